@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from eduamvm_core.arrays import Ints
-from eduamvm_core.table import Cell
+from eduamvm_core.messages import Message
+from eduamvm_core.table import Cell, Layout
+
+HIGHLIGHT = "FFF2CC"  # pale yellow
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,3 +36,16 @@ class AuditLine(NamedTuple):
 class Changes:
     columns: tuple[ColumnChanges, ...]
     audit: Callable[[], Iterator[AuditLine]]  # lines are made as they are written: there may be millions
+
+
+@dataclass(frozen=True)
+class Saved:
+    paths: tuple[Path, ...]  # the destination, then any audit files
+    notes: tuple[Message, ...] = ()  # what the user should know, such as what a change of format left behind
+
+
+def suffixes(layout: Layout) -> tuple[str, ...]:
+    """The formats that a source can be saved as, best first."""
+    if layout.format == "csv":
+        return (".tsv", ".xlsx", ".csv") if layout.separator == "\t" else (".csv", ".xlsx")
+    return (f".{layout.format}", ".xlsx", ".csv") if layout.format in ("xlsm", "ods") else (".xlsx", ".csv")

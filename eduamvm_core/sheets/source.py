@@ -1,7 +1,15 @@
 """A file's bytes, kept from the moment of opening, so that later changes on disk cannot reach them."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
+
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg
+from eduamvm_core.sheets import limits
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # xls, and any Office file with a password
 
 
 @dataclass(frozen=True, eq=False)
@@ -9,3 +17,38 @@ class Source:
     path: Path
     data: bytes
     audit_beside: bytes | None = None  # the audit that an earlier save left next to a CSV file
+
+
+def open_source(path: Path) -> Source:
+    data = _read(path)
+    if not data:
+        raise UserError(msg("{file} is empty.", file=path.name))
+    audit = audit_path_beside(path)
+    # Unlike Path.is_file, this takes a name that is too long for the disk as absent.
+    has_audit = not data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)) and os.path.isfile(audit)  # noqa: PTH113
+    return Source(path, data, _read(audit) if has_audit else None)
+
+
+def audit_path_beside(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.audit.csv")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise UserError(msg("{file} is a folder. Choose a spreadsheet inside it.", file=path.name or str(path)))
+        size = path.stat().st_size
+        if size > limits.FILE_BYTES:
+            most = limits.FILE_BYTES // limits.MB
+            raise UserError(
+                msg("{file} is larger than {limit:,} MB. Split it into smaller files.", file=path.name, limit=most)
+            )
+        return path.read_bytes() if size else b""  # a device has no size, and may never end
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise UserError(msg("{file} was not found. It may have been moved or renamed.", file=str(path))) from error
+    except PermissionError as error:
+        raise UserError(
+            msg("{file} cannot be read. Another program has locked it, or you lack permission.", file=path.name)
+        ) from error
+    except OSError as error:
+        raise UserError(msg("{file} cannot be read: {cause}.", file=path.name, cause=error.strerror)) from error

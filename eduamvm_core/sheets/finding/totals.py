@@ -1,0 +1,174 @@
+"""Rows that sum up other rows, with or without a label that says so."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.progress import Progress
+from eduamvm_core.sheets.finding import words
+from eduamvm_core.sheets.finding.survey import Entry, Habit, Shape, Survey
+from eduamvm_core.sheets.grid import READING
+from eduamvm_core.table import Mark
+
+_TAIL = 12  # rows from the end in which a total needs less proof
+_TRIES = 4
+_STATISTICS: tuple[Callable[[Floats], object], ...] = (np.mean, np.median, np.min, np.max, len)
+
+
+class TotalSearch:
+    def __init__(self, survey: Survey, body: Ints, habits: dict[int, Habit]) -> None:
+        self._survey, self._body, self._habits = survey, body, habits
+        self._columns = list(habits)
+        self._totals = np.zeros(len(body), bool)
+
+    def find(self, progress: Progress) -> Bools:
+        """For each row of the body."""
+        for i in progress.over(self._labelled(progress), READING):
+            self._totals[i] = self._is_labelled_total(i)
+        self._find_unlabelled_subtotals()
+        left = [i for i in range(max(0, len(self._body) - _TAIL), len(self._body)) if not self._totals[i]]
+        for i in progress.over([i for i in left if self._numbers(i)][-3:], READING):
+            self._totals[i] = self._is_calculated(i) or self._adds_up(i, self._above(i), labelled=False)
+        return self._totals
+
+    def _labelled(self, progress: Progress) -> list[int]:
+        """The rows that have a word such as Total, unless it is so common in its column as to be a level."""
+        grid = self._survey.grid
+        labelled = np.zeros(len(self._body), bool)
+        for column in progress.over(self._columns, READING):
+            codes = grid.codes[self._body, column]
+            counts = np.bincount(codes[codes >= 0])
+            used = np.flatnonzero((counts > 0) & (counts <= max(3, len(codes) // 3)))
+            labels = [
+                code
+                for code, text in zip(used.tolist(), grid.texts[used].tolist(), strict=True)
+                if (text[0] > "9" or text[-1] > "9") and (words.SUMMARY.match(text) or words.SUM_ALONE.fullmatch(text))
+            ]
+            rare = [code for code in labels if counts[code] < _TAIL or self._names_a_sum(grid.texts[code], column)]
+            labelled |= np.isin(codes, rare)
+        return np.flatnonzero(labelled).tolist()
+
+    def _names_a_sum(self, text: str, column: int) -> bool:
+        return self._habits[column].is_numeric or bool(
+            words.SUM_ALONE.fullmatch(text) or words.SUM_OF_SOMETHING.fullmatch(text)
+        )
+
+    def _is_labelled_total(self, i: int) -> bool:
+        entries = self._entries(i)
+        texts = [entry for entry in entries if entry.shape.is_text]
+        label = next((e for e in texts if words.SUMMARY.match(e.text) or words.SUM_ALONE.fullmatch(e.text)), None)
+        if label is None:
+            return False
+        habit = self._habits[label.column]
+        leads = label is entries[0]
+        if leads and habit.is_numeric and len(texts) <= 2:
+            return True
+        if len(texts) > 2 or not leads or len(texts) > 1:
+            # Part of an applicant's record, unless the figures say otherwise.
+            sparse = words.SUM_ALONE.fullmatch(label.text) and habit.is_varied and len(texts) <= 2
+            return bool(sparse) or self._sums_something(i)
+        if words.SUM_ALONE.fullmatch(label.text):
+            return habit.is_varied or not self._is_level(i, label) or self._sums_something(i)
+        if words.SUM_OF_SOMETHING.fullmatch(label.text):
+            return len(entries) < len(self._columns) or self._sums_something(i) or self._stands_apart(i)
+        # Average can be a grade, and Max a name.
+        at_end = i >= len(self._body) - _TAIL and not self._is_level(i, label)
+        return (at_end and (self._stands_apart(i) or self._is_statistic(i))) or self._follows_total(i, label)
+
+    def _is_level(self, i: int, label: Entry) -> bool:
+        """Whether the label also stands in a row that has other words or an identifier, as an applicant's has."""
+        codes = self._survey.grid.codes[self._body, label.column]
+        others = np.flatnonzero(codes == codes[i])[:_TAIL].tolist()
+        if any(sum(entry.shape.is_text for entry in self._entries(other)) > 1 for other in others):
+            return True
+        return len(others) > 2 and not words.SUM_ALONE.fullmatch(label.text)
+
+    def _follows_total(self, i: int, label: Entry) -> bool:
+        return bool(i and self._totals[i - 1]) and not self._is_level(i, label)
+
+    def _stands_apart(self, i: int) -> bool:
+        return bool(i and (self._totals[i - 1] or self._survey.gap(self._body[i - 1], self._body[i])))
+
+    def _sums_something(self, i: int) -> bool:
+        return (
+            self._is_calculated(i)
+            or self._adds_up(i, self._run_above(i), labelled=True)
+            or (i >= len(self._body) - _TAIL and self._adds_up(i, self._above(i), labelled=True))
+        )
+
+    def _find_unlabelled_subtotals(self) -> None:
+        """Such rows lack what all others have. One could be chance, so it takes two."""
+        held = self._survey.held[self._body][:, self._columns]
+        keys = [
+            i for i, habit in enumerate(self._habits.values()) if habit.share > 0.6 and (i == 0 or not habit.is_numeric)
+        ]
+        if not keys:
+            return
+        found: list[int] = []
+        misses = 0
+        for i in np.flatnonzero(~held[:, keys[0]] & ~self._totals).tolist():
+            if self._adds_up(i, self._run_above(i), labelled=False):
+                self._totals[i] = True
+                found.append(i)
+            elif (misses := misses + 1) > _TRIES + len(found):
+                break
+        if len(found) < 2:
+            self._totals[found] = False
+
+    def _is_calculated(self, i: int) -> bool:
+        """Whether a row's numbers are all formulas, in columns that are otherwise typed."""
+        columns = [entry.column for entry in self._numbers(i)]
+        marks = self._survey.grid.marks
+        if not columns or not (marks[self._body[i], columns] & Mark.FORMULA.value).all():
+            return False
+        typed = (marks[self._body[max(0, i - 20) : i]][:, columns] & Mark.FORMULA.value == 0).sum(axis=0) > min(
+            i, 20
+        ) / 2
+        return bool(typed.sum() >= 2 or (typed.any() and len(columns) == len(self._entries(i))))
+
+    def _adds_up(self, i: int, rows: Ints, *, labelled: bool) -> bool:
+        """Shares and averages stand beside the sums, so not every column need agree."""
+        numbers = self._numbers(i)
+        parts = [count for entry in numbers if (count := self._parts_of_sum(i, rows, entry.column)) >= 3 - labelled]
+        if len(parts) >= 2:
+            return len(parts) >= 0.4 * len(numbers)
+        alone = len(numbers) == len(self._entries(i)) == 1 or sum(h.is_numeric for h in self._habits.values()) == 1
+        return bool(parts) and ((labelled and len(numbers) <= 2) or (alone and parts[0] >= 5))
+
+    def _parts_of_sum(self, i: int, rows: Ints, column: int) -> int:
+        """How many numbers make up the row's cell, or 0 where it is not their sum."""
+        # The last few rows mostly settle it, which saves reading a million numbers.
+        for some in (rows[-100:], rows) if len(rows) > 100 else (rows,):
+            values = self._survey.values(self._body[np.append(some, i)], column)
+            total, parts = values[-1], values[:-1][~np.isnan(values[:-1])]
+            if not parts.size or np.abs(values[~np.isnan(values)]).max() > 1e100 or not total > parts.max():
+                return 0
+        rounding = 0 if (parts == parts.round()).all() else 0.006
+        return int(np.count_nonzero(parts)) if abs(parts.sum() - total) <= rounding + 1e-9 * abs(total) else 0
+
+    def _is_statistic(self, i: int) -> bool:
+        rows = self._body[np.append(self._above(i), i)]
+        agreeing = np.zeros(len(_STATISTICS))
+        for entry in self._numbers(i):
+            values = self._survey.values(rows, entry.column)
+            if (known := values[:-1][~np.isnan(values[:-1])]).size > 2 and np.abs(known).max() < 1e100:
+                agreeing += np.isclose(
+                    np.array([statistic(known) for statistic in _STATISTICS], float), values[-1], 0.02
+                )
+        return bool(agreeing.max() > 0.7 * len(self._numbers(i)))
+
+    def _above(self, i: int) -> Ints:
+        return np.flatnonzero(~self._totals[:i])
+
+    def _run_above(self, i: int) -> Ints:
+        """The rows since the last total."""
+        start = max(0, i - 20_000)
+        earlier = np.flatnonzero(self._totals[start:i])
+        return np.arange(start + earlier[-1] + 1 if earlier.size else start, i)
+
+    def _entries(self, i: int) -> list[Entry]:
+        return self._survey.entries(int(self._body[i]), self._habits)
+
+    def _numbers(self, i: int) -> list[Entry]:
+        return [entry for entry in self._entries(i) if entry.shape is Shape.NUMBER]

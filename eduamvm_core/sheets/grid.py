@@ -1,0 +1,185 @@
+"""The cells of one sheet, in the same form whatever the file's format."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats, Ints, Texts
+from eduamvm_core.messages import msg
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.sheets import limits
+from eduamvm_core.sheets.addresses import Area
+from eduamvm_core.table import Cell, Column, Mark
+
+READING = msg("Reading the file")
+BATCH = 50_000  # cells between two reports of progress
+
+
+class Look(NamedTuple):
+    """What matters here of a cell's style."""
+
+    number_format: str = ""  # empty for General
+    highlighted: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Only rows and columns that hold something are kept, so a stray cell far away costs one row.
+
+    The matrices are indexed by place in `rows` and `columns`, and mean what they do in `Column`.
+    """
+
+    rows: Ints  # where each lies in the sheet
+    columns: Ints
+    numbers: Floats
+    codes: Ints
+    marks: Ints
+    styles: Ints  # index into `looks`
+    texts: Texts
+    looks: Sequence[Look]
+    merges: Sequence[Area]
+
+    def text(self, row: int, column: int) -> str:
+        code = self.codes[row, column]
+        return str(self.texts[code]) if code >= 0 else display(float(self.numbers[row, column]))
+
+    def block(self, area: Area) -> tuple[slice, slice]:
+        """The part of the matrices that lies in an area of the sheet."""
+        return (
+            slice(*self.rows.searchsorted(np.array([area.top, area.bottom + 1], self.rows.dtype))),
+            slice(*self.columns.searchsorted([area.left, area.right + 1])),
+        )
+
+    def top(self, rows: int) -> "Grid":
+        cut = {name: getattr(self, name)[:rows] for name in ("rows", "numbers", "codes", "marks", "styles")}
+        return replace(self, **cut)
+
+    def highlighted(self, rows: Ints, column: int) -> Bools:
+        return np.isin(self.styles[rows, column], [i for i, look in enumerate(self.looks) if look.highlighted])
+
+    def column(self, rows: Ints, column: int, name: str = "", group: str = "") -> Column:
+        numbers, codes = self.numbers[rows, column], self.codes[rows, column]
+        used = np.unique(codes[codes >= 0])
+        own_codes = np.full(len(self.texts) + 1, -1, np.int32)
+        own_codes[used] = np.arange(len(used))
+        formats: dict[str, int] = defaultdict(int)
+        for style, cells in zip(
+            *np.unique(self.styles[rows, column][~np.isnan(numbers)], return_counts=True), strict=True
+        ):
+            formats[self.looks[style].number_format] += cells
+        usual = max(formats, key=formats.__getitem__, default="")
+        place = int(self.columns[column])
+        return Column(name, place, numbers, own_codes[codes], self.texts[used], self.marks[rows, column], usual, group)
+
+
+class Book(Protocol):
+    """An open file. A CSV file is a book of one sheet, whose name is empty."""
+
+    format: str
+    sheets: tuple[str, ...]
+    hidden: frozenset[str]
+
+    def grid(self, sheet: str, progress: Progress = SILENT, first_rows: int | None = None) -> Grid:
+        """With `first_rows`, reading may stop once that many rows are in."""
+
+
+class Batch(NamedTuple):
+    """Cells in any order, an entry of each array to a cell."""
+
+    rows: Ints
+    columns: Ints
+    numbers: Floats
+    codes: Ints
+    marks: Ints
+    styles: Ints
+
+
+class GridBuilder:
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = defaultdict(count().__next__, {"": -1})
+        self._batches: list[Batch] = []
+        self._loose: list[tuple[int, int, float, int, int, int]] = []
+        self._cell_count = 0
+        self.row_count = 0
+        self.merges: list[Area] = []
+
+    def codes(self, texts: Iterable[str]) -> Ints:
+        return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
+
+    def add_cell(self, row: int, column: int, value: float | str, marks: int, style: int) -> None:
+        number, code = (np.nan, self._codes[value]) if isinstance(value, str) else (value, -1)
+        self._loose.append((row, column, number, code, marks, style))
+        if len(self._loose) >= BATCH and self._loose[-2][0] != row:
+            self._gather_loose()
+
+    def add(self, batch: Batch) -> None:
+        batch.numbers[np.isinf(batch.numbers)] = np.nan
+        held = (batch.codes >= 0) | ~np.isnan(batch.numbers) | (batch.marks & Mark.FORMULA.value > 0)
+        types = (np.int32, np.int32, np.float64, np.int32, np.uint8, np.uint16)
+        batch = Batch._make(part[held].astype(kind, copy=False) for part, kind in zip(batch, types, strict=True))
+        self._batches.append(batch)
+        self._cell_count += len(batch.rows)
+        self.row_count += len(np.unique(batch.rows))
+        # A row that two batches share is counted twice; `finish` has the exact figure.
+        limits.check_size(rows=self.row_count - len(self._batches), cells=self._cell_count)
+
+    def finish(self, looks: Sequence[Look] = (Look(),), progress: Progress = SILENT) -> Grid:
+        self._gather_loose()
+        rows = np.unique(np.concatenate([np.unique(batch.rows) for batch in self._batches]))
+        columns = np.unique(np.concatenate([np.unique(batch.columns) for batch in self._batches]))
+        limits.check_size(len(rows), len(columns))
+        if columns.max(initial=0) >= limits.EXCEL_COLUMNS:
+            limits.check_size(columns=int(columns[-1]))
+        shape = len(rows), len(columns)
+        numbers, codes = np.full(shape, np.nan, order="F"), np.full(shape, -1, np.int32, order="F")
+        marks, styles = np.zeros(shape, np.uint8, order="F"), np.zeros(shape, np.uint16, order="F")
+        while self._batches:
+            progress.report(1, READING)
+            batch = self._batches.pop()
+            at = np.searchsorted(rows, batch.rows), np.searchsorted(columns, batch.columns)
+            numbers[at], codes[at], marks[at] = batch.numbers, batch.codes, batch.marks
+            styles[at] = np.where(batch.styles < len(looks), batch.styles, 0)
+        texts = np.fromiter(self._codes, object, len(self._codes))[1:]
+        grid = Grid(rows, columns, numbers, codes, marks, styles, texts, looks, self.merges)
+        _spread_merges(grid, progress)
+        return grid
+
+    def _gather_loose(self) -> None:
+        self.add(_batch_of(self._loose))
+        self._loose.clear()
+
+
+def display(cell: Cell) -> str:
+    """A cell as plain text, a number in its shortest exact form."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, str):
+        return cell
+    return "" if cell is None or cell != cell else repr(float(cell)).removesuffix(".0")
+
+
+def _batch_of(cells: list[tuple[int, int, float, int, int, int]]) -> Batch:
+    rows, columns, numbers, *rest = np.array(cells, float).reshape(-1, len(Batch._fields)).T
+    return Batch(rows.astype(int), columns.astype(int), numbers, *(part.astype(int) for part in rest))
+
+
+def _spread_merges(grid: Grid, progress: Progress) -> None:
+    spread = 0
+    for area in progress.part(1, 1).over(grid.merges, READING):
+        block = rows, columns = grid.block(area)
+        if not grid.marks[block].size:
+            continue
+        spread += grid.marks[block].size
+        limits.check_size(cells=spread)
+        first = rows.start, columns.start
+        if (grid.rows[rows.start], grid.columns[columns.start]) != (area.top, area.left):
+            grid.marks[block] |= Mark.COVERED.value  # under a cell that holds nothing
+            continue
+        own = grid.marks[first]
+        grid.numbers[block], grid.codes[block] = grid.numbers[first], grid.codes[first]
+        grid.marks[block] = own | Mark.COVERED.value
+        grid.marks[first] = own

@@ -1,0 +1,35 @@
+"""How much the program takes on. Past a limit comes a refusal, before the memory is spent."""
+
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg
+
+MB = 2**20
+
+FILE_BYTES = 1000 * MB
+UNPACKED_BYTES = 3000 * MB
+PACKING_RATIO = 300  # real workbooks shrink 5 to 100 times when zipped
+PIECE_BYTES = 64 * MB  # what is held whole: one row of a sheet, or a part such as the styles
+ROWS = 2_000_000
+COLUMNS = 2_000
+CELLS = 40_000_000
+
+EXCEL_ROWS = 1_048_576
+EXCEL_COLUMNS = 16_384
+EXCEL_TEXT = 32_767
+
+
+def check_size(rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    """Only rows and columns that hold something count."""
+    if rows > ROWS:
+        raise UserError(msg("The sheet has more than {limit:,} rows. Split it into smaller files.", limit=ROWS))
+    if columns > COLUMNS:
+        raise UserError(msg("The sheet has more than {limit:,} columns. Remove those you do not need.", limit=COLUMNS))
+    if max(cells, rows * columns) > CELLS:
+        raise UserError(msg("The sheet has more than {limit:,} cells. Split it into smaller files.", limit=CELLS))
+
+
+def check_unpacked(size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(
+            msg("The workbook is too large once unpacked. Copy the table into a new workbook and open that.")
+        )

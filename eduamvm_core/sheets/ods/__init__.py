@@ -1,0 +1,1 @@
+"""OpenDocument spreadsheets, read and edited as the XML that they are."""

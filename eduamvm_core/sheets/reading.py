@@ -1,0 +1,109 @@
+"""Read the table out of a file."""
+
+import numpy as np
+
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.settings import ReadOptions
+from eduamvm_core.sheets import audit
+from eduamvm_core.sheets.addresses import Area
+from eduamvm_core.sheets.books import explaining_damage, open_book
+from eduamvm_core.sheets.delimited import DelimitedBook
+from eduamvm_core.sheets.finding.sheet import likeliest_sheet
+from eduamvm_core.sheets.finding.summary import summarise
+from eduamvm_core.sheets.finding.table import find_table
+from eduamvm_core.sheets.grid import READING, Book
+from eduamvm_core.sheets.reopening import ESTIMATED, Recognised, recognise
+from eduamvm_core.sheets.source import OLE_SIGNATURE, ZIP_SIGNATURE, Source
+from eduamvm_core.table import Column, Layout, Mark, Table
+
+AUTOMATIC = ReadOptions()
+PREVIEW_COLUMNS = 200
+
+
+def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progress = SILENT) -> Table:
+    with explaining_damage(source):
+        book = open_book(source, options, progress.part(0, 0.1))
+        audits = audit.audit_sheets(book, progress.part(0.1, 0.1))
+        sheet = _choose_sheet(book, options, audits, progress.part(0.1, 0.1))
+        grid = book.grid(sheet, progress.part(0.1, 0.8))
+    found = find_table(grid, options, progress.part(0.8, 0.8))
+    columns = tuple(
+        grid.column(found.rows, column, *heading)
+        for column, heading in zip(progress.part(0.8, 0.9).over(found.columns, READING), found.headings, strict=True)
+    )
+    row_numbers = grid.rows[found.rows] + 1
+    with explaining_damage(source):
+        own_audits = audit.audit_sheets_of(sheet, book, audits, [column.name for column in columns])
+        earlier = audit.read_audit(source, book, own_audits, progress.part(0.9, 1))
+        highlighted = [grid.highlighted(found.rows, column) for column in found.columns]
+        recognised = recognise(earlier, columns, row_numbers, highlighted, progress.part(1, 1))
+    estimates = _mark_estimates(columns, recognised)
+
+    shown = (grid.rows[found.heading_rows] + 1).tolist()
+    headings = range(shown[0], shown[-1] + 1) if shown else range(row_numbers[0], row_numbers[0])
+    area = Area(int(row_numbers[0]) - 1, columns[0].position, int(row_numbers[-1]) - 1, columns[-1].position)
+    text = book if isinstance(book, DelimitedBook) else None
+    layout = Layout(
+        format=book.format,
+        sheet=None if text else sheet,
+        sheets=() if text else book.sheets,
+        header_row=headings.start,
+        header_depth=len(headings),
+        cell_range=str(area),
+        encoding=text.encoding if text else None,
+        separator=text.separator if text else None,
+        summary=summarise(found, sheet, headings, area, estimates, recognised.lost),
+    )
+    return Table(columns, row_numbers, layout)
+
+
+def preview(source: Source, options: ReadOptions = AUTOMATIC, rows: int = 60) -> list[list[str]]:
+    """The sheet from A1 as plain text, in rows of equal length, whether or not it holds a table."""
+    with explaining_damage(source):
+        book = open_book(source, options, lenient=True)
+        grid = book.grid(_choose_sheet(book, options, audit.audit_sheets(book), SILENT), first_rows=rows)
+    corner = grid.block(Area(0, 0, rows - 1, PREVIEW_COLUMNS - 1))
+    held = (grid.codes[corner] >= 0) | ~np.isnan(grid.numbers[corner])
+    places = np.argwhere(held & (grid.marks[corner] & Mark.COVERED.value == 0)).tolist()
+    texts = {(int(grid.rows[row]), int(grid.columns[column])): grid.text(row, column) for row, column in places}
+    height, width = np.max([*texts, (-1, -1)], axis=0) + 1
+    return [[texts.get((row, column), "") for column in range(width)] for row in range(height)]
+
+
+def sheet_names(source: Source) -> tuple[str, ...]:
+    if not source.data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
+        return ()
+    with explaining_damage(source):
+        return open_book(source, AUTOMATIC).sheets
+
+
+def _choose_sheet(book: Book, options: ReadOptions, audits: list[str], progress: Progress) -> str:
+    if not book.sheets:
+        raise UserError(msg("There is nothing to read: the workbook has no sheet of cells."))
+    if options.sheet is None or book.format == "csv":
+        others = [sheet for sheet in book.sheets if sheet not in audits] or list(book.sheets)
+        # A sheet that was filled before is the one that the user means.
+        return likeliest_sheet(book, [sheet for sheet in others if audit.is_audited(sheet, audits)] or others, progress)
+    if options.sheet in book.sheets:
+        return options.sheet
+    for sheet in book.sheets:
+        if sheet.strip().casefold() == options.sheet.strip().casefold():
+            return sheet
+    raise UserError(
+        msg(
+            "There is no sheet called {name}. The sheets are: {sheets}.",
+            name=options.sheet,
+            sheets=", ".join(book.sheets),
+        )
+    )
+
+
+def _mark_estimates(columns: tuple[Column, ...], recognised: Recognised) -> int:
+    count = 0
+    for column, lines in zip(columns, recognised.lines, strict=True):
+        rows = [row for row, line in lines.items() if line.status == ESTIMATED]
+        column.marks[rows] |= Mark.ESTIMATE.value
+        count += len(rows)
+    return count

@@ -1,0 +1,129 @@
+"""New workbooks: plain tables, and copies of files in other formats."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import count
+from typing import BinaryIO
+
+import numpy as np
+import xlsxwriter
+
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.sheets.addresses import letters
+from eduamvm_core.sheets.dates import from_iso, is_date_format
+from eduamvm_core.sheets.fills import WIDTH_SAMPLE, AuditSheets, Fills, Sheet, column_widths
+from eduamvm_core.sheets.grid import Book, Grid, Look
+from eduamvm_core.sheets.package import SAVING, Package, PackageWriter
+from eduamvm_core.sheets.typed_numbers import TypedNumbers
+from eduamvm_core.sheets.xlsx.book import XlsxBook
+from eduamvm_core.sheets.xlsx.editor import Editor
+from eduamvm_core.sheets.xlsx.markup import cell_xml
+from eduamvm_core.sheets.xlsx.styles import Styles
+from eduamvm_core.table import Cell, Mark
+
+_NOTABLE = (Mark.COVERED | Mark.BOOLEAN | Mark.DATE).value
+
+
+def write_tables(file: BinaryIO, sheets: Iterable[Sheet]) -> None:
+    with _new_workbook(file) as (editor, _):
+        taken: list[str] = []
+        for name, rows in sheets:
+            taken.append(sheet_name(name, taken))
+            editor.add_table(taken[-1], rows)
+
+
+def copy_as_xlsx(
+    book: Book, names: dict[str, str], file: BinaryIO, fills: Fills, audit: AuditSheets, progress: Progress
+) -> None:
+    """The sheets that `names` renames, with every cell where it was, so that the audit's row numbers hold."""
+    with _new_workbook(file) as (editor, styles):
+        for i, (sheet, name) in enumerate(names.items()):
+            share = progress.part(i / len(names), (i + 1) / len(names))
+            grid = book.grid(sheet, share.part(0, 0.2))
+            copy = _SheetCopy(grid, styles, fills if sheet == fills.sheet else None)
+            if book.format == "csv":
+                copy.typed = TypedNumbers(grid, share.part(0.2, 0.3))
+            rows = copy.rows(share.part(0.3, 1))
+            editor.add_sheet(name, rows, _widths(grid), grid.merges, hidden=sheet in book.hidden)
+        for name, lines in audit.new:
+            editor.add_table(name, lines)
+
+
+def sheet_name(wanted: str, taken: Iterable[str]) -> str:
+    """The nearest name that Excel allows."""
+    name = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted)[:31].strip(" '") or "Sheet"
+    used = {other.lower() for other in taken} | {"history"}
+    choices = (f"{name[:26]} ({i})" if i > 1 else name for i in count(1))
+    return next(choice for choice in choices if choice.lower() not in used)
+
+
+@contextmanager
+def _new_workbook(file: BinaryIO) -> Iterator[tuple[Editor, Styles]]:
+    """xlsxwriter supplies the empty workbook. Cells go in through the editor, which is five times as fast."""
+    empty = io.BytesIO()
+    with xlsxwriter.Workbook(empty, {"in_memory": True}) as workbook:
+        workbook.set_properties({"created": datetime(2000, 1, 1)})  # so that the same save gives the same bytes
+    book = XlsxBook(Package(empty.getvalue()))
+    with PackageWriter(book.package, file) as writer:
+        editor = Editor(book, writer)
+        editor.remove_sheet(book.sheets[0])
+        yield editor, book.styles
+        editor.finish(SILENT)
+
+
+class _SheetCopy:
+    def __init__(self, grid: Grid, styles: Styles, fills: Fills | None) -> None:
+        self._grid, self._styles, self._fills = grid, styles, fills
+        self._own_styles = [styles.variant(0, look) for look in grid.looks]
+        self.typed: TypedNumbers | None = None
+
+    def rows(self, progress: Progress) -> Iterator[tuple[int, str]]:
+        grid = self._grid
+        columns = grid.columns.tolist()
+        for i, row in enumerate(grid.rows.tolist()):
+            if i % 200 == 0:
+                progress.report(i / len(grid.rows), SAVING)
+            parts = (matrix[i].tolist() for matrix in (grid.numbers, grid.codes, grid.marks, grid.styles))
+            cells = {
+                column: self._cell(column, grid.texts[code] if code >= 0 else number, marks, style)
+                for column, number, code, marks, style in zip(columns, *parts, strict=True)
+                if code >= 0 or number == number
+            }
+            if self._fills:
+                for column, cell in self._fills.cells.get(row, {}).items():
+                    cells[column] = self._fill(self._fills, column, cell)
+            yield row + 1, "".join([cell_xml(f"{letters(at)}{row + 1}", *cells[at]) for at in sorted(cells)])
+
+    def _cell(self, column: int, value: float | str, marks: int, style: int) -> tuple[Cell, int]:
+        if self.typed and isinstance(value, str):
+            cell, number_format = self.typed.cell(column, value)
+            return cell, self._styles.variant(0, Look(number_format)) if number_format else 0
+        if marks & _NOTABLE:
+            if marks & Mark.COVERED:
+                return None, 0
+            if marks & Mark.BOOLEAN:
+                return value == "TRUE", self._own_styles[style]
+            if date := from_iso(str(value)):
+                own = self._grid.looks[style].number_format
+                return date[0], self._styles.variant(0, Look(own if is_date_format(own) else date[1]))
+        return value, self._own_styles[style]
+
+    def _fill(self, fills: Fills, column: int, cell: Cell) -> tuple[Cell, int]:
+        own = ""
+        if self.typed and isinstance(cell, str):
+            cell, own = self.typed.cell(column, cell)
+        return cell, self._styles.variant(0, fills.look(column, cell, Look(own)))
+
+
+def _widths(grid: Grid) -> dict[int, int]:
+    """Titles and notes, alone in their rows, may run over their neighbours."""
+    held = (grid.codes[:WIDTH_SAMPLE] >= 0) | ~np.isnan(grid.numbers[:WIDTH_SAMPLE])
+    rows = np.flatnonzero((held & (grid.marks[:WIDTH_SAMPLE] & Mark.COVERED.value == 0)).sum(axis=1) > 1).tolist()
+    # Padding leaves room for the separators and currency of a number format.
+    texts = [
+        [grid.text(row, i) + " " * 5 * int(grid.codes[row, i] < 0) for i in range(len(grid.columns))] for row in rows
+    ]
+    return {int(grid.columns[i]): width for i, width in column_widths(texts).items()}
