@@ -69,7 +69,7 @@ class _Search:
         return np.where(self._row_numbers[rows] == numbers, rows, -1)
 
     def agrees(self, rows: Ints) -> Bools:
-        return (rows >= 0) & np.equal(self._held[rows], self._wanted)
+        return np.asarray((rows >= 0) & (self._held[rows] == self._wanted))
 
     def holds_all(self, rows: Ints) -> bool:
         return Counter(self._held[rows].tolist()) == Counter(self._wanted.tolist())

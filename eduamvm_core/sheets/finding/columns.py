@@ -41,7 +41,7 @@ def table_columns(survey: Survey, heading_rows: list[int], body: Ints) -> list[i
 
 def _runs_alongside(own: Bools, headed: Bools, records: Bools) -> bool:
     """A side table fills its first rows and stops, or goes on past the table. Further columns do neither."""
-    used = own.any(axis=1)
+    used = own.sum(axis=1) > 0
     beside = used[records]
     if not headed.any():
         return bool(beside.size and beside.mean() >= 0.8)

@@ -121,8 +121,10 @@ class RowSearch:
         if words.SECTION.fullmatch(entry.text) and not self._is_like_neighbours(entry):
             return True
         if habit.is_numeric:  # but A1234 among 1234 is a student number, and one word may be a remark
-            return " " in entry.text or (entry.shape is Shape.WORDS and entry.column == self._columns[0])
-        identifiers = habit.shape is Shape.CODE and habit.is_varied and sum(" " in t for t in habit.seen) < 3
+            phrase = " " in entry.text and any(len(word) > 2 and word.isalpha() for word in entry.text.split())
+            return phrase or (entry.shape is Shape.WORDS and entry.column == self._columns[0])
+        spaced = sum(" " in text for text in habit.seen)
+        identifiers = habit.shape is Shape.CODE and habit.is_varied and spaced < 0.2 * len(habit.seen)
         return identifiers and (entry.shape is Shape.WORDS or " " in entry.text)
 
     def _is_like_neighbours(self, entry: Entry) -> bool:

@@ -123,7 +123,7 @@ def _widths(grid: Grid) -> dict[int, int]:
     held = (grid.codes[:WIDTH_SAMPLE] >= 0) | ~np.isnan(grid.numbers[:WIDTH_SAMPLE])
     rows = np.flatnonzero((held & (grid.marks[:WIDTH_SAMPLE] & Mark.COVERED.value == 0)).sum(axis=1) > 1).tolist()
     # Padding leaves room for the separators and currency of a number format.
-    texts = [
+    texts: list[list[Cell]] = [
         [grid.text(row, i) + " " * 5 * int(grid.codes[row, i] < 0) for i in range(len(grid.columns))] for row in rows
     ]
     return {int(grid.columns[i]): width for i, width in column_widths(texts).items()}
