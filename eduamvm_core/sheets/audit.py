@@ -1,5 +1,6 @@
 """The audit as it lies in files: on sheets named after the table's sheet, or in a CSV file beside it."""
 
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,7 +14,8 @@ from eduamvm_core.sheets.changes import AuditLine
 from eduamvm_core.sheets.delimited import DelimitedBook
 from eduamvm_core.sheets.exports import unguarded
 from eduamvm_core.sheets.fills import Sheet
-from eduamvm_core.sheets.grid import READING, Book, Grid, display
+from eduamvm_core.sheets.grid import Book, Grid, display
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.sheets.source import Source, audit_path_beside
 from eduamvm_core.sheets.xlsx.new import sheet_name
 from eduamvm_core.table import Cell
@@ -99,12 +101,13 @@ def _lines(rows: Iterable[Iterable[Cell]]) -> Iterator[AuditLine]:
             row, column, status, value, low, high, method, reason, *_ = cells
             yield AuditLine(
                 int(float(row or "")),
-                display(column),
-                display(status),
+                sys.intern(display(column)),
+                sys.intern(display(status)),
                 None if value == "" else value,
-                *(_bound(low), _bound(high)),
-                display(method),
-                display(reason),
+                _bound(low),
+                _bound(high),
+                sys.intern(display(method)),
+                sys.intern(display(reason)),
             )
 
 

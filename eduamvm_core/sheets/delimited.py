@@ -17,8 +17,8 @@ from eduamvm_core.messages import msg
 from eduamvm_core.numerals import is_numeral
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
-from eduamvm_core.sheets.grid import BATCH, READING, Batch, Grid, GridBuilder, display
-from eduamvm_core.sheets.package import SAVING
+from eduamvm_core.sheets.grid import BATCH, Batch, Grid, GridBuilder, display
+from eduamvm_core.sheets.pacing import READING, SAVING
 from eduamvm_core.sheets.source import Source
 from eduamvm_core.table import Cell
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -41,6 +42,7 @@ def write_csv_to(files: list[BinaryIO], rows: Iterable[Iterable[Cell]]) -> None:
         file.writelines([mark, *blocks])
 
 
+@lru_cache(4096)
 def guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 

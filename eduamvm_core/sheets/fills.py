@@ -9,7 +9,7 @@ from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.changes import Changes
 from eduamvm_core.sheets.grid import Look, display
-from eduamvm_core.sheets.package import SAVING
+from eduamvm_core.sheets.pacing import SAVING
 from eduamvm_core.table import Cell, Table
 
 WIDTH_SAMPLE = 200  # rows that set the width of a new sheet's columns

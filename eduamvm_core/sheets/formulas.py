@@ -16,9 +16,9 @@ import numpy as np
 
 from eduamvm_core.arrays import Ints
 from eduamvm_core.progress import Progress
+from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, position
-from eduamvm_core.sheets.limits import EXCEL_COLUMNS, ROWS
-from eduamvm_core.sheets.package import SAVING
+from eduamvm_core.sheets.pacing import SAVING
 
 _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
 _TOKEN = re.compile(
@@ -32,7 +32,7 @@ _TOKEN = re.compile(
 _CORNER = re.compile(r"(?:(\$?)([A-Z]+))?(?:(\$?)([0-9]+))?")
 _READ_ANYWHERE = {"indirect", "offset", "multiple.operations"}
 _ANY_SHEET = -1
-_EVERYWHERE = Area(0, 0, ROWS, EXCEL_COLUMNS)
+_EVERYWHERE = Area(0, 0, limits.ROWS, limits.EXCEL_COLUMNS)
 _EXACT_ROUNDS = 20  # a longer chain, such as a running total, is followed a column at a time
 
 Dirty = dict[tuple[int, int], Ints]  # the changed rows, ascending, by sheet and column
@@ -96,6 +96,7 @@ def stale_formulas(
         for sheet, area in names.read_by(formula):
             flat_reads.extend((i, sheet, *area))
     reads, results = np.array(flat_reads, int).reshape(-1, 6), np.array(flat_results, int).reshape(-1, 5)
+    limits.check_size(cells=int((results[:, 3:] - results[:, 1:3] + 1).prod(axis=1).sum()))
     dirty = {(names.places[sheet.lower()], column): rows for (sheet, column), rows in changed.items() if len(rows)}
     stale: dict[str, list[Area]] = defaultdict(list)
     rounds = 0
@@ -109,7 +110,7 @@ def stale_formulas(
             for column in range(left, right + 1):
                 touched[sheet, column].extend(range(top, bottom + 1))
         dirty = {
-            place: np.unique(rows) if rounds < _EXACT_ROUNDS else np.arange(min(rows), ROWS)
+            place: np.unique(rows) if rounds < _EXACT_ROUNDS else np.arange(min(rows), limits.ROWS)
             for place, rows in touched.items()
         }
     return dict(stale)
@@ -142,11 +143,11 @@ def _area(text: str, shift: tuple[int, int] | None) -> Area:
         if row and (fixed_row or shift):
             rows.append(int(row) - 1 + (shift[0] if shift and not fixed_row else 0))
         else:
-            rows += 0, ROWS
+            rows += 0, limits.ROWS
         if column and (fixed_column or shift):
             columns.append(position(column) + (shift[1] if shift and not fixed_column else 0))
         else:
-            columns += 0, EXCEL_COLUMNS
+            columns += 0, limits.EXCEL_COLUMNS
     return Area(min(rows), min(columns), max(rows), max(columns))
 
 

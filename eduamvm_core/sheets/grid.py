@@ -9,13 +9,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints, Texts
-from eduamvm_core.messages import msg
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.table import Cell, Column, Mark
 
-READING = msg("Reading the file")
 BATCH = 50_000  # cells between two reports of progress
 
 
@@ -63,7 +62,7 @@ class Grid:
 
     def column(self, rows: Ints, column: int, name: str = "", group: str = "") -> Column:
         numbers, codes = self.numbers[rows, column], self.codes[rows, column]
-        used = np.unique(codes[codes >= 0])
+        used = distinct(codes[codes >= 0])
         own_codes = np.full(len(self.texts) + 1, -1, np.int32)
         own_codes[used] = np.arange(len(used))
         formats: dict[str, int] = defaultdict(int)
@@ -123,14 +122,14 @@ class GridBuilder:
         batch = Batch._make(part[held].astype(kind, copy=False) for part, kind in zip(batch, types, strict=True))
         self._batches.append(batch)
         self._cell_count += len(batch.rows)
-        self.row_count += len(np.unique(batch.rows))
+        self.row_count += len(distinct(batch.rows))
         # A row that two batches share is counted twice; `finish` has the exact figure.
         limits.check_size(rows=self.row_count - len(self._batches), cells=self._cell_count)
 
     def finish(self, looks: Sequence[Look] = (Look(),), progress: Progress = SILENT) -> Grid:
         self._gather_loose()
-        rows = np.unique(np.concatenate([np.unique(batch.rows) for batch in self._batches]))
-        columns = np.unique(np.concatenate([np.unique(batch.columns) for batch in self._batches]))
+        rows = distinct(np.concatenate([distinct(batch.rows) for batch in self._batches]))
+        columns = distinct(np.concatenate([distinct(batch.columns) for batch in self._batches]))
         limits.check_size(len(rows), len(columns))
         if columns.max(initial=0) >= limits.EXCEL_COLUMNS:
             limits.check_size(columns=int(columns[-1]))
@@ -160,6 +159,12 @@ def display(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
     return "" if cell is None or cell != cell else repr(float(cell)).removesuffix(".0")
+
+
+def distinct(counts: Ints) -> Ints:
+    """`np.unique` for whole numbers that lie close together, at a tenth of its cost."""
+    least = counts.min() if counts.size else 0
+    return np.flatnonzero(np.bincount(counts - least)) + least
 
 
 def _batch_of(cells: list[tuple[int, int, float, int, int, int]]) -> Batch:

@@ -7,13 +7,13 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from lxml import etree
 
-from eduamvm_core.messages import Message, msg
+from eduamvm_core.messages import Message
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets import limits
+from eduamvm_core.sheets.pacing import SAVING
 
 Element = etree._Element
 
-SAVING = msg("Saving")
 BLOCK = 2**18
 _SAFELY: dict[str, Any] = {"resolve_entities": False, "no_network": True, "remove_comments": True}
 
@@ -59,16 +59,19 @@ class Package:
         """Each such element as it ends, for a part too large to hold. The caller discards what it has seen."""
         parser = etree.XMLPullParser(tag=tags, **_SAFELY)
         unseen = 0
+        waiting: list[Element] = []
         for block in self.blocks(name, progress, doing):
             parser.feed(block)
-            unseen += len(block)
-            for _, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
-                if unseen:
-                    _refuse_doctype(element)
-                    unseen = 0
-                yield element
+            ended = [cast(Element, element) for _, element in parser.read_events()]
+            unseen = 0 if ended else unseen + len(block)
             limits.check_unpacked(unseen, limits.PIECE_BYTES)
+            if ended:
+                _refuse_doctype(ended[0])
+                # The newest must wait: the parser may still be writing the text that follows it.
+                yield from [*waiting, *ended[:-1]]
+                waiting = ended[-1:]
         parser.close()
+        yield from waiting
 
 
 class PackageWriter:

@@ -13,7 +13,8 @@ from eduamvm_core.sheets.delimited import DelimitedBook
 from eduamvm_core.sheets.finding.sheet import likeliest_sheet
 from eduamvm_core.sheets.finding.summary import summarise
 from eduamvm_core.sheets.finding.table import find_table
-from eduamvm_core.sheets.grid import READING, Book
+from eduamvm_core.sheets.grid import Book
+from eduamvm_core.sheets.pacing import READING, forwards_only
 from eduamvm_core.sheets.reopening import ESTIMATED, Recognised, recognise
 from eduamvm_core.sheets.source import OLE_SIGNATURE, ZIP_SIGNATURE, Source
 from eduamvm_core.table import Column, Layout, Mark, Table
@@ -23,6 +24,7 @@ PREVIEW_COLUMNS = 200
 
 
 def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progress = SILENT) -> Table:
+    progress = forwards_only(progress)
     with explaining_damage(source):
         book = open_book(source, options, progress.part(0, 0.1))
         audits = audit.audit_sheets(book, progress.part(0.1, 0.1))

@@ -11,7 +11,8 @@ from eduamvm_core.arrays import Bools, Ints
 from eduamvm_core.numerals import read_numerals
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.changes import AuditLine
-from eduamvm_core.sheets.grid import READING, display
+from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.table import Column, Mark
 
 ESTIMATED = "estimated"

@@ -22,7 +22,7 @@ from eduamvm_core.sheets.fills import AuditSheets, place_fills
 from eduamvm_core.sheets.grid import Book
 from eduamvm_core.sheets.ods.book import OdsBook
 from eduamvm_core.sheets.ods.patch import patch_ods
-from eduamvm_core.sheets.package import SAVING
+from eduamvm_core.sheets.pacing import SAVING, forwards_only
 from eduamvm_core.sheets.reopening import recognise
 from eduamvm_core.sheets.source import Source, audit_path_beside
 from eduamvm_core.sheets.xlsx.book import XlsxBook
@@ -52,11 +52,11 @@ def save(
         raise UserError(msg("The audit needs a different name from the spreadsheet."))
     # The stack closes in reverse, so the audit is in place before any estimate is.
     with explaining_damage(source), ExitStack() as files:
-        file, *audit_files = [files.enter_context(write_atomically(p)) for p in (destination, *audit_paths.values())]
-        job = _Save(source, table, layout, changes, progress)
+        file = files.enter_context(write_atomically(destination))
+        job = _Save(source, table, layout, changes, forwards_only(progress))
         notes = job.write(file, suffix)
         file.flush()  # a full disk must show before the audit replaces the old one
-        if audit_files:
+        if audit_files := [files.enter_context(write_atomically(path)) for path in audit_paths.values()]:
             write_csv_to(audit_files, chain([audit.HEADINGS], job.audit_lines()))
     return Saved((destination, *audit_paths.values()), tuple(notes))
 

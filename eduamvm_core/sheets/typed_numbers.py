@@ -2,11 +2,9 @@
 
 import re
 
-import numpy as np
-
 from eduamvm_core.progress import Progress
-from eduamvm_core.sheets.grid import Grid
-from eduamvm_core.sheets.package import SAVING
+from eduamvm_core.sheets.grid import Grid, distinct
+from eduamvm_core.sheets.pacing import SAVING
 from eduamvm_core.table import Cell
 
 _PLAIN = re.compile(r" *-?(?:0|[1-9][0-9]{0,14})(?:([.,])([0-9]+))?([eE][-+]?[0-9]{1,2})? *")
@@ -23,7 +21,7 @@ class TypedNumbers:
     def __init__(self, grid: Grid, progress: Progress) -> None:
         self._decimals: dict[int, str] = {}  # by column, the decimal mark if shown; a column of codes has no entry
         for i in progress.over(range(len(grid.columns)), SAVING):
-            codes = np.unique(grid.codes[:, i])
+            codes = distinct(grid.codes[:, i])
             texts = grid.texts[codes[codes >= 0]].tolist()
             if not any(map(_CODE.fullmatch, texts)):
                 self._decimals[int(grid.columns[i])] = _shown_decimal(texts)

@@ -7,7 +7,8 @@ import xlrd  # type: ignore[import-untyped]
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.dates import to_iso
-from eduamvm_core.sheets.grid import READING, Grid, GridBuilder, Look, display
+from eduamvm_core.sheets.grid import Grid, GridBuilder, Look, display
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.table import Mark
 
 

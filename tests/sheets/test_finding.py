@@ -46,6 +46,10 @@ BELOW = {
     "a legend": [[], ["Keterangan:"], [1, "lulus"], [2, "tidak lulus"]],
     "signatures": [[], [None, "Mengetahui,", None, None, "Bandung, 12 Mei 2026"], [], [None, "Dr. Sari", None, "Budi"]],
     "another table": [[], ["Faculty", "Places", "Budget"], ["Law", 10, 500], ["Arts", 20, 700]],
+    "a signatory": [[], [None, "Kepala Sekolah"], [], [], [None, "Dr. Sari"]],
+    "counts by group": [[], [None, "Men", 7], [None, "Women", 5]],
+    "averages with no label": [[None] * 3 + [round(sum(row[i] for row in PEOPLE) / 12, 2) for i in (3, 4, 5)]],
+    "a rule": [["---"] * 6],
     "a stray cell": [*[[]] * 40, [None, None, None, 7]],
 }
 
@@ -87,6 +91,8 @@ def test_a_row_with_one_known_cell_is_an_applicant(tmp_path, write, place, known
     "row",
     [
         ["S9", "Max", None, 3.0],
+        [None, "Raden Mas Budi Santoso Putra"],
+        [None, "Sumber Rejeki", None, 3.0],
         [None, "Max", None, 3.0, 77],
         ["S9", "Total Arifin", "Law", 3.0, 77, 100],
         ["S9", "Eko", "Law", "n/a", "-", "tidak ada data"],
@@ -96,6 +102,25 @@ def test_a_row_with_one_known_cell_is_an_applicant(tmp_path, write, place, known
 @pytest.mark.parametrize("place", [0, 12])
 def test_an_applicant_who_looks_like_something_else_is_kept(tmp_path, row, place):
     assert len(read(csv_file(tmp_path, [HEADINGS, *PEOPLE[:place], row, *PEOPLE[place:]]))) == 13
+
+
+@pytest.mark.parametrize("labels", [(["I", "LAW"], ["II", "ARTS"]), ([None, None, "Day"], [None, None, "Evening"])])
+def test_sections_of_a_numbered_list_are_not_applicants(tmp_path, labels):
+    rows = [[i, *row] for i, row in enumerate(PEOPLE + MORE, 1)]
+    table = read(xlsx_file(tmp_path, [["No", *HEADINGS], labels[0], *rows[:12], [], labels[1], *rows[12:]]))
+    assert rows_of(table) == rows
+
+
+def test_a_form_as_wide_as_the_table_is_not_its_headings(tmp_path):
+    rows = [["Programme", "KIP"], ["Year", 2026], [], ["Name", "GPA"], *([row[1], row[3]] for row in PEOPLE)]
+    assert names(read(csv_file(tmp_path, rows))) == ["Name", "GPA"]
+
+
+@WRITERS
+def test_three_rows_of_headings_need_no_merges(tmp_path, write):
+    top = [["NIM", "Name", "Record"], [None, None, "Study", None, None, "Home"], [None, None, *HEADINGS[2:]]]
+    table = read(write(tmp_path, top + PEOPLE))
+    assert (names(table), table.columns[4].group, len(table)) == (HEADINGS, "Record Study", 12)
 
 
 def test_average_can_be_a_grade(tmp_path):

@@ -85,7 +85,7 @@ def _stacks(survey: Survey, rows: list[int], columns: list[int]) -> list[list[st
             has_lower = survey.held[lower, column].any()
             carried = (text or ("" if starts[i] else carried)) if has_lower and spreads else ""
             starts[i] |= bool(text) and bool(survey.own[row, column])
-            if (text := text or carried) and text not in stacks[i][-1:]:
+            if (text := text or carried) and not any(_is_same(text, last) for last in stacks[i][-1:]):
                 stacks[i].append(text)
     return stacks
 
@@ -93,6 +93,10 @@ def _stacks(survey: Survey, rows: list[int], columns: list[int]) -> list[list[st
 def _text(survey: Survey, row: int, column: int) -> str:
     lines = survey.grid.text(row, column).replace("\xa0", " ").splitlines()
     return " ".join(line.strip() for line in lines if line.strip()).removesuffix("T00:00:00")
+
+
+def _is_same(one: str, other: str) -> bool:
+    return one.casefold().rstrip(".") == other.casefold().rstrip(".")
 
 
 def _are_units(survey: Survey, rows: list[int]) -> bool:

@@ -61,18 +61,28 @@ class HeadingSearch:
 
     def _best(self) -> int | None:
         best, best_score = None, 0.0
-        data_rows = 0  # wide rows seen so far that may be applicants
-        previous = None
-        for row in self._rows[:_SEARCHED]:
+        wide_rows = 0  # seen so far, each of which may be an applicant
+        for row in self._sample[:_SEARCHED]:
             score, contrast = self._score(row)
-            apart = previous is not None and self._survey.gap(previous, row) > 0
-            # With nothing but words to go by, a row cannot displace the wide rows just above it.
-            eligible = not data_rows or (data_rows <= 8 and (contrast or (apart and self._outgrows(row))))
-            if eligible and score > best_score + _CLEARLY_BETTER and (score > 0.25 or contrast):
+            # With nothing but words to go by, a row cannot displace the wide rows above it.
+            eligible = not wide_rows or (wide_rows <= 8 and (contrast or self._outgrows(row)))
+            better = eligible and score > best_score + _CLEARLY_BETTER and (score > 0.25 or contrast)
+            as_good = best is not None and wide_rows <= 4 and score > max(0.5, best_score - _CLEARLY_BETTER)
+            if better or (as_good and self._starts_afresh(row, contrast)):
                 best, best_score = row, score
-            data_rows += self._coverage(row) >= _WIDE and not self._is_title(row)
-            previous = row
+            wide_rows += self._coverage(row) >= _WIDE and not self._is_title(row)
         return best
+
+    def _starts_afresh(self, row: int, contrast: bool) -> bool:
+        """Whether a row follows a gap, with new words above a far longer block than any before it."""
+        before = [other for other in self._sample if other < row]
+        if self._neighbour(row, -1) is not None or len(self._sample) < 4 * len(before):
+            return False
+        entries = self._survey.entries(row)
+        if any(entry.shape is not Shape.WORDS or self._habits[entry.column].seen[entry.text] > 1 for entry in entries):
+            return False
+        levels = [habit for habit in self._habits if not habit.is_varied and not habit.is_numeric]
+        return contrast or (bool(levels) and len(entries) > 1 and self._coverage(row) > 0.9)
 
     def _score(self, row: int) -> tuple[float, bool]:
         """From 0 to 1, and whether most columns of numbers have something else in this row."""
@@ -98,7 +108,7 @@ class HeadingSearch:
             return -0.5
         if entry.shape is Shape.NO_ANSWER:
             return 0.4
-        return 0.7 if entry.shape is habit.shape else 1 if habit.is_numeric else 0.85
+        return 0.7 if entry.shape is habit.shape else 1 if habit.is_numeric else 0.8
 
     def _is_familiar(self, entry: Entry, row: int) -> bool:
         """Whether a text is also a value further down. Headings repeated on every page do not count."""
@@ -143,14 +153,16 @@ class HeadingSearch:
         return sum(self._habits[entry.column].share for entry in self._survey.entries(row)) / self._width
 
     def _outgrows(self, row: int) -> bool:
-        above = [len(self._survey.entries(other)) for other in self._rows if other < row]
-        return len(self._survey.entries(row)) > max(above)
+        """Whether a row reaches further right than all above it."""
+        ends = [self._survey.entries(other)[-1].column for other in self._rows if other < row]
+        last = self._survey.entries(row)[-1].column
+        return last > max(ends) and self._habits[last].share > 0.5
 
     def _neighbour(self, row: int, step: int) -> int | None:
         return row + step if row + step in self._rows and not self._survey.gap(*sorted((row, row + step))) else None
 
     def _groups(self, row: int, below: int) -> bool:
-        """Whether each cell of a row heads several of the headings below it, or stands in for one."""
+        """Whether a row's cells mostly head several of the headings below them, or stand in for one."""
         survey = self._survey
         entries, headed = survey.entries(row), np.flatnonzero(survey.held[below])
         if self._is_form(entries) or any(e.shape is Shape.NUMBER and not _is_year(e.text) for e in entries):
@@ -160,15 +172,18 @@ class HeadingSearch:
             return not survey.own[below, entries[0].column] and width == 1 and entries[0].column == headed[0]
         ends = [entry.column for entry in entries[1:]] + [int(headed[-1]) + 1]
         texts = [entry.text for entry in entries]
-        return all(
+        heads = [
             end - entry.column > 1 or not survey.own[below, entry.column] or texts.count(entry.text) > 1
             for entry, end in zip(entries, ends, strict=True)
-        )
+        ]
+        return heads[0] and 2 * sum(heads) >= len(heads)
 
     def _continues(self, row: int, above: int) -> bool:
         """Whether a row holds lower headings or units."""
         survey = self._survey
         entries = survey.entries(row)
+        if any(survey.span(above, entry.column)[0] > 1 for entry in survey.entries(above)):
+            return True
         series = self._is_series(entries)
         units = [entry for entry in entries if words.UNIT.fullmatch(entry.text) and not self._is_familiar(entry, row)]
         points = {entry.column: self._points(entry, row, series) for entry in entries if entry not in units}
@@ -176,8 +191,6 @@ class HeadingSearch:
             entry.shape is not Shape.NO_ANSWER and points[entry.column] <= 0 for entry in entries if entry not in units
         ):
             return False
-        if any(survey.span(above, entry.column)[0] > 1 for entry in survey.entries(above)):
-            return True
         if len(entries) > 1 and any(survey.held[above, c] and not survey.own[above, c] for c in points):
             return True
         numeric = [column for column, habit in enumerate(self._habits) if habit.is_numeric]
@@ -186,7 +199,7 @@ class HeadingSearch:
         if numeric_units and 2 * len(units) >= len(entries) - len(unlike):
             return True
         if len({entry.text for entry in entries if entry.column in unlike}) < 2:
-            return False
+            return self._coverage(above) < _WIDE + 0.1 and not survey.held[above, unlike].all()
         return len(unlike) >= _WIDE * len(numeric) or not survey.held[above, unlike].all()
 
     def _is_usual_number(self, entry: Entry) -> bool:

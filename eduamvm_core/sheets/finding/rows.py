@@ -9,7 +9,7 @@ from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.finding import words
 from eduamvm_core.sheets.finding.survey import Entry, Shape, Survey
 from eduamvm_core.sheets.finding.totals import TotalSearch
-from eduamvm_core.sheets.grid import READING
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.table import Mark
 
 _FAR = 10  # empty rows after which a lone cell is a stray
@@ -48,6 +48,8 @@ class RowSearch:
         roles[rest[TotalSearch(self._survey, self._body[rest], self._habits).find(progress)]] = Role.TOTAL
         if len(self._columns) > 1:
             self._mark_labels(progress)
+            self._mark_enumerated_labels()
+            self._mark_rules()
         self._mark_notes()
         return roles
 
@@ -103,12 +105,23 @@ class RowSearch:
             if entry.shape.is_text and not self._is_familiar(i, entry):
                 if self._is_label(i, entry):
                     self._roles[i] = Role.LABEL
-                elif column in self._columns[:2] and i + 1 < len(self._body) and self._counts[i + 1] > 1:
+                elif column in self._columns[:3] and i + 1 < len(self._body) and self._counts[i + 1] > 1:
                     unexplained.append(i)
         # Names alone that each open a block of rows, the first block too, are the names of the blocks.
         opening = [i for i in unexplained if i == 0 or self._gaps[i] or self._roles[i - 1] != Role.DATA]
-        if len(opening) > 1 and opening[0] == 0 and len(opening) > 0.8 * len(unexplained):
+        if len(opening) > 1 and opening[0] == 0 and len(opening) > 0.8 * (self._roles[lone] == Role.DATA).sum():
             self._roles[opening] = Role.LABEL
+
+    def _mark_enumerated_labels(self) -> None:
+        """As in "II | Law", where the first column otherwise counts the applicants."""
+        first = self._columns[0]
+        if not self._habits[first].is_numeric or len(self._columns) < 3:
+            return
+        codes = self._survey.grid.codes[self._body, first]
+        pairs = np.flatnonzero((self._counts == 2) & (codes >= 0) & (self._roles == Role.DATA))
+        for i in pairs.tolist():
+            if words.ENUMERATOR.fullmatch(self._survey.grid.texts[codes[i]]) and self._entries(i)[1].shape.is_text:
+                self._roles[i] = Role.LABEL
 
     def _is_label(self, i: int, entry: Entry) -> bool:
         habit = self._habits[entry.column]
@@ -116,10 +129,12 @@ class RowSearch:
             return True
         if words.NOTE.fullmatch(entry.text) and not self._is_like_neighbours(entry):
             return True
-        if entry.column not in self._columns[:2]:
+        if entry.column not in self._columns[:3]:
             return False
         if words.SECTION.fullmatch(entry.text) and not self._is_like_neighbours(entry):
             return True
+        if entry.column not in self._columns[:2]:
+            return False
         if habit.is_numeric:  # but A1234 among 1234 is a student number, and one word may be a remark
             phrase = " " in entry.text and any(len(word) > 2 and word.isalpha() for word in entry.text.split())
             return phrase or (entry.shape is Shape.WORDS and entry.column == self._columns[0])
@@ -132,6 +147,16 @@ class RowSearch:
         own = {word for word in entry.text.casefold().split() if len(word) > 3}
         others = (text for text in self._habits[entry.column].seen if text != entry.text)
         return any(own & set(text.casefold().split()) for text in others if words.SECTION.fullmatch(text))
+
+    def _mark_rules(self) -> None:
+        """A first or last row of nothing but dashes is decoration, if every other row has an identifier."""
+        for i in (0, len(self._body) - 1):
+            if self._roles[i] == Role.DATA and not any(map(str.isalnum, "".join(e.text for e in self._entries(i)))):
+                others = self._sample[self._sample != self._body[i]].tolist()
+                firsts = [self._survey.entry(row, self._columns[0]).text for row in others]
+                regular = len(set(map(len, firsts))) == 1 or firsts == sorted(firsts, key=lambda t: (len(t), t))
+                if regular and len(set(firsts)) == len(firsts) > 4 and all(text[:1].isalnum() for text in firsts):
+                    self._roles[i] = Role.NOTE
 
     def _mark_notes(self) -> None:
         """After the last full record, the first sign of a note ends the table."""
@@ -163,46 +188,51 @@ class RowSearch:
         )
 
     def _is_note(self, i: int) -> bool:
-        entries = self._entries(i)
-        if self._starts_like_note(i) or self._is_unfilled_template(i) or self._gaps[i] > _FAR:
+        entries, apart = self._entries(i), bool(self._gaps[i])
+        if self._starts_like_note(i) or self._is_unfilled_template(i) or self._is_far(i):
             return True
+        if apart and any(e.shape is Shape.NUMBER and self._is_among_words(e) for e in entries[1:]):
+            return True  # a count beside its label
         if any(not entry.shape.is_text or self._is_familiar(i, entry) for entry in entries):
             return False
-        misplaced = any(not self._fits(i, entry) and (self._gaps[i] or " " in entry.text) for entry in entries)
-        new_level = self._gaps[i] > 0 and not any(self._habits[entry.column].is_varied for entry in entries)
-        longest = max(
-            (len(text.split()) for text in self._habits[entries[0].column].seen if text != entries[0].text), default=0
-        )
-        sentence = len(entries[0].text.split()) > max(3, longest + 1 - bool(self._gaps[i]))
+        first = entries[0]
+        misplaced = not all(self._fits(i, entry) for entry in entries)
+        if not apart:
+            return self._is_sentence(first) or (misplaced and len(entries) == 1 and " " in first.text)
+        return misplaced or self._is_sentence(first) or bool(words.SIGNATORY.fullmatch(first.text))
+
+    def _is_far(self, i: int) -> bool:
+        """A table with many blanks has runs of empty rows of its own."""
+        return bool(self._gaps[i] > _FAR + 4 * self._gaps[:i].max(initial=0))
+
+    def _is_among_words(self, entry: Entry) -> bool:
+        habit = self._habits[entry.column]
         return (
-            (misplaced and bool(self._gaps[i] or len(entries) == 1))
-            or sentence
-            or (new_level and " " in entries[0].text)
+            habit.shape is Shape.WORDS
+            and sum(text[0].isdigit() for text in habit.seen) <= 5
+            and habit.seen[entry.text] < 2
         )
+
+    def _is_sentence(self, entry: Entry) -> bool:
+        """Longer than anything else in its column, and not a long name."""
+        own = entry.text.split()
+        others = [len(text.split()) for text in self._habits[entry.column].seen if text != entry.text]
+        return len(own) > max([3, *others]) and sum(map(str.islower, own)) > 1
 
     def _is_bare_applicant(self, i: int) -> bool:
         """A late entry typed under the total: an identifier like the others, in their column."""
         first = self._entries(i)[0]
         habit = self._habits[first.column]
         lengths = {len(text) for text in habit.seen}
-        identifiers = first.shape is habit.shape is not Shape.WORDS and habit.is_varied and len(habit.seen) > 2
-        return (
-            identifiers
-            and len(first.text) > 3
-            and len(lengths) <= 2
-            and len(first.text) in lengths
-            and not self._gaps[i]
-        )
+        identifiers = first.shape is habit.shape is not Shape.WORDS and habit.is_varied and len(lengths) <= 2
+        return identifiers and len(first.text) > 3 and len(first.text) in lengths and not self._gaps[i]
 
     def _starts_like_note(self, i: int) -> bool:
-        first = self._entries(i)[0]
+        first, *others = self._entries(i)
         if not first.shape.is_text or self._is_familiar(i, first):
             return False
-        return (
-            bool(words.NOTE.fullmatch(first.text) and first.column in self._columns[:2])
-            or first.text.endswith(":")
-            or (self._counts[i] == 1 and bool(words.NOTE.fullmatch(first.text)))
-        )
+        has_data = any(not entry.shape.is_text or self._is_familiar(i, entry) for entry in others)
+        return first.text.endswith(":") or (not has_data and bool(words.NOTE.fullmatch(first.text)))
 
     def _is_unfilled_template(self, i: int) -> bool:
         """Formulas copied down past the last applicant, in a table that is otherwise typed."""

@@ -6,7 +6,8 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.progress import Progress
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.finding.table import Found, find_table
-from eduamvm_core.sheets.grid import READING, Book
+from eduamvm_core.sheets.grid import Book
+from eduamvm_core.sheets.pacing import READING
 
 _GLANCE = 300  # rows: beyond this, all tables are equally long
 

@@ -15,7 +15,8 @@ from eduamvm_core.sheets.finding.columns import Heading, headings, table_columns
 from eduamvm_core.sheets.finding.headings import HeadingSearch
 from eduamvm_core.sheets.finding.rows import Role, RowSearch
 from eduamvm_core.sheets.finding.survey import Survey
-from eduamvm_core.sheets.grid import READING, Grid
+from eduamvm_core.sheets.grid import Grid
+from eduamvm_core.sheets.pacing import READING
 
 
 @dataclass(frozen=True, eq=False)

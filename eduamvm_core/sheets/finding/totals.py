@@ -8,11 +8,13 @@ from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.finding import words
 from eduamvm_core.sheets.finding.survey import Entry, Habit, Shape, Survey
-from eduamvm_core.sheets.grid import READING
+from eduamvm_core.sheets.grid import BATCH
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.table import Mark
 
 _TAIL = 12  # rows from the end in which a total needs less proof
 _TRIES = 4
+_LONGEST_RUN = 20_000  # rows that a subtotal or an average is checked against
 _STATISTICS: tuple[Callable[[Floats], object], ...] = (np.mean, np.median, np.min, np.max, len)
 
 
@@ -29,7 +31,9 @@ class TotalSearch:
         self._find_unlabelled_subtotals()
         left = [i for i in range(max(0, len(self._body) - _TAIL), len(self._body)) if not self._totals[i]]
         for i in progress.over([i for i in left if self._numbers(i)][-3:], READING):
-            self._totals[i] = self._is_calculated(i) or self._adds_up(i, self._above(i), labelled=False)
+            self._totals[i] = (
+                self._is_calculated(i) or self._adds_up(i, self._above(i), labelled=False) or self._is_bare_mean(i)
+            )
         return self._totals
 
     def _labelled(self, progress: Progress) -> list[int]:
@@ -40,11 +44,10 @@ class TotalSearch:
             codes = grid.codes[self._body, column]
             counts = np.bincount(codes[codes >= 0])
             used = np.flatnonzero((counts > 0) & (counts <= max(3, len(codes) // 3)))
-            labels = [
-                code
-                for code, text in zip(used.tolist(), grid.texts[used].tolist(), strict=True)
-                if (text[0] > "9" or text[-1] > "9") and (words.SUMMARY.match(text) or words.SUM_ALONE.fullmatch(text))
-            ]
+            labels: list[int] = []
+            for start in progress.over(range(0, len(used), BATCH), READING):
+                some = used[start : start + BATCH]
+                labels += some[list(map(_is_label, grid.texts[some]))].tolist()
             rare = [code for code in labels if counts[code] < _TAIL or self._names_a_sum(grid.texts[code], column)]
             labelled |= np.isin(codes, rare)
         return np.flatnonzero(labelled).tolist()
@@ -57,14 +60,14 @@ class TotalSearch:
     def _is_labelled_total(self, i: int) -> bool:
         entries = self._entries(i)
         texts = [entry for entry in entries if entry.shape.is_text]
-        label = next((e for e in texts if words.SUMMARY.match(e.text) or words.SUM_ALONE.fullmatch(e.text)), None)
+        label = next((e for e in texts if _is_label(e.text)), None)
         if label is None:
             return False
         habit = self._habits[label.column]
         leads = label is entries[0]
         if leads and habit.is_numeric and len(texts) <= 2:
             return True
-        if len(texts) > 2 or not leads or len(texts) > 1:
+        if not leads or len(texts) > 1:
             # Part of an applicant's record, unless the figures say otherwise.
             sparse = words.SUM_ALONE.fullmatch(label.text) and habit.is_varied and len(texts) <= 2
             return bool(sparse) or self._sums_something(i)
@@ -140,22 +143,35 @@ class TotalSearch:
         """How many numbers make up the row's cell, or 0 where it is not their sum."""
         # The last few rows mostly settle it, which saves reading a million numbers.
         for some in (rows[-100:], rows) if len(rows) > 100 else (rows,):
-            values = self._survey.values(self._body[np.append(some, i)], column)
-            total, parts = values[-1], values[:-1][~np.isnan(values[:-1])]
-            if not parts.size or np.abs(values[~np.isnan(values)]).max() > 1e100 or not total > parts.max():
+            total, parts = self._own_and_known(i, some, column)
+            if not parts.size or not total > parts.max():
                 return 0
         rounding = 0 if (parts == parts.round()).all() else 0.006
         return int(np.count_nonzero(parts)) if abs(parts.sum() - total) <= rounding + 1e-9 * abs(total) else 0
 
+    def _is_bare_mean(self, i: int) -> bool:
+        """An applicant can be average, but not to the second decimal with values that nobody else has."""
+        numbers = self._numbers(i)
+        if len(numbers) < max(2, len(self._entries(i))) or i > _LONGEST_RUN:
+            return False
+        new = 0
+        for entry in numbers:
+            own, known = self._own_and_known(i, self._above(i), entry.column)
+            if len(known) < 5 or abs(known.mean() - own) > max(0.0051, 1e-6 * abs(own)):
+                return False
+            new += own not in known and known.std() > 0.2
+        return new >= (2 if len(numbers) == 2 else 1)
+
+    def _own_and_known(self, i: int, rows: Ints, column: int) -> tuple[float, Floats]:
+        values = self._survey.values(self._body[np.append(rows, i)], column).clip(-1e100, 1e100)  # sums stay finite
+        return float(values[-1]), values[:-1][~np.isnan(values[:-1])]
+
     def _is_statistic(self, i: int) -> bool:
-        rows = self._body[np.append(self._above(i), i)]
         agreeing = np.zeros(len(_STATISTICS))
         for entry in self._numbers(i):
-            values = self._survey.values(rows, entry.column)
-            if (known := values[:-1][~np.isnan(values[:-1])]).size > 2 and np.abs(known).max() < 1e100:
-                agreeing += np.isclose(
-                    np.array([statistic(known) for statistic in _STATISTICS], float), values[-1], 0.02
-                )
+            own, known = self._own_and_known(i, self._above(i), entry.column)
+            if known.size > 2:
+                agreeing += np.isclose(np.array([statistic(known) for statistic in _STATISTICS], float), own, 0.02)
         return bool(agreeing.max() > 0.7 * len(self._numbers(i)))
 
     def _above(self, i: int) -> Ints:
@@ -163,7 +179,7 @@ class TotalSearch:
 
     def _run_above(self, i: int) -> Ints:
         """The rows since the last total."""
-        start = max(0, i - 20_000)
+        start = max(0, i - _LONGEST_RUN)
         earlier = np.flatnonzero(self._totals[start:i])
         return np.arange(start + earlier[-1] + 1 if earlier.size else start, i)
 
@@ -172,3 +188,9 @@ class TotalSearch:
 
     def _numbers(self, i: int) -> list[Entry]:
         return [entry for entry in self._entries(i) if entry.shape is Shape.NUMBER]
+
+
+def _is_label(text: str) -> bool:
+    if " " not in text and (text[0].isdigit() or text[-2:].isdigit()):
+        return False  # the quick way out for numbers and identifiers
+    return bool(words.SUMMARY.match(text) or words.SUM_ALONE.fullmatch(text))

@@ -27,15 +27,21 @@ SECTION = _words(
       |batch|jalur|kategori|category|bagian|section|wilayah|region|semester|school\sof|college\sof|halaman|page)\b.+
     |.+\s(?:divisions?|faculty|department|students|applicants|group)|[-=*]{2,}.*\w.*|.+:"""
 )
+ENUMERATOR = re.compile(r"(?:[IVX]{1,4}|[A-Z])[.)]?")
 NOTE = _words(
-    r"""(?:notes?|n\.?b|catatan|cat(?=[.:])|keterangan|ket(?=[.:\s])|sources?|sumber|legend|mengetahui|menyetujui|disetujui
-      |disahkan|ttd|tanda\stangan|nip|dicetak|dibuat|diperiksa|diunduh|(?:prepared|approved|checked|signed)\sby|signature
-      |printed|generated|exported|downloaded|last\supdated|data\s(?:as\sof|per)|end\sof|copyright)\b.*
+    r"""(?:notes?|n\.?b|catatan|cat(?=[.:])|keterangan|ket(?=[.:\s])|sources?|sumber(?=\s*(?::|data))|legend|ttd|nip
+      |mengetahui|menyetujui|disetujui|disahkan|tanda\stangan|dicetak|dibuat|diperiksa|diunduh|signature(?!\s\w)|copyright
+      |(?:prepared|approved|checked|signed)\sby|printed|generated|exported|downloaded|last\supdated|data\s(?:as\sof|per)
+      |end\sof)\b.*
     |(?:[*©†\#]+\)?|\([a-z0-9]\))\s*[^\W\d].*\s.*|\(?[0-9]+\srows?\b.*|[\w\s.]+,\s+[0-9.…_]+\s+[^\W\d]+\s+[0-9]{4}"""
 )
+SIGNATORY = _words(
+    r"(?:kepala|ketua|wakil|rektor|dekan|sekretaris|bendahara|head\sof|dean|registrar|director|chair)\b.*"
+)
 UNIT = _words(
-    r"""[(\[].*[)\]]|(?:in|dalam|per|skala|scale)\s.+|[%$€£]|rp\.?|idr|usd|eur|rupiah|km|kg|cm|sks|orang|jiwa|tahun|thn
-    |bulan|years?|months?|credits?|points?|persons?|people|count|percent|persen|no\.|units?|satuan"""
+    r"""[(\[].*[)\]]|(?:in|dalam|per|skala|scale)\s.+|[01]\s*-\s*(?:4|5|10|100)|l/p|m/f|y/n
+    |(?:[%$€£]|rp\.?|idr|usd|eur|rupiah|km|kg|cm|sks|orang|jiwa|tahun|thn|bulan|years?|months?|credits?|points?
+      |persons?|people|count|percent|persen|no\.|units?|satuan)(?:\s*(?:/|per\s)\s*\w+)?"""
 )
 COLUMN_NUMBER = _words(r"([(\[-]?)\s*([0-9]{1,3})\s*[)\].]?(?:\s*=.*|\s*\(.*)?")
 ALSO_NAMES = {"sks", "credits", "tahun", "year", "bulan", "month", "points", "count"}  # units that can be headings

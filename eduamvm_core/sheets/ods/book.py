@@ -9,10 +9,11 @@ from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.dates import clock
 from eduamvm_core.sheets.formulas import Formula
-from eduamvm_core.sheets.grid import READING, Grid, GridBuilder, display
+from eduamvm_core.sheets.grid import Grid, GridBuilder, display
 from eduamvm_core.sheets.ods import markup
 from eduamvm_core.sheets.ods.markup import excel_notation, repeats, tag
 from eduamvm_core.sheets.ods.styles import Styles
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.sheets.package import Element, Package, discard
 from eduamvm_core.table import Mark
 

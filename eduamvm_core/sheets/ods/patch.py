@@ -21,7 +21,8 @@ from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.ods import markup
 from eduamvm_core.sheets.ods.book import OdsBook
 from eduamvm_core.sheets.ods.markup import repeats, tag
-from eduamvm_core.sheets.package import BLOCK, SAVING, Element, PackageWriter, discard, parse, serialise
+from eduamvm_core.sheets.pacing import SAVING
+from eduamvm_core.sheets.package import BLOCK, Element, PackageWriter, discard, parse, serialise
 from eduamvm_core.table import Cell
 
 _PLACEHOLDER = "eduamvm-rows"
@@ -109,7 +110,11 @@ class _Content:
             fills = self._fills.cells if sheet == self._fills.sheet else {}
             stale = self._stale.get(sheet, {})
             height = repeats(row, markup.ROWS_REPEATED)
-            touched = [i for i in range(min(height, limits.ROWS)) if self._row + i in fills or self._row + i in stale]
+            touched = [
+                i
+                for i in range(min(height, limits.ROWS - self._row))
+                if self._row + i in fills or self._row + i in stale
+            ]
             parts = _isolate(row, markup.ROWS_REPEATED, touched)
             for offset, part in parts.items():
                 if offset in touched:

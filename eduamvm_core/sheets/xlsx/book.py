@@ -15,7 +15,8 @@ from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, parse_area, position
 from eduamvm_core.sheets.dates import is_date_format, to_iso
-from eduamvm_core.sheets.grid import READING, Batch, Grid, GridBuilder
+from eduamvm_core.sheets.grid import Batch, Grid, GridBuilder
+from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.sheets.package import Element, Package, discard, parse
 from eduamvm_core.sheets.xlsx.markup import Rows, SheetStream, attributes, string_of, text_of
 from eduamvm_core.sheets.xlsx.styles import Styles

@@ -16,7 +16,8 @@ from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.dates import from_iso, is_date_format
 from eduamvm_core.sheets.fills import WIDTH_SAMPLE, AuditSheets, Fills, Sheet, column_widths
 from eduamvm_core.sheets.grid import Book, Grid, Look
-from eduamvm_core.sheets.package import SAVING, Package, PackageWriter
+from eduamvm_core.sheets.pacing import SAVING
+from eduamvm_core.sheets.package import Package, PackageWriter
 from eduamvm_core.sheets.typed_numbers import TypedNumbers
 from eduamvm_core.sheets.xlsx.book import XlsxBook
 from eduamvm_core.sheets.xlsx.editor import Editor

@@ -9,7 +9,8 @@ from eduamvm_core.messages import Message, msg
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.addresses import Area, letters, position
 from eduamvm_core.sheets.fills import AuditSheets, Fills, rows_of_areas
-from eduamvm_core.sheets.package import SAVING, PackageWriter, serialise
+from eduamvm_core.sheets.pacing import SAVING
+from eduamvm_core.sheets.package import PackageWriter, serialise
 from eduamvm_core.sheets.xlsx.book import XlsxBook
 from eduamvm_core.sheets.xlsx.editor import Editor
 from eduamvm_core.sheets.xlsx.markup import CELL, ROW, attributes, cell_xml

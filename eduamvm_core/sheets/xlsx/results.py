@@ -7,7 +7,8 @@ from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.addresses import Area, parse_area, position
 from eduamvm_core.sheets.fills import Fills
 from eduamvm_core.sheets.formulas import Formula, NamedTable, Names, stale_formulas
-from eduamvm_core.sheets.package import SAVING, Element, discard
+from eduamvm_core.sheets.pacing import SAVING
+from eduamvm_core.sheets.package import Element, discard
 from eduamvm_core.sheets.xlsx.book import CONTENT_TYPES, XlsxBook, links, result_area
 from eduamvm_core.sheets.xlsx.markup import attributes, text_of
 
