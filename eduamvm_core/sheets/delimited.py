@@ -59,6 +59,7 @@ class DelimitedBook:
             plain = np.zeros(len(codes), np.uint8)
             builder.add(Batch(rows + done, columns, np.full(len(codes), np.nan), codes, plain, plain))
             done += len(records)
+            limits.check_size(rows=done - 1)
         return builder.finish(progress=progress)
 
     def records(self, progress: Progress = SILENT) -> Iterator[list[str]]:

@@ -19,7 +19,6 @@ EXCEL_TEXT = 32_767
 
 
 def check_size(rows: int = 0, columns: int = 0, cells: int = 0) -> None:
-    """Only rows and columns that hold something count."""
     if rows > ROWS:
         raise UserError(msg("The sheet has more than {limit:,} rows. Split it into smaller files.", limit=ROWS))
     if columns > COLUMNS:

@@ -136,7 +136,10 @@ def _by_place(searches: list[_Search], progress: Progress) -> list[dict[int, Aud
         return [search.by_value(~search.yellow, surely=True) for search in searches]
     ends = np.cumsum([len(search.lines) for search in searches])
     own_shifts = np.split(shifts[np.argsort(order)], ends[:-1])
-    return [search.at(search.places(shift)) for search, shift in zip(searches, own_shifts, strict=True)]
+    return [
+        search.at(search.places(shift))
+        for search, shift in zip(progress.over(searches, READING), own_shifts, strict=True)
+    ]
 
 
 def _follow_shifts(agreement: Callable[[int], Bools]) -> tuple[Ints, Bools]:

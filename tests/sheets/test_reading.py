@@ -68,6 +68,13 @@ def test_a_workbook_gives_each_kind_of_cell(tmp_path, from_1904):
     assert table.columns[4].number_format == "0.0%"
 
 
+def test_shared_texts_are_read_as_typed(tmp_path):
+    texts = ["a & <b>", " padded ", "two\r\nlines", "_x0041_", "José"]
+    with xlsxwriter.Workbook(tmp_path / "list.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["Note", *texts])
+    assert rows_of(read(tmp_path / "list.xlsx")) == [[text] for text in texts]
+
+
 def test_a_formula_without_a_result_is_still_a_formula(tmp_path):
     table = read(xlsx_file(tmp_path, [["a", "b"], [1, "=A2"], [2, None]]))
     assert marked(table, Mark.FORMULA) == {(2, "b")}

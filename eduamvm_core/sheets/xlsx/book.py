@@ -18,7 +18,7 @@ from eduamvm_core.sheets.dates import is_date_format, to_iso
 from eduamvm_core.sheets.grid import Batch, Grid, GridBuilder
 from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.sheets.package import Element, Package, discard, parse
-from eduamvm_core.sheets.xlsx.markup import Rows, SheetStream, attributes, string_of, text_of
+from eduamvm_core.sheets.xlsx.markup import Rows, SheetStream, attributes, plain_strings, string_of, text_of
 from eduamvm_core.sheets.xlsx.styles import Styles
 from eduamvm_core.table import Mark
 
@@ -81,8 +81,10 @@ class XlsxBook:
     def _load_strings(self, progress: Progress) -> None:
         if self._strings is not None:
             return
-        self._strings = []
-        if part := self._linked("sharedStrings"):
+        part = self._linked("sharedStrings")
+        small = part and self.package.size(part) < limits.PIECE_BYTES // 4
+        self._strings = (plain_strings(self.package.read(part)) if small else None) or []
+        if part and not self._strings:
             for item in self.package.elements(part, ["{*}si"], progress, READING):
                 self._strings.append(string_of(item))
                 discard(item)

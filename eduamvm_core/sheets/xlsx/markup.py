@@ -32,6 +32,8 @@ ROW = re.compile(r'<row r="([0-9]+)"([^<>]*)(?<!/)>(.*?)</row>', re.DOTALL)
 _BETWEEN_CELLS = re.compile(rf'(?:<row r="[0-9]+"{_ATTRIBUTES}(?:/>|></row>|>c*</row>)\s*)*')
 _CELL_ATTRIBUTES = re.compile(_ATTRIBUTES)
 _ROOT = re.compile(r"<(?:([\w.-]+):)?(?:worksheet|macrosheet)\b[^>]*>")
+_PLAIN_STRING = re.compile(rb'<si><t(?: xml:space="preserve")?>([^<]*)</t></si>')
+_AROUND_STRINGS = re.compile(rb'(?:<\?xml [^<>]*"(?:UTF|utf)-8"[^<>]*>\s*)?<sst [^<>]*></sst>\s*')
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -134,6 +136,14 @@ def string_of(item: Element) -> str:
     if len(item) == 1 and item[0].tag.endswith("}t"):
         return _unescaped(item[0].text or "")
     return _unescaped("".join(run.text or "" for run in item.findall("{*}t") + item.findall("{*}r/{*}t")))
+
+
+def plain_strings(xml: bytes) -> list[str] | None:
+    """All shared strings at once, five times as fast. None if any has formatting or an unusual spelling."""
+    parts = _PLAIN_STRING.split(xml)
+    if not _AROUND_STRINGS.fullmatch(b"".join(parts[::2])):
+        return None
+    return [text_of(text.decode()) for text in parts[1::2]]
 
 
 def cell_xml(address: str, cell: Cell, style: int = 0) -> str:
