@@ -7,6 +7,7 @@ every literal passed to `msg`, `plural` and `tr` into the one catalogue under re
 import gettext
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import SupportsInt
 
 from eduamvm_core.resources import RESOURCES
 
@@ -32,7 +33,7 @@ def msg(template: str, /, **params: object) -> Message:
     return Message(template, params)
 
 
-def plural(one: str, many: str, count: int, /, **params: object) -> Message:
+def plural(one: str, many: str, count: SupportsInt, /, **params: object) -> Message:
     """A message whose wording follows `count`, which both templates may name."""
     return Message(one, {"count": int(count), **params}, many)
 
@@ -45,9 +46,12 @@ def tr(template: str, /, **params: object) -> str:
 def listing(items: Iterable[object]) -> Message:
     """One or more items as "a, b and c"."""
     *others, last = items
-    if not others:
-        return Message("{only}", {"only": last})
-    return msg("{others} and {last}", others=_joined(", ", others), last=last)
+    return msg("{others} and {last}", others=_joined(", ", others), last=last) if others else _joined("", [last])
+
+
+def either(items: Iterable[object]) -> Message:
+    *others, last = items
+    return msg("{others} or {last}", others=_joined(", ", others), last=last) if others else _joined("", [last])
 
 
 def sentences(parts: Iterable[Message]) -> Message:

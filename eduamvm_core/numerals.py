@@ -11,12 +11,12 @@ import numpy as np
 from eduamvm_core.arrays import Floats, Ints
 
 MULTIPLIERS = {"rb": 1e3, "ribu": 1e3, "k": 1e3, "jt": 1e6, "juta": 1e6}
-_CURRENCY = r"(?:rp\.?|idr|usd|eur|gbp|myr|rm|sgd|aud|inr|rs\.?|php|(?:us|a|s|r)?\$|[€£¥₹₱₫₦])"
-_UNITS = r"%|km|kg|cm|m|va|watt|sks|orang|org|anak|tahun|thn|th|bulan|years?|yrs?|months?|credits?|hours?|jam"
+CURRENCY = r"(?:rp\.?|idr|usd|eur|gbp|myr|rm|sgd|aud|inr|rs\.?|php|(?:us|a|s|r)?\$|[€£¥₹₱₫₦])"
+UNITS = r"%|km|kg|cm|m|va|watt|sks|orang|org|anak|tahun|thn|th|bulan|years?|yrs?|months?|credits?|hours?|jam"
 _NUMERAL = re.compile(
-    rf"""\s*(?P<bracket>\()?(?P<sign>[-+−])?(?P<prefix>{_CURRENCY}\s*)?(?P<late_sign>[-−])?
+    rf"""\s*(?P<bracket>\()?(?P<sign>[-+−])?(?P<prefix>{CURRENCY}\s*)?(?P<late_sign>[-−])?
     (?P<digits>9{{1,3}}(?:[\s'’]999)+(?:[.,]9+)?|9[9.,]*(?<![.,])|[.,]9+)(?P<exponent>e[-+]?9{{1,3}})?
-    (?P<suffix>(?:[.,]-)?\s*(?P<unit>{_CURRENCY}|{_UNITS}|{"|".join(MULTIPLIERS)})|[.,]-)?(?(bracket)\))\s*""",
+    (?P<suffix>(?:[.,]-)?\s*(?P<unit>{CURRENCY}|{UNITS}|{"|".join(MULTIPLIERS)})|[.,]-)?(?(bracket)\))\s*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _GROUPED = re.compile(r"9{1,3}(?:[^9]999)+|9{1,2}(?:,99)+,999")  # the second is the Indian lakh
@@ -55,6 +55,7 @@ class _Shape:
     """What is common to all texts that differ only in their digits."""
 
     digits: slice
+    whole_digits: int
     negative: bool
     style: NumberStyle  # an empty `decimal` or `grouping` means that the text shows none
     doubtful_mark: str  # the lone mark in 1.500, which could be either
@@ -122,9 +123,10 @@ def _shape(outline: str) -> _Shape | None:
         places=0 if doubtful or match["exponent"] else len(fraction),
         scale=MULTIPLIERS.get(unit, 1.0),
     )
-    money = (match["prefix"] or (unit if re.fullmatch(_CURRENCY, unit) else "")).strip().lower().rstrip(".")
+    money = (match["prefix"] or (unit if re.fullmatch(CURRENCY, unit) else "")).strip().lower().rstrip(".")
     return _Shape(
         digits=slice(match.start("digits"), max(match.end("digits"), match.end("exponent"))),
+        whole_digits=whole.count("9"),
         negative=bool(match["bracket"] or match["late_sign"] or match["sign"] in ("-", "−")),
         style=style,
         doubtful_mark=doubtful,
@@ -145,16 +147,15 @@ def _values(texts: list[str], shape: _Shape, mark: str) -> Floats:
 
 
 def _shown_decimal(shapes: list[_Shape], weights: list[int], doubtful: list[str]) -> str | None:
-    # 750,000 among 1.500.000 and 3.125 among 3,57 were typed by someone with the other habit,
-    # but mean the same kind of number as their neighbours.
-    marks = {shape.doubtful_mark for shape in shapes} - {""}
     shown = [shape.style.decimal or _OTHER_MARK.get(shape.style.grouping, "") for shape in shapes]
-    grouped = any(shape.style.grouping for shape in shapes)
+    marks = {shape.doubtful_mark for shape in shapes} - {""}
     if len(marks) == 1 and any(shown):
+        # 750,000 among 1.500.000, or 3.125 among 3,57, was typed by someone with the other habit,
+        # but is the same kind of number as its neighbours.
         (mark,) = marks
         if not any(shape.style.decimal for shape in shapes):
             return _OTHER_MARK[mark]
-        if not grouped and not any(shape.style.prefix for shape in shapes) and mark in shown:
+        if all(shape.whole_digits < 3 and not shape.currency for shape in shapes):
             return mark
     return _commonest(shown, weights) or next((text[1] for text in doubtful if text[:2] in ("0.", "0,")), None)
 

@@ -127,7 +127,7 @@ class Settings(Choices, frozen=True):
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 42
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
-    columns: dict[str, ColumnSettings] = {}  # noqa: RUF012 - msgspec copies an empty default
+    columns: dict[str, ColumnSettings] = {}
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, ColumnSettings())

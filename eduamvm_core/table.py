@@ -20,6 +20,7 @@ class Mark(IntFlag):
     BOOLEAN = 8  # its text is TRUE or FALSE
     COVERED = 16  # hidden under a merged cell, whose value it repeats
     ESTIMATE = 32  # estimated by an earlier save of ours, and not changed since
+    VERIFIED = 64  # not in the file yet: the user has entered it as the true value
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,10 +42,7 @@ def save(
     audit_path: Path | None = None,
 ) -> Saved:
     """The destination's suffix chooses the format. No file is replaced until all have been written."""
-    layout = table.layout
-    if layout is None:
-        raise ValueError("only a table that was read from a file can be saved into it")
-    suffix = _checked_suffix(destination, layout)
+    layout, suffix = check_destination(destination, table), destination.suffix.lower()
     wanted = [audit_path_beside(destination) if suffix in _TEXT_SUFFIXES else None, audit_path]
     audit_paths = {path.resolve(): path for path in wanted if path}
     if destination.resolve() in audit_paths:
@@ -61,8 +58,11 @@ def save(
     return Saved((destination, *audit_paths.values()), tuple(notes))
 
 
-def _checked_suffix(destination: Path, layout: Layout) -> str:
-    suffix = destination.suffix.lower()
+def check_destination(destination: Path, table: Table) -> Layout:
+    """Refuses a format that this table cannot be saved in. A caller can so ask before it fills."""
+    layout, suffix = table.layout, destination.suffix.lower()
+    if layout is None:
+        raise ValueError("only a table that was read from a file can be saved into it")
     if suffix not in suffixes(layout) and not (layout.format == "csv" and suffix in _TEXT_SUFFIXES):
         raise UserError(
             msg(
@@ -71,7 +71,7 @@ def _checked_suffix(destination: Path, layout: Layout) -> str:
                 choices=", ".join(suffixes(layout)),
             )
         )
-    return suffix
+    return layout
 
 
 class _Save:

@@ -1,0 +1,60 @@
+"""The look that all charts share, and saving them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg
+from eduamvm_core.palette import Palette
+from eduamvm_core.sheets.atomic import write_atomically
+
+FORMATS = ("png", "svg", "pdf")
+
+
+@contextmanager
+def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iterator[Figure]:
+    """Draw inside the block: matplotlib reads the style when it makes each part."""
+    with rc_context(
+        {
+            "text.parse_math": False,  # users' headings hold dollar signs
+            "font.size": 9,
+            "text.color": palette.text,
+            "figure.facecolor": palette.surface,
+            "axes.facecolor": palette.surface,
+            "axes.edgecolor": palette.line,
+            "axes.labelcolor": palette.muted,
+            "axes.titlelocation": "left",
+            "axes.titlesize": 10.5,
+            "axes.titleweight": "bold",
+            "figure.titlesize": 10.5,
+            "figure.titleweight": "bold",
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.axisbelow": True,
+            "grid.color": palette.line,
+            "xtick.color": palette.line,
+            "ytick.color": palette.line,
+            "xtick.labelcolor": palette.text,
+            "ytick.labelcolor": palette.text,
+            "legend.frameon": False,
+        }
+    ):
+        yield Figure(size, layout="constrained")
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in FORMATS:
+        raise UserError(msg("A chart's name has to end in .png, .svg or .pdf."))
+    with write_atomically(path) as file:
+        figure.savefig(file, format=kind, dpi=200)
+
+
+def save_in_every_format(figures: Mapping[str, Figure], folder: Path) -> None:
+    for name, figure in figures.items():
+        for kind in FORMATS:
+            save_figure(figure, folder / f"{name}.{kind}")

@@ -1,0 +1,55 @@
+"""The `eduamvm` command. Each subcommand is one module with `describe(parser)` and `run(arguments)`."""
+
+import argparse
+import io
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+import msgspec
+
+from eduamvm_core import __version__
+from eduamvm_core.cli import evaluate, fill, profile
+from eduamvm_core.cli.common import Outcome
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import tr
+
+
+class Command(Protocol):
+    def describe(self, parser: argparse.ArgumentParser) -> None: ...
+    def run(self, arguments: argparse.Namespace) -> Outcome: ...
+
+
+COMMANDS: dict[str, Command] = {"profile": profile, "fill": fill, "evaluate": evaluate}
+
+
+def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a heading in another script must not stop an old console
+            stream.reconfigure(errors="replace")
+    parser = argparse.ArgumentParser("eduamvm", description=tr("Fill the gaps in a spreadsheet of applicants."))
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, command in {**COMMANDS, **(more_commands or {})}.items():
+        own = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+        command.describe(own)
+        own.add_argument("--json", action="store_true", help=tr("print the result as one JSON document"))
+        own.set_defaults(run=command.run)
+    arguments = parser.parse_args(words)
+    try:
+        outcome = arguments.run(arguments)
+    except UserError as error:
+        print(error.message, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    if arguments.json:  # in UTF-8 whatever the console's encoding, with null for NaN
+        sys.stdout.buffer.write(msgspec.json.encode(outcome.data, enc_hook=_plain) + b"\n")
+    else:
+        print(outcome.text)
+    return 0
+
+
+def _plain(value: object) -> object:
+    """For numpy's numbers, and paths."""
+    return value.item() if hasattr(value, "item") else str(value)

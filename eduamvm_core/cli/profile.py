@@ -1,0 +1,54 @@
+"""Show each column's kind, blanks and severity, and the method that the rules give it."""
+
+import argparse
+
+from eduamvm_core.cli.common import Outcome, add_reading_options, opened_with_settings
+from eduamvm_core.messages import tr
+from eduamvm_core.methods.registry import label
+from eduamvm_core.profiling.profile import State
+from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.selection.rules import plan_by_rules
+from eduamvm_core.terms import title
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    opened, settings = opened_with_settings(arguments)
+    layout = opened.table.layout
+    assert layout
+    pairs = list(zip(opened.profile.columns, plan_by_rules(opened.profile, settings), strict=True))
+    columns = [
+        {
+            "name": column.name,
+            "kind": column.kind,
+            "missing": column.missing,
+            "not_applicable": column.count(State.NOT_APPLICABLE),
+            "suspect": column.count(State.SUSPECT),
+            "severity": column.severity,
+            "category": column.category,
+            "category_is_guess": column.category_is_guess,
+            "sensitive": column.sensitive,
+            "rule_method": choice.rule_method if column.count(State.BLANK) else None,
+            "reason": str(choice.why),
+            "notes": [str(note.text) for note in column.notes],
+        }
+        for column, choice in pairs
+    ]
+    rows = [
+        [
+            column.name,
+            title(column.kind),
+            title(column.category) + "?" * column.category_is_guess if choice.rule_method else "",
+            title(column.severity),
+            str(label(choice.method)) if column.missing else "",
+            f"{column.missing:,}",
+        ]
+        for column, choice in pairs
+    ]
+    headings = [tr("Column"), tr("Kind"), tr("Category"), tr("Severity"), tr("Rule's method"), tr("Blanks")]
+    notes = [f"{column.name}: {note.text}" for column, _ in pairs for note in column.notes if not note.asks]
+    data = {"sheet": layout.sheet, "rows": len(opened.table), "understood": str(layout.summary), "columns": columns}
+    return Outcome(data, ResultTable(str(layout.summary), headings, rows, 5, "\n".join(notes)).as_text())

@@ -1,0 +1,108 @@
+"""The engine as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from eduamvm_core.frames import table_of, with_changes
+from eduamvm_core.imputation.engine import Engine, Sheet
+from eduamvm_core.imputation.filling import fill_values
+from eduamvm_core.plan import Plan
+from eduamvm_core.profiling.profiler import profile_table, read_like
+from eduamvm_core.reports.audit import spelled
+from eduamvm_core.selection.rules import plan_by_rules
+from eduamvm_core.selection.tested import plan_by_tests
+from eduamvm_core.settings import Settings, Strategy
+from eduamvm_core.sheets.changes import ColumnChanges
+
+
+class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Fills each column of a DataFrame by the method that suits it. Known cells never change.
+
+    Identifiers, dates, free text, blanks that do not apply and rows with nothing to go on stay blank.
+
+    Parameters
+    ----------
+    strategy : "tested" or "published"
+        "published" follows the EDU-AMVM paper's rules. "tested" replaces a rule's method with a better one.
+    method : str or None
+        One method's id for every column, such as "knn", in place of the strategy.
+    use_sensitive : bool
+        Whether to fill, and learn from, sex, ethnicity, religion and disability.
+    random_state : int or None
+        None is the same as the default: the result never depends on the run.
+    settings : Settings or None
+        The rules and per-column choices. The parameters above replace its own.
+
+    Attributes
+    ----------
+    plan_ : dict of column name to Choice
+        Each column's method, and why.
+    """
+
+    def __init__(
+        self,
+        strategy: str = "tested",
+        method: str | None = None,
+        use_sensitive: bool = False,
+        random_state: int | None = 42,
+        settings: Settings | None = None,
+    ) -> None:
+        self.strategy = strategy
+        self.method = method
+        self.use_sensitive = use_sensitive
+        self.random_state = random_state
+        self.settings = settings
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        frame = pd.DataFrame(X)
+        if frame.empty:
+            raise ValueError(f"There is nothing to learn from in a table of shape {frame.shape}.")
+        settings = msgspec.structs.replace(
+            self.settings or Settings(),
+            strategy=Strategy(self.strategy),
+            method=self.method,
+            use_sensitive=self.use_sensitive,
+            seed=Settings().seed if self.random_state is None else int(self.random_state),
+        )
+        profile = profile_table(table_of(frame), settings)
+        self._engine, self._labels = Engine(profile, settings), frame.columns
+        self._plan = plan_by_tests(self._engine, plan_by_rules(profile, settings))
+        self.plan_ = dict(zip(frame.columns, self._plan, strict=True))
+        self.n_features_in_ = frame.shape[1]
+        if all(isinstance(name, str) for name in frame.columns):
+            self.feature_names_in_ = np.array(frame.columns, object)
+        return self
+
+    def fit_transform(self, X: Any, y: object = None) -> pd.DataFrame:
+        return self.fit(X)._filled(pd.DataFrame(X), self._engine.sheet, self._plan)
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """Fill new rows from what `fit` learned. They teach it nothing."""
+        check_is_fitted(self)
+        frame = pd.DataFrame(X) if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=self._labels)
+        if not frame.columns.equals(self._labels):
+            if different := frame.columns.symmetric_difference(self._labels, sort=False).tolist():
+                raise ValueError(f"The columns differ from those seen in fit: {different}")
+            return self.transform(frame[self._labels])
+        if frame.empty:
+            return frame.copy()
+        engine = self._engine
+        sheet = engine.sheet_of(read_like(engine.profile, table_of(frame)))
+        # A column that was complete in `fit` is tested, on the rows of `fit`, only once it needs filling.
+        return self._filled(frame, sheet, plan_by_tests(engine, self._plan, sheet=sheet))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+    def _filled(self, frame: pd.DataFrame, sheet: Sheet, plan: Plan) -> pd.DataFrame:
+        columns = self._engine.profile.columns
+        filled = fill_values(self._engine, plan, sheet).items()
+        changes = [ColumnChanges(j, rows, spelled(columns[j].reading, values)) for j, (rows, values) in filled]
+        return with_changes(frame, (change for change in changes if change.cells))

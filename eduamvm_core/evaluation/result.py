@@ -1,0 +1,97 @@
+"""What an evaluation measured."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.evaluation.masking import Masking, Scenario
+from eduamvm_core.profiling.profile import Reading
+from eduamvm_core.settings import Category, Severity, Strategy
+
+RMSE, MAE, MAPE = range(3)
+SCENARIOS = tuple(Scenario)
+
+
+@dataclass(frozen=True)
+class Design:
+    repeats: int = 30
+    methods: tuple[str, ...] = (Strategy.TESTED, Strategy.PUBLISHED, "knn", "kmeans", "mice", "mean", "median")
+    masking: Masking = Masking.RANDOM
+    most_rows: int = 5000
+
+
+@dataclass(frozen=True)
+class Case:
+    """A column under one set of gaps, and what the rules make of it."""
+
+    blanks: int
+    share: float
+    severity: Severity
+    method: str
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    name: str
+    category: Category
+    reading: Reading
+    as_it_is: Case
+    scenarios: tuple[Case, ...]
+
+
+@dataclass(frozen=True)
+class Test:
+    """Wilcoxon's signed-rank test on the pooled RMSE of the same maskings."""
+
+    scenario: Scenario
+    method: str
+    against: str
+    p: float
+    p_adjusted: float  # by Holm's method, over all the tests
+    effect: float  # rank-biserial: 1 where `method` had the lower error every time, -1 where `against` had
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    design: Design
+    rows: int  # evaluated on
+    all_rows: int
+    columns: tuple[Evaluated, ...]
+    # (scenario, method, repeat, column, metric). A wrong level is an error of 1, and has no MAPE.
+    errors: Floats
+    yardsticks: Floats  # (column, metric): the error of giving everyone the column's average
+    zeros: Ints  # (scenario, column): hidden cells that MAPE leaves out because they are 0
+    left_blank: Ints  # after the rules fill the file as it is, and then each scenario
+    tests: tuple[Test, ...] = ()
+
+    def by_column(self) -> Floats:
+        """(scenario, method, column, metric), averaged over the repeats."""
+        return _mean(self.errors, axis=2)
+
+    def pooled_repeats(self) -> Floats:
+        """(scenario, method, repeat, metric). Every column counts equally, whatever its unit."""
+        return _mean(self.errors / self.yardsticks, axis=3)
+
+    def pooled(self) -> Floats:
+        return _mean(self.pooled_repeats(), axis=2)
+
+    def change(self) -> Floats:
+        """Each method's signed change in pooled RMSE from the low to the high scenario, in percent."""
+        return _percent_change(self.pooled()[..., RMSE])
+
+    def change_spread(self) -> Floats:
+        """(2, method): the middle 80% of the repeats' own changes."""
+        return np.quantile(_percent_change(self.pooled_repeats()[..., RMSE]), [0.1, 0.9], axis=1)
+
+
+def _percent_change(errors: Floats) -> Floats:
+    low, high = errors
+    change: Floats = 100 * np.divide(high - low, low, out=np.zeros_like(low), where=low > 0)
+    return change
+
+
+def _mean(values: Floats, axis: int) -> Floats:
+    """Of those that are defined; NaN where none is."""
+    counts = np.count_nonzero(~np.isnan(values), axis=axis)
+    return np.where(counts, np.nansum(values, axis=axis) / np.maximum(counts, 1), np.nan)

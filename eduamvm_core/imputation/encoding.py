@@ -1,0 +1,68 @@
+"""Put a table in a form that depends only on its content: not on the order of rows or columns, nor on units."""
+
+import hashlib
+
+import numpy as np
+
+from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.methods.training import Field
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.settings import Kind
+
+
+class Encoding:
+    """Position `j` of a matrix is the table's column `columns[j]`."""
+
+    def __init__(self, profile: Profile) -> None:
+        described = sorted((*_describe(profile.columns[j]), j) for j in profile.usable)
+        self.columns = [j for *_, j in described]
+        self.centre = np.array([centre for _, _, centre, _, _ in described])
+        self.spread = np.array([spread for _, _, _, spread, _ in described])
+        zeros = self.standardise(np.zeros(len(self.columns)))
+        self.fields = [
+            Field(len(profile.columns[j].reading.levels), profile.columns[j].kind is Kind.ORDERED, float(zero))
+            for j, zero in zip(self.columns, zeros, strict=True)
+        ]
+
+    def matrix(self, profile: Profile) -> Floats:
+        """In the columns' own units."""
+        return np.array([profile.columns[j].values for j in self.columns]).reshape(-1, len(profile)).T
+
+    def standardise(self, matrix: Floats) -> Floats:
+        return _rounded((matrix - self.centre) / self.spread)
+
+    def in_units(self, j: int, standardised: Floats) -> Floats:
+        values: Floats = standardised * self.spread[j] + self.centre[j]
+        return values
+
+
+def canonical_rows(profile: Profile) -> Ints:
+    """The table's rows in the engine's order, of which any first part is a random sample."""
+    encoding = Encoding(profile)
+    return np.argsort(fingerprints(encoding.standardise(encoding.matrix(profile))), kind="stable")
+
+
+def fingerprints(standardised: Floats) -> Ints:
+    """A hash of each row. Sorting by it shuffles the rows the same way whatever order they came in."""
+    mixed = np.zeros(len(standardised), np.uint64)
+    for column in standardised.T:
+        mixed += np.nan_to_num(column, nan=np.inf, posinf=np.inf).astype(np.float32).view(np.uint32)
+        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            mixed *= np.uint64(multiplier)
+            mixed ^= mixed >> 31
+    return mixed
+
+
+def _describe(column: ColumnProfile) -> tuple[bytes, str, float, float]:
+    """A sort key from the content, with the name to part two that are alike; then the mean and the spread."""
+    known = np.sort(column.values[~np.isnan(column.values)])  # sorted, so that sums round the same way
+    centre, spread = (0.0, 1.0) if column.kind.has_levels else (float(known.mean()), float(known.std()))
+    if known[0] == known[-1]:
+        centre, spread = float(known[0]), 1.0
+    digest = hashlib.blake2b(_rounded((known - centre) / spread).tobytes()).digest()
+    return digest, column.name.casefold(), centre, spread
+
+
+def _rounded(values: Floats) -> Floats:
+    """Drops the last bits, in which a sum in thousands differs from the same sum in units."""
+    return np.asarray(np.round(values, 9).astype(np.float32).astype(float) + 0.0)

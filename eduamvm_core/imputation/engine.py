@@ -1,0 +1,100 @@
+"""Prepares a table for the methods, and asks them. Every front, and the evaluation, comes through here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.imputation.constraints import Constraints, Limits
+from eduamvm_core.imputation.encoding import Encoding, fingerprints
+from eduamvm_core.imputation.relations import find_relations
+from eduamvm_core.methods.contract import Estimates, Method, Query
+from eduamvm_core.methods.registry import method_by_id
+from eduamvm_core.methods.training import Training
+from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.settings import Settings
+
+_CHUNK_ROWS = 2000
+_CHUNK_CELLS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table's rows as the engine holds them: in the table's order, with the engine's columns."""
+
+    values: Floats  # known and deduced
+    deduced_by: Ints
+    to_estimate: Bools
+    fingerprints: Ints
+    ruled_out: dict[int, list[tuple[Bools, list[int]]]] = field(default_factory=dict)  # (rows, levels) of a column
+
+
+class Engine:
+    """Learns from one table. Its `j` counts in `encoding.columns`, and `column` in the table."""
+
+    def __init__(self, profile: Profile, settings: Settings) -> None:
+        self.profile, self._settings = profile, settings
+        self.encoding = encoding = Encoding(profile)
+        self.position = {column: j for j, column in enumerate(encoding.columns)}
+        known = encoding.matrix(profile)
+        prints = fingerprints(encoding.standardise(known))
+        self.row_order = np.argsort(prints, kind="stable")
+
+        columns = [profile.columns[column] for column in encoding.columns]
+        limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}
+        related = [j for j in limits if settings.column(columns[j].name).use_relations]
+        self.constraints = Constraints(limits, find_relations(known[self.row_order], related))
+        self.sheet = self._sheet(profile, known, prints)
+        values = encoding.standardise(self.sheet.values[self.row_order])
+        self.training = Training(values, encoding.fields, settings.seed, self.sheet.to_estimate[self.row_order])
+
+    def sheet_of(self, profile: Profile) -> Sheet:
+        """New rows, read like the ones that it learned from."""
+        known = self.encoding.matrix(profile)
+        return self._sheet(profile, known, fingerprints(self.encoding.standardise(known)))
+
+    def method(self, j: int, name: str) -> Method:
+        return self.training.once(method_by_id(name), j)
+
+    def fair_trial(self, j: int) -> Bools:
+        """Which of the trial's cells would have to be estimated if they were blank, rather than deduced."""
+        unknown = np.isnan(self.training.without(j, self.training.trial(j)))
+        fair = np.ones(len(unknown), bool)
+        for relation in self.constraints.relations:
+            if relation.exact and j in relation.columns:
+                fair &= unknown[:, relation.columns].sum(axis=1) > 1
+        return fair if fair.sum() >= 5 else np.ones_like(fair)
+
+    def estimates(self, sheet: Sheet, j: int, name: str) -> tuple[Ints, Ints, Iterator[tuple[Query, Estimates]]]:
+        """The rows to estimate; for each, its place among the different ones; and those, a chunk at a time.
+
+        Identical applicants are estimated once, so not even rounding can set them apart.
+        """
+        rows = np.flatnonzero(sheet.to_estimate[:, j])
+        _, first, place = np.unique(sheet.fingerprints[rows], return_index=True, return_inverse=True)
+        size = min(_CHUNK_ROWS, _CHUNK_CELLS // max(self.encoding.fields[j].levels, 1) + 1)
+
+        def chunks() -> Iterator[tuple[Query, Estimates]]:
+            for start in range(0, len(first), size):
+                chunk = rows[first[start : start + size]]
+                query = Query(self.encoding.standardise(sheet.values[chunk]))
+                estimates = self.method(j, name).estimate(query)
+                for where, levels in sheet.ruled_out.get(j, ()):
+                    estimates.values[np.flatnonzero(where[chunk])[:, None], levels] *= 1e-9
+                yield query, estimates
+
+        return rows, place, chunks()
+
+    def _sheet(self, profile: Profile, known: Floats, prints: Ints) -> Sheet:
+        columns = [profile.columns[column] for column in self.encoding.columns]
+        blank = np.array([column.states == State.BLANK for column in columns], bool).reshape(-1, len(known)).T
+        if not self._settings.fill_empty_rows:
+            blank &= profile.has_something_to_go_on[:, None]
+        deduced_by = self.constraints.deduce(known, blank)
+        sheet = Sheet(known, deduced_by, blank & (deduced_by < 0), prints)
+        for column in columns:  # whoever has a wage is employed
+            if column.gate and profile.columns[column.gate.by].kind.has_levels:
+                closed = (column.states == State.KNOWN, [int(level) for level in column.gate.values])
+                sheet.ruled_out.setdefault(self.position[column.gate.by], []).append(closed)
+        return sheet

@@ -1,0 +1,27 @@
+"""Pick the smallest few from each row of a matrix of distances."""
+
+import numpy as np
+
+from eduamvm_core.arrays import Floats, Ints
+
+BLOCK_CELLS = 250_000  # distances held at a time, few enough to stay in the processor's cache
+
+
+def smallest(distances: Floats, count: int) -> Ints:
+    """Positions, nearest first; equal distances go to the earlier position. Overwrites `distances`.
+
+    Each position is written over the last bits of its distance, which are rounding noise anyway.
+    Partitioning those integers is several times faster than `argpartition`, and settles ties.
+    """
+    keys = np.maximum(distances, 0, out=distances).view(f"i{distances.itemsize}")
+    low_bits = (1 << distances.shape[1].bit_length()) - 1
+    keys &= ~low_bits
+    keys |= np.arange(distances.shape[1], dtype=keys.dtype)
+    keys.partition(count - 1, axis=1)
+    positions: Ints = np.sort(keys[:, :count], axis=1) & low_bits
+    return positions
+
+
+def blocks(rows: int, columns: int) -> list[slice]:
+    step = max(BLOCK_CELLS // columns, 16)
+    return [slice(start, start + step) for start in range(0, rows, step)]

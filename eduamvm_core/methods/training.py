@@ -1,0 +1,127 @@
+"""What methods learn from: standardised numbers and level indices, in an order that the engine has made canonical."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.methods.coordinates import LevelCoordinates
+
+T = TypeVar("T")
+
+SAMPLE_ROWS = 20_000  # of a larger table, methods learn from a random sample, which keeps the time linear
+_TRIAL_ROWS = 2000
+_TRIAL_CELLS = 1_000_000  # trial rows times levels
+_GOLDEN = 0.6180339887  # its multiples' fractions are spread evenly
+
+
+@dataclass(frozen=True)
+class Field:
+    """One column, as a method sees it."""
+
+    levels: int = 0  # 0 for numbers
+    ordered: bool = False
+    zero: float = 0.0  # the standardised value of 0, for methods that take logarithms
+
+
+class Memo:
+    """Work that several methods share is done once."""
+
+    def __init__(self) -> None:
+        self._made: dict[Hashable, Any] = {}
+
+    def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
+        """`make(self, *arguments)`, remembered."""
+        key = (make, *arguments)
+        if key not in self._made:
+            self._made[key] = make(self, *arguments)
+        made: T = self._made[key]
+        return made
+
+
+class Training(Memo):
+    """`values` is (rows, columns) with NaN for the unknown. The first rows of it are a random sample."""
+
+    def __init__(self, values: Floats, fields: Sequence[Field], seed: int, to_fill: Bools | None = None) -> None:
+        super().__init__()
+        self._to_fill = np.isnan(values) if to_fill is None else to_fill
+        self.values, self.fields, self.seed = values, tuple(fields), seed
+        self.coordinates = {
+            j: LevelCoordinates(
+                np.bincount(values[~np.isnan(values[:, j]), j].astype(int), minlength=field.levels), field.ordered
+            )
+            for j, field in enumerate(fields)
+            if field.levels
+        }
+        widths = [self.coordinates[j].points.shape[1] if field.levels else 1 for j, field in enumerate(fields)]
+        self.owner = np.repeat(np.arange(len(fields)), widths)  # the column of each coordinate
+        self._starts = np.cumsum([0, *widths])
+
+    def column(self, j: int) -> Floats:
+        """A sample of the known values."""
+        return np.asarray(self.values[self.known(j), j])
+
+    def known(self, j: int, most: int = SAMPLE_ROWS) -> Ints:
+        """The first rows that know column `j`."""
+        return self.once(_known_rows, j, most)
+
+    def trial(self, j: int) -> Ints:
+        """The known rows on which a method's errors are measured."""
+        return self.known(j, min(_TRIAL_ROWS, max(_TRIAL_CELLS // max(self.fields[j].levels, 1), 50)))
+
+    def without(self, j: int, rows: Ints) -> Floats:
+        """Known rows as they would be if column `j` were blank.
+
+        Whoever skips one income often skips the other. Such companions are hidden as often as the real blanks
+        lack them, or trials would lean on a column that is not there when it counts.
+        """
+        values = self.values[rows]
+        values[:, j] = np.nan
+        lacking = np.isnan(self.values[np.flatnonzero(self._to_fill[:, j])[:SAMPLE_ROWS]])
+        if len(lacking):
+            there, here = lacking.mean(axis=0), np.isnan(self.values[self.known(j)]).mean(axis=0)
+            beyond_chance = 0.1 + 3 * np.sqrt(np.maximum(here * (1 - here), 0.05) / len(lacking))
+            extra = np.where(there - here > beyond_chance, (there - here) / np.maximum(there * (1 - here), 1e-9), 0)
+            values[lacking[rows % len(lacking)] & (np.modf(rows * _GOLDEN)[0][:, None] < extra)] = np.nan
+        return values
+
+    def span(self, j: int) -> slice:
+        """Column `j`'s coordinates."""
+        return slice(self._starts[j], self._starts[j + 1])
+
+    def embed(self, values: Floats) -> Floats:
+        """Rows as points, each column with a variance near 1. A blank is NaN in all its coordinates."""
+        points = values[:, self.owner]
+        for j in self.coordinates:
+            known = ~np.isnan(values[:, j])
+            points[known, self.span(j)] = self.points(j, values[known, j])
+        return points
+
+    def points(self, j: int, known: Floats) -> Floats:
+        return self.coordinates[j].points[known.astype(int)] if j in self.coordinates else known[:, None]
+
+    def answer(self, j: int, points: Floats) -> Floats:
+        """Column `j`'s coordinates as the contract wants them: numbers within range, or probabilities."""
+        if j in self.coordinates:
+            return self.coordinates[j].probabilities(points)
+        return np.clip(points, *self.ranges[:, j])
+
+    def truth(self, j: int, rows: Ints) -> Floats:
+        """The answer that would be exactly right for these rows."""
+        known = self.values[rows, j, None]
+        return (known == np.arange(self.fields[j].levels)).astype(np.float32) if j in self.coordinates else known
+
+    def by_column(self, by_coordinate: Floats) -> Floats:
+        return np.add.reduceat(by_coordinate, self._starts[:-1], axis=-1)
+
+    @cached_property
+    def ranges(self) -> Floats:
+        """Each column's least known value, and its greatest."""
+        return np.array([np.nanmin(self.values, axis=0), np.nanmax(self.values, axis=0)])
+
+
+def _known_rows(training: Training, j: int, most: int) -> Ints:
+    return np.flatnonzero(~np.isnan(training.values[:, j]))[:most].copy()

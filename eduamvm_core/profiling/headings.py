@@ -1,0 +1,75 @@
+"""What the words of an English or Indonesian heading say about its column."""
+
+import re
+import unicodedata
+from enum import Enum
+
+from eduamvm_core.settings import Category
+
+
+class Hint(Enum):
+    """Each value lists words; `a+b` is two words in a row, `a*` any ending, and `=a` a whole heading."""
+
+    ACADEMIC = """academic akademi* gpa* *gpa cgpa ipk ip ips indeks+prestasi semester sem smt sks credit* kredit
+        grade* nilai score* *score skor mark marks exam* ujian uts uas test* tes quiz rapor raport rank* *rank
+        peringkat prestasi achievement* attendance kehadiran presensi absen* course* kuliah matkul major
+        jurusan prodi program* prog faculty fakultas degree study* studi school* sekolah college class kelas
+        angkatan cohort graduat* grad lulus* kelulusan sat* act lsat toefl ielts utbk math* matematika
+        read reading writ* science english curricular admission* enrol* failure* organisasi ukm interview wawancara
+        result* pass stud student* undergrad* appl appli apps accept*"""
+    SOCIO_ECONOMIC = """socio* sosial economic* ekonomi income* inc penghasilan pendapatan gaji salar* wage* upah
+        earning* depend* tanggungan saudara sibling* parent* ortu orang+tua father* mother* ayah ayh ibu wali
+        guardian fam family famsize keluarga household* hhsize house housing home rumah tinggal rent sewa
+        asset* aset wealth kekayaan saving* tabungan debt* hutang utang loan* pinjaman expens* expend* pengeluaran
+        biaya cost* fee fees tuition ukt spp listrik electricity job* *job occupation* pekerjaan employ* unemp*
+        aid grant bantuan kip pkh dtks poverty miskin ses escs imd uang saku allowance kendaraan kepemilikan
+        transport* car region* wilayah daerah urban rural distance jarak lunch*"""
+    SENSITIVE = """sex gender kelamin jk jenkel =l+p =m+f =male =female =is+male =is+female ethnic* etni* race ras suku
+        caste indigenous minority =white =black =hispanic =asian religio* agama faith disab* difab* handicap*
+        cacat special+needs berkebutuhan kebutuhan+khusus"""
+    IDENTIFIER = """id no nr num number nomor nomer urut nim npm nrp nis nisn nik nip kk ktp ssn serial index
+        registration ref reference phone mobile telp telepon hp wa email e+mail account rekening passport"""
+    NAME = "name names surname nama address alamat"
+    REMARK = "note notes comment* remark* catatan keterangan ket komentar essay description deskripsi"
+    DATE = "date dob birthday birthdate timestamp tanggal tgl"
+    CODE = """code kode kd id zip zipcode postcode postal type tipe jenis status category kategori mode region wilayah
+        province provinsi district kabupaten kecamatan city kota county state country negara nationality school
+        sekolah university campus kampus faculty fakultas department major jurusan prodi program programme course
+        occupation pekerjaan qualification race ethnicity religion agama"""
+    COUNT = """count total jumlah jml banyak* number+of no+of num+of size depend* tanggungan sibling* saudara children
+        anak semester credit* sks age umur usia year* tahun hour* jam day days hari distance jarak rank* peringkat"""
+    MONEY = """income* penghasilan pendapatan gaji salar* wage* upah fee fees tuition biaya cost* price harga amount
+        grant loan* rent ukt spp expens* pengeluaran uang rp"""
+    SCORE = "grade nilai score skor mark marks rating akreditasi accreditation"
+    GPA = "gpa cgpa ipk ip indeks+prestasi"
+    PERCENT = "% percent percentage pct persen persentase"
+    AGE = "age umur usia"
+
+
+def _pattern(words: str) -> re.Pattern[str]:
+    def one(word: str) -> str:
+        body = word.lstrip("=").replace("+", " ").replace("*", r"\w*")
+        return f"^ {body} $" if word.startswith("=") else f" {body} "
+
+    return re.compile("|".join(map(one, words.split())))
+
+
+_PATTERNS = {hint: _pattern(hint.value) for hint in Hint}
+
+
+def hints(heading: str) -> frozenset[Hint]:
+    heading = unicodedata.normalize("NFKC", heading)
+    whole = re.findall(r"[^\W\d_]+|%", heading.casefold())
+    camel_case = re.findall(r"[^\W\d_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+    spellings = [f" {' '.join(words)} " for words in (whole, camel_case)]
+    return frozenset(hint for hint, pattern in _PATTERNS.items() if any(map(pattern.search, spellings)))
+
+
+def guess_category(*headings: str) -> Category | None:
+    """From the first heading that says. Socio-economic words win: a parent's schooling is not academic."""
+    for found in map(hints, headings):
+        if Hint.SOCIO_ECONOMIC in found:
+            return Category.SOCIO_ECONOMIC
+        if Hint.ACADEMIC in found:
+            return Category.ACADEMIC
+    return None

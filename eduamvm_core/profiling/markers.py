@@ -1,0 +1,50 @@
+"""Texts that mean "no answer". They differ by column: NA is also Namibia, and None also an answer."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from eduamvm_core.profiling.answers import DASHES, Answers
+from eduamvm_core.profiling.levels import level_key
+
+
+def _keys(words: str) -> frozenset[str]:
+    return frozenset(map(level_key, words.split("|")))
+
+
+_ANYWHERE = DASHES | _keys("|.|n/a|n.a.|?|??|???|null|nan|<na>|missing|no data|(blank)|tidak ada data|data tidak ada")
+_AMONG_NUMBERS = _keys(
+    "na|x|*|_|unknown|not available|not known|not reported|tbd|blank|kosong|tidak diketahui|tidak tahu|tidak diisi"
+    "|belum diisi|belum ada|belum ada data"
+)
+_SAME_ROWS = 0.8  # the overlap from which two columns' dashes are a block
+
+
+def blank_markers(answers: Answers, among_numbers: bool) -> frozenset[str]:
+    seen = answers.counts > 0
+    if among_numbers:
+        # Where counting starts at 1, "none" is the missing 0 and no blank.
+        counts_from_one = np.min(answers.numbers[answers.is_number & seen], initial=np.inf) == 1
+        return _ANYWHERE | _AMONG_NUMBERS | (set() if counts_from_one else {"none"})
+    others = answers.words[~answers.is_number & seen & ~answers.among(_ANYWHERE | {"na", "no", "ya"})]
+    among_codes = any(len(word) == 2 and word.isalpha() for word in others)
+    return _ANYWHERE if among_codes else _ANYWHERE | {"na"}
+
+
+def nil_dash_columns(columns: Sequence[Answers]) -> set[int]:
+    """Number columns that never hold a 0 and have their dashes in the same rows as another such column.
+
+    Reports print a whole block of dashes where nothing happened; unreported answers are scattered.
+    """
+    dashes = {}
+    for j, answers in enumerate(columns):
+        is_dash = answers.among(DASHES)
+        numbers = answers.numbers[answers.is_number & (answers.counts > 0)]
+        if answers.counts[is_dash].sum() >= 3 and len(numbers) and (numbers != 0).all():
+            dashes[j] = np.append(is_dash, False)[answers.of_row]
+    blocks: set[int] = set()
+    for a, b in combinations(dashes, 2):
+        if not {a, b} <= blocks and (dashes[a] & dashes[b]).sum() >= _SAME_ROWS * (dashes[a] | dashes[b]).sum():
+            blocks |= {a, b}
+    return blocks

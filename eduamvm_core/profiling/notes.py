@@ -1,0 +1,122 @@
+"""Tell the user what was decided about a column, and offer the way to overrule it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from eduamvm_core.arrays import Ints
+from eduamvm_core.messages import Message, either, listing, msg, plural
+from eduamvm_core.profiling.answers import Answers
+from eduamvm_core.profiling.profile import ColumnProfile, Note, State
+from eduamvm_core.settings import ColumnSettings, Kind
+from eduamvm_core.table import Mark
+
+_EXAMPLES = 3
+
+
+def set_aside_reason(kind: Kind, calculated: bool, sensitive: bool) -> Message | None:
+    reasons = {
+        Kind.EMPTY: msg("The column is empty, so there is nothing to learn from."),
+        Kind.IDENTIFIER: msg("Identifiers are neither filled nor learned from."),
+        Kind.DATE: msg("Dates are neither filled nor learned from."),
+        Kind.TEXT: msg("Names and free text are neither filled nor learned from."),
+    }
+    if kind in reasons:
+        return reasons[kind]
+    if calculated:
+        return msg("The column is calculated by formulas, so it is neither filled nor learned from.")
+    if sensitive:
+        return msg("Sex, ethnicity, religion and disability are neither guessed nor used to guess.")
+    return None
+
+
+def gate_reason(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> Message:
+    assert column.gate
+    by = columns[column.gate.by]
+    return msg(
+        "{column} does not apply where {other} is {values}.",
+        column=column.name,
+        other=by.name,
+        values=either(map(by.reading.show, column.gate.values)),
+    )
+
+
+def suspect_reason(column: ColumnProfile, number: float) -> Message:
+    """Why a cell that holds `number`, or NaN for a word, is flagged."""
+    if number in column.reading.codes:
+        return msg("This looks like a code for “unknown”. It is left as typed and not learned from.")
+    if np.isnan(number):
+        return msg("This is not a number like the rest of its column. It is left as typed and not learned from.")
+    return msg("This is outside the possible values of its column. It is left as typed and not learned from.")
+
+
+def column_notes(
+    column: ColumnProfile, answers: Answers, own: ColumnSettings, columns: Sequence[ColumnProfile]
+) -> Iterator[Note]:
+    if column.kind.is_numeric and answers.numerals.ambiguous:
+        yield _ambiguity_note(column, answers.numerals.ambiguous)
+    if count := column.count(State.SUSPECT):
+        text = plural(
+            "{count:,} cell ({examples}) looks like a code or a mistake. It is left as typed and not learned from.",
+            "{count:,} cells ({examples}) look like codes or mistakes. They are left as typed and not learned from.",
+            count,
+            examples=_examples(answers, np.flatnonzero(column.states == State.SUSPECT)),
+        )
+        accept = (msg("They are correct"), {"suspects": "accept"})
+        yield Note(text, ((msg("Treat as blanks"), {"suspects": "blank"}), accept), asks=own.suspects == "flag")
+    if count := column.count(State.NIL):
+        text = msg("{count:,} dashes run in blocks and probably mean nil, so they are not filled.", count=count)
+        yield Note(text, ((msg("They mean 0"), {"dashes": "nil"}), (msg("They are blanks"), {"dashes": "blank"})), True)
+    if column.gate:
+        text = msg(
+            "{reason} {count:,} blanks stay blank.",
+            reason=gate_reason(column, columns),
+            count=column.count(State.NOT_APPLICABLE),
+        )
+        yield Note(text, ((msg("Fill them anyway"), {"always_applies": True}),))
+    yield from _spelling_notes(column, answers)
+
+
+def _ambiguity_note(column: ColumnProfile, example: str) -> Note:
+    mark, other = example[-4], "," if example[-4] == "." else "."
+    meanings = {mark: f"{float(example.replace(',', '.')):g}", other: example.replace(mark, "")}
+    chosen = column.reading.style.decimal
+    rejected = other if chosen == mark else mark
+    text = msg(
+        "“{example}” could mean {chosen} or {other}. It was read as {chosen}.",
+        example=example,
+        chosen=meanings[chosen],
+        other=meanings[rejected],
+    )
+    remedies = tuple((msg("It means {value}", value=meanings[m]), {"decimal": m}) for m in (chosen, rejected))
+    return Note(text, remedies, asks=True)
+
+
+def _spelling_notes(column: ColumnProfile, answers: Answers) -> Iterator[Note]:
+    marked = np.flatnonzero(column.blank & (answers.of_row >= 0))
+    if len(marked):
+        text = plural(
+            "{count:,} cell that says {examples} counts as blank.",
+            "{count:,} cells that say {examples} count as blank.",
+            len(marked),
+            examples=_examples(answers, marked),
+        )
+        yield Note(text, ((msg("Leave as typed"), {"blank_markers": (), "suspects": "flag"}),))
+    if count := np.count_nonzero(answers.column.marks & Mark.ESTIMATE.value):
+        yield Note(
+            plural(
+                "{count:,} cell is an estimate from an earlier save. It counts as blank, not as a fact.",
+                "{count:,} cells are estimates from an earlier save. They count as blank, not as facts.",
+                count,
+            )
+        )
+    known = column.states == State.KNOWN
+    if column.reading.levels and len(np.unique(answers.of_row[known])) > len(column.reading.levels):
+        text = msg("Answers that differ only in capitals, spaces or spelling count as one.")
+        yield Note(text, ((msg("Keep them apart"), {"merge_spellings": False}),))
+
+
+def _examples(answers: Answers, rows: Ints) -> Message:
+    found, counts = np.unique(answers.of_row[rows], return_counts=True)
+    cells = [answers.cell(answer) for answer in found[np.argsort(-counts, kind="stable")[:_EXAMPLES]]]
+    return listing(f"“{cell:.15g}”" if isinstance(cell, float) else f"“{str(cell).strip()[:30]}”" for cell in cells)

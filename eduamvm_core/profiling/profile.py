@@ -1,0 +1,158 @@
+"""What profiling finds. Plain values, cheap to import and to pass between processes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.messages import Message
+from eduamvm_core.numerals import NumberStyle
+from eduamvm_core.settings import Category, Kind, Severity
+from eduamvm_core.table import Cell
+
+
+class State(IntEnum):
+    """What a cell is to us. Only known cells are learned from, and only blank ones are filled."""
+
+    KNOWN = 0
+    BLANK = 1  # empty, a blank marker, or an estimate of an earlier save
+    NOT_APPLICABLE = 2  # empty for a reason that another cell gives
+    SUSPECT = 3  # a likely code, an impossible value or a stray word
+    NIL = 4  # a dash that probably means "none"
+    LOCKED = 5  # an error, a formula with no result, or the hidden part of a merged cell
+
+
+@dataclass(frozen=True)
+class Level:
+    label: str
+    cell: Cell  # its commonest spelling, which a fill copies
+    keys: tuple[str | float, ...]  # every spelling, as `levels.level_key` reduces it
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the cells of a column turn into values, and back. A level's value is its index."""
+
+    kind: Kind
+    markers: frozenset[str] = frozenset()  # keys of the texts that mean blank
+    dashes: str = "blank"  # or "nil", which is 0, or "ask", which leaves them alone
+    levels: tuple[Level, ...] = ()
+    merge_spellings: bool = True
+    style: NumberStyle = field(default_factory=NumberStyle)
+    decimal: str | None = None  # the mark that decides texts such as 1.500
+    text_scale: float = 1.0  # 0.01 where "85%" is typed among cells that store 0.85
+    stored: bool = False  # whether the file stores these numbers as numbers
+    decimals: int = 0  # the precision: 2 for hundredths, -3 for whole thousands
+    codes: tuple[float, ...] = ()  # such as 999
+    possible: tuple[float, float] = (-np.inf, np.inf)
+    suspects_are_blank: bool = False
+
+    def cell(self, value: float) -> Cell:
+        """The value as its neighbours in the file are written."""
+        if self.levels:
+            return self.levels[int(value)].cell
+        return value if self.stored else self.style.spell(value / self.text_scale)
+
+    def show(self, value: float) -> str:
+        """The value for reading in a sentence."""
+        return self.levels[int(value)].label if self.levels else self._readable(value).spell(value / self.text_scale)
+
+    def show_amount(self, amount: float, digits: int = 2) -> str:
+        """A typical error or a difference, to a few significant digits."""
+        style = self._readable(amount)
+        rounded = float(f"{amount / self.text_scale:.{digits}g}")
+        return NumberStyle(style.decimal, style.grouping, style.prefix, style.suffix, 0, style.scale).spell(rounded)
+
+    def _readable(self, value: float) -> NumberStyle:
+        style = self.style
+        grouping = style.grouping or ("" if abs(value) < 10_000 else "." if style.decimal == "," else ",")
+        places = min(max(self.decimals, 0), 2) if self.text_scale == style.scale == 1 else style.places
+        return NumberStyle(style.decimal, grouping, style.prefix, style.suffix, places, style.scale)
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A column applies only to some applicants: not where the column `by` holds one of `values`."""
+
+    by: int
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that was decided about a column, with the settings that would overrule it."""
+
+    text: Message
+    remedies: tuple[tuple[Message, Mapping[str, object]], ...] = ()  # a button's label, and column settings
+    asks: bool = False  # whether the user should look before relying on the result
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnProfile:
+    name: str
+    reading: Reading
+    values: Floats  # NaN wherever the state is not KNOWN, and throughout dates, identifiers and text
+    states: Ints
+    category: Category
+    category_is_guess: bool  # no word of the heading spoke for it
+    sensitive: bool
+    set_aside: Message | None  # why the column is neither filled nor learned from
+    severity: Severity = Severity.NONE
+    gate: Gate | None = None
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def kind(self) -> Kind:
+        return self.reading.kind
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        return [int(count) for count in np.bincount(self.states, minlength=len(State))]
+
+    def count(self, state: State) -> int:
+        return self._counts[state]
+
+    @property
+    def missing(self) -> int:
+        return self.count(State.BLANK) + self.count(State.NOT_APPLICABLE)
+
+    @property
+    def share_missing(self) -> float:
+        """Among the applicants to whom the column applies."""
+        return self.count(State.BLANK) / max(len(self.states) - self.count(State.NOT_APPLICABLE), 1)
+
+    @property
+    def blank(self) -> Bools:
+        blank: Bools = (self.states == State.BLANK) | (self.states == State.NOT_APPLICABLE)
+        return blank
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    columns: tuple[ColumnProfile, ...]
+
+    def __len__(self) -> int:
+        return len(self.columns[0].states)
+
+    def of_rows(self, rows: Ints) -> "Profile":
+        return Profile(tuple(replace(c, values=c.values[rows], states=c.states[rows]) for c in self.columns))
+
+    @property
+    def usable(self) -> list[int]:
+        """The columns that are filled and learned from."""
+        return [j for j, column in enumerate(self.columns) if not column.set_aside]
+
+    @property
+    def has_something_to_go_on(self) -> Bools:
+        """For each row."""
+        known = np.zeros(len(self), bool)
+        for j in self.usable:
+            known |= self.columns[j].states == State.KNOWN
+        return known
+
+    @property
+    def missing(self) -> int:
+        return sum(column.missing for column in self.columns)

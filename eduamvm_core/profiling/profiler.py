@@ -1,0 +1,95 @@
+"""Table -> profile."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eduamvm_core.messages import msg
+from eduamvm_core.profiling.answers import Answers, collect_answers
+from eduamvm_core.profiling.gates import GateFinder
+from eduamvm_core.profiling.headings import Hint, guess_category, hints
+from eduamvm_core.profiling.markers import nil_dash_columns
+from eduamvm_core.profiling.notes import column_notes, set_aside_reason
+from eduamvm_core.profiling.profile import ColumnProfile, Gate, Profile, State
+from eduamvm_core.profiling.reading import learn_reading, read_cells
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.settings import Category, Kind, Settings
+from eduamvm_core.table import Mark, Table
+
+
+def profile_table(table: Table, settings: Settings, progress: Progress = SILENT) -> Profile:
+    answers = _answers(table, settings, progress.part(0, 0.5))
+    blocks = nil_dash_columns(answers)
+    columns = [
+        _profile_column(answers[j], settings, j in blocks)
+        for j in progress.part(0.5, 0.9).over(range(len(answers)), msg("Profiling the columns"))
+    ]
+    usable = {j: column for j, column in enumerate(columns) if not column.set_aside}
+    finder = GateFinder(usable)
+    for j, column in usable.items():
+        if not settings.column(column.name).always_applies:
+            columns[j] = _gated(column, finder.gate(j), columns)
+    return Profile(
+        tuple(
+            replace(
+                column,
+                severity=settings.rules.severity(column.share_missing),
+                notes=tuple(column_notes(column, answers[j], settings.column(column.name), columns)),
+            )
+            for j, column in enumerate(columns)
+        )
+    )
+
+
+def read_like(profile: Profile, table: Table) -> Profile:
+    """Read new rows of the same columns by the decisions already made."""
+    columns = []
+    for old, cells in zip(profile.columns, table.columns, strict=True):
+        values, states = read_cells(collect_answers(cells, old.reading.decimal), old.reading)
+        columns.append(replace(old, values=values, states=states, notes=()))
+    return Profile(tuple(_gated(column, column.gate, columns) for column in columns))
+
+
+def _answers(table: Table, settings: Settings, progress: Progress) -> list[Answers]:
+    """A column that leaves its decimal mark open follows the rest of the file, where that agrees on one."""
+    marks = [settings.column(column.name).decimal or settings.reading.decimal for column in table.columns]
+    pairs = list(zip(table.columns, marks, strict=True))
+    answers = [collect_answers(column, mark) for column, mark in progress.over(pairs, msg("Reading the cells"))]
+    shown = {each.numerals.shown_decimal for each in answers} - {None}
+    if len(shown) != 1:
+        return answers
+    usual = shown.pop()
+    return [
+        collect_answers(each.column, mark, usual)
+        if each.numerals.ambiguous or each.numerals.style.decimal not in (usual, each.numerals.shown_decimal, mark)
+        else each
+        for each, mark in zip(answers, marks, strict=True)
+    ]
+
+
+def _profile_column(answers: Answers, settings: Settings, dashes_in_blocks: bool) -> ColumnProfile:
+    cells = answers.column
+    own, heading = settings.column(cells.name), hints(cells.name)
+    reading = learn_reading(answers, heading, own, dashes_in_blocks)
+    values, states = read_cells(answers, reading)
+    category = own.category or guess_category(cells.name, cells.group)
+    sensitive = Hint.SENSITIVE in heading if own.sensitive is None else own.sensitive
+    # A formula's stored result counts the row's blanks as zeros, so learning from it would mislead.
+    calculated = not own.kind and np.count_nonzero(cells.marks & Mark.FORMULA.value) > len(values) / 2
+    nothing_known = (reading.kind.is_numeric or reading.kind.has_levels) and np.isnan(values).all()
+    set_aside = set_aside_reason(
+        Kind.EMPTY if nothing_known else reading.kind, bool(calculated), sensitive and not settings.use_sensitive
+    )
+    return ColumnProfile(
+        cells.name, reading, values, states, category or Category.SOCIO_ECONOMIC, not category, sensitive, set_aside
+    )
+
+
+def _gated(column: ColumnProfile, gate: Gate | None, columns: Sequence[ColumnProfile]) -> ColumnProfile:
+    if not gate:
+        return column
+    # Where the deciding cell is itself unknown, a value would be invented on top of a guess.
+    by = columns[gate.by].values
+    closed = (column.states == State.BLANK) & (np.isin(by, gate.values) | np.isnan(by))
+    return replace(column, gate=gate, states=np.where(closed, np.uint8(State.NOT_APPLICABLE), column.states))

@@ -1,0 +1,136 @@
+"""Learn how to read a column, and read its cells that way."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.numerals import CURRENCY, NumberStyle
+from eduamvm_core.profiling.answers import DASHES, Answers
+from eduamvm_core.profiling.headings import Hint
+from eduamvm_core.profiling.kinds import guess_kind, is_whole, levels_of
+from eduamvm_core.profiling.levels import in_order, level_key, natural_order
+from eduamvm_core.profiling.markers import blank_markers
+from eduamvm_core.profiling.profile import Reading, State
+from eduamvm_core.profiling.suspects import likely_codes, possible_range
+from eduamvm_core.settings import ColumnSettings, Kind
+
+
+def learn_reading(answers: Answers, heading: frozenset[Hint], own: ColumnSettings, dashes_in_blocks: bool) -> Reading:
+    kind = own.kind or (Kind.ORDERED if own.order else guess_kind(answers, heading))
+    mostly_numbers = answers.counts[answers.is_number].sum() > answers.counts[~answers.is_number].sum()
+    if own.blank_markers is None:
+        markers = blank_markers(answers, kind.is_numeric or (kind is Kind.CATEGORY and mostly_numbers))
+    else:
+        markers = frozenset(map(level_key, ("", *own.blank_markers)))
+    reading = Reading(kind, markers, merge_spellings=own.merge_spellings, suspects_are_blank=own.suspects == "blank")
+    if kind.is_numeric:
+        dashes = own.dashes or ("ask" if dashes_in_blocks else "blank")
+        return _number_reading(replace(reading, dashes=dashes), answers, heading, own)
+    return _level_reading(reading, answers, own) if kind.has_levels else reading
+
+
+def read_cells(answers: Answers, reading: Reading) -> tuple[Floats, Ints]:
+    """The value and the state of each row."""
+    values = np.full(len(answers.counts), np.nan)
+    states = np.full(len(values), State.KNOWN, np.uint8)
+    if reading.kind.is_numeric:
+        values = _numbers(answers, reading)
+        low, high = reading.possible
+        values[np.isin(values, reading.codes) | (values < low) | (values > high) | np.isinf(values)] = np.nan
+    elif reading.kind.has_levels:
+        index = {key: i for i, level in enumerate(reading.levels) for key in level.keys}
+        values[:] = [index.get(answers.key(i, reading.merge_spellings), np.nan) for i in range(len(values))]
+    if reading.kind.is_numeric or reading.kind.has_levels:
+        states[np.isnan(values)] = State.BLANK if reading.suspects_are_blank else State.SUSPECT
+    states[_marked_blank(answers, reading)] = State.BLANK
+    if reading.dashes != "blank":
+        dashes = answers.among(DASHES)
+        values[dashes], states[dashes] = (0, State.KNOWN) if reading.dashes == "nil" else (np.nan, State.NIL)
+    values[states != State.KNOWN] = np.nan
+
+    row_states = np.append(states, np.uint8(State.BLANK))[answers.of_row]
+    row_states[answers.locked & (row_states == State.BLANK)] = State.LOCKED
+    return np.append(values, np.nan)[answers.of_row], row_states
+
+
+def _marked_blank(answers: Answers, reading: Reading) -> Bools:
+    """The user's own markers may be numbers, such as 0."""
+    numeric = [float(marker) for marker in reading.markers if re.fullmatch(r"-?\d+(\.\d+)?", marker)]
+    return answers.among(reading.markers) | np.isin(answers.numbers, numeric)
+
+
+def _numbers(answers: Answers, reading: Reading) -> Floats:
+    numbers = answers.numbers.copy()
+    if reading.text_scale != 1:
+        numbers[: answers.text_count] = np.round(numbers[: answers.text_count] * reading.text_scale, 12)
+    return numbers
+
+
+def _number_reading(reading: Reading, answers: Answers, heading: frozenset[Hint], own: ColumnSettings) -> Reading:
+    given = answers.is_number & (answers.counts > 0) & ~_marked_blank(answers, reading) & ~np.isinf(answers.numbers)
+    typed = answers.counts[: answers.text_count][given[: answers.text_count]].sum()
+    stored = bool(answers.counts[given].sum() > 2 * typed)
+    number_format = answers.column.number_format
+    style = _style_of_format(number_format) if stored else answers.numerals.style
+    shown_as_percent = "%" in number_format and given[answers.text_count :].any()
+    decimal = answers.numerals.style.decimal
+    reading = replace(reading, style=style, stored=stored, decimal=decimal, text_scale=0.01 if shown_as_percent else 1)
+
+    numbers, which = np.unique(_numbers(answers, reading)[given], return_inverse=True)
+    counts = np.bincount(which, answers.counts[given], len(numbers)).astype(int)
+    codes: tuple[float, ...] = ()
+    low, high = -np.inf, np.inf
+    if own.suspects != "accept":
+        codes = likely_codes(numbers, counts)
+        plain = ~np.isin(numbers, codes)
+        low, high = possible_range(numbers[plain], counts[plain], heading)
+    low, high = low if own.lower is None else own.lower, high if own.upper is None else own.upper
+    trusted = numbers[~np.isin(numbers, codes) & (numbers >= low) & (numbers <= high)]
+    kind = own.kind or (Kind.INTEGER if is_whole(trusted) else Kind.NUMBER)
+    decimals = min(_precision(trusted), 0) if kind is Kind.INTEGER else _precision(trusted)
+    return replace(reading, kind=kind, codes=codes, possible=(low, high), decimals=decimals)
+
+
+def _style_of_format(number_format: str) -> NumberStyle:
+    currency = re.search(CURRENCY, number_format.replace("[$", "").replace("\\", ""), re.IGNORECASE)
+    prefix = currency[0] + " " * currency[0][-1].isalpha() if currency else ""
+    rupiah = prefix.lower().startswith("rp")
+    grouping = "" if "#,#" not in number_format else "." if rupiah else ","
+    return NumberStyle("," if rupiah else ".", grouping, prefix, "%" * ("%" in number_format))
+
+
+def _precision(numbers: Floats) -> int:
+    """The fewest decimals that write nearly all of these different numbers, up to seven significant digits."""
+    numbers = numbers[numbers != 0]
+    if not len(numbers):
+        return 0
+    magnitude = int(np.log10(np.median(np.abs(numbers))) // 1)
+    numbers = numbers[:: 1 + len(numbers) // 2000]
+    # Three or four round values do not show that others would be round.
+    coarsest = -magnitude if len(numbers) >= 5 else max(-magnitude, 0)
+    finest = max(6 - magnitude, 0 if is_whole(numbers) else 2)
+    for decimals in range(min(coarsest, 0), finest):
+        if np.isclose(np.round(numbers, decimals), numbers, rtol=1e-12, atol=0).mean() >= 0.98:
+            return decimals
+    return finest
+
+
+def _level_reading(reading: Reading, answers: Answers, own: ColumnSettings) -> Reading:
+    given = (answers.counts > 0) & ~_marked_blank(answers, reading)
+    if own.suspects != "accept" and answers.counts[given & ~answers.is_number].sum() <= answers.counts[given].sum() / 5:
+        if reading.kind is Kind.CATEGORY and not own.kind:
+            given &= answers.is_number  # a stray word among codes
+        numbers, which = np.unique(answers.numbers[given & answers.is_number], return_inverse=True)
+        counts = np.bincount(which, answers.counts[given & answers.is_number], len(numbers)).astype(int)
+        reading = replace(reading, codes=likely_codes(numbers, counts))
+        given &= ~np.isin(answers.numbers, reading.codes)
+    levels = levels_of(answers, given, own.merge_spellings)
+    if reading.kind is Kind.ORDERED:
+        ordered = natural_order(levels, letter_grades=True)
+        if not ordered and not own.kind and not own.order:  # bands, and a word such as "unknown"
+            reading = replace(reading, markers=blank_markers(answers, among_numbers=True))
+            ordered = natural_order(levels_of(answers, given & ~answers.among(reading.markers), own.merge_spellings))
+        levels = in_order(ordered or levels, own.order) if own.order else ordered or levels
+    return replace(reading, levels=levels)

@@ -1,0 +1,57 @@
+"""Completed tables for a statistician, stacked in the long form that R's `mice::as.mids` reads.
+
+`.imp` numbers the tables and `.id` is the sheet's row. Table 0 is the data with its blanks, which shows what was drawn.
+"""
+
+from collections.abc import Iterator
+from itertools import chain, repeat
+from pathlib import Path
+
+import numpy as np
+
+from eduamvm_core.arrays import Floats, Texts
+from eduamvm_core.errors import UserError
+from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.messages import msg
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.progress import Progress
+from eduamvm_core.sheets.exports import write_csv
+from eduamvm_core.table import Cell, Table
+
+
+def write_completed_tables(
+    path: Path,
+    table: Table,
+    profile: Profile,
+    fills: Fills,
+    drawn: Iterator[dict[int, Floats]],
+    count: int,
+    progress: Progress,
+) -> None:
+    if path.suffix.lower() != ".csv":
+        raise UserError(msg("The completed tables are saved as one CSV file, so its name has to end in .csv."))
+    known = []
+    for j, (cells, column) in enumerate(zip(table.columns, profile.columns, strict=True)):
+        if column.kind.is_numeric or column.kind.has_levels:
+            known.append(_plain(column, column.values))
+        else:
+            known.append(np.array([cells.cell(row) for row in range(len(table))], object))
+        if deduced := fills.deduced.get(j):
+            known[j][deduced.rows] = _plain(column, deduced.values)
+
+    def rows() -> Iterator[tuple[Cell, ...]]:
+        yield ".imp", ".id", *(column.name for column in table.columns)
+        for number, draw in enumerate(chain([{}], drawn)):
+            progress.report(number / (count + 1), msg("Drawing completed tables"))
+            for j, values in draw.items():
+                known[j][fills.estimated[j].rows] = _plain(profile.columns[j], values)
+            yield from zip(repeat(float(number)), table.row_numbers.astype(float).tolist(), *known, strict=False)
+
+    write_csv(path, rows())
+
+
+def _plain(column: ColumnProfile, values: Floats) -> Texts:
+    if column.reading.levels:
+        labels = np.array([*(level.label for level in column.reading.levels), None], object)
+        return np.asarray(labels[np.nan_to_num(values, nan=-1).astype(int)])
+    return np.where(np.isnan(values), np.array(None), values.astype(object))

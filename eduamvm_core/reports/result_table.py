@@ -1,0 +1,21 @@
+"""A small table of results, already in words, that the window and the command line both show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1  # the first so many are words, and the rest figures
+    caption: str = ""
+    explanations: Mapping[str, str] = field(default_factory=dict)  # of headings
+
+    def as_text(self) -> str:
+        lines = [[" ".join(cell.split()) for cell in line] for line in (self.headings, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        aligned = [f"{{:{'<' if i < self.text_columns else '>'}{width}}}" for i, width in enumerate(widths)]
+        body = ["  ".join(aligned).format(*line).rstrip() for line in lines]
+        return "\n".join(filter(None, [self.title, *body, self.caption]))

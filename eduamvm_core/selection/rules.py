@@ -1,0 +1,55 @@
+"""The plan that the rule table and the user's own choices give. It needs no fitting, so the window shows it at once."""
+
+import numpy as np
+
+from eduamvm_core.messages import msg
+from eduamvm_core.methods.contract import FEWEST_KNOWN
+from eduamvm_core.methods.registry import label
+from eduamvm_core.plan import Choice, Plan
+from eduamvm_core.profiling.levels import level_key
+from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
+from eduamvm_core.settings import LEAVE_BLANK, Settings, Strategy
+from eduamvm_core.terms import term
+
+_TICKS = {"1", "x", "v", "y", "ya", "yes", "true", "ada", "✓", "✔", "√"}
+
+
+def plan_by_rules(profile: Profile, settings: Settings) -> Plan:
+    return tuple(_choose(column, settings, alone=len(profile.usable) == 1) for column in profile.columns)
+
+
+def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:
+    if column.set_aside:
+        return Choice(LEAVE_BLANK, None, column.set_aside)
+    rule, own = settings.rules.method(column.category, column.severity), settings.column(column.name).method
+    chosen = own or settings.method
+    name = label(chosen or rule)
+    if chosen == LEAVE_BLANK:
+        return Choice(LEAVE_BLANK, rule, msg("You chose to leave this column's blanks as they are."))
+    if not own and _is_tick_box(column):
+        why = msg("Only “{tick}” is ever typed here, so a blank probably means no.", tick=_only_answer(column))
+        return Choice(LEAVE_BLANK, rule, why)
+    if (alone or column.count(State.KNOWN) < FEWEST_KNOWN) and chosen not in ("mean", "median"):
+        return Choice("median", rule, msg("There is too little to learn from, so only the median can be given."))
+    if chosen:
+        return Choice(chosen, rule, msg("You chose {method}.", method=name))
+    tested = settings.strategy is Strategy.TESTED
+    if not column.count(State.BLANK):
+        return Choice(rule, rule, msg("Nothing to fill. The column helps to fill the others."), tested)
+    why = msg(
+        "{share:.1%} is missing, which is {severity} severity. For {category} columns the rule then says {method}.",
+        share=column.share_missing,
+        severity=term(column.severity),
+        category=term(column.category),
+        method=name,
+    )
+    return Choice(rule, rule, why, tested)
+
+
+def _is_tick_box(column: ColumnProfile) -> bool:
+    constant = np.nanmin(column.values) == np.nanmax(column.values)
+    return bool(constant and column.share_missing > 0.2 and level_key(_only_answer(column)) in _TICKS)
+
+
+def _only_answer(column: ColumnProfile) -> str:
+    return column.reading.show(float(np.nanmax(column.values)))

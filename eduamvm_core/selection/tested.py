@@ -1,0 +1,86 @@
+"""Best tested: start from the rule's method, try the candidates on known cells, and keep what does best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eduamvm_core.arrays import Floats
+from eduamvm_core.imputation.columnwise import columnwise
+from eduamvm_core.imputation.engine import Engine, Sheet
+from eduamvm_core.messages import Message, msg, sentences
+from eduamvm_core.methods.registry import label
+from eduamvm_core.plan import Choice, Plan
+from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.progress import SILENT, Progress
+
+CANDIDATES = ("median", "mean", "regression", "curve", "forest", "similar")
+_FAVOURITE = "blend"  # hedged against each candidate's accidents, so another has to beat it clearly
+_CLEARLY = 2.0  # standard errors
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    losses: Floats  # each known cell's squared error; for levels, of the probabilities
+    error: float  # as the user sees it: the typical miss in the column's units, or the share wrong
+
+    def lead_over(self, other: "_Trial") -> float:
+        """In standard errors."""
+        gains = other.losses - self.losses
+        return float(gains.mean() / (gains.std() / np.sqrt(len(gains)) + 1e-12))
+
+
+def plan_by_tests(engine: Engine, plan: Plan, progress: Progress = SILENT, sheet: Sheet | None = None) -> Plan:
+    """Tests the columns that have something to estimate in `sheet`, by default the engine's own."""
+    to_estimate = (sheet or engine.sheet).to_estimate
+    columns = [column for column, j in engine.position.items() if plan[column].open_to_test and to_estimate[:, j].any()]
+    doing = msg("Testing methods on the known cells")
+    choices = columnwise(lambda c: _choose(engine, c, plan[c].method), columns, len(engine.profile), progress, doing)
+    tested = dict(zip(columns, choices, strict=True))
+    return tuple(tested.get(column, choice) for column, choice in enumerate(plan))
+
+
+def _choose(engine: Engine, column: int, rule: str) -> Choice:
+    trials = {name: _try(engine, engine.position[column], name) for name in (rule, *CANDIDATES, _FAVOURITE)}
+    best = min(CANDIDATES, key=lambda name: trials[name].losses.mean())
+    best = best if trials[best].lead_over(trials[_FAVOURITE]) > _CLEARLY else _FAVOURITE
+    best = best if trials[best].losses.mean() < trials[rule].losses.mean() - 1e-12 else rule
+
+    own = engine.profile.columns[column]
+    why = _comparison(own, rule, best, trials)
+    if min(trials[best].lead_over(trials[average]) for average in ("median", "mean")) < 1:
+        warning = (
+            msg("This column cannot be predicted from the others: nothing clearly beats its commonest answer.")
+            if own.kind.has_levels
+            else msg("This column cannot be predicted from the others: nothing clearly beats its median or mean.")
+        )
+        why = sentences([warning, why])
+    return Choice(best, rule, why, evidence=tuple((name, trial.error) for name, trial in trials.items()))
+
+
+def _try(engine: Engine, j: int, method: str) -> _Trial:
+    training, fair = engine.training, engine.fair_trial(j)
+    answers, truth = engine.method(j, method).held_out[fair], training.truth(j, training.trial(j)[fair])
+    losses = ((answers - truth) ** 2).sum(axis=1)
+    if training.fields[j].levels:
+        return _Trial(losses, float(np.mean(answers.argmax(axis=1) != truth.argmax(axis=1))))
+    return _Trial(losses, float(np.sqrt(losses.mean()) * engine.encoding.spread[j]))
+
+
+def describe_error(column: ColumnProfile, error: float) -> Message:
+    if column.kind.has_levels:
+        return msg("wrong {share} of the time", share=f"{error:.0%}")
+    return msg("typically off by {amount}", amount=column.reading.show_amount(error))
+
+
+def _comparison(column: ColumnProfile, rule: str, best: str, trials: dict[str, _Trial]) -> Message:
+    rule_error, best_error = (describe_error(column, trials[name].error) for name in (rule, best))
+    opening = msg("The rule says {method}, {error}.", method=label(rule), error=rule_error)
+    if best == rule:
+        verdict = msg("No other method did better.")
+    elif trials[best].error < trials[rule].error and best_error != rule_error:
+        verdict = msg("{method} is {error}.", method=label(best), error=best_error)
+    elif column.kind.is_numeric:
+        verdict = msg("{method} is only slightly better.", method=label(best))
+    else:
+        verdict = msg("{method} is {error}, and judges its chances better.", method=label(best), error=best_error)
+    return sentences([opening, verdict])

@@ -1,0 +1,69 @@
+"""The few things that a user asks for. The window and the command line are thin fronts over these."""
+
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from eduamvm_core.imputation.draws import draws
+from eduamvm_core.imputation.engine import Engine
+from eduamvm_core.imputation.filling import fill
+from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.profiling.profiler import profile_table
+from eduamvm_core.profiling.verified import Verified, with_verified
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.reports.audit import changes_of
+from eduamvm_core.reports.completed import write_completed_tables
+from eduamvm_core.selection.rules import plan_by_rules
+from eduamvm_core.selection.tested import plan_by_tests
+from eduamvm_core.settings import Settings
+from eduamvm_core.sheets.changes import Saved
+from eduamvm_core.sheets.reading import read_table
+from eduamvm_core.sheets.saving import save
+from eduamvm_core.sheets.source import Source, open_source
+from eduamvm_core.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    source: Source
+    as_read: Table
+    table: Table  # with the verified cells
+    profile: Profile
+
+
+def open_file(path: Path, settings: Settings, progress: Progress = SILENT) -> Opened:
+    return read_source(open_source(path), settings, {}, progress)
+
+
+def read_source(source: Source, settings: Settings, verified: Verified, progress: Progress = SILENT) -> Opened:
+    table = read_table(source, settings.reading, progress.part(0, 0.6))
+    return profile_again(source, table, settings, verified, progress.part(0.6, 1))
+
+
+def profile_again(
+    source: Source, as_read: Table, settings: Settings, verified: Verified, progress: Progress = SILENT
+) -> Opened:
+    table = with_verified(as_read, verified)
+    return Opened(source, as_read, table, profile_table(table, settings, progress))
+
+
+def fill_blanks(profile: Profile, settings: Settings, progress: Progress = SILENT) -> Fills:
+    engine = Engine(profile, settings)
+    plan = plan_by_tests(engine, plan_by_rules(profile, settings), progress.part(0, 0.6))
+    return fill(engine, plan, progress.part(0.6, 1))
+
+
+def save_filled(
+    opened: Opened, fills: Fills, destination: Path, audit: Path | None = None, progress: Progress = SILENT
+) -> Saved:
+    changes = changes_of(opened.table, opened.profile, fills)
+    return save(opened.source, opened.table, changes, destination, progress, audit)
+
+
+def export_completed(
+    opened: Opened, fills: Fills, destination: Path, count: int, seed: int, progress: Progress = SILENT
+) -> None:
+    """`count` completed tables, for a statistician's multiple-imputation analysis."""
+    each = islice(draws(opened.profile, fills, seed), count)
+    write_completed_tables(destination, opened.table, opened.profile, fills, each, count, progress)

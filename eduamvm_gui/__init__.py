@@ -1,0 +1,1 @@
+"""The window of EDU-AMVM. It holds no logic about data: that is in `eduamvm_core`."""

@@ -1,0 +1,18 @@
+"""The two entry points. Each imports only what it needs, and worker processes import neither."""
+
+import multiprocessing
+import sys
+
+
+def window() -> None:
+    multiprocessing.freeze_support()
+    from eduamvm_gui.app import run
+
+    sys.exit(run(sys.argv))
+
+
+def command_line() -> None:
+    multiprocessing.freeze_support()
+    from eduamvm_core.cli import main
+
+    sys.exit(main())
