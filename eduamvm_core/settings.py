@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg
+from eduamvm_core.policy import Policy
 
 LEAVE_BLANK = "leave-blank"  # stands wherever a method's id can
 
@@ -128,6 +129,7 @@ class Settings(Choices, frozen=True):
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = {}
+    policy: Policy = Policy()
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, ColumnSettings())
