@@ -7,15 +7,21 @@ from eduamvm_core.methods.blend import Blend
 from eduamvm_core.methods.contract import Method
 from eduamvm_core.methods.curve import Curve
 from eduamvm_core.methods.forest import Forest
+from eduamvm_core.methods.gain import Gain
 from eduamvm_core.methods.kmeans import KMeans
 from eduamvm_core.methods.knn import Knn
+from eduamvm_core.methods.mf import MatrixFactorisation
 from eduamvm_core.methods.mice import Mice
+from eduamvm_core.methods.mice_knn import MiceKnn
+from eduamvm_core.methods.miwae import Miwae
 from eduamvm_core.methods.regression import Regression
 from eduamvm_core.methods.similar import Similar
+from eduamvm_core.methods.svd import IterativeSvd
 from eduamvm_core.settings import LEAVE_BLANK, Strategy
 
 _ALL: tuple[type[Method], ...] = (Knn, KMeans, Mice, Mean, Median, Regression, Curve, Forest, Similar, Blend)
-METHODS = {method.id: method for method in _ALL}
+_OF_THE_STUDY: tuple[type[Method], ...] = (MiceKnn, MatrixFactorisation, IterativeSvd, Gain, Miwae)
+METHODS = {method.id: method for method in (*_ALL, *_OF_THE_STUDY)}
 
 _OTHER_LABELS: dict[str, Message] = {
     LEAVE_BLANK: msg("Leave blank"),
