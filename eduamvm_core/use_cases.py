@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from eduamvm_core.errors import UserError
 from eduamvm_core.imputation.draws import draws
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import fill
 from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.messages import Message
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
 from eduamvm_core.profiling.verified import Verified, with_verified
@@ -16,9 +18,9 @@ from eduamvm_core.reports.audit import changes_of
 from eduamvm_core.reports.completed import write_completed_tables
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.selection.tested import plan_by_tests
-from eduamvm_core.settings import Settings
+from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.changes import Saved
-from eduamvm_core.sheets.reading import read_table
+from eduamvm_core.sheets.reading import preview, read_table, sheet_names
 from eduamvm_core.sheets.saving import save
 from eduamvm_core.sheets.source import Source, open_source
 from eduamvm_core.table import Table
@@ -30,6 +32,33 @@ class Opened:
     as_read: Table
     table: Table  # with the verified cells
     profile: Profile
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The corner of a sheet, and which of it was taken for the table. Rows are numbered from 1."""
+
+    sheets: tuple[str, ...]
+    cells: list[list[str]]
+    understood: Message  # or why no table was found
+    positions: frozenset[int] = frozenset()
+    heading_rows: range = range(0)
+    data_rows: frozenset[int] = frozenset()
+
+
+def preview_source(source: Source, options: ReadOptions, progress: Progress = SILENT) -> Preview:
+    sheets, cells = sheet_names(source), preview(source, options)
+    try:
+        table = read_table(source, options, progress)
+    except UserError as error:
+        return Preview(sheets, cells, error.message)
+    layout = table.layout
+    assert layout
+    positions = frozenset(column.position for column in table.columns)
+    headings = range(layout.header_row, layout.header_row + layout.header_depth)
+    return Preview(
+        sheets, cells, layout.summary, positions, headings, frozenset(table.row_numbers[: len(cells)].tolist())
+    )
 
 
 def open_file(path: Path, settings: Settings, progress: Progress = SILENT) -> Opened:
@@ -52,6 +81,24 @@ def fill_blanks(profile: Profile, settings: Settings, progress: Progress = SILEN
     engine = Engine(profile, settings)
     plan = plan_by_tests(engine, plan_by_rules(profile, settings), progress.part(0, 0.6))
     return fill(engine, plan, progress.part(0.6, 1))
+
+
+def revise(
+    opened: Opened,
+    settings: Settings,
+    verified: Verified,
+    reread: bool,
+    reprofile: bool,
+    refill: bool,
+    progress: Progress,
+) -> tuple[Opened | None, Fills | None]:
+    """Redo the steps that a change calls for, in one go. None stands for a step that was not asked for."""
+    first, new = progress.part(0, 0.2 if refill else 1), None
+    if reread:
+        new = read_source(opened.source, settings, verified, first)
+    elif reprofile:
+        new = profile_again(opened.source, opened.as_read, settings, verified, first)
+    return new, fill_blanks((new or opened).profile, settings, progress.part(0.2 if new else 0, 1)) if refill else None
 
 
 def save_filled(

@@ -14,5 +14,6 @@ def window() -> None:
 def command_line() -> None:
     multiprocessing.freeze_support()
     from eduamvm_core.cli import main
+    from eduamvm_gui import self_test
 
-    sys.exit(main())
+    sys.exit(main(more_commands={"self-test": self_test}))

@@ -1,0 +1,1 @@
+"""Dialogs. Each edits a value and hands it back."""

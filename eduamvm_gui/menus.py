@@ -1,0 +1,72 @@
+"""The menu bar, and when each of its actions is available."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from eduamvm_core.messages import tr
+from eduamvm_core.resources import SAMPLE
+from eduamvm_gui.commands import Commands
+from eduamvm_gui.dialogs import files
+from eduamvm_gui.document import Document
+
+_Key = QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(
+        self, window: QMainWindow, document: Document, commands: Commands, next_marked: Callable[[], None]
+    ) -> None:
+        self._document, self._commands = document, commands
+        bar = window.menuBar()
+        file, edit, settings = bar.addMenu(tr("&File")), bar.addMenu(tr("&Edit")), bar.addMenu(tr("&Settings"))
+        self.open = _action(file, tr("&Open…"), commands.browse, _Key.Open)
+        self._recent = file.addMenu(tr("Open &recent"))
+        file.aboutToShow.connect(self._list_recent)
+        _action(file, tr("Open the made-up sa&mple"), partial(commands.open, SAMPLE))
+        file.addSeparator()
+        self.fill = _action(file, tr("&Fill"), document.fill, "Ctrl+R")
+        self.save = _action(file, tr("&Save…"), commands.save, _Key.Save)
+        self._export = _action(file, tr("&Export completed tables…"), commands.export_completed)
+        file.addSeparator()
+        _action(file, tr("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+        for action, key in (
+            (document.undo.createUndoAction(window, tr("&Undo")), _Key.Undo),
+            (document.undo.createRedoAction(window, tr("&Redo")), _Key.Redo),
+        ):
+            action.setShortcuts(key)
+            edit.addAction(action)
+        edit.addSeparator()
+        self._need_a_file = [
+            _action(edit, tr("&Next marked cell"), next_marked, "F3"),
+            _action(settings, tr("&Where the table is…"), commands.correct_reading),
+            _action(settings, tr("&Rules and options…"), commands.edit_rules),
+            _action(settings, tr("&Load settings…"), commands.load_settings),
+            _action(settings, tr("&Save settings…"), commands.save_settings),
+        ]
+        _action(bar.addMenu(tr("&Help")), tr("&About"), commands.about).setMenuRole(QAction.MenuRole.AboutRole)
+
+    def refresh(self) -> None:
+        document = self._document
+        for action in self._need_a_file:
+            action.setEnabled(document.opened is not None)
+        self.fill.setEnabled(document.opened is not None and document.fills is None and not document.busy)
+        for action in (self.save, self._export):
+            action.setEnabled(document.fills is not None and not document.busy and not document.saving)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in files.recent_files():
+            _action(self._recent, path.name.replace("&", "&&"), partial(self._commands.open, path))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+
+def _action(menu: QMenu, words: str, act: Callable[[], object], key: QKeySequence.StandardKey | str = "") -> QAction:
+    action = menu.addAction(words)
+    action.setShortcut(QKeySequence(key))
+    action.setMenuRole(QAction.MenuRole.NoRole)  # or macOS would move any "settings" to its own menu
+    action.triggered.connect(lambda: act())
+    return action

@@ -1,0 +1,1 @@
+"""The parts beside and below the table."""

@@ -1,0 +1,110 @@
+"""The side panel: the strategy, and a card for each column, those that need attention first."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from eduamvm_core.messages import tr
+from eduamvm_core.methods.registry import label
+from eduamvm_core.settings import Strategy
+from eduamvm_gui.document import Document
+from eduamvm_gui.panels.column_card import ColumnCard
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import button, clear, row, scrolling, stack, text
+
+_FIRST_CARDS = 120  # more wait behind a link, so that a very wide table opens at once
+
+
+class ColumnsPanel(QWidget):
+    column_chosen = Signal(int)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._expanded, self._most = document, -1, _FIRST_CARDS
+        self._shown: object = None
+        self.cards: dict[int, ColumnCard] = {}
+        self.strategies: dict[Strategy, QPushButton] = {}
+        for strategy in Strategy:
+            self.strategies[strategy] = button(label(strategy), partial(self._choose, strategy))
+            self.strategies[strategy].setCheckable(True)
+        self._about, self._list, content = text(role="muted"), stack(gap=GAP - 2), QWidget()
+        content.setLayout(stack(self._list, None))
+        self._area = scrolling(content)
+        self.setLayout(stack(row(*self.strategies.values(), gap=GAP // 2), self._about, self._area))
+        self.setMinimumWidth(340)
+        document.replaced.connect(self._start_over)
+        document.changed.connect(self._refresh)
+
+    def expand(self, column: int) -> None:
+        before, self._expanded = self._expanded, column
+        for j in {before, column} & self.cards.keys():
+            old = self.cards[j]
+            self._list.replaceWidget(old, self._card(j))
+            if old.toggle.hasFocus():
+                self.cards[j].toggle.setFocus()
+            old.hide()
+            old.deleteLater()
+        QTimer.singleShot(30, self, self._reveal)  # once the new card has its size
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:  # the icons take the theme's colour
+            self._shown = None
+            QTimer.singleShot(0, self, self._refresh)
+
+    def _reveal(self) -> None:
+        if card := self.cards.get(self._expanded):
+            self._area.ensureWidgetVisible(card, 0, 0)
+
+    def _start_over(self) -> None:
+        self._expanded, self._most = -1, _FIRST_CARDS
+        self._area.verticalScrollBar().setValue(0)
+
+    def _choose(self, strategy: Strategy) -> None:
+        self._document.revise(tr("Change the strategy"), replace(self._document.settings, strategy=strategy))
+        self._show_strategy()
+
+    def _show_strategy(self) -> None:
+        chosen = self._document.settings.strategy
+        for strategy, switch in self.strategies.items():
+            switch.setChecked(strategy is chosen)
+        self._about.setText(
+            tr("Tries several methods on this file's known cells, and keeps the most accurate for each column.")
+            if chosen is Strategy.TESTED
+            else tr("Follows the EDU-AMVM paper's rule table, by each column's category and severity.")
+        )
+
+    def _refresh(self) -> None:
+        self._show_strategy()
+        document, opened = self._document, self._document.opened
+        state = (opened, document.fills, document.settings, self._most)
+        if not opened or state == self._shown:
+            return
+        self._shown, self._plan, self.cards = state, document.plan, {}
+        columns, scroll = opened.profile.columns, self._area.verticalScrollBar().value()
+        needy = [j for j, column in enumerate(columns) if column.missing or any(note.asks for note in column.notes)]
+        others = [j for j in range(len(columns)) if j not in set(needy)]
+        clear(self._list)
+        for j in (needy + others)[: self._most]:
+            if others and j == others[0]:
+                self._list.addWidget(text(tr("Without blanks"), "muted"))
+            self._list.addWidget(self._card(j))
+        if len(columns) > self._most:
+            self._list.addWidget(button(tr("Show more columns"), self._show_more, "link"))
+        QTimer.singleShot(0, self, partial(self._area.verticalScrollBar().setValue, scroll))
+
+    def _show_more(self) -> None:
+        self._most += _FIRST_CARDS
+        self._refresh()
+
+    def _card(self, j: int) -> ColumnCard:
+        assert self._document.opened
+        card = ColumnCard(self._document, self._document.opened.profile.columns[j], self._plan[j], j == self._expanded)
+        card.toggled.connect(partial(self._toggle, j))
+        self.cards[j] = card
+        return card
+
+    def _toggle(self, j: int) -> None:
+        self.expand(-1 if j == self._expanded else j)
+        self.column_chosen.emit(j)

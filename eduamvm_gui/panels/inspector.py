@@ -1,0 +1,113 @@
+"""The selected cell: its value, how far to trust it, and why."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from eduamvm_core.imputation.reasons import Account, Reasons, Status, percent
+from eduamvm_core.messages import tr
+from eduamvm_core.numerals import read_numerals
+from eduamvm_core.profiling.notes import gate_reason, suspect_reason
+from eduamvm_core.profiling.profile import ColumnProfile, State
+from eduamvm_core.table import Mark
+from eduamvm_gui.panels.cells import CellModel, CellView
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import OneLine, button, clear, row, stack, text, with_role
+from eduamvm_gui.widgets.looks import NAMES, Look
+
+_CHANCES_SHOWN = 3
+
+
+class Inspector(QFrame):
+    def __init__(self, model: CellModel, view: CellView) -> None:
+        super().__init__()
+        self._model, self._view = model, view
+        self.title, self.trust, self.reason, self.links = (
+            OneLine(role="strong"),
+            OneLine(),
+            text(role="muted"),
+            row(gap=2),
+        )
+        self.setLayout(stack(self.title, self.trust, self.reason, None, self.links, gap=2, margin=GAP + 2))
+        self.setMinimumHeight(5 * self.fontMetrics().height() + 4 * GAP)
+        with_role(self, "card")
+        view.selectionModel().currentChanged.connect(self._refresh)
+        model.dataChanged.connect(self._refresh)
+        model.modelReset.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        clear(self.links)
+        index, opened = self._view.currentIndex(), self._model.opened
+        if not opened or not index.isValid():
+            self._say(tr("Select a cell"), "", tr("A filled cell shows its range and its reason here."))
+            return
+        at, j = index.row(), index.column()
+        column, look, shown = opened.profile.columns[j], self._model.look(at, j), self._model.shown(at, j)
+        place = tr("{column}, row {row}", column=column.name, row=int(opened.table.row_numbers[at]))
+        title = f"{place}: {shown}" if shown else place
+        title = f"{title}  ·  {NAMES[look]}" if look in NAMES else title
+        if self._model.fills and column.states[at] in (State.BLANK, State.NOT_APPLICABLE):
+            reasons = Reasons(opened.profile, self._model.fills)
+            account = reasons.account(at, j)
+            self._say(title, _trust(account, column), account.reason)
+            if account.status is Status.ESTIMATED:
+                self._link_rows(account.donors or reasons.similar_rows(at, j), j, used=bool(account.donors))
+        else:
+            self._say(title, "", self._about(at, j))
+        self.links.addStretch(1)
+        if index.flags() & Qt.ItemFlag.ItemIsEditable:
+            self.links.addWidget(button(tr("Enter the true value"), partial(self._view.edit, index), "link"))
+
+    def _say(self, title: str, trust: str, reason: object) -> None:
+        self.title.setText(title)
+        self.trust.setText(trust)
+        self.trust.setVisible(bool(trust))
+        self.reason.setText(str(reason))
+
+    def _link_rows(self, rows: tuple[int, ...], column: int, used: bool) -> None:
+        assert self._model.opened
+        if rows:
+            words = tr("Most similar applicants:") if used else tr("Similar applicants, for comparison only:")
+            self.links.addWidget(text(words, "muted", wrap=False))
+        for other in rows:
+            name = tr("row {row}", row=int(self._model.opened.table.row_numbers[other]))
+            self.links.addWidget(button(name, partial(self._view.go_to, other, column), "link"))
+
+    def _about(self, at: int, j: int) -> object:
+        """A cell that was not filled."""
+        opened = self._model.opened
+        assert opened
+        column, cells = opened.profile.columns[j], opened.table.columns[j]
+        if self._model.look(at, j) is Look.VERIFIED:
+            return tr("You entered this as the true value. It counts as a known cell.")
+        if column.states[at] == State.SUSPECT:
+            cell = cells.cell(at)
+            number = (
+                cell
+                if isinstance(cell, float)
+                else read_numerals([str(cell)], decimal=column.reading.decimal).values[0]
+            )
+            return suspect_reason(column, float(number))
+        if column.states[at] == State.NOT_APPLICABLE:
+            return gate_reason(column, opened.profile.columns)
+        if cells.marks[at] & Mark.ESTIMATE.value:
+            return tr("An earlier save estimated this cell, so it counts as blank and not as a fact.")
+        return {
+            State.BLANK: column.set_aside or tr("Press Fill to estimate it."),
+            State.NIL: tr("This dash probably means nil, so it is not filled."),
+            State.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
+        }.get(State(column.states[at]), tr("As it is in the file. Known cells never change."))
+
+
+def _trust(account: Account, column: ColumnProfile) -> str:
+    show = column.reading.show
+    if account.range and account.range[0] == account.range[1]:
+        return tr("9 times in 10 this is the true value.")
+    if account.range:
+        return tr(
+            "9 times in 10 the true value is from {low} to {high}.",
+            low=show(account.range[0]),
+            high=show(account.range[1]),
+        )
+    return "  ·  ".join(f"{percent(chance)} {show(level)}" for level, chance in account.chances[:_CHANCES_SHOWN])

@@ -1,0 +1,123 @@
+"""How accurate each method is on this file: the conclusion, then the charts, then the figures."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from eduamvm_core.evaluation.experiment import evaluate, quick_design
+from eduamvm_core.evaluation.masking import Masking
+from eduamvm_core.evaluation.result import Design, Evaluation
+from eduamvm_core.messages import Message, msg, tr
+from eduamvm_core.palette import Palette
+from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
+from eduamvm_gui.document import Document
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import button, row, scrolling, stack, text, tip
+from eduamvm_gui.widgets.chart import Chart
+from eduamvm_gui.widgets.figures import TableBrowser
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SLOT = "evaluation"
+
+
+class ResultsTab(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._subject: object = None  # what the evaluation, shown or running, is of
+        self._tried = False
+        self._trouble: Message | None = None
+        self.evaluation: Evaluation | None = None
+
+        self.headline, self.detail = text(role="headline"), text(role="muted")
+        self.full = button(tr("Run all 30 repeats"), partial(self._start, quick=False))
+        self.quick = button(tr("Measure accuracy"), self._start, "primary")
+        self.dependent = QCheckBox(tr("Gaps depend on other columns"))
+        self.dependent.setToolTip(
+            tip(tr("A harder test: some kinds of applicant lose their cells more often than others."))
+        )
+        self.dependent.clicked.connect(lambda: self._start())
+        self.charts, self.tables = {name: Chart(name) for name in ("degradation", "radar")}, TableBrowser()
+        for chart in self.charts.values():
+            chart.failed.connect(document.failed)
+            chart.said.connect(document.said)
+
+        self._body, page = QWidget(), QWidget()
+        self._body.setLayout(stack(row(*self.charts.values()), self.tables))
+        controls = row(self.detail, self.dependent, self.quick, self.full, gap=2 * GAP)
+        controls.setStretch(0, 1)
+        layout = stack(self.headline, controls, self._body, None)
+        layout.setContentsMargins(0, GAP + 4, 0, 0)
+        page.setLayout(layout)
+        self.setLayout(stack(scrolling(page)))
+        document.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        document = self._document
+        if (subject := (document.opened, document.settings.seed)) != self._subject:
+            self._subject, self._tried, self._trouble, self.evaluation = subject, False, None, None
+            document.jobs.cancel(_SLOT)
+        if document.fills and not self._tried:
+            self._start()
+        self._refresh()
+
+    def _start(self, quick: bool = True) -> None:
+        document = self._document
+        assert document.opened
+        profile, self._tried, self._trouble = document.opened.profile, True, None
+        masking = Masking.DEPENDENT if self.dependent.isChecked() else Masking.RANDOM
+        design = replace(quick_design(profile) if quick else Design(), masking=masking)
+        document.jobs.start(
+            _SLOT,
+            msg("Measuring accuracy"),
+            evaluate,
+            profile,
+            document.settings,
+            design,
+            done=self._show,
+            failed=self._explain,
+            cancelled=self._refresh,
+        )
+        self._refresh()
+
+    def _show(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.tables.show_tables(evaluation_tables(evaluation))
+        for name, chart in self.charts.items():
+            chart.show_chart(partial(_draw, name, evaluation))
+        self._refresh()
+
+    def _explain(self, trouble: Message) -> None:
+        self._trouble = trouble
+        self._refresh()
+
+    def _refresh(self) -> None:
+        evaluation, running = self.evaluation, self._document.jobs.is_running(_SLOT)
+        is_quick = bool(evaluation and evaluation.design.repeats < Design().repeats)
+        self._body.setVisible(evaluation is not None)
+        self.dependent.setVisible(evaluation is not None)
+        self.quick.setVisible(not evaluation and not running)
+        self.full.setVisible(is_quick)
+        self.full.setEnabled(not running)
+        if evaluation:
+            headline, detail = conclusion(evaluation), how_measured(evaluation)
+            detail = tr("A quick check. {how}", how=detail) if is_quick else detail
+            if not running:
+                self.dependent.setChecked(evaluation.design.masking is Masking.DEPENDENT)
+        else:
+            headline = (
+                tr("Measuring how accurate each method is…") if running else tr("How accurate is each method here?")
+            )
+            detail = tr("To find out, some known cells are hidden and filled again. Your table does not change.")
+        self.headline.setText(headline)
+        self.detail.setText(str(self._trouble or detail))
+
+
+def _draw(name: str, evaluation: Evaluation, palette: Palette) -> "Figure":
+    from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
+
+    return EVALUATION_CHARTS[name](evaluation, palette)

@@ -1,0 +1,55 @@
+"""The table, with the selected cell below it and its columns beside it."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from eduamvm_core.messages import tr
+from eduamvm_gui.document import Document
+from eduamvm_gui.panels.cells import CellModel, CellView
+from eduamvm_gui.panels.columns import ColumnsPanel
+from eduamvm_gui.panels.inspector import Inspector
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import OneLine, button, row, stack
+from eduamvm_gui.widgets.looks import Legend
+
+
+class TableTab(QWidget):
+    reading_questioned = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self.model = document, CellModel(document)
+        self.view, self.columns = CellView(self.model), ColumnsPanel(document)
+        self.inspector, self.understood = Inspector(self.model, self.view), OneLine(role="muted")
+        self.change_reading = button(tr("Change…"), self.reading_questioned.emit, "link")
+        self.next_blank = button(tr("Next marked cell"), self.view.go_to_next_marked, "link")
+
+        left = QWidget()
+        layout = stack(
+            row(self.understood, self.change_reading),
+            self.view,
+            row(Legend(), None, self.next_blank),
+            self.inspector,
+            gap=GAP - 2,
+        )
+        layout.setStretch(1, 1)
+        left.setLayout(layout)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP + 4)
+        splitter.addWidget(left)
+        splitter.addWidget(self.columns)
+        splitter.setStretchFactor(0, 1)
+        splitter.setSizes([850, 390])
+        whole = row(splitter)
+        whole.setContentsMargins(0, GAP, 0, 0)
+        self.setLayout(whole)
+
+        self.view.horizontalHeader().sectionClicked.connect(self.columns.expand)
+        self.columns.column_chosen.connect(self._reveal)
+        document.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if (opened := self._document.opened) and opened.table.layout:
+            self.understood.setText(str(opened.table.layout.summary))
+
+    def _reveal(self, column: int) -> None:
+        self.view.scrollTo(self.model.index(max(self.view.rowAt(0), 0), column))

@@ -1,0 +1,80 @@
+import pytest
+from PySide6.QtCore import QSettings, Qt
+
+from eduamvm_core.palette import LIGHT
+from eduamvm_core.resources import SAMPLE
+from eduamvm_gui import jobs, theme
+from eduamvm_gui.dialogs import files
+from eduamvm_gui.main_window import MainWindow
+
+PATIENCE = 120_000
+
+
+class User:
+    """Works the window with real clicks, and waits as a person would."""
+
+    def __init__(self, qtbot, window, monkeypatch):
+        self.qtbot, self.window, self.document, self._monkeypatch = qtbot, window, window.document, monkeypatch
+
+    def click(self, widget):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def settle(self):
+        """Until the document has caught up. An evaluation may still be running."""
+        self.until(lambda: not self.document.busy and not self.document.saving)
+
+    def will_choose(self, path):
+        """The answer to the next file dialogs."""
+        self._monkeypatch.setattr(files, "choose_source", lambda *_: path)
+        self._monkeypatch.setattr(files, "choose_destination", lambda *_: path)
+
+    def open(self, path=SAMPLE):
+        self.will_choose(path)
+        self.click(self.window.header.buttons["open"] if self.document.opened else self.window.welcome.open_button)
+        self.settle()
+
+    def fill(self):
+        self.click(self.window.header.buttons["fill"])
+        self.settle()
+
+    def save(self, path):
+        self.will_choose(path)
+        self.click(self.window.header.buttons["save"])
+        self.settle()
+
+
+@pytest.fixture(scope="session")
+def idle_workers(qapp, tmp_path_factory):
+    """Starting a worker takes seconds, so each test hands its idle ones on to the next."""
+    qapp.setOrganizationName("EDU-AMVM tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings")))
+    qapp.setStyle("Fusion")
+    theme.apply(qapp, LIGHT)
+    workers: list[jobs._Worker] = []
+    yield workers
+    for worker in workers:
+        worker.stop()
+
+
+@pytest.fixture
+def user(qtbot, monkeypatch, idle_workers):
+    QSettings().clear()
+    window = MainWindow()
+    window.jobs._workers.extend(idle_workers)
+    idle_workers.clear()
+    window.resize(1280, 720)
+    window.show()
+    yield User(qtbot, window, monkeypatch)
+    while job := window.jobs.latest:
+        window.jobs.cancel(job.slot)
+    qtbot.waitUntil(lambda: not window.jobs._timer.isActive(), timeout=PATIENCE)
+    idle_workers.extend(window.jobs._workers)
+    window.jobs._workers.clear()
+    window.hide()
+    window.deleteLater()
