@@ -1,0 +1,41 @@
+"""What if those who left a cell blank differ from those who answered? No test on known cells can show that."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eduamvm_core.arrays import Ints
+from eduamvm_core.awards.contest import Contest
+from eduamvm_core.awards.decision import Decision
+from eduamvm_core.awards.ranking import Ranking, rank
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg
+
+USUAL_CHANGE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    column: int
+    change: float  # 0.3 for 30% more
+    ranking: Ranking
+    changed: Ints  # the rows whose verdict or place differs, in the order of the real ranking
+    places_moved: int
+
+
+def shiftable_columns(decision: Decision) -> list[int]:
+    """The number columns that count and have blanks."""
+    measures, columns = decision.rubric.measures, decision.pool.columns
+    return [j for j, measure in measures.items() if measure.column.kind.is_numeric and len(columns[j].rows)]
+
+
+def what_if(decision: Decision, j: int, change: float) -> WhatIf:
+    """The same draws, moved, so that nothing but the change can alter a verdict."""
+    pool, before, own = decision.pool, decision.ranking, decision.rubric.profile.columns[j]
+    if j not in shiftable_columns(decision):
+        raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.name))
+    drawn = pool.columns[j].drawn
+    moved = replace(pool.columns[j], drawn=np.clip(drawn + change * np.abs(drawn), *own.reading.possible))
+    after = rank(Contest(replace(pool, columns=pool.columns | {j: moved}), decision.rubric))
+    differs = (after.verdict != before.verdict) | (after.placed != before.placed)
+    return WhatIf(j, change, after, before.order[differs[before.order]], int((before.placed & ~after.placed).sum()))

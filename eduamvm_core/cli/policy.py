@@ -1,0 +1,137 @@
+"""The options that state an award policy. They replace the matching parts of the policy in `--settings`."""
+
+import argparse
+import re
+from typing import cast
+
+import numpy as np
+from msgspec.structs import replace
+
+from eduamvm_core.awards.rubric import find_column, typed_number
+from eduamvm_core.cli import common
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg, tr
+from eduamvm_core.numerals import read_numerals
+from eduamvm_core.policy import Band, Comparison, Condition, Criterion, Direction, Policy, TieBreak
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
+
+_THE_REST = "*"
+_SHARES = {"lowest": 0.0, "middle": 0.5, "highest": 1.0}
+
+
+def add_policy_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(tr("the policy (most of these can be repeated)"))
+
+    def add(name: str, metavar: str, about: str) -> None:
+        group.add_argument(name, action="append", default=[], metavar=metavar, help=about)
+
+    group.add_argument("--places", type=common.whole_number(0), metavar="N", help=tr("with --per: in each group"))
+    add("--higher", "COL=WEIGHT", tr("a criterion in which higher is better"))
+    add("--lower", "COL=WEIGHT", tr("a criterion in which lower is better"))
+    add("--scale", "COL=FLOOR:CAP", tr("default: the 2nd and 98th percentiles"))
+    add("--points", "COL=ANSWER:POINTS;...", tr("points for answers, or for numbers up to a limit; * is the rest"))
+    add("--require", "COL>=NUMBER", tr("a condition of eligibility; also >, <=, <, and COL=ANSWER;ANSWER"))
+    add("--not-applicable", "COL=SCORE", tr("lowest, middle or highest for a criterion; pass or fail for a condition"))
+    add("--tie-break", "COL=higher|lower", tr("what is still tied goes to the earlier row"))
+    group.add_argument("--per", metavar="COL", help=tr("award places within each group, such as each faculty"))
+    add("--group-places", "GROUP=N", tr("one group’s own number of places"))
+
+
+def policy_from(arguments: argparse.Namespace, stored: Policy, profile: Profile) -> Policy:
+    a = arguments
+
+    def named(options: list[str], usual: str = "") -> list[tuple[ColumnProfile, str]]:
+        pairs = [_split(text, "=", usual) for text in options]
+        return [(profile.columns[find_column(profile, name)], value) for name, value in pairs]
+
+    criteria = [Criterion(column.name, _plain(weight), "higher") for column, weight in named(a.higher, "1")]
+    criteria += [Criterion(column.name, _plain(weight), "lower") for column, weight in named(a.lower, "1")]
+    criteria = [_with_stored_scale(criterion, stored) for criterion in criteria]
+    criteria += [_points(column, text) for column, text in named(a.points)]
+    changes = {
+        "criteria": tuple(criteria),
+        "conditions": tuple(_condition(text, profile) for text in a.require),
+        "tie_breaks": tuple(TieBreak(column.name, _direction(way)) for column, way in named(a.tie_break, "higher")),
+        "group_places": {name: _places(n) for name, n in (_split(text, "=") for text in a.group_places)},
+    }
+    policy = replace(stored, **{k: v for k, v in changes.items() if v}, **common.given(places=a.places, group_by=a.per))
+    if a.group_places and not policy.group_by:
+        raise UserError(msg("--group-places needs --per, to say which column holds the groups."))
+    for column, text in named(a.scale):
+        floor, cap = (typed_number(column, end) for end in _split(text, ":"))
+        policy = _changed(policy, "criteria", column.name, floor=floor, cap=cap)
+    for column, word in named(a.not_applicable):
+        if word in _SHARES:
+            policy = _changed(policy, "criteria", column.name, not_applicable=_SHARES[word])
+        elif word in ("pass", "fail"):
+            policy = _changed(policy, "conditions", column.name, not_applicable=word == "pass")
+        else:
+            raise UserError(
+                msg("--not-applicable takes lowest, middle, highest, pass or fail, not “{word}”.", word=word)
+            )
+    return policy
+
+
+def _split(text: str, mark: str, usual: str = "") -> tuple[str, str]:
+    """At the last mark that is not part of an answer such as <=5, since a heading may hold one too."""
+    if parts := re.fullmatch(rf"(.+)(?<![<>]){mark}(.+)" if mark == "=" else rf"(.+){mark}(.+)", text, re.DOTALL):
+        return parts[1].strip(), parts[2].strip()
+    if usual:
+        return text, usual
+    raise UserError(msg("“{text}” needs two parts, with {mark} between them.", text=text, mark=mark))
+
+
+def _plain(text: str) -> float:
+    number = float(read_numerals([text], usual_decimal=".").values[0])
+    if np.isnan(number):
+        raise UserError(msg("“{text}” is not a number.", text=text))
+    return number
+
+
+def _places(text: str) -> int:
+    if not text.isdecimal() or len(text) > 9:
+        raise UserError(msg("“{text}” is not a number of places.", text=text))
+    return int(text)
+
+
+def _direction(word: str) -> Direction:
+    if word not in ("higher", "lower"):
+        raise UserError(msg("A tie-break is higher or lower, not “{word}”.", word=word))
+    return cast(Direction, word)
+
+
+def _with_stored_scale(criterion: Criterion, stored: Policy) -> Criterion:
+    """Trying another weight must not move the floor and the cap."""
+    same = (c for c in stored.criteria if c.column == criterion.column and not c.points and not c.bands)
+    return replace(next(same, criterion), weight=criterion.weight, better=criterion.better)
+
+
+def _points(column: ColumnProfile, text: str) -> Criterion:
+    points = {answer: _plain(n) for answer, n in (_split(item, ":") for item in text.split(";") if item.strip())}
+    rest = points.pop(_THE_REST, None)
+    if column.reading.levels:
+        others = {} if rest is None else {level.label: rest for level in column.reading.levels}
+        named = {answer.casefold() for answer in points}
+        return Criterion(column.name, points={k: v for k, v in others.items() if k.casefold() not in named} | points)
+    bands = [Band(typed_number(column, limit), n) for limit, n in points.items()]
+    return Criterion(column.name, bands=(*bands, *([] if rest is None else [Band(None, rest)])))
+
+
+def _condition(text: str, profile: Profile) -> Condition:
+    # The longest heading that fits, since headings and answers may hold these signs too.
+    names = sorted((column.name for column in profile.columns), key=len, reverse=True)
+    heading = "|".join([*map(re.escape, names), ".+?"])
+    parts = re.fullmatch(rf"\s*({heading})\s*(>=|<=|>|<|=)(.+)", text, re.DOTALL)
+    if not parts:
+        raise UserError(msg("“{text}” is not a condition such as GPA>=3 or Status=active.", text=text))
+    column = profile.columns[find_column(profile, parts[1])]
+    if parts[2] == "=":
+        return Condition(column.name, among=tuple(answer.strip() for answer in parts[3].split(";")))
+    return Condition(column.name, cast(Comparison, parts[2]), typed_number(column, parts[3]))
+
+
+def _changed(policy: Policy, field: str, name: str, **changes: object) -> Policy:
+    parts = getattr(policy, field)
+    if not any(part.column == name for part in parts):
+        raise UserError(msg("{column} is not used in that way by the policy.", column=name))
+    return replace(policy, **{field: tuple(replace(p, **changes) if p.column == name else p for p in parts)})

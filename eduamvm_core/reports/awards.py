@@ -1,0 +1,227 @@
+"""A decision on awards in words and tables."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eduamvm_core.awards.decision import Decision
+from eduamvm_core.awards.identity import Identity
+from eduamvm_core.awards.pool import Basis
+from eduamvm_core.awards.ranking import IN_FROM, OUT_UP_TO, Ranking, Verdict
+from eduamvm_core.awards.rubric import has_order
+from eduamvm_core.awards.verify import Request
+from eduamvm_core.awards.what_if import WhatIf
+from eduamvm_core.imputation.reasons import percent
+from eduamvm_core.messages import either, listing, msg, plural, tr
+from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.table import Table
+
+NONE = "–"
+VERDICTS = {
+    Verdict.IN: msg("In"),
+    Verdict.DEPENDS: msg("Depends"),
+    Verdict.OUT: msg("Out"),
+    Verdict.INCOMPLETE: msg("Incomplete"),
+}
+BASES = {
+    Basis.KNOWN: msg("known"),
+    Basis.VERIFIED: msg("verified"),
+    Basis.DEDUCED: msg("deduced"),
+    Basis.ESTIMATED: msg("estimated"),
+    Basis.NOT_APPLICABLE: msg("does not apply"),
+    Basis.LEFT_BLANK: msg("left blank"),
+    Basis.SUSPECT: msg("suspect"),
+    Basis.NIL: msg("a dash"),
+    Basis.LOCKED: msg("no value"),
+    Basis.CALCULATED: msg("calculated from a blank"),
+}
+_REMEDIES = {
+    Basis.NOT_APPLICABLE: msg("{column} does not apply to {applicants}. Say in the policy what that counts as."),
+    Basis.LEFT_BLANK: msg("{column} was left blank for {applicants}."),
+    Basis.SUSPECT: msg("{column} looks like a code or a mistake for {applicants}."),
+    Basis.NIL: msg("{column} is a dash for {applicants}. Say in the column’s settings what dashes mean."),
+    Basis.LOCKED: msg("{column} is an error or has no result for {applicants}."),
+    Basis.CALCULATED: msg(
+        "{column} is a formula that took a blank as zero for {applicants}. Rank by the columns it is made from."
+    ),
+}
+
+
+def conclusion(decision: Decision) -> str:
+    ranking = decision.ranking
+    if not ranking.places:
+        return tr("Nobody is eligible for a place.")
+    if ranking.settled == ranking.places:
+        return str(plural("The {count:,} place is settled.", "All {count:,} places are settled.", ranking.places))
+    settled = plural(
+        "{count:,} of {places:,} places is settled",
+        "{count:,} of {places:,} places are settled",
+        ranking.settled,
+        places=ranking.places,
+    )
+    return str(
+        plural(
+            "{settled}; {count:,} depends on missing data.",
+            "{settled}; {count:,} depend on missing data.",
+            ranking.places - ranking.settled,
+            settled=settled,
+        )
+    )
+
+
+def cautions(decision: Decision) -> list[str]:
+    """What the administrator has to know before relying on the list."""
+    ranking, rubric, said = decision.ranking, decision.rubric, []
+    incomplete = ranking.verdict == Verdict.INCOMPLETE
+    if count := incomplete.sum():
+        said.append(str(plural("{count:,} applicant is incomplete.", "{count:,} applicants are incomplete.", count)))
+    for j, measure in rubric.measures.items():
+        for basis, remedy in _REMEDIES.items():
+            count = np.count_nonzero(decision.pool.columns[j].basis[incomplete] == basis)
+            if count and not (basis is Basis.NOT_APPLICABLE and measure.not_applicable and j != rubric.group_by):
+                applicants = plural("{count:,} applicant", "{count:,} applicants", count)
+                said.append(str(replace(remedy, params={"column": measure.column.name, "applicants": applicants})))
+    if ranking.places and (spare := int(rubric.places.sum()) - ranking.places):
+        unused = plural(
+            "{count:,} place has no eligible applicant.", "{count:,} places have no eligible applicant.", spare
+        )
+        said.append(str(unused))
+    return said
+
+
+def show_chance(chance: float, certain: bool) -> str:
+    """Only an outcome that rests on no estimate is shown as certain, and none is rounded into another verdict."""
+    if OUT_UP_TO < chance < IN_FROM:
+        chance = min(max(chance, OUT_UP_TO + 0.01), IN_FROM - 0.01)
+    return f"{chance:.0%}" if certain else "<1%" if chance < 0.01 else percent(chance)
+
+
+class AwardWords:
+    """Lines are made one at a time, so that a list of 100,000 costs only what is looked at."""
+
+    def __init__(self, decision: Decision, table: Table, identity: Identity) -> None:
+        self.decision, self.table, self.identity = decision, table, identity
+        self._columns = decision.rubric.profile.columns
+        self._on_others = decision.ranking.rests_on_others
+        top = float(np.abs(decision.ranking.high).max())
+        self.decimals = int(np.clip(3 - np.ceil(np.log10(max(top, 1e-6))), 1, 6))
+
+    def score(self, row: int) -> str:
+        ranking = self.decision.ranking
+        if ranking.verdict[row] == Verdict.INCOMPLETE:
+            return NONE
+        score, low, high = (f"{part[row]:.{self.decimals}f}" for part in (ranking.score, ranking.low, ranking.high))
+        return score if low == high else tr("{score} ({low} to {high})", score=score, low=low, high=high)
+
+    def chance(self, row: int, ranking: Ranking | None = None) -> str:
+        ranking = ranking or self.decision.ranking
+        unmoved = ranking.chance[row] in (0, 1) and not ranking.open_cells[row]
+        return show_chance(float(ranking.chance[row]), bool(unmoved or ranking.ineligible[row]))
+
+    def verdict(self, row: int) -> str:
+        ranking = self.decision.ranking
+        return tr("Not eligible") if ranking.ineligible[row] else str(VERDICTS[Verdict(ranking.verdict[row])])
+
+    def rests_on(self, row: int) -> str:
+        """Empty for an outcome that known values decide."""
+        decision = self.decision
+        if decision.ranking.ineligible[row]:
+            return ""
+        bases = {j: Basis(decision.pool.columns[j].basis[row]) for j in decision.rubric.measures}
+        own = [f"{self._columns[j].name} ({BASES[basis]})" for j, basis in bases.items() if basis >= Basis.ESTIMATED]
+        if decision.ranking.open_cells[row]:
+            return str(listing(own))
+        return tr("Other applicants’ blanks") if self._on_others[row] else ""
+
+    def now(self, request: Request) -> str:
+        """What stands in for the true value."""
+        if request.basis is not Basis.ESTIMATED:
+            return str(BASES[request.basis]).capitalize()
+        best = self.decision.pool.columns[request.column].best[request.row]
+        return tr("Estimate: {value}", value=self._columns[request.column].reading.show(float(best)))
+
+    def what_it_decides(self, request: Request) -> str:
+        column, tipping = self._columns[request.column], request.tipping
+        if tipping is None:
+            grouping = request.column == self.decision.rubric.group_by
+            return tr("Decides in which group they compete") if grouping else tr("Decides a tie for the last place")
+        if not tipping.spans:
+            return tr("No value gets a place") if tipping.certain else tr("Unlikely to get a place on this alone")
+        if tipping.spans == ((-np.inf, np.inf),):
+            return tr("Any value gets a place") if tipping.certain else tr("Likely gets a place with any value")
+        values = either(text for span in tipping.spans for text in _span(column, *span))
+        if tipping.certain:
+            return tr("Gets a place if {column} is {values}", column=column.name, values=values)
+        return tr("Likely gets a place if {column} is {values}", column=column.name, values=values)
+
+    def ranking_line(self, row: int) -> list[str]:
+        ranking = self.decision.ranking
+        who = self.identity.label(row)
+        return [f"{ranking.rank[row]:,}", who, self.verdict(row), self.chance(row), self.score(row), self.rests_on(row)]
+
+    def request_line(self, request: Request) -> list[str]:
+        who, column = self.identity.label(request.row), self._columns[request.column].name
+        return [who, column, self.now(request), self.what_it_decides(request), self.chance(request.row)]
+
+    def ranking_table(self, rows: Sequence[int], title: str = "") -> ResultTable:
+        chance, score, rests = tr("Chance"), tr("Score"), tr("Rests on")
+        explanations = {
+            chance: tr("How often the applicant gets a place when every blank is given a plausible value."),
+            score: tr("The expected score, and the range that holds it 9 times in 10."),
+            rests: tr("The estimates that the outcome depends on. Empty where known values decide it."),
+        }
+        headings = [tr("Rank"), tr("Applicant"), tr("Verdict"), chance, score, rests]
+        return ResultTable(title, headings, [self.ranking_line(row) for row in rows], 6, "", explanations)
+
+    def request_table(self, requests: Sequence[Request]) -> ResultTable:
+        decides = tr("What it decides")
+        explanations = {decides: tr("“Likely” means more likely than not: other blanks can still move the cut-off.")}
+        headings = [tr("Applicant"), tr("Column"), tr("For now"), decides, tr("Chance")]
+        lines = [self.request_line(request) for request in requests]
+        return ResultTable(tr("To verify, most useful first"), headings, lines, 4, "", explanations)
+
+    def what_if_line(self, case: WhatIf, row: int) -> list[str]:
+        def outcome(ranking: Ranking) -> str:
+            verdict, chance = VERDICTS[Verdict(ranking.verdict[row])], self.chance(row, ranking)
+            return f"{verdict} ({chance})"
+
+        before, after = self.decision.ranking, case.ranking
+        moves = {(True, False): tr("Loses the place"), (False, True): tr("Gains a place")}
+        move = moves.get((bool(before.placed[row]), bool(after.placed[row])), "")
+        return [self.identity.label(row), outcome(before), outcome(after), move]
+
+    def what_if_table(self, case: WhatIf, rows: Sequence[int]) -> ResultTable:
+        headings = [tr("Applicant"), tr("Now"), tr("In that case"), tr("On the list")]
+        return ResultTable(self.what_if_conclusion(case), headings, [self.what_if_line(case, row) for row in rows], 4)
+
+    def what_if_conclusion(self, case: WhatIf) -> str:
+        column, size = self._columns[case.column].name, abs(case.change)
+        if case.change > 0:
+            supposing = msg("If the blanks in {column} are really {size:.0%} higher", column=column, size=size)
+        else:
+            supposing = msg("If the blanks in {column} are really {size:.0%} lower", column=column, size=size)
+        if not len(case.changed):
+            return tr("{supposing}, nothing changes.", supposing=supposing)
+        count = np.count_nonzero(case.ranking.verdict != self.decision.ranking.verdict)
+        verdicts = plural("{count:,} verdict changes", "{count:,} verdicts change", count)
+        places = plural("{count:,} place goes", "{count:,} places go", case.places_moved)
+        return tr(
+            "{supposing}, {verdicts} and {places} to someone else.",
+            supposing=supposing,
+            verdicts=verdicts,
+            places=places,
+        )
+
+
+def _span(column: ColumnProfile, low: float, high: float) -> list[str]:
+    show = column.reading.show
+    if not has_order(column) or low == high:
+        levels = np.arange(len(column.reading.levels)) if column.reading.levels else np.array([low])
+        return [show(level) for level in levels[(levels >= low) & (levels <= high)].tolist()]
+    if low == -np.inf:
+        return [tr("at most {value}", value=show(high))]
+    if high == np.inf:
+        return [tr("at least {value}", value=show(low))]
+    return [tr("from {low} to {high}", low=show(low), high=show(high))]

@@ -1,0 +1,67 @@
+"""A policy in words, so that a list can be checked against the rules that made it."""
+
+from collections.abc import Iterator
+
+from eduamvm_core.awards.rubric import Rubric, find_column, holds_numbers
+from eduamvm_core.messages import either, msg, tr
+from eduamvm_core.policy import Condition, Criterion
+from eduamvm_core.profiling.profile import ColumnProfile
+
+COMPARISONS = {">=": msg("at least"), ">": msg("above"), "<=": msg("at most"), "<": msg("below")}
+DIRECTIONS = {"higher": msg("higher is better"), "lower": msg("lower is better")}
+
+
+def policy_lines(rubric: Rubric) -> Iterator[str]:
+    policy, profile = rubric.policy, rubric.profile
+    if policy.group_by:
+        each = "; ".join(f"{group}: {places}" for group, places in zip(rubric.groups, rubric.places, strict=True))
+        yield tr("Places by {column}. {each}", column=policy.group_by, each=each)
+    else:
+        yield tr("Places: {places:,}", places=policy.places)
+    for criterion in policy.criteria:
+        column = profile.columns[find_column(profile, criterion.column)]
+        line = tr(
+            "{column}, weight {weight:g}: {how}",
+            column=column.name,
+            weight=criterion.weight,
+            how=scoring(column, criterion),
+        )
+        if criterion.not_applicable is not None:
+            line = tr("{line}; “does not apply” scores {share:.0%}", line=line, share=criterion.not_applicable)
+        yield line
+    for condition in policy.conditions:
+        yield _eligibility(profile.columns[find_column(profile, condition.column)], condition)
+    for part in policy.tie_breaks:
+        yield tr("Ties go by {column}: {direction}", column=part.column, direction=DIRECTIONS[part.better])
+    yield tr("Any tie that remains goes to the earlier row of the sheet.")
+
+
+def scoring(column: ColumnProfile, criterion: Criterion) -> str:
+    if criterion.points:
+        return "; ".join(f"{answer} = {points:g}" for answer, points in criterion.points.items())
+    if criterion.bands:
+        names = [
+            tr("the rest") if band.up_to is None else tr("up to {value}", value=show_number(column, band.up_to))
+            for band in criterion.bands
+        ]
+        return "; ".join(f"{name} = {band.points:g}" for name, band in zip(names, criterion.bands, strict=True))
+    direction = DIRECTIONS[criterion.better]
+    if holds_numbers(column) and criterion.floor is not None and criterion.cap is not None:
+        low, high = show_number(column, criterion.floor), show_number(column, criterion.cap)
+    else:
+        low, high = column.reading.levels[0].label, column.reading.levels[-1].label
+    return tr("{direction}, from {low} to {high}", direction=direction, low=low, high=high)
+
+
+def show_number(column: ColumnProfile, number: float) -> str:
+    return f"{number:.12g}" if column.reading.levels else column.reading.show(number)
+
+
+def _eligibility(column: ColumnProfile, condition: Condition) -> str:
+    if condition.value is None:
+        test = str(either(condition.among))
+    else:
+        test = f"{COMPARISONS[condition.test]} {show_number(column, condition.value)}"
+    if condition.not_applicable:
+        return tr("Eligible only if {column} is {test}, or does not apply", column=column.name, test=test)
+    return tr("Eligible only if {column} is {test}", column=column.name, test=test)
