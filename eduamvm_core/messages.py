@@ -1,7 +1,7 @@
 """Sentences for the user, kept as a template and its parameters until they are shown.
 
-A result made in the worker process, or stored, can so be shown in any language. Babel collects
-every literal passed to `msg`, `plural` and `tr` into the one catalogue under resources/locale.
+A result made in the worker process, or stored, can so be shown in any language. packaging/catalogue.py
+collects every literal passed to `msg`, `plural` and `tr` into the one catalogue under resources/locale.
 """
 
 import gettext

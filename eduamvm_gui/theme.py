@@ -99,6 +99,8 @@ def _style_sheet(p: Palette, size: float) -> str:
     QHeaderView::section, QTableCornerButton::section {{ background: {p.window}; color: {p.muted}; padding: 4px 8px;
         border: none; border-right: 1px solid {p.line}; border-bottom: 1px solid {p.line}; }}
     QHeaderView::section:horizontal {{ color: {p.text}; }}
+    QAbstractScrollArea::corner {{ background: {p.window}; border: none; }}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     QScrollArea {{ border: none; }}
     QScrollBar {{ background: transparent; margin: 0; }}
     QScrollBar:vertical {{ width: 12px; }}

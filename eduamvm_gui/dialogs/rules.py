@@ -8,6 +8,7 @@ from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.settings import Category, MethodBySeverity, Rules, Settings, Severity
 from eduamvm_core.terms import title
 from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, check_box, text
 
 _SEVERITIES = (Severity.LOW, Severity.MEDIUM, Severity.HIGH)
@@ -20,6 +21,7 @@ class RulesDialog(FormDialog):
         self.low_below, self.high_above = (QDoubleSpinBox(suffix="%", decimals=1, maximum=100) for _ in range(2))
         self.methods: dict[tuple[Category, Severity], Choice] = {}
         grid = QGridLayout()
+        grid.setSpacing(GAP)
         for across, severity in enumerate(_SEVERITIES, 1):
             grid.addWidget(text(title(severity), "muted"), 0, across)
             for down, category in enumerate(Category, 1):

@@ -84,6 +84,7 @@ class ColumnsPanel(QWidget):
         self._shown, self._plan, self.cards = state, document.plan, {}
         columns, scroll = opened.profile.columns, self._area.verticalScrollBar().value()
         needy = [j for j, column in enumerate(columns) if column.missing or any(note.asks for note in column.notes)]
+        needy.sort(key=lambda j: (not any(note.asks for note in columns[j].notes), -columns[j].share_missing))
         others = [j for j in range(len(columns)) if j not in set(needy)]
         clear(self._list)
         for j in (needy + others)[: self._most]:

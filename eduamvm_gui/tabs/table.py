@@ -19,6 +19,7 @@ class TableTab(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self.model = document, CellModel(document)
+        self._was_filled = False
         self.view, self.columns = CellView(self.model), ColumnsPanel(document)
         self.inspector, self.understood = Inspector(self.model, self.view), OneLine(role="muted")
         self.change_reading = button(tr("Change…"), self.reading_questioned.emit, "link")
@@ -50,6 +51,10 @@ class TableTab(QWidget):
     def _refresh(self) -> None:
         if (opened := self._document.opened) and opened.table.layout:
             self.understood.setText(str(opened.table.layout.summary))
+        fills, here = self._document.fills, self.view.currentIndex()
+        if fills and not self._was_filled and here.row() <= 0 and here.column() <= 0:
+            self.view.go_to_next_marked()  # which shows what the inspector is for
+        self._was_filled = fills is not None
 
     def _reveal(self, column: int) -> None:
         self.view.scrollTo(self.model.index(max(self.view.rowAt(0), 0), column))
