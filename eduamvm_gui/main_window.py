@@ -14,6 +14,7 @@ from eduamvm_gui.document import Document
 from eduamvm_gui.header import Header
 from eduamvm_gui.jobs import Jobs
 from eduamvm_gui.menus import Menus
+from eduamvm_gui.tabs.awards.tab import AwardsTab
 from eduamvm_gui.tabs.results import ResultsTab
 from eduamvm_gui.tabs.table import TableTab
 from eduamvm_gui.theme import GAP
@@ -33,6 +34,8 @@ class MainWindow(QMainWindow):
         self.table, self.results = TableTab(document), ResultsTab(document)
         self.tabs.addTab(self.table, tr("Table"))
         self.tabs.addTab(self.results, tr("Results"))
+        self.awards = AwardsTab(document)
+        self.tabs.addTab(self.awards, tr("Awards"))
 
         self.menus = Menus(self, document, self.commands, self.table.view.go_to_next_marked)
         self.header, self.banner, self.welcome = Header(document, self.menus), Banner(), Welcome()

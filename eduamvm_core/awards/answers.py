@@ -12,6 +12,7 @@ from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import Profile, State
 from eduamvm_core.profiling.verified import Verified, checked_cell
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.books import explaining_damage, open_book
 from eduamvm_core.sheets.exports import unguarded
@@ -32,11 +33,11 @@ class Answers:
     unanswered: int
 
 
-def read_answers(path: Path, table: Table, profile: Profile) -> Answers:
+def read_answers(path: Path, table: Table, profile: Profile, progress: Progress = SILENT) -> Answers:
     identity, unanswered = Identity(table, profile), 0
     verified: dict[tuple[int, str], Cell] = {}
     disputed, mismatches = set(), []
-    for number, line in _lines(path):
+    for number, line in _lines(path, progress):
         answer = _under(line, ANSWER)
         if not display(answer).strip():
             unanswered += bool(_under(line, ASKED))
@@ -53,11 +54,11 @@ def read_answers(path: Path, table: Table, profile: Profile) -> Answers:
     return Answers({key: cell for key, cell in verified.items() if key not in disputed}, tuple(mismatches), unanswered)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, Line]]:
+def _lines(path: Path, progress: Progress) -> Iterator[tuple[int, Line]]:
     source = open_source(path)
     with explaining_damage(source):
         book = open_book(source, ReadOptions())
-        grids = [book.grid(sheet) for sheet in book.sheets]
+        grids = [book.grid(sheet, progress) for sheet in book.sheets]
     for grid in grids:
         every_row = np.arange(len(grid.rows))
         columns = [grid.column(every_row, j) for j in range(len(grid.columns))]

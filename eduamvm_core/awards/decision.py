@@ -9,6 +9,8 @@ from eduamvm_core.awards.pool import Pool
 from eduamvm_core.awards.ranking import Ranking, Verdict, rank
 from eduamvm_core.awards.rubric import Rubric
 from eduamvm_core.awards.verify import Request, cells_to_verify
+from eduamvm_core.messages import msg
+from eduamvm_core.progress import SILENT, Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,8 @@ class Decision:
         return int(np.lexsort([-places, -in_doubt])[0])
 
 
-def decide(pool: Pool, rubric: Rubric) -> Decision:
+def decide(pool: Pool, rubric: Rubric, progress: Progress = SILENT) -> Decision:
     contest = Contest(pool, rubric)
     ranking = rank(contest)
+    progress.report(0.6, msg("Finding what to verify"))
     return Decision(pool, rubric, ranking, cells_to_verify(contest, ranking))

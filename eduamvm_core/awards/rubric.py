@@ -37,7 +37,7 @@ class Measure:
         passes = np.ones(values.shape, bool)
         for condition in self.conditions:
             if condition.among:
-                passes &= np.isin(values, list(_by_level(self.column, dict.fromkeys(condition.among, 1))))
+                passes &= np.isin(values, list(by_level(self.column, dict.fromkeys(condition.among, 1))))
             else:
                 passes &= _TESTS[condition.test](amounts(self.column, values), condition.value)
         return passes
@@ -61,7 +61,7 @@ class Measure:
 
     def _unweighted(self, criterion: Criterion, values: Floats) -> Floats:
         if criterion.points:
-            points = _by_level(self.column, criterion.points)
+            points = by_level(self.column, criterion.points)
             return np.array([points[level] for level in sorted(points)])[values.astype(int)]
         numbers = amounts(self.column, values)
         if criterion.bands:
@@ -95,7 +95,7 @@ class Rubric:
     def _completed(self, criterion: Criterion) -> Criterion:
         column = self.profile.columns[find_column(self.profile, criterion.column)]
         if criterion.points:
-            scored = _by_level(column, criterion.points)
+            scored = by_level(column, criterion.points)
             if lacking := [level.label for i, level in enumerate(column.reading.levels) if i not in scored]:
                 raise UserError(
                     msg("{column} has no points yet for {answers}.", column=column.name, answers=_some(lacking))
@@ -115,7 +115,7 @@ class Rubric:
         for condition in conditions:
             if not condition.among:
                 _need_numbers(column)
-            elif not _by_level(column, dict.fromkeys(condition.among, 1)):
+            elif not by_level(column, dict.fromkeys(condition.among, 1)):
                 raise UserError(
                     msg("Nobody’s {column} is {answers}.", column=column.name, answers=_some(condition.among))
                 )
@@ -125,9 +125,9 @@ class Rubric:
         _need_levels(column)
         self.groups = tuple(level.label for level in column.reading.levels)
         for name, places in self.policy.group_places.items():
-            if not _by_level(column, {name: places}):
+            if not by_level(column, {name: places}):
                 raise UserError(msg("{column} has no group called “{name}”.", column=column.name, name=name))
-        own = _by_level(column, self.policy.group_places)
+        own = by_level(column, self.policy.group_places)
         self.places = np.array([own.get(g, self.policy.places) for g in range(len(self.groups))], int)
 
 
@@ -176,6 +176,14 @@ def typed_number(column: ColumnProfile, text: str) -> float:
     return round(number, 12)
 
 
+def plain_number(text: str) -> float:
+    """A weight, or points."""
+    number = float(read_numerals([text], usual_decimal=".").values[0])
+    if not np.isfinite(number):
+        raise UserError(msg("“{text}” is not a number.", text=text))
+    return number
+
+
 def floor_and_cap(column: ColumnProfile, criterion: Criterion) -> tuple[float, float]:
     """The criterion's own, or else percentiles, so that one extreme value does not flatten everyone else's score."""
     if not holds_numbers(column):
@@ -193,7 +201,7 @@ def floor_and_cap(column: ColumnProfile, criterion: Criterion) -> tuple[float, f
     raise UserError(msg("The floor of {column} has to be below its cap.", column=column.name))
 
 
-def _by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:
+def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:
     """Labels that this file lacks are passed over, since a policy outlives one year's answers."""
     _need_levels(column)
     by_key = {level_key(label): value for label, value in by_label.items()}

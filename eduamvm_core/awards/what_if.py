@@ -10,6 +10,7 @@ from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.ranking import Ranking, rank
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg
+from eduamvm_core.progress import SILENT, Progress
 
 USUAL_CHANGE = 0.3
 
@@ -29,11 +30,12 @@ def shiftable_columns(decision: Decision) -> list[int]:
     return [j for j, measure in measures.items() if measure.column.kind.is_numeric and len(columns[j].rows)]
 
 
-def what_if(decision: Decision, j: int, change: float) -> WhatIf:
+def what_if(decision: Decision, j: int, change: float, progress: Progress = SILENT) -> WhatIf:
     """The same draws, moved, so that nothing but the change can alter a verdict."""
     pool, before, own = decision.pool, decision.ranking, decision.rubric.profile.columns[j]
     if j not in shiftable_columns(decision):
         raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.name))
+    progress.report(0, msg("Ranking"))
     drawn = pool.columns[j].drawn
     moved = replace(pool.columns[j], drawn=np.clip(drawn + change * np.abs(drawn), *own.reading.possible))
     after = rank(Contest(replace(pool, columns=pool.columns | {j: moved}), decision.rubric))

@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from eduamvm_core.awards.ranking import Ranking, Verdict
+from eduamvm_core.awards.decision import Decision
+from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.messages import tr
 from eduamvm_core.palette import LIGHT, Palette
@@ -13,8 +14,8 @@ from eduamvm_core.reports.awards import VERDICTS
 _FEWEST, _MOST = 15, 90  # applicants on each side of the cut-off
 
 
-def cut_off_chart(ranking: Ranking, places: int, group: int = 0, name: str = "", palette: Palette = LIGHT) -> Figure:
-    """Of one group, which has so many `places`."""
+def cut_off_chart(decision: Decision, group: int = 0, palette: Palette = LIGHT) -> Figure:
+    ranking, places, name = decision.ranking, int(decision.rubric.places[group]), decision.rubric.groups[group]
     rows = ranking.order[(ranking.group[ranking.order] == group) & ~ranking.ineligible[ranking.order]]
     last = min(places, len(rows))
     in_doubt = np.flatnonzero(ranking.verdict[rows] == Verdict.DEPENDS)
@@ -28,8 +29,10 @@ def cut_off_chart(ranking: Ranking, places: int, group: int = 0, name: str = "",
     }
     with new_figure(palette, (7.2, 3.4)) as figure:
         axes = figure.add_subplot()
-        axes.set_title(
-            tr("Scores around the cut-off: {group}", group=name) if name else tr("Scores around the cut-off")
+        figure.suptitle(
+            tr("Scores around the cut-off: {group}", group=name) if name else tr("Scores around the cut-off"),
+            x=0.01,
+            ha="left",
         )
         for verdict, (colour, marker) in looks.items():
             if len(own := rows[ranking.verdict[rows] == verdict]):

@@ -105,8 +105,7 @@ def _save(a: argparse.Namespace, words: AwardWords, settings: Settings) -> list[
         from eduamvm_core.charts.awards import cut_off_chart
         from eduamvm_core.charts.figures import save_figure
 
-        group, rubric = decision.most_open_group, decision.rubric
-        save_figure(cut_off_chart(decision.ranking, int(rubric.places[group]), group, rubric.groups[group]), a.chart)
+        save_figure(cut_off_chart(decision, decision.most_open_group), a.chart)
     if a.save_settings:
         with write_atomically(a.save_settings) as file:
             file.write(settings.to_json())

@@ -4,14 +4,12 @@ import argparse
 import re
 from typing import cast
 
-import numpy as np
 from msgspec.structs import replace
 
-from eduamvm_core.awards.rubric import find_column, typed_number
+from eduamvm_core.awards.rubric import find_column, plain_number, typed_number
 from eduamvm_core.cli import common
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
-from eduamvm_core.numerals import read_numerals
 from eduamvm_core.policy import Band, Comparison, Condition, Criterion, Direction, Policy, TieBreak
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 
@@ -44,8 +42,8 @@ def policy_from(arguments: argparse.Namespace, stored: Policy, profile: Profile)
         pairs = [_split(text, "=", usual) for text in options]
         return [(profile.columns[find_column(profile, name)], value) for name, value in pairs]
 
-    criteria = [Criterion(column.name, _plain(weight), "higher") for column, weight in named(a.higher, "1")]
-    criteria += [Criterion(column.name, _plain(weight), "lower") for column, weight in named(a.lower, "1")]
+    criteria = [Criterion(column.name, plain_number(weight), "higher") for column, weight in named(a.higher, "1")]
+    criteria += [Criterion(column.name, plain_number(weight), "lower") for column, weight in named(a.lower, "1")]
     criteria = [_with_stored_scale(criterion, stored) for criterion in criteria]
     criteria += [_points(column, text) for column, text in named(a.points)]
     changes = {
@@ -81,13 +79,6 @@ def _split(text: str, mark: str, usual: str = "") -> tuple[str, str]:
     raise UserError(msg("“{text}” needs two parts, with {mark} between them.", text=text, mark=mark))
 
 
-def _plain(text: str) -> float:
-    number = float(read_numerals([text], usual_decimal=".").values[0])
-    if np.isnan(number):
-        raise UserError(msg("“{text}” is not a number.", text=text))
-    return number
-
-
 def _places(text: str) -> int:
     if not text.isdecimal() or len(text) > 9:
         raise UserError(msg("“{text}” is not a number of places.", text=text))
@@ -107,7 +98,7 @@ def _with_stored_scale(criterion: Criterion, stored: Policy) -> Criterion:
 
 
 def _points(column: ColumnProfile, text: str) -> Criterion:
-    points = {answer: _plain(n) for answer, n in (_split(item, ":") for item in text.split(";") if item.strip())}
+    points = {answer: plain_number(n) for answer, n in (_split(item, ":") for item in text.split(";") if item.strip())}
     rest = points.pop(_THE_REST, None)
     if column.reading.levels:
         others = {} if rest is None else {level.label: rest for level in column.reading.levels}

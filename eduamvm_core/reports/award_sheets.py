@@ -1,6 +1,6 @@
 """The ranked list and the request sheet as workbooks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.verify import Request, first_applicants
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.reports.awards import BASES, AwardWords, cautions, conclusion
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
@@ -19,15 +20,15 @@ from eduamvm_core.table import Cell
 Rows = Iterator[list[Cell]]
 
 
-def export_ranking(destination: Path, words: AwardWords) -> None:
+def export_ranking(destination: Path, words: AwardWords, progress: Progress = SILENT) -> None:
     if destination.suffix.lower() != ".xlsx":
         raise UserError(msg("The ranked list is saved as a workbook, so its name has to end in .xlsx."))
-    write_xlsx(destination, {tr("Ranking"): _ranking(words), tr("Policy"): _about(words)})
+    write_xlsx(destination, {tr("Ranking"): _ranking(words, progress), tr("Policy"): _about(words)})
 
 
-def export_requests(destination: Path, words: AwardWords, applicants: int) -> None:
+def export_requests(destination: Path, words: AwardWords, applicants: int, progress: Progress = SILENT) -> None:
     """For the first so many applicants on the list to verify."""
-    rows = _requests(words, first_applicants(words.decision.requests, applicants))
+    rows = _requests(words, progress.over(first_applicants(words.decision.requests, applicants), msg("Saving")))
     if destination.suffix.lower() == ".csv":
         write_csv(destination, rows)
     elif destination.suffix.lower() == ".xlsx":
@@ -36,7 +37,7 @@ def export_requests(destination: Path, words: AwardWords, applicants: int) -> No
         raise UserError(msg("The request sheet’s name has to end in .xlsx or .csv."))
 
 
-def _ranking(words: AwardWords) -> Rows:
+def _ranking(words: AwardWords, progress: Progress) -> Rows:
     rubric, ranking, pool = words.decision.rubric, words.decision.ranking, words.decision.pool
     columns = [(measure.column, pool.columns[j]) for j, measure in rubric.measures.items()]
     yield [
@@ -47,7 +48,7 @@ def _ranking(words: AwardWords) -> Rows:
     ]
     sources = {basis: str(word) for basis, word in BASES.items()}
     scores = np.column_stack([ranking.score, ranking.low, ranking.high]).round(words.decimals + 2).tolist()
-    for row in ranking.order.tolist():
+    for row in progress.over(ranking.order.tolist(), msg("Saving")):
         line: list[Cell] = [rubric.groups[ranking.group[row]]] if rubric.group_by is not None else []
         line += [float(ranking.rank[row]), *words.identity.cells(row), float(words.table.row_numbers[row])]
         rests_on = words.rests_on(row)
@@ -78,7 +79,7 @@ def _about(words: AwardWords) -> Rows:
         yield [text]
 
 
-def _requests(words: AwardWords, requests: Sequence[Request]) -> Rows:
+def _requests(words: AwardWords, requests: Iterable[Request]) -> Rows:
     yield [*words.identity.headings, str(ROW), str(ASKED), str(ANSWER), tr("For now"), tr("What it decides")]
     for request in requests:
         who = [*words.identity.cells(request.row), float(words.table.row_numbers[request.row])]

@@ -1,7 +1,9 @@
 """A decision on awards in words and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -98,8 +100,21 @@ def show_chance(chance: float, certain: bool) -> str:
     return f"{chance:.0%}" if certain else "<1%" if chance < 0.01 else percent(chance)
 
 
+class _Lines(Sequence[Sequence[str]]):
+    """Made on demand, so that a list of 100,000 costs only what is looked at."""
+
+    def __init__(self, items: Sequence[Any], line: Callable[[Any], list[str]]) -> None:
+        self._items, self._line = items, lru_cache(256)(line)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._line(self._items[place])
+
+
 class AwardWords:
-    """Lines are made one at a time, so that a list of 100,000 costs only what is looked at."""
+    """Rows are the table's, from 0."""
 
     def __init__(self, decision: Decision, table: Table, identity: Identity) -> None:
         self.decision, self.table, self.identity = decision, table, identity
@@ -142,7 +157,8 @@ class AwardWords:
         best = self.decision.pool.columns[request.column].best[request.row]
         return tr("Estimate: {value}", value=self._columns[request.column].reading.show(float(best)))
 
-    def what_it_decides(self, request: Request) -> str:
+    def what_it_decides(self, request: Request, brief: bool = False) -> str:
+        """`brief` is for a line that already names the column."""
         column, tipping = self._columns[request.column], request.tipping
         if tipping is None:
             grouping = request.column == self.decision.rubric.group_by
@@ -152,37 +168,53 @@ class AwardWords:
         if tipping.spans == ((-np.inf, np.inf),):
             return tr("Any value gets a place") if tipping.certain else tr("Likely gets a place with any value")
         values = either(text for span in tipping.spans for text in _span(column, *span))
-        if tipping.certain:
-            return tr("Gets a place if {column} is {values}", column=column.name, values=values)
-        return tr("Likely gets a place if {column} is {values}", column=column.name, values=values)
+        test = (
+            msg("it is {values}", values=values)
+            if brief
+            else msg("{column} is {values}", column=column.name, values=values)
+        )
+        return (
+            tr("Gets a place if {test}", test=test)
+            if tipping.certain
+            else tr("Likely gets a place if {test}", test=test)
+        )
 
-    def ranking_line(self, row: int) -> list[str]:
+    def _ranking_line(self, row: int) -> list[str]:
         ranking = self.decision.ranking
-        who = self.identity.label(row)
-        return [f"{ranking.rank[row]:,}", who, self.verdict(row), self.chance(row), self.score(row), self.rests_on(row)]
+        who, place = self.identity.label(row), tr("Yes") if ranking.placed[row] else tr("No")
+        return [
+            f"{ranking.rank[row]:,}",
+            who,
+            place,
+            self.verdict(row),
+            self.chance(row),
+            self.score(row),
+            self.rests_on(row),
+        ]
 
-    def request_line(self, request: Request) -> list[str]:
+    def _request_line(self, request: Request) -> list[str]:
         who, column = self.identity.label(request.row), self._columns[request.column].name
-        return [who, column, self.now(request), self.what_it_decides(request), self.chance(request.row)]
+        return [who, column, self.now(request), self.what_it_decides(request, brief=True), self.chance(request.row)]
 
     def ranking_table(self, rows: Sequence[int], title: str = "") -> ResultTable:
-        chance, score, rests = tr("Chance"), tr("Score"), tr("Rests on")
+        place, chance, score, rests = tr("Place"), tr("Chance"), tr("Score"), tr("Rests on")
         explanations = {
+            place: tr("Whether the applicant gets a place if the list is taken as it stands."),
             chance: tr("How often the applicant gets a place when every blank is given a plausible value."),
             score: tr("The expected score, and the range that holds it 9 times in 10."),
             rests: tr("The estimates that the outcome depends on. Empty where known values decide it."),
         }
-        headings = [tr("Rank"), tr("Applicant"), tr("Verdict"), chance, score, rests]
-        return ResultTable(title, headings, [self.ranking_line(row) for row in rows], 6, "", explanations)
+        headings = [tr("Rank"), tr("Applicant"), place, tr("Verdict"), chance, score, rests]
+        return ResultTable(title, headings, _Lines(rows, self._ranking_line), 7, "", explanations)
 
     def request_table(self, requests: Sequence[Request]) -> ResultTable:
         decides = tr("What it decides")
         explanations = {decides: tr("“Likely” means more likely than not: other blanks can still move the cut-off.")}
         headings = [tr("Applicant"), tr("Column"), tr("For now"), decides, tr("Chance")]
-        lines = [self.request_line(request) for request in requests]
+        lines = _Lines(requests, self._request_line)
         return ResultTable(tr("To verify, most useful first"), headings, lines, 4, "", explanations)
 
-    def what_if_line(self, case: WhatIf, row: int) -> list[str]:
+    def _what_if_line(self, case: WhatIf, row: int) -> list[str]:
         def outcome(ranking: Ranking) -> str:
             verdict, chance = VERDICTS[Verdict(ranking.verdict[row])], self.chance(row, ranking)
             return f"{verdict} ({chance})"
@@ -194,7 +226,8 @@ class AwardWords:
 
     def what_if_table(self, case: WhatIf, rows: Sequence[int]) -> ResultTable:
         headings = [tr("Applicant"), tr("Now"), tr("In that case"), tr("On the list")]
-        return ResultTable(self.what_if_conclusion(case), headings, [self.what_if_line(case, row) for row in rows], 4)
+        lines = _Lines(rows, lambda row: self._what_if_line(case, row))
+        return ResultTable(self.what_if_conclusion(case), headings, lines, 4)
 
     def what_if_conclusion(self, case: WhatIf) -> str:
         column, size = self._columns[case.column].name, abs(case.change)

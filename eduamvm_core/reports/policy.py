@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eduamvm_core.awards.rubric import Rubric, find_column, holds_numbers
+from eduamvm_core.awards.rubric import Rubric, find_column, floor_and_cap, holds_numbers
 from eduamvm_core.messages import either, msg, tr
 from eduamvm_core.policy import Condition, Criterion
 from eduamvm_core.profiling.profile import ColumnProfile
@@ -30,7 +30,10 @@ def policy_lines(rubric: Rubric) -> Iterator[str]:
             line = tr("{line}; “does not apply” scores {share:.0%}", line=line, share=criterion.not_applicable)
         yield line
     for condition in policy.conditions:
-        yield _eligibility(profile.columns[find_column(profile, condition.column)], condition)
+        yield tr(
+            "Eligible only if {condition}",
+            condition=requirement(profile.columns[find_column(profile, condition.column)], condition),
+        )
     for part in policy.tie_breaks:
         yield tr("Ties go by {column}: {direction}", column=part.column, direction=DIRECTIONS[part.better])
     yield tr("Any tie that remains goes to the earlier row of the sheet.")
@@ -45,23 +48,26 @@ def scoring(column: ColumnProfile, criterion: Criterion) -> str:
             for band in criterion.bands
         ]
         return "; ".join(f"{name} = {band.points:g}" for name, band in zip(names, criterion.bands, strict=True))
-    direction = DIRECTIONS[criterion.better]
-    if holds_numbers(column) and criterion.floor is not None and criterion.cap is not None:
-        low, high = show_number(column, criterion.floor), show_number(column, criterion.cap)
+    return f"{DIRECTIONS[criterion.better]}, {scale(column, criterion)}"
+
+
+def scale(column: ColumnProfile, criterion: Criterion) -> str:
+    if holds_numbers(column):
+        low, high = (show_number(column, end) for end in floor_and_cap(column, criterion))
     else:
         low, high = column.reading.levels[0].label, column.reading.levels[-1].label
-    return tr("{direction}, from {low} to {high}", direction=direction, low=low, high=high)
+    return tr("scaled from {low} to {high}", low=low, high=high)
 
 
 def show_number(column: ColumnProfile, number: float) -> str:
     return f"{number:.12g}" if column.reading.levels else column.reading.show(number)
 
 
-def _eligibility(column: ColumnProfile, condition: Condition) -> str:
+def requirement(column: ColumnProfile, condition: Condition) -> str:
     if condition.value is None:
         test = str(either(condition.among))
     else:
         test = f"{COMPARISONS[condition.test]} {show_number(column, condition.value)}"
     if condition.not_applicable:
-        return tr("Eligible only if {column} is {test}, or does not apply", column=column.name, test=test)
-    return tr("Eligible only if {column} is {test}", column=column.name, test=test)
+        return tr("{column} is {test}, or does not apply", column=column.name, test=test)
+    return tr("{column} is {test}", column=column.name, test=test)

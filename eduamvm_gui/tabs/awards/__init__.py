@@ -1,0 +1,1 @@
+"""The Awards tab: the policy beside its conclusion, chart and lists."""

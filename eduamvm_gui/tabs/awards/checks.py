@@ -1,0 +1,126 @@
+"""Two checks on a ranking: what if the blanks are not like the rest, and is it even-handed?"""
+
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from eduamvm_core.awards.fairness import Trials, fairness, try_known_cells
+from eduamvm_core.awards.rubric import can_be_used
+from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, shiftable_columns, what_if
+from eduamvm_core.messages import msg, tr
+from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.reports.fairness import fairness_table
+from eduamvm_gui.tabs.awards.session import Session
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import Choice, row, stack, text, tip
+from eduamvm_gui.widgets.figures import ResultTableView
+
+_CHOICE_WIDTH = 260
+
+
+class _Check(QWidget):
+    """Worked out only while it is in view."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._words: AwardWords | None = None
+        self.sentence, self.view = text(role="strong"), ResultTableView()
+        self.setContentsMargins(0, GAP, 0, 0)
+        session.changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        words = self._session.words
+        if words and words is not self._words and self.isVisible() and not self._session.working:
+            self._words = words
+            self._start(words)
+
+    def _start(self, words: AwardWords) -> None:
+        raise NotImplementedError
+
+
+class WhatIfPage(_Check):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.column = Choice([], name=tr("Column"))
+        self.column.setMaximumWidth(_CHOICE_WIDTH)
+        self.change = QSpinBox(minimum=1, maximum=100, singleStep=10, suffix="%")
+        self.change.setKeyboardTracking(False)
+        self.change.setValue(round(100 * USUAL_CHANGE))
+        self.change.setAccessibleName(tr("Change"))
+        self.way = Choice([(1, tr("higher than estimated")), (-1, tr("lower than estimated"))], name=tr("Direction"))
+        self._controls = QWidget()
+        suppose = text(tr("Suppose the blanks in"), wrap=False), self.column, text(tr("are really"), wrap=False)
+        self._controls.setLayout(row(*suppose, self.change, self.way, None))
+        self._controls.setToolTip(tip(tr("People may leave a cell blank because of its value. No test can show that.")))
+        layout = stack(self._controls, self.sentence, self.view, None)
+        layout.setStretchFactor(self.view, 1000)
+        self.setLayout(layout)
+        for signal in (self.column.activated, self.change.valueChanged, self.way.activated):
+            signal.connect(self._suppose)
+
+    def _start(self, words: AwardWords) -> None:
+        decision = words.decision
+        columns = sorted(shiftable_columns(decision), key=lambda j: -len(decision.pool.columns[j].rows))
+        self.column.offer((j, words.table.columns[j].name) for j in columns)
+        self._controls.setVisible(bool(columns))
+        if columns:
+            self._suppose()
+        else:
+            self.sentence.setText(tr("No number that the policy uses is blank, so there is nothing to suppose."))
+            self.view.hide()
+
+    def _suppose(self) -> None:
+        words, change = self._words, self.way.value * self.change.value() / 100
+        assert words
+        self.sentence.setText(tr("Ranking…"))
+        self.view.hide()
+        done = partial(self._show, words)
+        self._session.compute("what if", what_if, words.decision, self.column.value, change, done=done)
+
+    def _show(self, words: AwardWords, case: WhatIf) -> None:
+        table = words.what_if_table(case, case.changed.tolist())
+        self.sentence.setText(table.title)
+        self.view.show_table(table)
+        self.view.setVisible(bool(table.rows))
+
+
+class FairnessPage(_Check):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._trials: tuple[object, Trials] = None, {}  # with the pool that they are for
+        self.grouping, self.caption = Choice([], name=tr("Groups to compare")), text(role="muted")
+        self.grouping.setMaximumWidth(_CHOICE_WIDTH)
+        self.grouping.activated.connect(self._compare)
+        top = row(self.sentence, text(tr("Compare"), wrap=False), self.grouping)
+        top.setStretch(0, 1)
+        self.setLayout(stack(top, self.view, self.caption))
+
+    def _start(self, words: AwardWords) -> None:
+        document, pool, profile = self._session.document, words.decision.pool, words.decision.rubric.profile
+        columns = [(j, column.name) for j, column in enumerate(profile.columns) if can_be_used(column)]
+        self.grouping.offer([(None, tr("Complete and with blanks")), *columns])
+        self._compare()
+        if self._trials[0] is not pool:
+
+            def tried(trials: Trials) -> None:
+                self._trials = pool, trials
+                self._compare()
+
+            arguments = profile, document.settings, document.fills, list(pool.columns)
+            doing = msg("Checking the estimates on known cells")
+            document.jobs.start("fairness", doing, try_known_cells, *arguments, done=tried)
+
+    def _compare(self) -> None:
+        assert self._words
+        decision, (pool, trials) = self._words.decision, self._trials
+        compared = fairness(decision, trials if pool is decision.pool else {}, self.grouping.value)
+        table = fairness_table(decision, compared)
+        self.sentence.setText(table.title)
+        self.view.show_table(table)
+        self.caption.setText(table.caption)
+        self.caption.setVisible(bool(table.caption))

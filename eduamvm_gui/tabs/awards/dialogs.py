@@ -1,0 +1,188 @@
+"""The parts of a policy that need more room than the form has."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from eduamvm_core.awards.rubric import by_level, floor_and_cap, has_order, holds_numbers, plain_number, typed_number
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg, tr
+from eduamvm_core.policy import Band, Comparison, Condition, Criterion, Policy
+from eduamvm_core.profiling.profile import ColumnProfile, State
+from eduamvm_core.reports.policy import COMPARISONS, show_number
+from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import Choice, OneLine, button, check_box, row, scrolling, stack, text
+
+_TALLEST_LIST = 300
+
+
+class CriterionDialog(FormDialog):
+    def __init__(self, parent: QWidget, column: ColumnProfile, criterion: Criterion) -> None:
+        super().__init__(parent, tr("Rank by {column}", column=column.name))
+        self._column, self._criterion = column, criterion
+        self._pages: dict[str, QWidget] = {}
+        ways = []
+        if has_order(column):
+            ways.append(("scale", tr("On a sliding scale")))
+            self._pages["scale"] = self._scale_page()
+        if column.reading.levels:
+            ways.append(("points", tr("By points for each answer")))
+            self._pages["points"] = self._points_page()
+        if holds_numbers(column):
+            ways.append(("bands", tr("By points for bands")))
+            self._pages["bands"] = self._bands_page()
+        self._first_way = "points" if criterion.points else "bands" if criterion.bands else "scale"
+        self.way = Choice(ways, self._first_way)
+        self.way.activated.connect(self._show_page)
+        self.form.addRow(tr("Scored"), self.way)
+        for page in self._pages.values():
+            self.form.addRow(page)
+        shares = [(0.0, tr("Scores the least")), (0.5, tr("Scores halfway")), (1.0, tr("Scores the most"))]
+        if criterion.not_applicable not in (None, *dict(shares)):
+            shares.append((criterion.not_applicable or 0, f"{criterion.not_applicable:.0%}"))
+        self.not_applicable = _not_applicable(self, column, shares, criterion.not_applicable)
+        self._show_page()
+
+    def value(self) -> Criterion:
+        column, old, way = self._column, self._criterion, self.way.value
+        # Points count as they are typed, so a weight is kept only with the way of scoring that it was given for.
+        most = old.weight * max([*old.points.values(), *(band.points for band in old.bands)], default=1)
+        weight = old.weight if way == self._first_way else max(most, 1) if way == "scale" else 1
+        new = Criterion(old.column, weight, old.better, not_applicable=self.not_applicable.value)
+        if way == "points":
+            return replace(new, points={label: _points(edit) for label, edit in self.points.items()})
+        if way == "bands":
+            used = [(limit, points) for limit, points in self.bands if (limit.text() + points.text()).strip()]
+            bands = [Band(typed_number(column, limit.text()), _points(points)) for limit, points in used]
+            return replace(new, bands=(*bands, Band(None, _points(self.rest))))
+        if not holds_numbers(column):
+            return new
+        floor, cap = (typed_number(column, e.text()) if e.text().strip() else None for e in (self.floor, self.cap))
+        floor, cap = floor_and_cap(column, replace(new, floor=floor, cap=cap))
+        return replace(new, floor=floor, cap=cap)
+
+    def _show_page(self) -> None:
+        for way, page in self._pages.items():
+            self.form.setRowVisible(page, way == self.way.value)
+        self.form.activate()
+        self.adjustSize()
+
+    def _scale_page(self) -> QWidget:
+        column = self._column
+        if not holds_numbers(column):
+            order = " < ".join(level.label for level in column.reading.levels)
+            return text(tr("The answers are equal steps apart, in this order: {order}", order=order), "muted")
+        self.floor, self.cap = (QLineEdit(show_number(column, end)) for end in floor_and_cap(column, self._criterion))
+        page, form = _form([(tr("Floor"), self.floor), (tr("Cap"), self.cap)])
+        about = tr(
+            "Values beyond these score as the floor or the cap does, so one extreme value reorders nobody. "
+            "Empty a box for the usual limit, which has 2% of the applicants beyond it."
+        )
+        form.addRow(text(about, "muted"))
+        return page
+
+    def _points_page(self) -> QWidget:
+        given = by_level(self._column, self._criterion.points)
+        levels = enumerate(self._column.reading.levels)
+        self.points = {level.label: _points_box(given.get(i), level.label) for i, level in levels}
+        return _limited(_form(self.points.items())[0])
+
+    def _bands_page(self) -> QWidget:
+        *bands, last = self._criterion.bands or (None,)
+        self.bands: list[tuple[QLineEdit, QLineEdit]] = []
+        self.rest, self._band_rows = _points_box(last.points if last else None, tr("Above that")), stack()
+        for band in bands or (None, None):
+            self._add_band(band)
+        page, self.more = QWidget(), button(tr("Add a band"), self._add_band, "link")
+        page.setLayout(stack(self._band_rows, row(text(tr("Above that")), None, self.rest), row(self.more, None)))
+        return page
+
+    def _add_band(self, band: Band | None = None) -> None:
+        limit = QLineEdit("" if not band or band.up_to is None else show_number(self._column, band.up_to))
+        limit.setAccessibleName(tr("Up to and including"))
+        self.bands.append((limit, _points_box(band.points if band else None, tr("Band {n}", n=len(self.bands) + 1))))
+        self._band_rows.addLayout(row(text(tr("Up to and including"), wrap=False), *self.bands[-1]))
+
+
+class ConditionDialog(FormDialog):
+    def __init__(self, parent: QWidget, column: ColumnProfile, old: Condition | None, usual: Comparison) -> None:
+        super().__init__(parent, tr("Eligibility"))
+        self._column = column
+        self.form.addRow(text(tr("Eligible only if {column} is", column=column.name), "strong"))
+        self.test = Choice(COMPARISONS.items(), old.test if old else usual, tr("Comparison"))
+        self.limit = QLineEdit(show_number(column, old.value) if old and old.value is not None else "")
+        self.limit.setAccessibleName(tr("Limit"))
+        self.answers = {}
+        if column.reading.levels:
+            ticked = by_level(column, dict.fromkeys(old.among if old else (), 1))
+            levels, page = enumerate(column.reading.levels), QWidget()
+            self.answers = {level.label: check_box(level.label, i in ticked) for i, level in levels}
+            page.setLayout(stack(*self.answers.values()))
+            self.form.addRow(_limited(page))
+        else:
+            self.form.addRow(row(self.test, self.limit))
+            self.limit.setFocus()
+        outcomes = [(True, tr("Is eligible")), (False, tr("Is not eligible"))]
+        self.not_applicable = _not_applicable(self, column, outcomes, old and old.not_applicable)
+
+    def value(self) -> Condition:
+        name, not_applicable = self._column.name, self.not_applicable.value
+        if not self.answers:
+            return Condition(name, self.test.value, typed_number(self._column, self.limit.text()), (), not_applicable)
+        if among := tuple(label for label, box in self.answers.items() if box.isChecked()):
+            return Condition(name, among=among, not_applicable=not_applicable)
+        raise UserError(msg("Tick at least one answer."))
+
+
+class GroupPlacesDialog(FormDialog):
+    def __init__(self, parent: QWidget, column: ColumnProfile, policy: Policy) -> None:
+        super().__init__(parent, tr("Places in each {column}", column=column.name))
+        own, self._usual, self.places = by_level(column, policy.group_places), policy.places, {}
+        for i, level in enumerate(column.reading.levels):
+            self.places[level.label] = QSpinBox(maximum=10**6, value=int(min(own.get(i, policy.places), 10**6)))
+        self.form.addRow(_limited(_form(self.places.items())[0]))
+
+    def value(self) -> dict[str, int]:
+        return {label: box.value() for label, box in self.places.items() if box.value() != self._usual}
+
+
+def _not_applicable(
+    dialog: FormDialog, column: ColumnProfile, options: Iterable[tuple[object, str]], chosen: object
+) -> Choice:
+    """Asked only of a column that has such cells."""
+    choice = Choice([(None, tr("Is incomplete, and listed to verify")), *options], chosen)
+    if column.count(State.NOT_APPLICABLE) or chosen is not None:
+        dialog.form.addRow(tr("Someone to whom it does not apply"), choice)
+    return choice
+
+
+def _form(fields: Iterable[tuple[str, QWidget]]) -> tuple[QWidget, QFormLayout]:
+    page, form = QWidget(), QFormLayout(verticalSpacing=GAP, horizontalSpacing=2 * GAP)
+    form.setContentsMargins(0, 0, 0, 0)
+    for label, field in fields:
+        field.setAccessibleName(label)
+        field.setFixedWidth(140)
+        form.addRow(row(OneLine(label), field))
+    page.setLayout(form)
+    return page, form
+
+
+def _limited(page: QWidget) -> QWidget:
+    area = scrolling(page)
+    area.setFixedHeight(min(page.sizeHint().height() + 2, _TALLEST_LIST))
+    return area
+
+
+def _points_box(points: float | None, name: str) -> QLineEdit:
+    box = QLineEdit("" if points is None else f"{points:.12g}", placeholderText=tr("Points"))
+    box.setAccessibleName(name)
+    box.setFixedWidth(140)
+    return box
+
+
+def _points(box: QLineEdit) -> float:
+    if not box.text().strip():
+        raise UserError(msg("“{name}” has no points yet. Type 0 for none.", name=box.accessibleName()))
+    return plain_number(box.text())

@@ -1,0 +1,136 @@
+"""Keeps a decision in step with the document: draws when the data or the columns change, and otherwise only ranks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import QObject, Signal
+
+from eduamvm_core.awards.decision import Decision, decide
+from eduamvm_core.awards.identity import Identity
+from eduamvm_core.awards.pool import Pool, draw_pool
+from eduamvm_core.awards.rubric import Rubric
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import Message, msg
+from eduamvm_core.policy import Policy
+from eduamvm_core.profiling.verified import Verified
+from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.use_cases import Opened
+from eduamvm_gui.document import Document
+
+_SLOT = "awards"
+_AT_ONCE = 4000  # applicants whom the window can rank itself without a pause that shows
+
+
+class Session(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.document = document
+        self.words: AwardWords | None = None  # the latest decision, which stays in view while the next is worked out
+        self.trouble: Message | None = None
+        self._asked: object = None
+        self._news: tuple[Verified, Message] | None = None
+        self._pool: tuple[object, Pool] | None = None  # with what it was drawn from
+        document.replaced.connect(self._forget)
+
+    @property
+    def working(self) -> bool:
+        return self.document.busy or self.document.jobs.is_running(_SLOT)
+
+    def follow(self) -> None:
+        document = self.document
+        asked = document.opened, document.fills, document.settings.policy
+        if document.opened and not document.busy and asked != self._asked:
+            self._asked = None
+            document.jobs.cancel(_SLOT)
+            self._asked, self.trouble = asked, None
+            try:
+                self._start(document.opened, document.settings.policy)
+            except UserError as error:
+                self._fail(error.message)
+        self.changed.emit()
+
+    def retry(self) -> None:
+        self._asked = None
+        if self.document.fills:
+            self.follow()
+        else:
+            self.document.fill()
+
+    def set_policy(self, step: str, policy: Policy) -> None:
+        self.document.revise(step, structs.replace(self.document.settings, policy=policy))
+
+    def verify(self, step: str, cells: Verified, news: Message) -> None:
+        """The floors and caps in use are stored with the answers, which so cannot move anyone else's score."""
+        document, settings = self.document, self.document.settings
+        if self.words and not self.working:
+            settings = structs.replace(settings, policy=self.words.decision.rubric.policy)
+        self._news = cells, news  # told after the step, which clears the banner, and only if it is not cancelled
+        document.revise(step, settings, {**document.verified, **cells})
+
+    def compute(self, slot: str, work: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
+        """Ranking a small table takes less time than handing it to a worker."""
+        document = self.document
+        if document.opened and len(document.opened.table) <= _AT_ONCE:
+            done(work(*arguments))
+        elif slot == _SLOT:
+            self._run(msg("Ranking"), work, *arguments, done=done)
+        else:
+            document.jobs.start(slot, msg("Ranking"), work, *arguments, done=done)
+
+    def save(self, slot: str, export: Callable[..., None], path: Path, *more: object, news: Message) -> None:
+        document = self.document
+        if document.opened and path.exists() and path.resolve() == document.opened.source.path.resolve():
+            document.failed.emit(
+                msg("That would overwrite {file}, the file being read. Choose another name.", file=path.name)
+            )
+        elif self.words:
+            document.jobs.start(
+                slot, msg("Saving"), export, path, self.words, *more, done=lambda _: document.said.emit(news)
+            )
+
+    def _start(self, opened: Opened, policy: Policy) -> None:
+        fills, seed = self.document.fills, self.document.settings.seed
+        rubric = Rubric(opened.profile, policy) if policy.criteria else None
+        if not rubric or not fills:
+            self.words = None
+            return
+        subject = opened, fills, policy.columns
+
+        def rank(pool: Pool) -> None:
+            self._pool = subject, pool
+            self.compute(_SLOT, decide, pool, rubric, done=partial(self._show, opened, pool, rubric))
+
+        if self._pool and self._pool[0] == subject:
+            rank(self._pool[1])
+        else:
+            arguments = opened.source, opened.table, opened.profile, fills, policy.columns, seed
+            self._run(msg("Drawing plausible values"), draw_pool, *arguments, done=rank)
+
+    def _run(self, doing: Message, work: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
+        self.document.jobs.start(_SLOT, doing, work, *arguments, done=done, failed=self._fail, cancelled=self._stop)
+
+    def _show(self, opened: Opened, pool: Pool, rubric: Rubric, decision: Decision) -> None:
+        shared = replace(decision, pool=pool, rubric=rubric)  # a worker sends back copies
+        self.words = AwardWords(shared, opened.table, Identity(opened.table, opened.profile))
+        self.changed.emit()
+        if self._news and not self.document.busy:
+            (cells, news), self._news = self._news, None
+            if cells.items() <= self.document.verified.items():
+                self.document.said.emit(news)
+
+    def _stop(self) -> None:
+        if self._asked:  # by the user, and not for newer work
+            self._fail(None)
+
+    def _fail(self, trouble: Message | None) -> None:
+        self.words, self.trouble = None, trouble
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self.words = self._pool = self._news = None

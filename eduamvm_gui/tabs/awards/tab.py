@@ -1,0 +1,136 @@
+"""Puts the tab together: one sentence, then the chart, then the lists, with the policy beside them."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from eduamvm_core.awards.decision import Decision
+from eduamvm_core.messages import msg, tr
+from eduamvm_core.palette import Palette
+from eduamvm_core.reports.award_sheets import export_ranking
+from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
+from eduamvm_gui.dialogs import files
+from eduamvm_gui.document import Document
+from eduamvm_gui.tabs.awards.checks import FairnessPage, WhatIfPage
+from eduamvm_gui.tabs.awards.policy import PolicyForm
+from eduamvm_gui.tabs.awards.session import Session
+from eduamvm_gui.tabs.awards.verify import VerifyPage
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import Choice, button, frame, row, scrolling, stack, text
+from eduamvm_gui.widgets.chart import Chart
+from eduamvm_gui.widgets.figures import ResultTableView
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_CHART_HEIGHTS = (190, 340)
+
+
+class AwardsTab(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self.session = document, Session(document, self)
+        self._shown: AwardWords | None = None
+        self.headline, self.detail, self.caution = text(role="headline"), text(role="muted"), text()
+        self._caution_box = frame(row(self.caution, margin=GAP), "question")
+        self.start = button("", self.session.retry, "primary")
+        self.export = button(tr("Export the list…"), self._export)
+        self.group = Choice([], name=tr("Group shown"))
+        self.group.setMaximumWidth(200)
+        self.group.activated.connect(self._show_group)
+        self.chart = Chart("awards")
+        self.chart.failed.connect(document.failed)
+        self.chart.said.connect(document.said)
+
+        self.policy, self.ranking = PolicyForm(self.session), ResultTableView()
+        self.verify, self.what_if = VerifyPage(self.session), WhatIfPage(self.session)
+        self.fairness, self.pages = FairnessPage(self.session), QTabWidget()
+        self.pages.addTab(self.verify, tr("To verify"))
+        self.pages.addTab(self.ranking, tr("Ranking"))
+        self.pages.addTab(self.what_if, tr("What if"))
+        self.pages.addTab(self.fairness, tr("Fairness"))
+        self.pages.setMinimumHeight(220)
+
+        top, page = row(self.headline, self.group, self.export), QWidget()
+        top.setStretch(0, 1)
+        results = stack(top, self.detail, self._caution_box, row(self.start, None), self.chart, self.pages, None)
+        results.setStretchFactor(self.pages, 1000)  # the last stretch counts only while there are no lists
+        page.setLayout(results)
+        layout = row(scrolling(page), self.policy, gap=GAP + 4)
+        layout.setContentsMargins(0, GAP, 0, 0)
+        self.setLayout(layout)
+        document.changed.connect(self._follow)
+        document.jobs.changed.connect(self._refresh)
+        self.session.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        least, most = _CHART_HEIGHTS
+        self.chart.setFixedHeight(min(max(self.height() * 3 // 8, least), most))
+
+    def _follow(self) -> None:
+        """Nothing is drawn or ranked for a tab that nobody is looking at."""
+        if self.isVisible():
+            self.policy.follow()
+            self.session.follow()
+
+    def _refresh(self) -> None:
+        words, working = self.session.words, self.session.working
+        if words and words is not self._shown:
+            self._show(words)
+        self._shown = words
+        for part in (self.export, self.chart, self.pages):
+            part.setVisible(words is not None)
+        self.export.setEnabled(not working)
+        self.group.setVisible(bool(words and words.decision.rubric.group_by is not None))
+        self.detail.setVisible(not words)
+        self._caution_box.setVisible(bool(words and self.caution.text()))
+        ready = bool(self._document.settings.policy.criteria) and not self.session.trouble
+        self.start.setVisible(ready and not words and not working)
+        self.start.setText(tr("Rank") if self._document.fills else tr("Fill and rank"))
+        if words:
+            self.headline.setText(tr("Ranking again…") if working else conclusion(words.decision))
+        elif self.session.trouble:
+            self.headline.setText(tr("The policy cannot be applied yet."))
+            self.detail.setText(str(self.session.trouble))
+        else:
+            self.headline.setText(tr("Ranking…") if ready and working else tr("Who gets a place?"))
+            how = tr(
+                "Every blank is given many plausible values, and the places are awarded each time. You will see "
+                "which places are settled, which depend on missing data, and whom to ask for documents."
+            )
+            first = tr("Start on the right: say how many places there are, and add what to rank by.")
+            self.detail.setText(how if ready else f"{first}\n\n{how}")
+
+    def _show(self, words: AwardWords) -> None:
+        decision, before = words.decision, self._shown
+        if not before or before.decision.rubric.groups != decision.rubric.groups:
+            self.group.offer(enumerate(decision.rubric.groups))
+            self.group.choose(decision.most_open_group)
+        if not before:
+            self.pages.setCurrentWidget(self.verify if decision.requests else self.ranking)
+        self.caution.setText(" ".join(cautions(decision)))
+        self._show_group()
+
+    def _show_group(self) -> None:
+        words, group = self.session.words, self.group.value
+        assert words
+        ranking = words.decision.ranking
+        rows = ranking.order[ranking.group[ranking.order] == group].tolist()
+        self.ranking.show_table(words.ranking_table(rows, tr("Ranking")))
+        self.chart.show_chart(partial(_draw, words.decision, group))
+
+    def _export(self) -> None:
+        if path := files.choose_destination(self, tr("Export the list"), tr("ranked list"), (".xlsx",)):
+            news = msg("Saved {file}. Outcomes that rest on an estimate are marked.", file=path.name)
+            self.session.save("ranked list", export_ranking, path, news=news)
+
+
+def _draw(decision: Decision, group: int, palette: Palette) -> "Figure":
+    from eduamvm_core.charts.awards import cut_off_chart
+
+    return cut_off_chart(decision, group, palette)

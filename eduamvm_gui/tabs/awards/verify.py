@@ -1,0 +1,153 @@
+"""The list to verify, and the two ways for answers to come in: typed, or merged from a request sheet."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+
+from eduamvm_core.awards.answers import Answers, read_answers
+from eduamvm_core.awards.verify import Request
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg, plural, tr
+from eduamvm_core.profiling.verified import checked_cell
+from eduamvm_core.reports.award_sheets import export_requests
+from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.sheets.grid import display
+from eduamvm_core.use_cases import Opened
+from eduamvm_gui.dialogs import files
+from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.tabs.awards.session import Session
+from eduamvm_gui.widgets.basic import OneLine, button, row, stack, text, tip, with_role
+from eduamvm_gui.widgets.figures import ResultTableView
+
+
+class VerifyPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._words: AwardWords | None = None
+        self.view, self.answer, self.note = ResultTableView(), QLineEdit(), OneLine(role="muted")
+        self.answer.setFixedWidth(130)
+        self.answer.setPlaceholderText(tr("True value"))
+        self.answer.setAccessibleName(tr("True value"))
+        self.answer.returnPressed.connect(self._enter)
+        self.enter = button(tr("Enter"), self._enter)
+        self.count, self._ask = QSpinBox(), text(tr("Ask the first"), wrap=False)
+        self.count.setAccessibleName(tr("Applicants to ask"))
+        self.count.setToolTip(tip(tr("How many applicants go on the request sheet, from the top of this list.")))
+        self.request = button(tr("Request sheet…"), self._export)
+        self.merge = button(tr("Merge answers…"), self._merge)
+        controls = row(self.answer, self.enter, self.note, self._ask, self.count, self.request, self.merge)
+        self.setLayout(stack(self.view, controls))
+        self.view.selectionModel().currentRowChanged.connect(self._name_the_cell)
+        self.view.activated.connect(lambda: self.answer.setFocus())
+        self.answer.textEdited.connect(self._name_the_cell)
+        session.changed.connect(self._refresh)
+
+    @property
+    def _chosen(self) -> Request | None:
+        place = self.view.currentIndex().row()
+        return self._words.decision.requests[place] if self._words and place >= 0 else None
+
+    def _refresh(self) -> None:
+        words = self._session.words
+        if words and words is not self._words:
+            self._show(words)
+        self.request.setEnabled(bool(words and words.decision.requests) and not self._session.working)
+
+    def _show(self, words: AwardWords) -> None:
+        # A half-typed answer must stay with its applicant when the list changes under it.
+        typing = self._chosen if self.answer.text() else None
+        self._words, requests = words, words.decision.requests
+        same = (i for i, r in enumerate(requests) if typing and (r.row, r.column) == (typing.row, typing.column))
+        place = next(same, None)
+        if place is None:
+            self.answer.clear()
+        self.view.show_table(words.request_table(requests))
+        self.view.setCurrentIndex(self.view.model().index(place or 0, 0))
+        self.count.setRange(1, max(len({request.row for request in requests}), 1))
+        self.count.setValue(words.decision.worth_asking)
+        for part in (self.answer, self.enter, self._ask, self.count):
+            part.setVisible(bool(requests))
+        self._name_the_cell()
+
+    def _name_the_cell(self) -> None:
+        request, words = self._chosen, self._words
+        if request and words:
+            who, column = words.identity.label(request.row), words.table.columns[request.column].name
+            self.note.setText(tr("{applicant}: {column}", applicant=who, column=column))
+        else:
+            self.note.setText(tr("Nothing needs verifying: no blank changes who gets a place."))
+
+    def _enter(self) -> None:
+        request, words, typed = self._chosen, self._words, self.answer.text().strip()
+        if not request or not words or not typed:
+            self.answer.setFocus()
+            return
+        column = words.decision.rubric.profile.columns[request.column]
+        try:
+            cell = checked_cell(column, typed)
+        except UserError as error:
+            self._session.document.failed.emit(error.message)
+            self.answer.selectAll()
+            return
+        self.answer.clear()
+        self.view.selectRow(self.view.currentIndex().row() + 1)
+        who, number = words.identity.label(request.row), int(words.table.row_numbers[request.row])
+        news = msg(
+            "{column} of {applicant} is verified as {value}.", column=column.name, applicant=who, value=display(cell)
+        )
+        self._session.verify(tr("Enter a true value"), {(number, column.name): cell}, news)
+
+    def _export(self) -> None:
+        if path := files.choose_destination(self, tr("Request sheet"), tr("request sheet"), (".xlsx", ".csv")):
+            news = msg("Saved {file}. Type the answers under “True value”, then choose Merge answers.", file=path.name)
+            self._session.save("request sheet", export_requests, path, self.count.value(), news=news)
+
+    def _merge(self) -> None:
+        document = self._session.document
+        path = files.choose_source(self, tr("Merge answers"), tr("Spreadsheets"), files.SPREADSHEETS)
+        if path and (opened := document.opened):
+            doing, done = msg("Reading the answers"), partial(self._review, opened)
+            document.jobs.start("answers", doing, read_answers, path, opened.table, opened.profile, done=done)
+
+    def _review(self, opened: Opened, answers: Answers) -> None:
+        document = self._session.document
+        if not document.opened or document.opened.source is not opened.source:
+            return
+        if answers.mismatches:
+            dialog = MismatchDialog(self, answers)
+            dialog.chosen.connect(self._take)
+            dialog.open()
+        else:
+            self._take(answers)
+
+    def _take(self, answers: Answers) -> None:
+        document = self._session.document
+        if new := {key: cell for key, cell in answers.verified.items() if document.verified.get(key) != cell}:
+            news = plural(
+                "{count:,} answer is now a verified cell.", "{count:,} answers are now verified cells.", len(new)
+            )
+            self._session.verify(tr("Merge answers"), new, news)
+        else:
+            document.failed.emit(msg("That sheet has no new answers under “True value”."))
+
+
+class MismatchDialog(FormDialog):
+    def __init__(self, parent: QWidget, answers: Answers) -> None:
+        super().__init__(parent, tr("Merge answers"))
+        self._answers, self.lines = answers, QPlainTextEdit(readOnly=True)
+        self.lines.setPlainText("\n".join(map(str, answers.mismatches)))
+        self.lines.setMinimumWidth(560)
+        left_out = plural(
+            "{count:,} line does not fit the table, and is left out.",
+            "{count:,} lines do not fit the table, and are left out.",
+            len(answers.mismatches),
+        )
+        self.form.addRow(text(left_out, "strong"))
+        self.form.addRow(self.lines)
+        take = with_role(self.buttons.button(QDialogButtonBox.StandardButton.Ok), "primary")
+        take.setText(str(plural("Take {count:,} answer", "Take {count:,} answers", len(answers.verified))))
+        take.setEnabled(bool(answers.verified))
+
+    def value(self) -> Answers:
+        return self._answers
