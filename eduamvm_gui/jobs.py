@@ -82,6 +82,9 @@ class Jobs(QObject):
     def is_running(self, slot: str) -> bool:
         return slot in self._jobs
 
+    def job(self, slot: str) -> Job | None:
+        return self._jobs.get(slot)
+
     @property
     def latest(self) -> Job | None:
         return next(reversed(self._jobs.values()), None)

@@ -16,6 +16,7 @@ from eduamvm_gui.jobs import Jobs
 from eduamvm_gui.menus import Menus
 from eduamvm_gui.tabs.awards.tab import AwardsTab
 from eduamvm_gui.tabs.results import ResultsTab
+from eduamvm_gui.tabs.study import StudyTab
 from eduamvm_gui.tabs.table import TableTab
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.welcome import Welcome
@@ -34,6 +35,8 @@ class MainWindow(QMainWindow):
         self.table, self.results = TableTab(document), ResultsTab(document)
         self.tabs.addTab(self.table, tr("Table"))
         self.tabs.addTab(self.results, tr("Results"))
+        self.study = StudyTab(document)
+        self.tabs.addTab(self.study, tr("Study"))
         self.awards = AwardsTab(document)
         self.tabs.addTab(self.awards, tr("Awards"))
 

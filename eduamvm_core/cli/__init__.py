@@ -9,7 +9,7 @@ from typing import Protocol
 import msgspec
 
 from eduamvm_core import __version__
-from eduamvm_core.cli import awards, evaluate, fill, profile
+from eduamvm_core.cli import awards, evaluate, fill, profile, study
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import tr
@@ -20,7 +20,13 @@ class Command(Protocol):
     def run(self, arguments: argparse.Namespace) -> Outcome: ...
 
 
-COMMANDS: dict[str, Command] = {"profile": profile, "fill": fill, "evaluate": evaluate, "awards": awards}
+COMMANDS: dict[str, Command] = {
+    "profile": profile,
+    "fill": fill,
+    "evaluate": evaluate,
+    "awards": awards,
+    "study": study,
+}
 
 
 def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command] | None = None) -> int:

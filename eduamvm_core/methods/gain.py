@@ -77,7 +77,7 @@ class _Generator(TableModel):
         return Estimates(values, np.abs(self.training.by_column(slope * np.nan_to_num(points))))
 
     def _scaled(self, points: Floats) -> Floats:
-        return np.nan_to_num((points - self._least) / self._range)
+        return np.asarray(np.nan_to_num((points - self._least) / self._range))
 
 
 class Gain(TableWide):

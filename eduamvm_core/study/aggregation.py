@@ -1,0 +1,44 @@
+"""Distances summed over contexts, in the paper's three ways, and the method that they recommend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eduamvm_core.arrays import Floats
+from eduamvm_core.study.models import Measure
+from eduamvm_core.study.result import Context, Study
+
+TIE = 0.01  # of the undamaged models' performance: methods this close to the best count as level with it
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    method: str
+    level_with: tuple[str, ...]  # the others that tie with it in performance, and lose on uncertainty
+
+
+def summed(contexts: Sequence[Context], measure: Measure) -> Floats:
+    """Each method's distances, in standard deviations of the target, or a table of prices would outweigh the rest."""
+    return np.asarray(np.sum([context.distances(measure) / context.unit for context in contexts], axis=0))
+
+
+def by_table(study: Study) -> list[list[Context]]:
+    return [[context for context in study.contexts if context.scope == scope] for scope in study.scopes]
+
+
+def by_model(study: Study) -> list[list[Context]]:
+    """With and without feature selection."""
+    groups: dict[tuple[str, bool], list[Context]] = {}
+    for context in study.contexts:
+        groups.setdefault((context.model, bool(context.selected)), []).append(context)
+    return list(groups.values())
+
+
+def recommend(study: Study) -> Recommendation:
+    performance, *_, uncertainty = study.measures
+    distances = summed(study.contexts, performance)
+    margin = TIE * sum(context.baseline(performance) / context.unit for context in study.contexts)
+    level = {study.design.methods[m] for m in np.flatnonzero(distances <= distances.min() + margin)}
+    best, *others = (name for name, _ in study.ranked(summed(study.contexts, uncertainty)) if name in level)
+    return Recommendation(best, tuple(others))

@@ -1,0 +1,19 @@
+"""The libraries of the `study` extra. They are large, so they are optional and load only on use."""
+
+from importlib.util import find_spec
+
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import listing, msg
+from eduamvm_core.study.design import Design
+
+
+def require_libraries(design: Design) -> None:
+    needed = {"catboost": "catboost" in design.models, "boruta": design.feature_selection}
+    if missing := [name for name, wanted in needed.items() if wanted and not find_spec(name)]:
+        raise UserError(
+            msg(
+                "The study cannot run without {libraries}. Install with: {command}",
+                libraries=listing(missing),
+                command='pip install "eduamvm[study]"',
+            )
+        )

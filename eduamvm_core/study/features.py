@@ -1,0 +1,26 @@
+"""Boruta's four best features (Kursa and Rudnicki, 2010). As in the paper, they are chosen once, before any split."""
+
+import warnings
+
+import numpy as np
+
+from eduamvm_core.study.design import SELECTED
+from eduamvm_core.study.subject import Subject
+
+_TREES = 50
+_DEPTH = 6
+_ROUNDS = 20
+
+
+def best_features(subject: Subject, seed: int) -> list[int]:
+    """Positions in `subject.features`, best first."""
+    from boruta import BorutaPy
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    kind = RandomForestClassifier if subject.scope.categorical else RandomForestRegressor
+    boruta = BorutaPy(kind(max_depth=_DEPTH, max_features="sqrt"), _TREES, max_iter=_ROUNDS, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of the features that it has rejected
+        boruta.fit(np.column_stack([column.values for column in subject.features.columns]), subject.target)
+    # Every confirmed feature has rank 1, so their importance over the rounds decides among them.
+    importance = np.nansum(boruta.importance_history_, axis=0)
+    return [int(j) for j in np.lexsort((-importance, boruta.ranking_))[:SELECTED]]

@@ -1,0 +1,64 @@
+"""What a study measured. It holds scores and headings, and no applicant's data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eduamvm_core.arrays import Floats
+from eduamvm_core.study.design import Design
+from eduamvm_core.study.models import Measure, measures
+from eduamvm_core.study.subject import Scope
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """One table, one model, and all the features or Boruta's: the paper's "analysis context"."""
+
+    scope: Scope
+    model: str
+    selected: tuple[str, ...]  # Boruta's features, or none where all were used
+    unit: float  # the target's standard deviation, by which tables are made comparable; 1 for classes
+    baselines: Floats  # (seed, measure)
+    scores: Floats  # (seed, level, method, measure)
+
+    def baseline(self, measure: Measure) -> float:
+        return float(np.median(self.baselines[:, measures(self.scope.categorical).index(measure)]))
+
+    def medians(self, measure: Measure) -> Floats:
+        """(level, method), over the seeds."""
+        return np.asarray(np.median(self.scores[..., measures(self.scope.categorical).index(measure)], axis=0))
+
+    def departures(self, measure: Measure) -> Floats:
+        """(level, method): how far from the baseline, either way."""
+        return np.asarray(np.abs(self.medians(measure) - self.baseline(measure)))
+
+    def distances(self, measure: Measure) -> Floats:
+        """Each method's median departure."""
+        return np.asarray(np.median(self.departures(measure), axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    context: Context
+    measure: Measure
+    p: float  # Kruskal-Wallis, over each method's five departures
+    pairs: dict[tuple[str, str], float]  # Mann-Whitney's p, the better method first
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    design: Design
+    contexts: tuple[Context, ...]
+    rankings: tuple[Ranking, ...]
+
+    @property
+    def measures(self) -> tuple[Measure, ...]:
+        return measures(self.contexts[0].scope.categorical)
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return list(dict.fromkeys(context.scope for context in self.contexts))
+
+    def ranked(self, distances: Floats) -> list[tuple[str, float]]:
+        """The methods with their distances, best first."""
+        return [(self.design.methods[m], float(distances[m])) for m in np.argsort(distances, kind="stable")]

@@ -1,0 +1,110 @@
+"""The part of a table that can be studied. The baseline needs undamaged data, so it is a block without gaps."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.errors import UserError
+from eduamvm_core.imputation.encoding import Encoding, canonical_rows
+from eduamvm_core.messages import listing, msg
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.study.design import MOST_ROWS
+
+FEWEST_ROWS = 30
+MOST_CLASSES = 10
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What was used of a table, without its data."""
+
+    table: str
+    target: str
+    categorical: bool
+    features: tuple[str, ...]
+    too_gappy: tuple[str, ...]
+    unusable: tuple[str, ...]  # identifiers, dates, free text, constants, and sensitive columns unless allowed
+    all_rows: int
+    complete_rows: int
+    rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    scope: Scope
+    features: Profile  # the target is not among them, so no method can learn from it
+    target: Floats  # numbers, or classes counted from 0
+
+
+def possible_targets(profile: Profile) -> list[str]:
+    return [c.name for c in (profile.columns[j] for j in profile.usable) if _varies(c) and not _too_many_classes(c)]
+
+
+def subject_of(profile: Profile, target: str, most_rows: int = MOST_ROWS, table: str = "") -> Subject:
+    t = _find_target(profile, target)
+    goal = profile.columns[t]
+    labelled = profile.of_rows(np.flatnonzero(~np.isnan(goal.values)))
+    candidates = [j for j in profile.usable if j != t and _varies(labelled.columns[j])]
+    if not candidates:
+        raise UserError(msg("There is no other usable column from which to predict “{target}”.", target=goal.name))
+    gaps = np.isnan([labelled.columns[j].values for j in candidates])
+    kept, complete = _complete_block(gaps)
+    if len(complete) < FEWEST_ROWS:
+        few = msg("The study needs {least} rows without gaps, and has {rows}.", least=FEWEST_ROWS, rows=len(complete))
+        raise UserError(few)
+
+    # In the engine's own order of rows and columns, so that sorting the file changes nothing.
+    block = Profile(tuple(replace(labelled.columns[j], gate=None) for j in (t, *(candidates[k] for k in kept))))
+    block = block.of_rows(complete)
+    block = block.of_rows(canonical_rows(block)[:most_rows])
+    features = [block.columns[j] for j in Encoding(block).columns if j and _varies(block.columns[j])]
+    if not features or not _varies(block.columns[0]):
+        raise UserError(msg("The rows without gaps are too much alike to predict “{target}” from.", target=goal.name))
+
+    used = {column.name for column in features}
+    too_gappy = tuple(profile.columns[j].name for k, j in enumerate(candidates) if k not in kept)
+    others = [column.name for column in profile.columns if column is not goal and column.name not in too_gappy]
+    distinct, classes = np.unique(block.columns[0].values, return_inverse=True)
+    categorical = goal.kind.has_levels or len(distinct) == 2
+    names = tuple(name for name in others if name in used), too_gappy, tuple(n for n in others if n not in used)
+    scope = Scope(table, goal.name, categorical, *names, len(profile), len(complete), len(block))
+    return Subject(scope, Profile(tuple(features)), classes.astype(float) if categorical else block.columns[0].values)
+
+
+def _find_target(profile: Profile, name: str) -> int:
+    names = [column.name for column in profile.columns]
+    alike = [j for j, own in enumerate(names) if own.casefold() == name.strip().casefold()]
+    if name not in names and not alike:
+        raise UserError(msg("There is no column “{name}”. The columns are {all}.", name=name, all=listing(names)))
+    t = names.index(name) if name in names else alike[0]
+    column = profile.columns[t]
+    if column.set_aside:
+        raise UserError(msg("“{name}” cannot be the target. {why}", name=column.name, why=column.set_aside))
+    if not _varies(column):
+        raise UserError(msg("“{name}” is the same for everyone, so there is nothing to predict.", name=column.name))
+    if _too_many_classes(column):
+        raise UserError(
+            msg("“{name}” has more than {most} different answers: too many to predict.", name=name, most=MOST_CLASSES)
+        )
+    return t
+
+
+def _complete_block(gaps: Bools) -> tuple[list[int], Ints]:
+    """Of `gaps` (columns, rows): drops the gappiest columns, as many as leaves the most cells in complete rows."""
+    order = np.argsort(gaps.sum(axis=1), kind="stable")
+    complete = ~np.logical_or.accumulate(gaps[order], axis=0)
+    rows = complete.sum(axis=1)
+    # A lone column leaves the methods nothing to fill it from, so it wins only where two have too few rows.
+    cells = np.where(rows >= FEWEST_ROWS, rows * np.arange(len(order)), 0)
+    last = int(cells.argmax())
+    return sorted(order[: last + 1].tolist()), np.flatnonzero(complete[last])
+
+
+def _varies(column: ColumnProfile) -> bool:
+    known = column.values[~np.isnan(column.values)]
+    return bool(len(known) and known.min() < known.max())
+
+
+def _too_many_classes(column: ColumnProfile) -> bool:
+    return len(column.reading.levels) > MOST_CLASSES
