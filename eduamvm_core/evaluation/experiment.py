@@ -16,6 +16,7 @@ from eduamvm_core.imputation.encoding import Encoding, canonical_rows
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import Guesses, guess, settled
 from eduamvm_core.messages import msg
+from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.contract import FEWEST_KNOWN
 from eduamvm_core.methods.registry import method_by_id
 from eduamvm_core.plan import Plan
@@ -95,8 +96,10 @@ def _fill_by_each(
     filled: dict[int, list[Floats]] = {column: [] for column in mask}
     for name in methods:
         own = plan_by_tests(engine, plan, progress) if name == Strategy.TESTED else plan
-        follows_plan = name in tuple(Strategy) or len(engine.position) == 1
-        chosen = {engine.position[c]: own[c].method if follows_plan else name for c in mask}
+        follows_plan = name in tuple(Strategy) or (len(engine.position) == 1 and name not in AVERAGES)
+        # A column that a plan leaves blank is scored as if it had been given its median.
+        planned = {c: own[c].method if own[c].fills else "median" for c in mask}
+        chosen = {engine.position[c]: planned[c] if follows_plan else name for c in mask}
         each = {j: guesses(j, method) for j, method in chosen.items()}
         values, _ = settled(engine, engine.sheet, each)
         for column, rows in mask.items():

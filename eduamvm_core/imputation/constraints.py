@@ -23,8 +23,8 @@ class Limits:
     @classmethod
     def of(cls, column: ColumnProfile) -> "Limits":
         known = column.values[~np.isnan(column.values)]
-        least, most = float(known.min()), float(known.max())
         floor, cap = column.reading.possible
+        least, most = np.clip([known.min(), known.max()], floor, cap).tolist()
         floor = max(floor, 0) if least >= 0 else floor
         margin = 3 * (most - least) / len(known) if len(known) < _FEW else 0
         reach = max(least - margin, floor), min(most + margin, cap)
@@ -88,8 +88,10 @@ class Constraints:
             (rows, estimates), limits = raw[j], self.limits[j]
             valid = limits.within(estimates, *(limits.reach if drawn else limits.seen))
             moved_by[j] = np.full(len(rows), -1, np.int16)
+            pinned = np.zeros(len(rows), bool)  # by an equation, which no looser limit may then undo
             for r, low, high in self.intervals(j, values, rows):
-                moved = limits.within(valid, low, high)
+                moved = np.where(pinned, valid, limits.within(valid, low, high))
+                pinned |= low == high
                 moved_by[j][moved != valid], valid = r, moved
             values[rows, j] = np.clip(valid, *limits.possible)
         return moved_by

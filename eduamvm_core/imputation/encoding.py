@@ -5,9 +5,12 @@ import hashlib
 import numpy as np
 
 from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.imputation.copies import fingerprints, without_copies
 from eduamvm_core.methods.training import Field
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings import Kind
+
+__all__ = ["Encoding", "canonical_rows", "fingerprints"]
 
 
 class Encoding:
@@ -37,20 +40,10 @@ class Encoding:
 
 
 def canonical_rows(profile: Profile) -> Ints:
-    """The table's rows in the engine's order, of which any first part is a random sample."""
+    """The table's rows in the engine's order, of which any first part is a random sample. Copies are left out."""
     encoding = Encoding(profile)
-    return np.argsort(fingerprints(encoding.standardise(encoding.matrix(profile))), kind="stable")
-
-
-def fingerprints(standardised: Floats) -> Ints:
-    """A hash of each row. Sorting by it shuffles the rows the same way whatever order they came in."""
-    mixed = np.zeros(len(standardised), np.uint64)
-    for column in standardised.T:
-        mixed += np.nan_to_num(column, nan=np.inf, posinf=np.inf).astype(np.float32).view(np.uint32)
-        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-            mixed *= np.uint64(multiplier)
-            mixed ^= mixed >> 31
-    return mixed
+    standardised = encoding.standardise(encoding.matrix(profile))
+    return without_copies(standardised, fingerprints(standardised))
 
 
 def _describe(column: ColumnProfile) -> tuple[bytes, str, float, float]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.imputation.constraints import Constraints, Limits
-from eduamvm_core.imputation.encoding import Encoding, fingerprints
+from eduamvm_core.imputation.copies import fingerprints, without_copies
+from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.relations import find_relations
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import method_by_id
@@ -38,16 +39,18 @@ class Engine:
         self.encoding = encoding = Encoding(profile)
         self.position = {column: j for j, column in enumerate(encoding.columns)}
         known = encoding.matrix(profile)
-        prints = fingerprints(encoding.standardise(known))
-        self.row_order = np.argsort(prints, kind="stable")
+        standardised = encoding.standardise(known)
+        prints = fingerprints(standardised)
+        self.all_rows = np.argsort(prints, kind="stable")
+        self.row_order = rows = without_copies(standardised, prints)  # of the training
 
         columns = [profile.columns[column] for column in encoding.columns]
         limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}
         related = [j for j in limits if settings.column(columns[j].name).use_relations]
-        self.constraints = Constraints(limits, find_relations(known[self.row_order], related))
+        self.constraints = Constraints(limits, find_relations(known[rows], related))
         self.sheet = self._sheet(profile, known, prints)
-        values = encoding.standardise(self.sheet.values[self.row_order])
-        self.training = Training(values, encoding.fields, settings.seed, self.sheet.to_estimate[self.row_order])
+        values = encoding.standardise(self.sheet.values[rows])
+        self.training = Training(values, encoding.fields, settings.seed, self.sheet.to_estimate[rows])
 
     def sheet_of(self, profile: Profile) -> Sheet:
         """New rows, read like the ones that it learned from."""
@@ -94,7 +97,7 @@ class Engine:
         deduced_by = self.constraints.deduce(known, blank)
         sheet = Sheet(known, deduced_by, blank & (deduced_by < 0), prints)
         for column in columns:  # whoever has a wage is employed
-            if column.gate and profile.columns[column.gate.by].kind.has_levels:
+            if column.gate and column.gate.by in self.position and profile.columns[column.gate.by].kind.has_levels:
                 closed = (column.states == State.KNOWN, [int(level) for level in column.gate.values])
                 sheet.ruled_out.setdefault(self.position[column.gate.by], []).append(closed)
         return sheet

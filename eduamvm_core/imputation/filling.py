@@ -69,7 +69,7 @@ def fill(engine: Engine, plan: Plan, progress: Progress = SILENT) -> Fills:
             deduced[columns[j]] = Deduced(rows, values[rows, j], sheet.deduced_by[rows, j])
     exact = msg("Every blank that was filled follows exactly from other cells, so none had to be estimated.")
     plan = tuple(replace(c, why=exact) if k in deduced.keys() - estimated.keys() else c for k, c in enumerate(plan))
-    return Fills(plan, estimated, deduced, tuple(columns), engine.constraints, precision, engine.row_order)
+    return Fills(plan, estimated, deduced, tuple(columns), engine.constraints, precision, engine.all_rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,12 +141,8 @@ def _donors(engine: Engine, estimates: Estimates) -> Ints:
 
 
 def _ranges(engine: Engine, j: int, draft: _Draft, final: Floats) -> NumberDoubt:
-    training, encoding, limits, fair = (
-        engine.training,
-        engine.encoding,
-        engine.constraints.limits[j],
-        engine.fair_trial(j),
-    )
+    training, encoding = engine.training, engine.encoding
+    limits, fair = engine.constraints.limits[j], engine.fair_trial(j)
     spread = calibrate_numbers(
         encoding.in_units(j, engine.method(j, draft.method).held_out[fair, 0]),
         encoding.in_units(j, training.values[training.trial(j)[fair], j]),

@@ -9,6 +9,7 @@ import numpy as np
 from eduamvm_core.imputation.constraints import Relation
 from eduamvm_core.imputation.fills import Estimated, Fills, NumberDoubt, place_of
 from eduamvm_core.messages import Message, listing, msg, plural, sentences
+from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.profiling.notes import gate_reason
 from eduamvm_core.profiling.profile import Profile, State
@@ -86,7 +87,7 @@ class Reasons:
         method = self._fills.plan[column].method
         if names := [self._profile.columns[j].name for j in drivers if j >= 0]:
             basis = msg("Estimated by {method}, mostly from {columns}.", method=label(method), columns=listing(names))
-        elif method in ("mean", "median"):
+        elif method in AVERAGES:
             basis = msg("Estimated by {method}. {about}", method=label(method), about=METHODS[method].about)
         else:
             basis = msg("Estimated by {method}, as typical: no other cell of this row helped.", method=label(method))
@@ -112,7 +113,8 @@ def describe_relation(relation: Relation, names: Sequence[str]) -> Message:
     if not relation.exact:
         return msg("{smaller} is never above {larger}", smaller=names[0], larger=names[1])
     terms = [(relation.constant, "")] if relation.constant else []
-    terms += sorted(zip((-weight for weight in relation.weights[1:]), names[1:], strict=True), key=lambda t: t[0] < 0)
+    parts = zip((-weight for weight in relation.weights[1:]), names[1:], strict=True)
+    terms += sorted(parts, key=lambda part: (part[0] < 0, part[1]))
     written = " ".join(
         ("− " if size < 0 else "+ ") + (name if name and abs(size) == 1 else f"{abs(size):.6g} × {name}".rstrip(" ×"))
         for size, name in terms

@@ -1,17 +1,20 @@
 """Find the relations that every known row obeys: a total and its parts, or one column never above another."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.imputation.constraints import Relation
 from eduamvm_core.methods.normal import Normal
 
 _SAMPLE = 600
 _MOST_PARTS = 14
 _SPARE_ROWS = 4  # different rows, beyond those that any columns could be made to fit
+_SPARE_FOR_A_SUM = 2  # a plain sum is much harder to hit by accident
+_MOST_EQUATIONS = 60
 _SURPRISE = 3.0  # rows that would break an inequality if the two columns were unrelated
 _EXACT = 1e-8
 
@@ -20,7 +23,7 @@ def find_relations(values: Floats, columns: Sequence[int]) -> tuple[Relation, ..
     """Among these number columns of `values`, whose first rows are a random sample."""
     varying = [j for j in columns if len(np.unique(_known(values[:_SAMPLE], [j]))) > 1]
     equations = {frozenset(found.columns): found for found in _equations(values, varying)}
-    return (*equations.values(), *_inequalities(values, varying))
+    return (*_with_consequences(list(equations.values())), *_inequalities(values, varying))
 
 
 def _equations(values: Floats, columns: list[int]) -> Iterator[Relation]:
@@ -31,22 +34,40 @@ def _equations(values: Floats, columns: list[int]) -> Iterator[Relation]:
     complete = sample[~np.isnan(sample).any(axis=1)]
     # The normal only nominates the likeliest parts. Known cells alone confirm them.
     precision = Normal(complete if len(complete) > 5 * len(columns) else sample, rounds=10).precision
-    for k in np.flatnonzero(np.diag(precision) > (20 if len(sample) > 50 else 3)):
-        likeliest = [columns[i] for i in np.argsort(-np.abs(precision[k]), kind="stable") if i != k][:_MOST_PARTS]
-        sets = ([columns[k], *likeliest[:size]] for size in range(1, len(likeliest) + 1))
+    if len(complete) >= len(columns) + _SPARE_FOR_A_SUM:  # a few complete rows show an exact relation sharply
+        sharp = np.linalg.inv(np.cov(complete.T) + _EXACT * np.eye(len(columns)))
+        precision = np.where(np.diag(sharp)[:, None] > 1e-3 / _EXACT, sharp, precision)
+    for k in np.flatnonzero(np.diag(precision) > 2):
+        likeliest = [k, *(i for i in np.argsort(-np.abs(precision[k]), kind="stable") if i != k)][: 1 + _MOST_PARTS]
+        sizes = range(2, 1 + _longest_dependent(sample[:, likeliest]))
+        sets = ([columns[i] for i in likeliest[:size]] for size in sizes)
         related = next((some for some in sets if _null_vector(_known(values[:_SAMPLE], some)) is not None), None)
         if related and (relation := _confirmed(values, _fewest(_known(values[:_SAMPLE], related), related))):
             yield relation
 
 
+def _longest_dependent(sample: Floats) -> int:
+    """How many of the first columns enough rows know together, or 0 if no equation holds among even that many."""
+    together = np.logical_and.accumulate(~np.isnan(sample), axis=1)
+    size = int(np.count_nonzero(together.sum(axis=0) >= np.arange(1, sample.shape[1] + 1) + _SPARE_FOR_A_SUM))
+    if size < 2:
+        return 0
+    rows = sample[together[:, size - 1], :size]
+    return size if np.linalg.matrix_rank(rows - rows.mean(axis=0), rtol=100 * _EXACT) < size else 0
+
+
 def _null_vector(rows: Floats) -> Floats | None:
     """Weights under which every row has the same sum, if the rows are enough to make that no accident."""
     rows = np.unique(rows, axis=0)
-    if len(rows) < rows.shape[1] + _SPARE_ROWS or ((rows != np.median(rows, axis=0)).sum(axis=0) < 3).any():
+    spare = len(rows) - rows.shape[1]
+    if spare < _SPARE_FOR_A_SUM or ((rows != np.median(rows, axis=0)).sum(axis=0) < 3).any():
         return None
     spread = rows.std(axis=0)
     _, sizes, axes = np.linalg.svd((rows - rows.mean(axis=0)) / spread, full_matrices=False)
-    return axes[-1] / spread if sizes[-1] < _EXACT * sizes[0] else None
+    weights: Floats = axes[-1] / spread
+    signs = np.round(weights / np.abs(weights).max())
+    convincing = spare >= _SPARE_ROWS or (np.abs(signs).sum() > 2 and np.allclose(rows @ signs, 0))
+    return weights if convincing and sizes[-1] < _EXACT * sizes[0] else None
 
 
 def _fewest(rows: Floats, columns: list[int]) -> list[int]:
@@ -59,18 +80,47 @@ def _confirmed(values: Floats, columns: list[int]) -> Relation | None:
     weights = _null_vector(_known(values[:_SAMPLE], columns))
     if weights is None:
         return None
-    # The total is the column whose sign stands alone; of a pair, the larger.
     rows = _known(values, columns)
+    relation = _equation(np.array(columns), weights, 0.0, rows.mean(axis=0))
+    rows = _known(values, list(relation.columns))
+    sums = rows @ relation.weights
+    if np.ptp(sums) > 100 * _EXACT * rows[:, 0].std():
+        return None
+    return replace(relation, constant=float(np.round(np.median(sums), 6)) + 0.0)
+
+
+def _equation(columns: Ints, weights: Floats, constant: float, sizes: Floats) -> Relation:
+    """Solved for the total: the column whose sign stands alone, and of several, the largest by `sizes`."""
     alone = [np.count_nonzero(np.sign(weights) == sign) == 1 for sign in np.sign(weights)]
-    total = max(range(len(columns)), key=lambda i: (alone[i], rows[:, i].mean()))
+    total = max(range(len(columns)), key=lambda i: (alone[i], sizes[i]))
     order = [total, *(i for i in np.argsort(columns) if i != total)]
+    constant = float(np.round(constant / weights[total], 6)) + 0.0
     weights = np.array([float(f"{weight:.13g}") for weight in weights[order] / weights[total]])
     weights = np.where(np.isclose(weights, np.round(weights, 6), rtol=1e-9, atol=0), np.round(weights, 6), weights)
-    sums = rows[:, order] @ weights
-    if np.ptp(sums) > 100 * _EXACT * rows[:, total].std():
-        return None
-    constant = float(np.round(np.median(sums), 6)) + 0.0
-    return Relation(tuple(columns[i] for i in order), tuple(weights.tolist()), constant, exact=True)
+    return Relation(tuple(columns[order].tolist()), tuple(weights.tolist()), constant, exact=True)
+
+
+def _with_consequences(equations: list[Relation]) -> list[Relation]:
+    """Adds what two equations say without a column that they share, such as a subtotal.
+
+    Cells are deduced and settled by one equation at a time, which is enough only when these are spelled out.
+    """
+    for k, one in enumerate(equations):  # reaches the added ones too
+        for other in equations[:k]:
+            for shared in sorted(set(one.columns) & set(other.columns)):
+                new = _eliminated(one, other, shared) if len(equations) < _MOST_EQUATIONS else None
+                if new and not any(set(old.columns) <= set(new.columns) for old in equations):
+                    equations.append(new)
+    return equations
+
+
+def _eliminated(one: Relation, other: Relation, shared: int) -> Relation | None:
+    terms = np.zeros((2, max(*one.columns, *other.columns) + 1))
+    terms[0, one.columns], terms[1, other.columns] = one.weights, other.weights
+    ratio = terms[0, shared] / terms[1, shared]
+    left = np.flatnonzero(~np.isclose(terms[0], ratio * terms[1], rtol=1e-7, atol=0))
+    weights = (terms[0] - ratio * terms[1])[left]
+    return _equation(left, weights, one.constant - ratio * other.constant, -np.abs(weights)) if len(left) > 1 else None
 
 
 def _inequalities(values: Floats, columns: list[int]) -> Iterator[Relation]:

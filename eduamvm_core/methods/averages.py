@@ -31,3 +31,6 @@ class Median(Mean):
 
     def _centre(self) -> float:
         return float(np.nanmedian(self.training.values[:, self.target]))
+
+
+AVERAGES = (Median.id, Mean.id)  # the methods that need no other column

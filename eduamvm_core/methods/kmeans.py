@@ -12,6 +12,7 @@ from eduamvm_core.methods.training import SAMPLE_ROWS, Training
 
 CLUSTERS = 3
 ITERATIONS = 300
+_USUAL = 2.0  # standard deviations
 
 
 class KMeans(Method):
@@ -48,5 +49,7 @@ def _centroids(training: Training) -> Floats:
 
 
 def _nearest(filled: Floats, present: Floats | Bools, centroids: Floats) -> Ints:
-    nearest: Ints = (present @ (centroids**2).T - 2 * filled @ centroids.T).argmin(axis=1)
+    """A blank is taken to be somewhere usual, or it would draw applicants into the group of one millionaire."""
+    unusual = (1.0 - present) @ np.maximum(centroids**2 - _USUAL**2, 0).T
+    nearest: Ints = (present @ (centroids**2).T - 2 * filled @ centroids.T + unusual).argmin(axis=1)
     return nearest

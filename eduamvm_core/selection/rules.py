@@ -3,9 +3,11 @@
 import numpy as np
 
 from eduamvm_core.messages import msg
+from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.contract import FEWEST_KNOWN
 from eduamvm_core.methods.registry import label
 from eduamvm_core.plan import Choice, Plan
+from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
 from eduamvm_core.settings import LEAVE_BLANK, Settings, Strategy
@@ -24,12 +26,14 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:
     rule, own = settings.rules.method(column.category, column.severity), settings.column(column.name).method
     chosen = own or settings.method
     name = label(chosen or rule)
-    if chosen == LEAVE_BLANK:
+    if (chosen or rule) == LEAVE_BLANK:
         return Choice(LEAVE_BLANK, rule, msg("You chose to leave this column's blanks as they are."))
     if not own and _is_tick_box(column):
         why = msg("Only “{tick}” is ever typed here, so a blank probably means no.", tick=_only_answer(column))
         return Choice(LEAVE_BLANK, rule, why)
-    if (alone or column.count(State.KNOWN) < FEWEST_KNOWN) and chosen not in ("mean", "median"):
+    if alone and not settings.fill_empty_rows:
+        return Choice(LEAVE_BLANK, rule, msg("No other column can be learned from, so there is nothing to go on."))
+    if (alone or column.count(State.KNOWN) < FEWEST_KNOWN) and chosen not in AVERAGES:
         return Choice("median", rule, msg("There is too little to learn from, so only the median can be given."))
     if chosen:
         return Choice(chosen, rule, msg("You chose {method}.", method=name))
@@ -48,7 +52,8 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:
 
 def _is_tick_box(column: ColumnProfile) -> bool:
     constant = np.nanmin(column.values) == np.nanmax(column.values)
-    return bool(constant and column.share_missing > 0.2 and level_key(_only_answer(column)) in _TICKS)
+    counted = column.kind.is_numeric and Hint.COUNT in hints(column.name)  # everyone may be in semester 1
+    return bool(constant and not counted and column.share_missing > 0.2 and level_key(_only_answer(column)) in _TICKS)
 
 
 def _only_answer(column: ColumnProfile) -> str:

@@ -8,12 +8,13 @@ from eduamvm_core.arrays import Floats
 from eduamvm_core.imputation.columnwise import columnwise
 from eduamvm_core.imputation.engine import Engine, Sheet
 from eduamvm_core.messages import Message, msg, sentences
+from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import label
 from eduamvm_core.plan import Choice, Plan
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.progress import SILENT, Progress
 
-CANDIDATES = ("median", "mean", "regression", "curve", "forest", "similar")
+CANDIDATES = (*AVERAGES, "regression", "curve", "forest", "similar")
 _FAVOURITE = "blend"  # hedged against each candidate's accidents, so another has to beat it clearly
 _CLEARLY = 2.0  # standard errors
 
@@ -47,7 +48,7 @@ def _choose(engine: Engine, column: int, rule: str) -> Choice:
 
     own = engine.profile.columns[column]
     why = _comparison(own, rule, best, trials)
-    if min(trials[best].lead_over(trials[average]) for average in ("median", "mean")) < 1:
+    if min(trials[best].lead_over(trials[average]) for average in AVERAGES) < 1:
         warning = (
             msg("This column cannot be predicted from the others: nothing clearly beats its commonest answer.")
             if own.kind.has_levels
