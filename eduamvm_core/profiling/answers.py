@@ -49,7 +49,8 @@ class Answers:
         return str(self.words[answer] if merge_spellings else self.column.texts[answer])
 
     def among(self, keys: frozenset[str]) -> Bools:
-        found = np.zeros(len(self.counts), bool)
+        """A key may be a number, as when the user makes 0 a blank marker."""
+        found = np.isin(self.numbers, read_numerals(sorted(keys)).values)
         found[~self.is_number] = [word in keys for word in self.words[~self.is_number]]
         return found
 

@@ -17,31 +17,33 @@ class Hint(Enum):
         angkatan cohort graduat* grad lulus* kelulusan sat* act lsat toefl ielts utbk math* matematika
         read reading writ* science english curricular admission* enrol* failure* organisasi ukm interview wawancara
         result* pass stud student* undergrad* appl appli apps accept*"""
-    SOCIO_ECONOMIC = """socio* sosial economic* ekonomi income* inc penghasilan pendapatan gaji salar* wage* upah
+    SOCIO_ECONOMIC = """socio* sosial economic* ekonomi *income* inc penghasilan pendapatan gaji salar* wage* upah
         earning* depend* tanggungan saudara sibling* parent* ortu orang+tua father* mother* ayah ayh ibu wali
         guardian fam family famsize keluarga household* hhsize house housing home rumah tinggal rent sewa
         asset* aset wealth kekayaan saving* tabungan debt* hutang utang loan* pinjaman expens* expend* pengeluaran
         biaya cost* fee fees tuition ukt spp listrik electricity job* *job occupation* pekerjaan employ* unemp*
         aid grant bantuan kip pkh dtks poverty miskin ses escs imd uang saku allowance kendaraan kepemilikan
         transport* car region* wilayah daerah urban rural distance jarak lunch*"""
-    SENSITIVE = """sex gender kelamin jk jenkel =l+p =m+f =male =female =is+male =is+female ethnic* etni* race ras suku
-        caste indigenous minority =white =black =hispanic =asian religio* agama faith disab* difab* handicap*
-        cacat special+needs berkebutuhan kebutuhan+khusus"""
-    IDENTIFIER = """id no nr num number nomor nomer urut nim npm nrp nis nisn nik nip kk ktp ssn serial index
-        registration ref reference phone mobile telp telepon hp wa email e+mail account rekening passport"""
+    SENSITIVE = """sex *gender *kelamin jantina sexo sexe geschlecht jk jenkel =l+p =m+f =male =female =is+male
+        =is+female ethnic* etni* race ras suku caste indigenous aboriginal tribe minority =white =black =hispanic =asian
+        religio* agama faith disab* difab* handicap* cacat impairment* special+needs berkebutuhan kebutuhan+khusus"""
+    IDENTIFIER = """id urut nim npm nrp nis nisn nik nip ktp ssn serial phone mobile telp telepon hp email e+mail
+        rekening passport nomor nomer"""
+    NUMBERED = "no nr num number index kk wa registration ref reference account"  # an identifier, or else a quantity
     NAME = "name names surname nama address alamat"
     REMARK = "note notes comment* remark* catatan keterangan ket komentar essay description deskripsi"
     DATE = "date dob birthday birthdate timestamp tanggal tgl"
-    CODE = """code kode kd id zip zipcode postcode postal type tipe jenis status category kategori mode region wilayah
-        province provinsi district kabupaten kecamatan city kota county state country negara nationality school
-        sekolah university campus kampus faculty fakultas department major jurusan prodi program programme course
-        occupation pekerjaan qualification race ethnicity religion agama"""
+    CODE = """code kode kd id zip zipcode postcode postal type tipe jenis status category kategori mode wilayah provinsi
+        kabupaten kecamatan kelurahan desa kota negara fakultas jurusan prodi pekerjaan agama"""
+    # These name a code only as the heading's last word: a school is one, but not a school's enrolment.
+    GROUP = """region province district city county state country nationality village school sekolah university campus
+        kampus faculty department major program programme course occupation qualification race ethnicity religion"""
     COUNT = """count total jumlah jml banyak* number+of no+of num+of size depend* tanggungan sibling* saudara children
         anak semester credit* sks age umur usia year* tahun hour* jam day days hari distance jarak rank* peringkat"""
-    MONEY = """income* penghasilan pendapatan gaji salar* wage* upah fee fees tuition biaya cost* price harga amount
-        grant loan* rent ukt spp expens* pengeluaran uang rp"""
+    MONEY = """*income* penghasilan* pendapatan* gaji* *salar* wage* upah fee fees tuition biaya cost* price harga
+        amount balance saldo grant loan* rent ukt spp expens* pengeluaran uang rp"""
     SCORE = "grade nilai score skor mark marks rating akreditasi accreditation"
-    GPA = "gpa cgpa ipk ip indeks+prestasi"
+    GPA = "*gpa ipk ip indeks+prestasi"
     PERCENT = "% percent percentage pct persen persentase"
     AGE = "age umur usia"
 
@@ -62,7 +64,10 @@ def hints(heading: str) -> frozenset[Hint]:
     whole = re.findall(r"[^\W\d_]+|%", heading.casefold())
     camel_case = re.findall(r"[^\W\d_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
     spellings = [f" {' '.join(words)} " for words in (whole, camel_case)]
-    return frozenset(hint for hint, pattern in _PATTERNS.items() if any(map(pattern.search, spellings)))
+    found = {hint for hint, pattern in _PATTERNS.items() if any(map(pattern.search, spellings))}
+    if any(_PATTERNS[Hint.GROUP].search(f" {word} ") for word in whole[-1:] + camel_case[-1:]):
+        found.add(Hint.CODE)
+    return frozenset(found)
 
 
 def guess_category(*headings: str) -> Category | None:

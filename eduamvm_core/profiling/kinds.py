@@ -8,13 +8,14 @@ import numpy as np
 from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.profiling.answers import Answers
 from eduamvm_core.profiling.headings import Hint
-from eduamvm_core.profiling.levels import MOST_BANDS, group_levels, natural_order
+from eduamvm_core.profiling.levels import MOST_BANDS, group_levels, is_band, natural_order
 from eduamvm_core.profiling.markers import blank_markers
 from eduamvm_core.profiling.profile import Level
-from eduamvm_core.settings import Kind
+from eduamvm_core.settings import ColumnSettings, Kind
 from eduamvm_core.table import Mark
 
 _QUANTITY = {Hint.COUNT, Hint.MONEY, Hint.SCORE, Hint.GPA, Hint.PERCENT}
+_MOST_COUNTED = 10  # different plain numbers among bands, as in 0, 1, 2 and "3+"
 _MONTH = r"(?:jan|feb|mar|apr|ma[yi]|mei|jun|jul|a[ug][gu]|sep|o[ck]t|nov|de[cs])[a-z]*"
 _DATE = re.compile(  # of a level key, which has no spaces
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[-/.]?{_MONTH}[-/.,]?\d{{2,4}}"
@@ -29,25 +30,41 @@ def levels_of(answers: Answers, given: Bools, merge_spellings: bool = True) -> t
     )
 
 
-def guess_kind(answers: Answers, heading: frozenset[Hint]) -> Kind:
+def guess_kind(answers: Answers, heading: frozenset[Hint], own: ColumnSettings) -> Kind:
     seen = answers.counts > 0
-    given = seen & ~answers.among(blank_markers(answers, among_numbers=False))
+    given = seen & ~answers.among(blank_markers(answers, own, among_numbers=False))
     if not given.any():
         return Kind.EMPTY
     if _holds_dates(answers, given, heading):
         return Kind.DATE
 
-    numbers = seen & answers.is_number
-    words = seen & ~answers.is_number & ~answers.among(blank_markers(answers, among_numbers=True))
-    few = len(set(answers.words[words])) + numbers.sum() <= MOST_BANDS
-    if words.any() and few:
-        graded = bool(heading & {Hint.SCORE, Hint.GPA})
-        if natural_order(levels_of(answers, given), graded) or natural_order(levels_of(answers, words | numbers)):
-            return Kind.ORDERED
+    numbers = given & answers.is_number
+    words = seen & ~answers.is_number & ~answers.among(blank_markers(answers, own, among_numbers=True))
     share = answers.counts[numbers].sum() / max(answers.counts[numbers | words].sum(), 1)
+    strays = share >= 0.8 and (numbers.sum() > _MOST_COUNTED or answers.counts[words].sum() < 3)
+    few = len(set(answers.words[words])) + numbers.sum() <= MOST_BANDS
+    if words.any() and few and not strays and ordered_levels(answers, own, bool(heading & {Hint.SCORE, Hint.GPA})):
+        return Kind.ORDERED
     if share >= 0.8 or (share >= 0.4 and numbers.sum() >= 3 * words.sum()):
         return _kind_of_numbers(answers, numbers, heading)
     return _kind_of_words(answers, given, heading)
+
+
+def ordered_levels(
+    answers: Answers, own: ColumnSettings, graded: bool
+) -> tuple[tuple[Level, ...], frozenset[str]] | None:
+    """The levels from lowest to highest, and the blank markers under which they have that order."""
+    for among_numbers in (False, True):  # "unknown" is an answer among words, and a blank among bands
+        markers = blank_markers(answers, own, among_numbers)
+        given = (answers.counts > 0) & ~answers.among(markers)
+        levels = levels_of(answers, given, own.merge_spellings)
+        if ordered := natural_order(levels, graded):
+            return ordered, markers
+    bands = [level for level in levels if is_band(level)]
+    keys = {key for level in bands for key in level.keys}
+    banded = sum(n for i, n in enumerate(answers.counts) if answers.key(i, own.merge_spellings) in keys)
+    mostly = own.suspects != "accept" and banded >= 0.9 * answers.counts[given].sum()  # the rest are stray words
+    return (ordered, markers) if mostly and (ordered := natural_order(bands)) else None
 
 
 def is_whole(numbers: Floats) -> bool:
@@ -58,7 +75,7 @@ def _holds_dates(answers: Answers, given: Bools, heading: frozenset[Hint]) -> bo
     total = answers.counts[given].sum()
     dates = int(np.count_nonzero(answers.column.marks & Mark.DATE.value))
     dates = max(dates, _count_matching(answers, given & ~answers.is_number, _DATE.fullmatch))
-    if Hint.DATE in heading:  # then large numbers are Excel's day counts, or 20260131
+    if Hint.DATE in heading and Hint.MONEY not in heading:  # then large numbers are Excel's day counts, or 20260131
         dates += answers.counts[given & (answers.numbers > 10_000)].sum()
     return bool(dates > total / 2)
 
@@ -73,16 +90,35 @@ def _kind_of_numbers(answers: Answers, given: Bools, heading: frozenset[Hint]) -
     quantity = bool(heading & _QUANTITY or answers.numerals.style.prefix or answers.numerals.style.suffix)
     if not is_whole(numbers):
         return Kind.NUMBER
-    if quantity:
-        return Kind.CATEGORY if numbers.tolist() == [0, 1] and Hint.COUNT not in heading else Kind.INTEGER
     texts = answers.column.texts[given[: answers.text_count]]
     padded = any(text[:1] == "0" and text[1:].isdigit() for text in texts)
-    if len(numbers) >= 0.9 * counts.sum() and len(numbers) > 2:
-        labelled = padded or bool(heading & {Hint.IDENTIFIER, Hint.CODE})
-        return Kind.IDENTIFIER if labelled or _looks_issued(numbers) else Kind.INTEGER
-    if Hint.IDENTIFIER in heading and len(numbers) > counts.sum() / 2:
+    distinct = len(numbers) / counts.sum() if len(numbers) > 2 else 0
+    if _is_identifier(numbers, distinct, heading, quantity):
         return Kind.IDENTIFIER
+    if quantity:
+        return Kind.CATEGORY if numbers.tolist() == [0, 1] and Hint.COUNT not in heading else Kind.INTEGER
+    if distinct >= 0.9:
+        return Kind.IDENTIFIER if padded or Hint.CODE in heading or _looks_issued(numbers) else Kind.INTEGER
     return Kind.CATEGORY if padded or Hint.CODE in heading or _looks_coded(numbers, counts) else Kind.INTEGER
+
+
+def _is_identifier(numbers: Floats, distinct: float, heading: frozenset[Hint], quantity: bool) -> bool:
+    """By the heading, as far as the numbers bear it out: "Loan ID" is one, but not "Phone cost" or "Wealth index"."""
+    each_its_own = distinct == 1 and len(numbers) >= 10 and bool((numbers % 10).any())
+    if Hint.IDENTIFIER in heading:
+        return each_its_own and _looks_numbered(numbers) if quantity else distinct > 0.5
+    if Hint.NUMBERED not in heading:
+        return False
+    if quantity:
+        return each_its_own and _looks_issued(numbers)
+    return each_its_own or (distinct > 0.9 and _looks_numbered(numbers))
+
+
+def _looks_numbered(numbers: Floats) -> bool:
+    """Most of a run of numbers from 1, or numbers of one length that are not round as amounts are."""
+    from_one = 0 <= numbers[0] <= 3 and numbers[-1] < 2 * len(numbers)
+    one_length = numbers[0] >= 100 and len(f"{numbers[0]:.0f}") == len(f"{numbers[-1]:.0f}")
+    return bool(from_one or (one_length and (numbers % 10).any()))
 
 
 def _looks_issued(numbers: Floats) -> bool:
@@ -92,20 +128,26 @@ def _looks_issued(numbers: Floats) -> bool:
 
 
 def _looks_coded(numbers: Floats, counts: Ints) -> bool:
-    """A yes or no, or a few common values with wide gaps between them, such as 10, 30 and 70."""
+    """A yes or no, or a few common values with wide gaps between them: 10, 30 and 70, or 101, 102 and 201."""
     if len(numbers) == 2:
         return bool(counts.sum() >= 8 or set(numbers) == {0, 1})
-    return bool(2 < len(numbers) <= 8 and counts.min() >= 5 and np.median(np.diff(numbers)) >= 5)
+    common = numbers[counts >= 5]
+    if len(common) < 3 or counts[counts < 5].sum() > 0.03 * counts.sum():
+        return False
+    gaps = np.diff(common)
+    in_blocks = common[0] >= 100 and gaps.min() == 1 and gaps.mean() >= 5
+    return bool(len(numbers) <= 30 if in_blocks else len(numbers) <= 8 and np.median(gaps) >= 5)
 
 
 def _kind_of_words(answers: Answers, given: Bools, heading: frozenset[Hint]) -> Kind:
     total = answers.counts[given].sum()
     words = given & ~answers.is_number
     different = len(set(answers.words[words])) + np.count_nonzero(given & answers.is_number)
-    personal = Hint.CODE not in heading and bool(heading & {Hint.NAME, Hint.IDENTIFIER}) and different > total / 5
-    if personal or different > max(total / 2, 12) or (different >= 0.9 * total and total >= 5):
+    grouping, numbered = heading & {Hint.CODE, Hint.GROUP}, heading & {Hint.IDENTIFIER, Hint.NUMBERED}
+    personal = not grouping and (numbered or Hint.NAME in heading) and different > total / 5
+    if personal or (not grouping and different > max(total / 2, 12)) or (different >= 0.9 * total and total >= 5):
         coded = _count_matching(answers, words, lambda word: len(word) < 25 and re.search(r"[\d@]", word)) > total / 2
-        issued = Hint.IDENTIFIER in heading or (coded and different >= 0.9 * total)
+        issued = numbered or (coded and different >= 0.9 * total)
         return Kind.IDENTIFIER if issued and Hint.NAME not in heading else Kind.TEXT
     wordy = _count_matching(answers, words, lambda word: len(word) > 70) > total / 2
     return Kind.TEXT if wordy or Hint.REMARK in heading else Kind.CATEGORY

@@ -79,6 +79,10 @@ def natural_order(levels: Sequence[Level], letter_grades: bool = False) -> tuple
     )
 
 
+def is_band(level: Level) -> bool:
+    return _band(level_key(level.label)) is not None
+
+
 def in_order(levels: Sequence[Level], labels: Sequence[str]) -> tuple[Level, ...]:
     """The levels in the user's order; any that it does not name come last."""
     rank = {level_key(label): i for i, label in enumerate(labels)}

@@ -7,6 +7,7 @@ import numpy as np
 
 from eduamvm_core.profiling.answers import DASHES, Answers
 from eduamvm_core.profiling.levels import level_key
+from eduamvm_core.settings import ColumnSettings
 
 
 def _keys(words: str) -> frozenset[str]:
@@ -21,7 +22,9 @@ _AMONG_NUMBERS = _keys(
 _SAME_ROWS = 0.8  # the overlap from which two columns' dashes are a block
 
 
-def blank_markers(answers: Answers, among_numbers: bool) -> frozenset[str]:
+def blank_markers(answers: Answers, own: ColumnSettings, among_numbers: bool) -> frozenset[str]:
+    if own.blank_markers is not None:
+        return frozenset(map(level_key, ("", *own.blank_markers)))
     seen = answers.counts > 0
     if among_numbers:
         # Where counting starts at 1, "none" is the missing 0 and no blank.

@@ -45,6 +45,8 @@ def suspect_reason(column: ColumnProfile, number: float) -> Message:
     """Why a cell that holds `number`, or NaN for a word, is flagged."""
     if number in column.reading.codes:
         return msg("This looks like a code for “unknown”. It is left as typed and not learned from.")
+    if column.kind.has_levels:
+        return msg("This is not like the other answers in its column. It is left as typed and not learned from.")
     if np.isnan(number):
         return msg("This is not a number like the rest of its column. It is left as typed and not learned from.")
     return msg("This is outside the possible values of its column. It is left as typed and not learned from.")

@@ -49,6 +49,7 @@ class Reading:
     codes: tuple[float, ...] = ()  # such as 999
     possible: tuple[float, float] = (-np.inf, np.inf)
     suspects_are_blank: bool = False
+    suspects_are_known: bool = False  # then `possible` binds only the fills
 
     def cell(self, value: float) -> Cell:
         """The value as its neighbours in the file are written."""

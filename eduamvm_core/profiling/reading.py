@@ -9,22 +9,26 @@ from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.numerals import CURRENCY, NumberStyle
 from eduamvm_core.profiling.answers import DASHES, Answers
 from eduamvm_core.profiling.headings import Hint
-from eduamvm_core.profiling.kinds import guess_kind, is_whole, levels_of
-from eduamvm_core.profiling.levels import in_order, level_key, natural_order
+from eduamvm_core.profiling.kinds import guess_kind, is_whole, levels_of, ordered_levels
+from eduamvm_core.profiling.levels import in_order, natural_order
 from eduamvm_core.profiling.markers import blank_markers
 from eduamvm_core.profiling.profile import Reading, State
 from eduamvm_core.profiling.suspects import likely_codes, possible_range
 from eduamvm_core.settings import ColumnSettings, Kind
 
+_LARGEST = 1e100  # squares of more would overflow
+
 
 def learn_reading(answers: Answers, heading: frozenset[Hint], own: ColumnSettings, dashes_in_blocks: bool) -> Reading:
-    kind = own.kind or (Kind.ORDERED if own.order else guess_kind(answers, heading))
+    kind = own.kind or (Kind.ORDERED if own.order else guess_kind(answers, heading, own))
     mostly_numbers = answers.counts[answers.is_number].sum() > answers.counts[~answers.is_number].sum()
-    if own.blank_markers is None:
-        markers = blank_markers(answers, kind.is_numeric or (kind is Kind.CATEGORY and mostly_numbers))
-    else:
-        markers = frozenset(map(level_key, ("", *own.blank_markers)))
-    reading = Reading(kind, markers, merge_spellings=own.merge_spellings, suspects_are_blank=own.suspects == "blank")
+    reading = Reading(
+        kind,
+        blank_markers(answers, own, kind.is_numeric or (kind is Kind.CATEGORY and mostly_numbers)),
+        merge_spellings=own.merge_spellings,
+        suspects_are_blank=own.suspects == "blank",
+        suspects_are_known=own.suspects == "accept",
+    )
     if kind.is_numeric:
         dashes = own.dashes or ("ask" if dashes_in_blocks else "blank")
         return _number_reading(replace(reading, dashes=dashes), answers, heading, own)
@@ -37,14 +41,13 @@ def read_cells(answers: Answers, reading: Reading) -> tuple[Floats, Ints]:
     states = np.full(len(values), State.KNOWN, np.uint8)
     if reading.kind.is_numeric:
         values = _numbers(answers, reading)
-        low, high = reading.possible
-        values[np.isin(values, reading.codes) | (values < low) | (values > high) | np.isinf(values)] = np.nan
+        values[~_trusted(values, reading)] = np.nan
     elif reading.kind.has_levels:
         index = {key: i for i, level in enumerate(reading.levels) for key in level.keys}
         values[:] = [index.get(answers.key(i, reading.merge_spellings), np.nan) for i in range(len(values))]
     if reading.kind.is_numeric or reading.kind.has_levels:
         states[np.isnan(values)] = State.BLANK if reading.suspects_are_blank else State.SUSPECT
-    states[_marked_blank(answers, reading)] = State.BLANK
+    states[answers.among(reading.markers)] = State.BLANK
     if reading.dashes != "blank":
         dashes = answers.among(DASHES)
         values[dashes], states[dashes] = (0, State.KNOWN) if reading.dashes == "nil" else (np.nan, State.NIL)
@@ -55,10 +58,9 @@ def read_cells(answers: Answers, reading: Reading) -> tuple[Floats, Ints]:
     return np.append(values, np.nan)[answers.of_row], row_states
 
 
-def _marked_blank(answers: Answers, reading: Reading) -> Bools:
-    """The user's own markers may be numbers, such as 0."""
-    numeric = [float(marker) for marker in reading.markers if re.fullmatch(r"-?\d+(\.\d+)?", marker)]
-    return answers.among(reading.markers) | np.isin(answers.numbers, numeric)
+def _trusted(numbers: Floats, reading: Reading) -> Bools:
+    low, high = (-np.inf, np.inf) if reading.suspects_are_known else reading.possible
+    return (np.abs(numbers) < _LARGEST) & (numbers >= low) & (numbers <= high) & ~np.isin(numbers, reading.codes)
 
 
 def _numbers(answers: Answers, reading: Reading) -> Floats:
@@ -69,7 +71,7 @@ def _numbers(answers: Answers, reading: Reading) -> Floats:
 
 
 def _number_reading(reading: Reading, answers: Answers, heading: frozenset[Hint], own: ColumnSettings) -> Reading:
-    given = answers.is_number & (answers.counts > 0) & ~_marked_blank(answers, reading) & ~np.isinf(answers.numbers)
+    given = (np.abs(answers.numbers) < _LARGEST) & (answers.counts > 0) & ~answers.among(reading.markers)
     typed = answers.counts[: answers.text_count][given[: answers.text_count]].sum()
     stored = bool(answers.counts[given].sum() > 2 * typed)
     number_format = answers.column.number_format
@@ -86,11 +88,12 @@ def _number_reading(reading: Reading, answers: Answers, heading: frozenset[Hint]
         codes = likely_codes(numbers, counts)
         plain = ~np.isin(numbers, codes)
         low, high = possible_range(numbers[plain], counts[plain], heading)
-    low, high = low if own.lower is None else own.lower, high if own.upper is None else own.upper
-    trusted = numbers[~np.isin(numbers, codes) & (numbers >= low) & (numbers <= high)]
+    possible = low if own.lower is None else own.lower, high if own.upper is None else own.upper
+    reading = replace(reading, codes=codes, possible=possible)
+    trusted = numbers[_trusted(numbers, reading)]
     kind = own.kind or (Kind.INTEGER if is_whole(trusted) else Kind.NUMBER)
     decimals = min(_precision(trusted), 0) if kind is Kind.INTEGER else _precision(trusted)
-    return replace(reading, kind=kind, codes=codes, possible=(low, high), decimals=decimals)
+    return replace(reading, kind=kind, decimals=decimals)
 
 
 def _style_of_format(number_format: str) -> NumberStyle:
@@ -118,7 +121,14 @@ def _precision(numbers: Floats) -> int:
 
 
 def _level_reading(reading: Reading, answers: Answers, own: ColumnSettings) -> Reading:
-    given = (answers.counts > 0) & ~_marked_blank(answers, reading)
+    if (
+        reading.kind is Kind.ORDERED
+        and not own.kind
+        and not own.order
+        and (found := ordered_levels(answers, own, True))
+    ):
+        return replace(reading, levels=found[0], markers=found[1])
+    given = (answers.counts > 0) & ~answers.among(reading.markers)
     if own.suspects != "accept" and answers.counts[given & ~answers.is_number].sum() <= answers.counts[given].sum() / 5:
         if reading.kind is Kind.CATEGORY and not own.kind:
             given &= answers.is_number  # a stray word among codes
@@ -127,10 +137,6 @@ def _level_reading(reading: Reading, answers: Answers, own: ColumnSettings) -> R
         reading = replace(reading, codes=likely_codes(numbers, counts))
         given &= ~np.isin(answers.numbers, reading.codes)
     levels = levels_of(answers, given, own.merge_spellings)
-    if reading.kind is Kind.ORDERED:
-        ordered = natural_order(levels, letter_grades=True)
-        if not ordered and not own.kind and not own.order:  # bands, and a word such as "unknown"
-            reading = replace(reading, markers=blank_markers(answers, among_numbers=True))
-            ordered = natural_order(levels_of(answers, given & ~answers.among(reading.markers), own.merge_spellings))
-        levels = in_order(ordered or levels, own.order) if own.order else ordered or levels
+    if own.order or own.kind is Kind.ORDERED:  # the user's word holds for every level
+        levels = in_order(natural_order(levels, letter_grades=True) or levels, own.order or ())
     return replace(reading, levels=levels)

@@ -14,6 +14,7 @@ _CODES = np.array(
 )
 _SCALES = {Hint.GPA: (4, 5, 10, 20, 100), Hint.PERCENT: (100,), Hint.SCORE: (100,), Hint.AGE: (120,)}
 _FEW = 0.05
+_FAR = 20  # times the next largest value
 
 
 def likely_codes(numbers: Floats, counts: Ints) -> tuple[float, ...]:
@@ -27,13 +28,29 @@ def likely_codes(numbers: Floats, counts: Ints) -> tuple[float, ...]:
     def stands_out(code: float, count: int) -> bool:
         if code < 0:
             return bool((low >= 0 and len(rest) > 2) or code < 3 * low < 0)
-        repeated_nines = count > 1 and re.fullmatch("9{4,}", f"{code:.0f}") is not None
-        return bool(code > (high if repeated_nines else 2 * high) or code < low / 50)
+        nines = len(f"{code:.0f}") if count > 1 and re.fullmatch("9+", f"{code:.12g}") else 0
+        beyond = high if nines >= 4 else high + (high - low) / 3 if nines and count > 2 else 2 * high
+        return bool(code > min(beyond, 2 * high) or code < low / 50)
 
     return tuple(float(code) for code, n in zip(numbers[shaped], counts[shaped], strict=True) if stands_out(code, n))
 
 
 def possible_range(numbers: Floats, counts: Ints, heading: frozenset[Hint]) -> tuple[float, float]:
+    low, high = _named_scale(numbers, counts, heading)
+    most = _far_limit(numbers, counts)
+    return max(low, -most), min(high, most)
+
+
+def _far_limit(numbers: Floats, counts: Ints) -> float:
+    """The size past which a few values stand alone, as after extra zeros. One would swamp every average."""
+    order = np.argsort(np.abs(numbers), kind="stable")[np.count_nonzero(numbers == 0) :]
+    sizes, up_to = np.abs(numbers[order]), np.cumsum(counts[order])
+    above = up_to[-1:] - up_to[:-1]
+    gaps = (sizes[1:] > _FAR * sizes[:-1]) & (above <= np.maximum(0.02 * up_to[-1:], 1)) & (up_to[:-1] >= 7)
+    return float(_FAR * sizes[gaps.argmax()]) if gaps.any() else np.inf
+
+
+def _named_scale(numbers: Floats, counts: Ints, heading: frozenset[Hint]) -> tuple[float, float]:
     """The scale that the heading names, where nearly all values agree with it."""
 
     def holds(beyond: Floats) -> bool:

@@ -58,12 +58,13 @@ def checked_cell(column: ColumnProfile, typed: str | float) -> Cell:
 
 def _overlaid(column: Column, cells: Mapping[int, Cell]) -> Column:
     numbers, codes, marks = column.numbers.copy(), column.text_codes.astype(np.int32), column.marks.copy()
-    texts = []
+    texts = column.texts.tolist()
     for row, cell in cells.items():
-        numbers[row], codes[row] = (cell, -1) if isinstance(cell, float) else (np.nan, len(column.texts) + len(texts))
         marks[row] = Mark.VERIFIED | (Mark.BOOLEAN if isinstance(cell, bool) else 0)
-        if not isinstance(cell, float):
-            texts.append(str(cell).upper() if isinstance(cell, bool) else cell)
-    return replace(
-        column, numbers=numbers, text_codes=codes, marks=marks, texts=np.append(column.texts, np.array(texts, object))
-    )
+        if isinstance(cell, str | bool):
+            text = cell if isinstance(cell, str) else str(cell).upper()
+            texts += [] if text in texts else [text]
+            numbers[row], codes[row] = np.nan, texts.index(text)
+        else:
+            numbers[row], codes[row] = cell, -1
+    return replace(column, numbers=numbers, text_codes=codes, marks=marks, texts=np.array(texts, object))
