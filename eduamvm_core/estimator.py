@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from eduamvm_core.frames import table_of, with_changes
+from eduamvm_core.frames import declared, table_of, with_changes
 from eduamvm_core.imputation.engine import Engine, Sheet
 from eduamvm_core.imputation.filling import fill_values
 from eduamvm_core.plan import Plan
@@ -23,6 +23,7 @@ from eduamvm_core.sheets.changes import ColumnChanges
 class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Fills each column of a DataFrame by the method that suits it. Known cells never change.
 
+    The result has the input's index and dtypes. A numpy array comes back as an array.
     Identifiers, dates, free text, blanks that do not apply and rows with nothing to go on stay blank.
 
     Parameters
@@ -62,12 +63,14 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         frame = pd.DataFrame(X)
         if frame.empty:
             raise ValueError(f"There is nothing to learn from in a table of shape {frame.shape}.")
+        given = self.settings or Settings()
         settings = msgspec.structs.replace(
-            self.settings or Settings(),
+            given,
+            columns=declared(frame) | given.columns,
             strategy=Strategy(self.strategy),
             method=self.method,
             use_sensitive=self.use_sensitive,
-            seed=Settings().seed if self.random_state is None else int(self.random_state),
+            seed=given.seed if self.random_state is None else int(self.random_state),
         )
         profile = profile_table(table_of(frame), settings)
         self._engine, self._labels = Engine(profile, settings), frame.columns
@@ -78,23 +81,24 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
             self.feature_names_in_ = np.array(frame.columns, object)
         return self
 
-    def fit_transform(self, X: Any, y: object = None) -> pd.DataFrame:
-        return self.fit(X)._filled(pd.DataFrame(X), self._engine.sheet, self._plan)
+    def fit_transform(self, X: Any, y: object = None) -> Any:
+        return _like(X, self.fit(X)._filled(pd.DataFrame(X), self._engine.sheet, self._plan))
 
-    def transform(self, X: Any) -> pd.DataFrame:
+    def transform(self, X: Any) -> Any:
         """Fill new rows from what `fit` learned. They teach it nothing."""
         check_is_fitted(self)
-        frame = pd.DataFrame(X) if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=self._labels)
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=self._labels)
         if not frame.columns.equals(self._labels):
-            if different := frame.columns.symmetric_difference(self._labels, sort=False).tolist():
-                raise ValueError(f"The columns differ from those seen in fit: {different}")
-            return self.transform(frame[self._labels])
+            different = frame.columns.symmetric_difference(self._labels, sort=False).tolist()
+            if different or frame.columns.has_duplicates or self._labels.has_duplicates:
+                raise ValueError(f"The columns differ from those seen in fit: {different or frame.columns.tolist()}")
+            frame = frame[self._labels]
         if frame.empty:
-            return frame.copy()
+            return _like(X, frame.copy())
         engine = self._engine
         sheet = engine.sheet_of(read_like(engine.profile, table_of(frame)))
         # A column that was complete in `fit` is tested, on the rows of `fit`, only once it needs filling.
-        return self._filled(frame, sheet, plan_by_tests(engine, self._plan, sheet=sheet))
+        return _like(X, self._filled(frame, sheet, plan_by_tests(engine, self._plan, sheet=sheet)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -106,3 +110,7 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         filled = fill_values(self._engine, plan, sheet).items()
         changes = [ColumnChanges(j, rows, spelled(columns[j].reading, values)) for j, (rows, values) in filled]
         return with_changes(frame, (change for change in changes if change.cells))
+
+
+def _like(given: object, frame: pd.DataFrame) -> Any:
+    return frame.to_numpy(copy=True) if isinstance(given, np.ndarray) else frame

@@ -1,14 +1,16 @@
 """A pandas frame as a table, and fills back into a copy of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eduamvm_core.settings import ColumnSettings, Kind
 from eduamvm_core.sheets.changes import ColumnChanges
-from eduamvm_core.table import Column, Mark, Table
+from eduamvm_core.table import Cell, Column, Mark, Table
 
 
 def table_of(frame: pd.DataFrame) -> Table:
@@ -16,43 +18,68 @@ def table_of(frame: pd.DataFrame) -> Table:
     return Table(columns, np.arange(len(frame)) + 2)
 
 
+def declared(frame: pd.DataFrame) -> dict[str, ColumnSettings]:
+    """What categorical dtypes say that the cells alone do not: an order, or that numbers are codes."""
+    settings = {}
+    for name, dtype in frame.dtypes[~frame.columns.duplicated(keep=False)].items():
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            order = (f"{level:.15g}" if isinstance(level, float) else str(level) for level in dtype.categories)
+            settings[str(name)] = ColumnSettings(order=tuple(order))
+        elif isinstance(dtype, pd.CategoricalDtype) and pd.api.types.is_numeric_dtype(dtype.categories):
+            settings[str(name)] = ColumnSettings(kind=Kind.CATEGORY)
+    return settings
+
+
 def with_changes(frame: pd.DataFrame, changes: Iterable[ColumnChanges]) -> pd.DataFrame:
     filled = frame.copy()
     for change in changes:
-        series = frame.iloc[:, change.column]
-        cells = pd.Series(np.array(change.cells, object), dtype=object)
+        series = frame.iloc[:, change.column].copy()
         try:
-            updated = series.copy()
-            updated.iloc[change.rows] = cells.astype(series.dtype if _can_hold(series, cells) else object).array
+            series.iloc[change.rows] = _typed(change.cells, series)
         except (TypeError, ValueError):  # new rows, whose column was all blank or lacks this level
-            updated = series.astype(object)
-            updated.iloc[change.rows] = cells.to_numpy()
-        filled.isetitem(change.column, updated.array)
+            series = series.astype(object)
+            series.iloc[change.rows] = np.array(change.cells, object)
+        filled.isetitem(change.column, series)  # type: ignore[arg-type]  # an array of objects would be re-typed
     return filled
 
 
-def _can_hold(series: "pd.Series[Any]", cells: "pd.Series[Any]") -> bool:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return bool(cells.isin(series.dtype.categories).all())
-    return pd.api.types.is_numeric_dtype(series) != isinstance(cells.iloc[0], str)
+def _typed(cells: Sequence[Cell], series: "pd.Series[Any]") -> Any:
+    """The cells in the column's own dtype, and each level as the very object that the column holds it by."""
+    if not _is_numeric(series):
+        held = series.cat.categories if isinstance(series.dtype, pd.CategoricalDtype) else series.dropna().unique()
+        by_cell = {_cell(value): value for value in held}
+        cells = [by_cell.get(cell, cell) for cell in cells]
+    elif not isinstance(cells[0], float):
+        raise TypeError("not a number")
+    values = pd.Series(np.array(cells, object), dtype=object)
+    return values.to_numpy() if isinstance(series.dtype, pd.CategoricalDtype) else values.astype(series.dtype).array
+
+
+def _is_numeric(series: "pd.Series[Any]") -> bool:
+    return pd.api.types.is_numeric_dtype(series) and not pd.api.types.is_bool_dtype(series)
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    return float(value) if isinstance(value, Real | Decimal) else str(value) or None
 
 
 def _column(name: str, position: int, series: "pd.Series[Any]") -> Column:
     marks = np.zeros(len(series), np.uint8)
-    if pd.api.types.is_numeric_dtype(series) and not pd.api.types.is_bool_dtype(series):
+    if _is_numeric(series):
         numbers = series.to_numpy(float, na_value=np.nan)
-        if series.dtype == np.float32:  # or 3.38 would have eight decimals
-            numbers = series.to_numpy().astype(str).astype(float)
+        if str(series.dtype).lower() in ("float32", "float[pyarrow]"):  # or 3.38 would have eight decimals
+            numbers = numbers.astype(np.float32).astype(str).astype(float)
         return Column(name, position, numbers, np.full(len(series), -1, np.int32), np.empty(0, object), marks)
 
     codes, found = pd.factorize(series)
-    cells = [*found.tolist(), None]  # the last stands for the missing, whose code is -1
-    is_boolean = np.array([isinstance(cell, bool | np.bool_) for cell in cells])
-    is_number = np.array([isinstance(cell, Real) for cell in cells]) & ~is_boolean
-    is_date = np.array([hasattr(cell, "isoformat") for cell in cells])
-    is_text = ~is_number & np.array([cell not in (None, "") for cell in cells])
-    numbers = np.array([cell if number else np.nan for cell, number in zip(cells, is_number, strict=True)], float)
-    texts = [str(cells[i]).upper() if is_boolean[i] else str(cells[i]) for i in np.flatnonzero(is_text)]
+    cells = [*map(_cell, found), None]  # the last stands for the missing, whose code is -1
+    is_boolean = np.array([isinstance(cell, bool) for cell in cells])
+    is_text = np.array([isinstance(cell, str | bool) for cell in cells])
+    is_date = np.array([*(hasattr(value, "isoformat") for value in found), False])
+    numbers = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
+    texts = [str(cells[i]).upper() if is_boolean[i] else cells[i] for i in np.flatnonzero(is_text)]
     marks = (is_boolean * Mark.BOOLEAN.value + is_date * Mark.DATE.value).astype(np.uint8)[codes]
     text_codes = np.where(is_text, np.cumsum(is_text) - 1, -1).astype(np.int32)[codes]
     return Column(name, position, numbers[codes], text_codes, np.array(texts, object), marks)

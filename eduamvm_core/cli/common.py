@@ -42,7 +42,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--header-row", type=whole_number(1), metavar="N", help=tr("the first row of headings"))
     add("--range", metavar="A2:G99", help=tr("the data below the headings"))
     add("--encoding", help=tr("of a CSV file, such as cp1251"))
-    add("--decimal", choices=".,", metavar="MARK", help=tr("the decimal mark, where 1.500 could mean two things"))
+    add("--decimal", choices=(".", ","), metavar="MARK", help=tr("the decimal mark, where 1.500 could mean two things"))
     add("--settings", type=Path, metavar="FILE", help=tr("a settings file, as the window saves it"))
     add("--seed", type=whole_number(0), metavar="N", help=tr("for everything random (default: 42)"))
     add("--use-sensitive", action="store_true", help=tr("fill and learn from sex, ethnicity and the like"))

@@ -7,11 +7,14 @@ from msgspec.structs import replace
 
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.messages import tr
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg, tr
 from eduamvm_core.methods.registry import METHODS
+from eduamvm_core.reports.completed import check_completed_name
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.settings import Strategy
 from eduamvm_core.sheets.saving import check_destination
+from eduamvm_core.sheets.source import audit_path_beside
 from eduamvm_core.use_cases import export_completed, fill_blanks, save_filled
 
 
@@ -27,10 +30,20 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--overwrite-source", action="store_true", help=tr("allow OUT to be FILE itself"))
 
 
+def _check_names(a: argparse.Namespace) -> None:
+    """Before any work, so that a bad name leaves nothing half done."""
+    audits = [a.audit, audit_path_beside(a.output) if a.output.name else None]
+    common.refuse_to_overwrite(a.file, None if a.overwrite_source else a.output, a.completed, *audits)
+    if a.completed:
+        check_completed_name(a.completed)
+        if a.completed.resolve() in [path.resolve() for path in (a.output, *audits) if path]:
+            raise UserError(msg("The completed tables need a different name from the spreadsheet and its audit."))
+
+
 def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
     opened, settings = common.opened_with_settings(a)
-    common.refuse_to_overwrite(a.file, None if a.overwrite_source else a.output, a.audit, a.completed)
+    _check_names(a)
     check_destination(a.output, opened.table)
     settings = replace(settings, **common.given(strategy=a.strategy and Strategy(a.strategy), method=a.method))
     fills = fill_blanks(opened.profile, settings, progress)

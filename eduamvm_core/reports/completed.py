@@ -19,6 +19,11 @@ from eduamvm_core.sheets.exports import write_csv
 from eduamvm_core.table import Cell, Table
 
 
+def check_completed_name(path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise UserError(msg("The completed tables are saved as one CSV file, so its name has to end in .csv."))
+
+
 def write_completed_tables(
     path: Path,
     table: Table,
@@ -28,8 +33,7 @@ def write_completed_tables(
     count: int,
     progress: Progress,
 ) -> None:
-    if path.suffix.lower() != ".csv":
-        raise UserError(msg("The completed tables are saved as one CSV file, so its name has to end in .csv."))
+    check_completed_name(path)
     known = []
     for j, (cells, column) in enumerate(zip(table.columns, profile.columns, strict=True)):
         if column.kind.is_numeric or column.kind.has_levels:
