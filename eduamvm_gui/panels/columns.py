@@ -62,15 +62,18 @@ class ColumnsPanel(QWidget):
         self._area.verticalScrollBar().setValue(0)
 
     def _choose(self, strategy: Strategy) -> None:
-        self._document.revise(tr("Change the strategy"), replace(self._document.settings, strategy=strategy))
+        settings = replace(self._document.settings, strategy=strategy, method=None)
+        self._document.revise(tr("Change the strategy"), settings)
         self._show_strategy()
 
     def _show_strategy(self) -> None:
-        chosen = self._document.settings.strategy
+        chosen, method = self._document.settings.strategy, self._document.settings.method
         for strategy, switch in self.strategies.items():
-            switch.setChecked(strategy is chosen)
+            switch.setChecked(strategy is chosen and not method)
         self._about.setText(
-            tr("Tries several methods on this file's known cells, and keeps the most accurate for each column.")
+            tr("One method is set for the whole table: {method}.", method=label(method))
+            if method
+            else tr("Tries several methods on this file's known cells, and keeps the most accurate for each column.")
             if chosen is Strategy.TESTED
             else tr("Follows the EDU-AMVM paper's rule table, by each column's category and severity.")
         )
