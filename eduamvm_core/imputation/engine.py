@@ -13,6 +13,7 @@ from eduamvm_core.imputation.relations import find_relations
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import method_by_id
 from eduamvm_core.methods.training import Training
+from eduamvm_core.profiling.gates import has_something
 from eduamvm_core.profiling.profile import Profile, State
 from eduamvm_core.settings import Settings
 
@@ -98,6 +99,6 @@ class Engine:
         sheet = Sheet(known, deduced_by, blank & (deduced_by < 0), prints)
         for column in columns:  # whoever has a wage is employed
             if column.gate and column.gate.by in self.position and profile.columns[column.gate.by].kind.has_levels:
-                closed = (column.states == State.KNOWN, [int(level) for level in column.gate.values])
+                closed = (has_something(column), [int(level) for level in column.gate.values])
                 sheet.ruled_out.setdefault(self.position[column.gate.by], []).append(closed)
         return sheet

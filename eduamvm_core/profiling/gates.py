@@ -5,12 +5,14 @@ from math import lgamma, log
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints
+from eduamvm_core.arrays import Bools, Ints
+from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import ColumnProfile, Gate, State
 
 _MOST_GROUPS = 30
 _EXCEPTIONS = 0.02  # a few who answered although it does not apply to them
 _FALSE_ALARMS = 1e-3  # for each column, over all the groups tried
+_EXPECTED = 0.05  # the same for pay by employment, which a short list could not prove otherwise
 
 
 class GateFinder:
@@ -27,33 +29,43 @@ class GateFinder:
                 at = np.minimum(np.searchsorted(values, column.values), len(values) - 1)
                 group = np.where(values[at] == column.values, at, len(values))
                 self._groups[j] = values.tolist(), group.astype(np.uint8)
-        self._threshold = log(_FALSE_ALARMS / max(sum(len(values) for values, _ in self._groups.values()), 1))
+        self._hints = {j: hints(column.name) for j, column in columns.items()}
 
     def gate(self, target: int) -> Gate | None:
-        states = self._columns[target].states
-        blank = np.flatnonzero(states == State.BLANK)
+        column = self._columns[target]
+        blank = np.flatnonzero(column.states == State.BLANK)
         if len(blank) < 4:
             return None
-        found = [self._by(j, blank, np.flatnonzero(states == State.KNOWN)) for j in self._groups if j != target]
+        rows = blank, np.flatnonzero(column.states == State.KNOWN), np.flatnonzero(has_something(column))
+        found = [self._by(j, self._threshold(target, j), *rows) for j in self._groups if j != target]
         best = max(found, key=lambda pair: (pair[0], self._columns[pair[1].by].name.casefold()), default=None)
         return best[1] if best and best[0] else None
 
-    def _by(self, j: int, blank: Ints, known: Ints) -> tuple[int, Gate]:
+    def _threshold(self, target: int, j: int) -> float:
+        expected = Hint.PAY in self._hints[target] and Hint.WORK in self._hints[j]
+        return log((_EXPECTED if expected else _FALSE_ALARMS / len(self._groups)) / len(self._groups[j][0]))
+
+    def _by(self, j: int, threshold: float, blank: Ints, known: Ints, having: Ints) -> tuple[int, Gate]:
         """The gate that column `j` would give, and how many blanks it explains."""
         values, group = self._groups[j]
-        blanks = np.bincount(group[blank], minlength=len(values) + 1)[:-1]
-        answered = np.bincount(group[known], minlength=len(values) + 1)[:-1]
-        silent = np.flatnonzero((blanks > 0) & (answered <= _EXCEPTIONS * blanks))
-        sure = [g for g in silent if _log_chance(blanks[g], answered[g], len(blank), len(known)) < self._threshold]
+        blanks, answered, have = (np.bincount(group[r], minlength=len(values) + 1)[:-1] for r in (blank, known, having))
+        silent = np.flatnonzero((blanks > answered) & (have <= _EXCEPTIONS * blanks))
+        sure = [g for g in silent if _log_chance(blanks[g], answered[g], len(blank), len(known)) < threshold]
         if sure:  # small groups, such as the retired, need less proof once the column is known to be the reason
             others = len(blank) - blanks[sure].sum()
-            rate = (others + 1) / (others + len(known) + 1)
+            rate = (others + 1) / (others + len(known) - answered[sure].sum() + 1)
             sure = [g for g in silent if g in sure or rate ** blanks[g] < 0.02]
             # A real reason splits applicants cleanly. Groups that are nearly silent too show mere neglect.
             sizes = blanks + answered
             nearly_silent = set(np.flatnonzero((sizes >= 8) & (blanks > 0.7 * sizes))) - set(sure)
             sure = [] if rate > 0.5 or nearly_silent else sure
         return int(blanks[sure].sum()), Gate(j, tuple(values[g] for g in sure))
+
+
+def has_something(column: ColumnProfile) -> Bools:
+    """The known cells, less the zeros that some type where a question does not apply."""
+    known: Bools = column.states == State.KNOWN
+    return known & (column.values != 0) if column.kind.is_numeric else known
 
 
 def _log_chance(blanks: int, answers: int, all_blanks: int, all_answers: int) -> float:

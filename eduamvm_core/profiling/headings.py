@@ -42,6 +42,8 @@ class Hint(Enum):
         anak semester credit* sks age umur usia year* tahun hour* jam day days hari distance jarak rank* peringkat"""
     MONEY = """*income* penghasilan* pendapatan* gaji* *salar* wage* upah fee fees tuition biaya cost* price harga
         amount balance saldo grant loan* rent ukt spp expens* pengeluaran uang rp"""
+    PAY = "wage* *salar* pay earning* gaji* upah"
+    WORK = "employ* unemploy* work* job* placed occupation bekerja kerja pekerjaan status"
     SCORE = "grade nilai score skor mark marks rating akreditasi accreditation"
     GPA = "*gpa ipk ip indeks+prestasi"
     PERCENT = "% percent percentage pct persen persentase"

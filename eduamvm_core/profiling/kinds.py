@@ -45,7 +45,7 @@ def guess_kind(answers: Answers, heading: frozenset[Hint], own: ColumnSettings) 
     few = len(set(answers.words[words])) + numbers.sum() <= MOST_BANDS
     if words.any() and few and not strays and ordered_levels(answers, own, bool(heading & {Hint.SCORE, Hint.GPA})):
         return Kind.ORDERED
-    if share >= 0.8 or (share >= 0.4 and numbers.sum() >= 3 * words.sum()):
+    if share >= 0.8 or (numbers.sum() >= 3 * words.sum() and (share >= 0.4 or numbers.sum() > _MOST_COUNTED)):
         return _kind_of_numbers(answers, numbers, heading)
     return _kind_of_words(answers, given, heading)
 

@@ -121,6 +121,13 @@ def test_a_blank_that_does_not_apply_stays_with_its_reason():
     assert filled(wages(), settings_for("Wage", always_applies=True, method="knn")).table["Wage"].notna().all()
 
 
+def test_a_short_list_or_some_zeros_do_not_hide_that_a_wage_does_not_apply():
+    assert filled(wages(21)[3:]).table["Wage"].count() == 6
+    table = wages()
+    table.loc[table.index[table["Status"] == "Studying"][:10], "Wage"] = 0
+    assert filled(table, method="knn").fills.total == 3
+
+
 def test_whoever_has_a_wage_is_employed_and_no_wage_rests_on_a_guess():
     done = filled(blanked(wages(), [9, 12, 13], "Status"), method="mean")
     assert done.table["Status"][[9, 12]].tolist() == ["Employed"] * 2

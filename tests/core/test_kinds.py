@@ -15,6 +15,7 @@ KINDS = [
     ("GPA", [3.1, 2.75, 3.9, 3.0], Kind.NUMBER),
     ("Credits", ["20", "40", "144", "60"], Kind.INTEGER),
     ("Attendance", ["85%", "90.5%", "100%"], Kind.NUMBER),
+    ("Wage", SCATTERED[:20] + ["not working"] * 60, Kind.INTEGER),
     ("Dependants", [0, 1] * 10, Kind.INTEGER),
     ("Employed", [0, 1] * 10, Kind.CATEGORY),
     ("Employed", [True, False] * 10, Kind.CATEGORY),
