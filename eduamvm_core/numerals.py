@@ -16,7 +16,8 @@ UNITS = r"%|km|kg|cm|m|va|watt|sks|orang|org|anak|tahun|thn|th|bulan|years?|yrs?
 _NUMERAL = re.compile(
     rf"""\s*(?P<bracket>\()?(?P<sign>[-+−])?(?P<prefix>{CURRENCY}\s*)?(?P<late_sign>[-−])?
     (?P<digits>9{{1,3}}(?:[\s'’]999)+(?:[.,]9+)?|9[9.,]*(?<![.,])|[.,]9+)(?P<exponent>e[-+]?9{{1,3}})?
-    (?P<suffix>(?:[.,]-)?\s*(?P<unit>{CURRENCY}|{UNITS}|{"|".join(MULTIPLIERS)})|[.,]-)?(?(bracket)\))\s*""",
+    (?P<suffix>(?:[.,]-)?\s*(?P<unit>{CURRENCY}|{UNITS}|{"|".join(MULTIPLIERS)})|[.,]-)?
+    (?P<last_sign>-)?(?(bracket)\))\s*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _GROUPED = re.compile(r"9{1,3}(?:[^9]999)+|9{1,2}(?:,99)+,999")  # the second is the Indian lakh
@@ -127,7 +128,7 @@ def _shape(outline: str) -> _Shape | None:
     return _Shape(
         digits=slice(match.start("digits"), max(match.end("digits"), match.end("exponent"))),
         whole_digits=whole.count("9"),
-        negative=bool(match["bracket"] or match["late_sign"] or match["sign"] in ("-", "−")),
+        negative=bool(match["bracket"] or match["late_sign"] or match["last_sign"] or match["sign"] in ("-", "−")),
         style=style,
         doubtful_mark=doubtful,
         currency={"idr": "rp", "usd": "$", "us$": "$", "eur": "€", "gbp": "£"}.get(money, money),
