@@ -38,9 +38,9 @@ def conclusion(study: Study) -> str:
     if len(study.design.methods) == 1:
         return tr("Only {method} was tried, so there is nothing to compare it with.", method=method)
     if not others:
-        return tr("Fill with “{method}”: it changes the model's errors least.", method=method)
+        return tr("Fill with “{method}”: overall, it changes a model's errors least.", method=method)
     return tr(
-        "Fill with “{method}”: it ties with {others} on the model's errors, and changes its uncertainty least.",
+        "Fill with “{method}”: it ties with {others} on a model's errors, and changes its uncertainty least.",
         method=method,
         others=listing(others) if len(others) < 3 else plural("{count} other", "{count} others", len(others)),
     )
@@ -55,7 +55,9 @@ def how_measured(study: Study) -> str:
     used = [what_was_used(scope) for scope in study.scopes]
     if len(used) > 1:
         used = [msg("{table}: {used}", table=s.table, used=own) for s, own in zip(study.scopes, used, strict=True)]
-    return str(sentences([how, *used]))
+    clear = any(ranking.p < SIGNIFICANT for ranking in study.rankings if ranking.measure is study.measures[0])
+    doubt = [] if clear else [msg("The methods' errors do not differ significantly, so their order may be luck.")]
+    return str(sentences([how, *doubt, *used]))
 
 
 def what_was_used(scope: Scope) -> Message:
@@ -82,8 +84,10 @@ def what_was_used(scope: Scope) -> Message:
 
 def duration(seconds: float) -> Message:
     """As roughly as an estimate deserves."""
+    if seconds < 8:
+        return msg("a few seconds")
     if seconds < 55:
-        return msg("about {seconds} seconds", seconds=max(10 * round(seconds / 10), 10))
+        return msg("about {seconds} seconds", seconds=10 * round(seconds / 10))
     if seconds < 90 * 60:
         return plural("about {count} minute", "about {count} minutes", round(seconds / 60))
     return plural("about {count} hour", "about {count} hours", round(seconds / 3600))
@@ -117,7 +121,8 @@ def _context_name(study: Study, context: Context) -> str:
 
 def _figure(value: float, beside: float) -> str:
     """To as many places as give `beside` three digits."""
-    return f"{value:,.{int(np.clip(2 - np.floor(np.log10(max(beside, 1e-9))), 0, 6))}f}"
+    places = int(np.clip(2 - np.floor(np.log10(beside or 1)), 0, 6))
+    return f"{value:,.{places}f}"
 
 
 def _ranking(study: Study, title: str, distances: Callable[[Measure], Floats], caption: str) -> ResultTable:
@@ -128,7 +133,8 @@ def _ranking(study: Study, title: str, distances: Callable[[Measure], Floats], c
         meaning = msg("How far it is from the model trained on undamaged data: the median over the five levels.")
         explained[tr("{measure}, distance", measure=name)] = str(sentences([_MEANINGS[measure], meaning]))
         explained[tr("{measure}, rank", measure=name)] = tr("1 is the closest to the undamaged model.")
-        columns += [[_figure(d, own.max()) for d in own], [str(1 + np.count_nonzero(own < d)) for d in own]]
+        ranks = [1 + np.count_nonzero(own < d * (1 - 1e-9)) for d in own]  # accuracies often tie but for rounding
+        columns += [[_figure(d, own.max()) for d in own], [str(rank) for rank in ranks]]
     rows = [
         [str(label(study.design.methods[m])), *(column[m] for column in columns)]
         for m in np.argsort(distances(study.measures[0]), kind="stable")

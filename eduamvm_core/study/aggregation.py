@@ -42,3 +42,14 @@ def recommend(study: Study) -> Recommendation:
     level = {study.design.methods[m] for m in np.flatnonzero(distances <= distances.min() + margin)}
     best, *others = (name for name, _ in study.ranked(summed(study.contexts, uncertainty)) if name in level)
     return Recommendation(best, tuple(others))
+
+
+def deciding_context(study: Study) -> Context:
+    """Where the recommended method is furthest ahead of the average one."""
+    best = study.design.methods.index(recommend(study).method)
+
+    def lead(context: Context) -> float:
+        distances = summed([context], study.measures[0])
+        return float(distances.mean() - distances[best])
+
+    return max(study.contexts, key=lead)

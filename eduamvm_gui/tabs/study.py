@@ -8,11 +8,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg, sentences, tr
+from eduamvm_core.messages import Message, msg, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.palette import Palette
 from eduamvm_core.reports.study import conclusion, duration, how_measured, model_name, study_tables, what_was_used
-from eduamvm_core.study.aggregation import recommend
+from eduamvm_core.study.aggregation import deciding_context, recommend
 from eduamvm_core.study.design import Design
 from eduamvm_core.study.experiment import check, run_study
 from eduamvm_core.study.models import Measure
@@ -62,7 +62,7 @@ class StudyTab(QWidget):
         self.context = Choice([], name=tr("Model in the charts"))
         self.context.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.context.activated.connect(self._show_charts)
-        self.charts, self.tables = [Chart("study performance", 300), Chart("study uncertainty", 300)], TableBrowser(380)
+        self.charts, self.tables = [Chart("study performance", 300), Chart("study uncertainty", 300)], TableBrowser(390)
         for chart in self.charts:
             chart.failed.connect(document.failed)
             chart.said.connect(document.said)
@@ -81,7 +81,7 @@ class StudyTab(QWidget):
         asking = text(tr("Column to predict"), wrap=False), self.target, self.effort
         controls = row(*asking, self.start, self.cancel, self.estimate)
         self._problem_frame = frame(row(self.problem, margin=GAP), "bad-news")
-        layout = stack(controls, self._problem_frame, self.headline, self.detail, self._body, None)
+        layout = stack(controls, self._problem_frame, self.headline, self.detail, self._body, None, gap=GAP + 4)
         layout.setContentsMargins(0, GAP + 4, 0, 0)
         page.setLayout(layout)
         self.setLayout(stack(scrolling(page)))
@@ -132,6 +132,7 @@ class StudyTab(QWidget):
     def _show(self, study: Study) -> None:
         self.study = study
         self.context.offer((context, model_name(context)) for context in study.contexts)
+        self.context.choose(deciding_context(study))
         self.tables.show_tables(study_tables(study))
         self._show_charts()
         self._refresh()
@@ -171,11 +172,12 @@ class StudyTab(QWidget):
             self._offer(recommend(study).method)
         else:
             headline = tr("Studying each method…") if running else tr("Will you build a model on the filled table?")
-            how = msg(
-                "Find the method that disturbs it least. Known cells are hidden and filled by each method, and a model "
+            detail = tr(
+                "To find the method that disturbs a model least, known cells are hidden and filled by each. A model "
                 "trained on the result is compared with one trained on undamaged data. Your table does not change."
             )
-            detail = str(sentences([how, what_was_used(self._subject.scope)]) if self._subject else how)
+            if self._subject:
+                detail += f"\n\n{what_was_used(self._subject.scope)}"
         self.headline.setText(headline)
         self.detail.setText(detail)
         self.problem.setText(str(self._trouble or ""))

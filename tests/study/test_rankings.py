@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from eduamvm_core.charts.study import completeness_chart
-from eduamvm_core.reports.study import conclusion
+from eduamvm_core.reports.study import conclusion, how_measured
 from eduamvm_core.study import significance
-from eduamvm_core.study.aggregation import by_model, by_table, recommend, summed
+from eduamvm_core.study.aggregation import by_model, by_table, deciding_context, recommend, summed
 from eduamvm_core.study.design import Design
 from eduamvm_core.study.models import Measure
 from eduamvm_core.study.result import Context, Study
@@ -43,10 +43,20 @@ def test_uncertainty_does_not_outweigh_a_clear_lead_in_error():
     assert recommend(study(context([3, 1, 1.5], doubts=[0, 2, 1]))).method == "knn"
 
 
+def test_a_lead_that_may_be_luck_is_called_so():
+    def words(errors):
+        one = context(errors)
+        return how_measured(replace(study(one), rankings=(significance.tested_ranking(one, Measure.RMSE, METHODS),)))
+
+    assert "may be luck" in words([1.1, 1, 1.2])
+    assert "may be luck" not in words([9, 1, 3])
+
+
 def test_a_table_of_prices_counts_no_more_than_any_other():
     prices, others = context([3, 2, 1], unit=1e5), context([3, 1, 4], table="b")
     both = study(prices, others, context([1, 1, 1], model="catboost", table="b"))
     assert summed([prices, others], Measure.RMSE) == pytest.approx([6, 3, 5])
+    assert deciding_context(both) is others
     assert [len(group) for group in by_table(both)] == [1, 2]
     assert [len(group) for group in by_model(both)] == [2, 1]
 
