@@ -17,7 +17,7 @@ Comparison = Literal[">=", ">", "<=", "<"]
 Places = Annotated[int, msgspec.Meta(ge=0)]
 
 
-class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Like `settings.Choices`, which cannot be imported here because the settings hold a policy."""
 
 

@@ -98,10 +98,11 @@ def _row(line: Line, table: Table, identity: Identity) -> int:
     heading = identity.headings[0]
     identifier = display(line.get(level_key(heading))).strip()
     rows = identity.rows_of(identifier)
-    if len(rows) > 1 or not identifier:  # only then does the row count, since the table may have been sorted
-        rows = [row for row in rows if row in at_number] or rows * 2
-    if len(rows) == 1:
+    if len(rows) == 1 and identifier:
         return rows[0]
+    # The row only chooses among equal identifiers, since the table may have been sorted.
+    if at_number and at_number[0] in rows:
+        return int(at_number[0])
     if not identifier:
         raise UserError(msg("It gives no {heading}.", heading=heading))
     if rows:

@@ -84,12 +84,11 @@ class Contest:
         settled = column.basis < Basis.ESTIMATED
         settled_score[settled] += measure.points(column.best[settled])
         self.surely_failed[settled] |= ~measure.passes(column.best[settled])
-        if (stated := measure.not_applicable) and j != self.rubric.group_by:
+        if stated := measure.not_applicable:
             exempt = column.basis == Basis.NOT_APPLICABLE
             settled_score[exempt] += stated[0]
             self.surely_failed[exempt] |= not stated[1]
-            settled |= exempt
-        still_open = ~settled[column.rows]
+        still_open = column.open_cells(measure)[column.rows]
         drawn = column.drawn if still_open.all() else column.drawn[still_open]
         self.parts[j] = Part(column.rows[still_open], measure.points(drawn), measure.passes(drawn))
 

@@ -1,9 +1,11 @@
 """A policy applied to a pool: the one call that the window and the command line make."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from eduamvm_core.arrays import Bools
 from eduamvm_core.awards.contest import Contest
 from eduamvm_core.awards.pool import Pool
 from eduamvm_core.awards.ranking import Ranking, Verdict, rank
@@ -19,6 +21,11 @@ class Decision:
     rubric: Rubric
     ranking: Ranking
     requests: tuple[Request, ...]
+
+    @cached_property
+    def open_cells(self) -> dict[int, Bools]:
+        """For each column that decides."""
+        return {j: self.pool.columns[j].open_cells(measure) for j, measure in self.rubric.measures.items()}
 
     @property
     def worth_asking(self) -> int:

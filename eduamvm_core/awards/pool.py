@@ -12,7 +12,7 @@ import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.awards.calculated import calculated_from_gaps
-from eduamvm_core.awards.rubric import find_column
+from eduamvm_core.awards.rubric import Measure, find_column
 from eduamvm_core.imputation.draws import draws
 from eduamvm_core.imputation.encoding import fingerprints
 from eduamvm_core.imputation.fills import Fills
@@ -55,6 +55,11 @@ class Plausible:
         place = np.full(len(self.best), -1)
         place[self.rows] = np.arange(len(self.rows))
         return place
+
+    def open_cells(self, measure: Measure) -> Bools:
+        """Those whose worth has to be drawn: all that are not known, unless the policy says what they score."""
+        stated = (self.basis == Basis.NOT_APPLICABLE) & (measure.not_applicable is not None)
+        return np.asarray((self.basis >= Basis.ESTIMATED) & ~stated)
 
     def at(self, rows: Ints, which: Ints) -> Floats:
         """The rows' values in some draws. The two are broadcast together."""

@@ -1,7 +1,7 @@
 """A policy read against a table: checked, completed, and turned into what each column's values are worth."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +29,7 @@ class Measure:
     column: ColumnProfile
     criteria: tuple[Criterion, ...]
     conditions: tuple[Condition, ...]
+    groups: bool  # whether the places are shared out by it
 
     def points(self, values: Floats) -> Floats:
         return sum((c.weight * self._unweighted(c, values) for c in self.criteria), np.zeros(values.shape))
@@ -45,7 +46,7 @@ class Measure:
     @property
     def not_applicable(self) -> tuple[float, bool] | None:
         """What "does not apply" scores and whether it passes, if the policy says."""
-        if any(part.not_applicable is None for part in (*self.criteria, *self.conditions)):
+        if self.groups or any(part.not_applicable is None for part in (*self.criteria, *self.conditions)):
             return None
         points = 0.0
         for criterion in self.criteria:
@@ -80,11 +81,11 @@ class Rubric:
             raise UserError(msg("Choose at least one criterion to rank by, with a weight above 0."))
         self.profile = profile
         self.policy = policy = replace(policy, criteria=tuple(map(self._completed, policy.criteria)))
+        self.group_by = find_column(profile, policy.group_by) if policy.group_by else None
         self.measures = {find_column(profile, name): self._measure(name) for name in policy.deciding_columns}
         self.tie_breaks = [(find_column(profile, part.column), part.better) for part in policy.tie_breaks]
         for j, _ in self.tie_breaks:
             _need_order(profile.columns[j])
-        self.group_by = find_column(profile, policy.group_by) if policy.group_by else None
         self.groups: tuple[str, ...] = ("",)
         self.places: Ints = np.array([policy.places])
         if self.group_by is not None:
@@ -115,11 +116,9 @@ class Rubric:
         for condition in conditions:
             if not condition.among:
                 _need_numbers(column)
-            elif not by_level(column, dict.fromkeys(condition.among, 1)):
-                raise UserError(
-                    msg("Nobody’s {column} is {answers}.", column=column.name, answers=_some(condition.among))
-                )
-        return Measure(column, criteria, conditions)
+            else:
+                need_answers(column, condition.among)
+        return Measure(column, criteria, conditions, j == self.group_by)
 
     def _set_groups(self, column: ColumnProfile) -> None:
         _need_levels(column)
@@ -211,6 +210,12 @@ def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, 
         if named:
             found[i] = by_label.get(level.label, named[0])
     return found
+
+
+def need_answers(column: ColumnProfile, answers: Sequence[str]) -> None:
+    """At least one of them."""
+    if not by_level(column, dict.fromkeys(answers, 1)):
+        raise UserError(msg("Nobody’s {column} is {answers}.", column=column.name, answers=_some(answers)))
 
 
 def _need_levels(column: ColumnProfile) -> None:

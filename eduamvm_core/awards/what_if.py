@@ -25,9 +25,9 @@ class WhatIf:
 
 
 def shiftable_columns(decision: Decision) -> list[int]:
-    """The number columns that count and have blanks."""
-    measures, columns = decision.rubric.measures, decision.pool.columns
-    return [j for j, measure in measures.items() if measure.column.kind.is_numeric and len(columns[j].rows)]
+    """The number columns that count and have blanks, those with the most first."""
+    counts = {j: cells.sum() for j, cells in decision.open_cells.items() if cells.any()}
+    return sorted((j for j in counts if decision.rubric.measures[j].column.kind.is_numeric), key=lambda j: -counts[j])
 
 
 def what_if(decision: Decision, j: int, change: float, progress: Progress = SILENT) -> WhatIf:

@@ -25,7 +25,7 @@ def cut_off_chart(decision: Decision, group: int = 0, palette: Palette = LIGHT) 
         Verdict.IN: (palette.good, "o"),
         Verdict.DEPENDS: (palette.series[4], "D"),
         Verdict.OUT: (palette.muted, "x"),
-        Verdict.INCOMPLETE: (palette.bad, "s"),
+        Verdict.INCOMPLETE: (palette.series[3], "s"),
     }
     with new_figure(palette, (7.2, 3.4)) as figure:
         axes = figure.add_subplot()

@@ -144,7 +144,7 @@ def _data(words: AwardWords) -> dict[str, Any]:
         **{key: np.where(incomplete, np.nan, getattr(ranking, key)) for key in ("score", "low", "high")},
     }
     if decision.rubric.group_by is not None:
-        columns["group"] = np.array(decision.rubric.groups)[ranking.group]
+        columns["group"] = np.array([words.group(row) for row in range(len(words.table))], object)
     lines = zip(*(column[ranking.order].tolist() for column in columns.values()), strict=True)
     return {
         "conclusion": conclusion(decision),

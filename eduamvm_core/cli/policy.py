@@ -6,7 +6,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from eduamvm_core.awards.rubric import find_column, plain_number, typed_number
+from eduamvm_core.awards.rubric import by_level, find_column, need_answers, plain_number, typed_number
 from eduamvm_core.cli import common
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
@@ -101,9 +101,14 @@ def _points(column: ColumnProfile, text: str) -> Criterion:
     points = {answer: plain_number(n) for answer, n in (_split(item, ":") for item in text.split(";") if item.strip())}
     rest = points.pop(_THE_REST, None)
     if column.reading.levels:
-        others = {} if rest is None else {level.label: rest for level in column.reading.levels}
-        named = {answer.casefold() for answer in points}
-        return Criterion(column.name, points={k: v for k, v in others.items() if k.casefold() not in named} | points)
+        # A stored policy may name answers that this year's file lacks, but here that is a slip of the keys.
+        for answer in points:
+            need_answers(column, [answer])
+        named = by_level(column, points)
+        others = {
+            level.label: rest for i, level in enumerate(column.reading.levels) if i not in named and rest is not None
+        }
+        return Criterion(column.name, points=points | others)
     bands = [Band(typed_number(column, limit), n) for limit, n in points.items()]
     return Criterion(column.name, bands=(*bands, *([] if rest is None else [Band(None, rest)])))
 

@@ -49,7 +49,7 @@ def _ranking(words: AwardWords, progress: Progress) -> Rows:
     sources = {basis: str(word) for basis, word in BASES.items()}
     scores = np.column_stack([ranking.score, ranking.low, ranking.high]).round(words.decimals + 2).tolist()
     for row in progress.over(ranking.order.tolist(), msg("Saving")):
-        line: list[Cell] = [rubric.groups[ranking.group[row]]] if rubric.group_by is not None else []
+        line: list[Cell] = [words.group(row)] if rubric.group_by is not None else []
         line += [float(ranking.rank[row]), *words.identity.cells(row), float(words.table.row_numbers[row])]
         rests_on = words.rests_on(row)
         line += [_place(bool(ranking.placed[row]), bool(rests_on)), words.verdict(row)]

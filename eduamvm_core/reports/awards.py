@@ -18,6 +18,7 @@ from eduamvm_core.imputation.reasons import percent
 from eduamvm_core.messages import either, listing, msg, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.sheets.grid import display
 from eduamvm_core.table import Table
 
 NONE = "–"
@@ -80,9 +81,9 @@ def cautions(decision: Decision) -> list[str]:
     if count := incomplete.sum():
         said.append(str(plural("{count:,} applicant is incomplete.", "{count:,} applicants are incomplete.", count)))
     for j, measure in rubric.measures.items():
+        bases = decision.pool.columns[j].basis[incomplete & decision.open_cells[j]]
         for basis, remedy in _REMEDIES.items():
-            count = np.count_nonzero(decision.pool.columns[j].basis[incomplete] == basis)
-            if count and not (basis is Basis.NOT_APPLICABLE and measure.not_applicable and j != rubric.group_by):
+            if count := np.count_nonzero(bases == basis):
                 applicants = plural("{count:,} applicant", "{count:,} applicants", count)
                 said.append(str(replace(remedy, params={"column": measure.column.name, "applicants": applicants})))
     if ranking.places and (spare := int(rubric.places.sum()) - ranking.places):
@@ -135,6 +136,12 @@ class AwardWords:
         unmoved = ranking.chance[row] in (0, 1) and not ranking.open_cells[row]
         return show_chance(float(ranking.chance[row]), bool(unmoved or ranking.ineligible[row]))
 
+    def group(self, row: int) -> str | None:
+        """None where it was neither known nor filled: the applicant is then only listed with the largest group."""
+        decision, by = self.decision, self.decision.rubric.group_by
+        unknown = by is None or np.isnan(decision.pool.columns[by].best[row])
+        return None if unknown else decision.rubric.groups[decision.ranking.group[row]]
+
     def verdict(self, row: int) -> str:
         ranking = self.decision.ranking
         return tr("Not eligible") if ranking.ineligible[row] else str(VERDICTS[Verdict(ranking.verdict[row])])
@@ -144,14 +151,18 @@ class AwardWords:
         decision = self.decision
         if decision.ranking.ineligible[row]:
             return ""
-        bases = {j: Basis(decision.pool.columns[j].basis[row]) for j in decision.rubric.measures}
-        own = [f"{self._columns[j].name} ({BASES[basis]})" for j, basis in bases.items() if basis >= Basis.ESTIMATED]
-        if decision.ranking.open_cells[row]:
-            return str(listing(own))
+        names: dict[Basis, list[str]] = {}
+        for j, cells in decision.open_cells.items():
+            if cells[row]:
+                names.setdefault(Basis(decision.pool.columns[j].basis[row]), []).append(self._columns[j].name)
+        if names:
+            return "; ".join(f"{listing(own)} ({BASES[basis]})" for basis, own in names.items())
         return tr("Other applicants’ blanks") if self._on_others[row] else ""
 
     def now(self, request: Request) -> str:
         """What stands in for the true value."""
+        if request.basis is Basis.SUSPECT:
+            return tr("Suspect: {value}", value=display(self.table.columns[request.column].cell(request.row)))
         if request.basis is not Basis.ESTIMATED:
             return str(BASES[request.basis]).capitalize()
         best = self.decision.pool.columns[request.column].best[request.row]

@@ -14,7 +14,7 @@ def fairness_conclusion(fairness: Fairness) -> str:
         return tr("There are not two groups of {least} or more applicants to compare.", least=SMALLEST_GROUP)
     lowest, *_, highest = sorted(fairness.groups, key=lambda group: group.award_rate)
     return tr(
-        "The share who get a place runs from {low:.0%} ({lowest}) to {high:.0%} ({highest}).",
+        "The share who get a place runs from {low:.1%} ({lowest}) to {high:.1%} ({highest}).",
         low=lowest.award_rate,
         lowest=lowest.name,
         high=highest.award_rate,

@@ -11,10 +11,10 @@ from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, shiftable_columns,
 from eduamvm_core.messages import msg, tr
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.fairness import fairness_table
+from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, row, stack, text, tip
-from eduamvm_gui.widgets.figures import ResultTableView
 
 _CHOICE_WIDTH = 260
 
@@ -26,7 +26,7 @@ class _Check(QWidget):
         super().__init__()
         self._session = session
         self._words: AwardWords | None = None
-        self.sentence, self.view = text(role="strong"), ResultTableView()
+        self.sentence, self.view = text(role="strong"), ListView()
         self.setContentsMargins(0, GAP, 0, 0)
         session.changed.connect(self._follow)
 
@@ -64,8 +64,7 @@ class WhatIfPage(_Check):
             signal.connect(self._suppose)
 
     def _start(self, words: AwardWords) -> None:
-        decision = words.decision
-        columns = sorted(shiftable_columns(decision), key=lambda j: -len(decision.pool.columns[j].rows))
+        columns = shiftable_columns(words.decision)
         self.column.offer((j, words.table.columns[j].name) for j in columns)
         self._controls.setVisible(bool(columns))
         if columns:
@@ -98,7 +97,9 @@ class FairnessPage(_Check):
         self.grouping.activated.connect(self._compare)
         top = row(self.sentence, text(tr("Compare"), wrap=False), self.grouping)
         top.setStretch(0, 1)
-        self.setLayout(stack(top, self.view, self.caption))
+        layout = stack(top, self.view, self.caption)
+        layout.setStretchFactor(self.view, 1)
+        self.setLayout(layout)
 
     def _start(self, words: AwardWords) -> None:
         document, pool, profile = self._session.document, words.decision.pool, words.decision.rubric.profile

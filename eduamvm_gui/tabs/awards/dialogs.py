@@ -1,17 +1,19 @@
 """The parts of a policy that need more room than the form has."""
 
 from collections.abc import Iterable
+from itertools import chain, pairwise
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from eduamvm_core.awards.rubric import by_level, floor_and_cap, has_order, holds_numbers, plain_number, typed_number
+from eduamvm_core.awards.rubric import by_level, floor_and_cap, has_order, holds_numbers, plain_number
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
 from eduamvm_core.policy import Band, Comparison, Condition, Criterion, Policy
 from eduamvm_core.profiling.profile import ColumnProfile, State
-from eduamvm_core.reports.policy import COMPARISONS, show_number
+from eduamvm_core.reports.policy import COMPARISONS
 from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.tabs.awards.fields import LimitBox
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, OneLine, button, check_box, row, scrolling, stack, text
 
@@ -44,6 +46,8 @@ class CriterionDialog(FormDialog):
             shares.append((criterion.not_applicable or 0, f"{criterion.not_applicable:.0%}"))
         self.not_applicable = _not_applicable(self, column, shares, criterion.not_applicable)
         self._show_page()
+        if box := self._pages[self.way.value].findChild(QLineEdit):
+            box.setFocus()
 
     def value(self) -> Criterion:
         column, old, way = self._column, self._criterion, self.way.value
@@ -55,11 +59,11 @@ class CriterionDialog(FormDialog):
             return replace(new, points={label: _points(edit) for label, edit in self.points.items()})
         if way == "bands":
             used = [(limit, points) for limit, points in self.bands if (limit.text() + points.text()).strip()]
-            bands = [Band(typed_number(column, limit.text()), _points(points)) for limit, points in used]
+            bands = [Band(limit.value, _points(points)) for limit, points in used]
             return replace(new, bands=(*bands, Band(None, _points(self.rest))))
         if not holds_numbers(column):
             return new
-        floor, cap = (typed_number(column, e.text()) if e.text().strip() else None for e in (self.floor, self.cap))
+        floor, cap = (box.value if box.text().strip() else None for box in (self.floor, self.cap))
         floor, cap = floor_and_cap(column, replace(new, floor=floor, cap=cap))
         return replace(new, floor=floor, cap=cap)
 
@@ -74,7 +78,7 @@ class CriterionDialog(FormDialog):
         if not holds_numbers(column):
             order = " < ".join(level.label for level in column.reading.levels)
             return text(tr("The answers are equal steps apart, in this order: {order}", order=order), "muted")
-        self.floor, self.cap = (QLineEdit(show_number(column, end)) for end in floor_and_cap(column, self._criterion))
+        self.floor, self.cap = (LimitBox(column, end) for end in floor_and_cap(column, self._criterion))
         page, form = _form([(tr("Floor"), self.floor), (tr("Cap"), self.cap)])
         about = tr(
             "Values beyond these score as the floor or the cap does, so one extreme value reorders nobody. "
@@ -91,7 +95,7 @@ class CriterionDialog(FormDialog):
 
     def _bands_page(self) -> QWidget:
         *bands, last = self._criterion.bands or (None,)
-        self.bands: list[tuple[QLineEdit, QLineEdit]] = []
+        self.bands: list[tuple[LimitBox, QLineEdit]] = []
         self.rest, self._band_rows = _points_box(last.points if last else None, tr("Above that")), stack()
         for band in bands or (None, None):
             self._add_band(band)
@@ -100,10 +104,14 @@ class CriterionDialog(FormDialog):
         return page
 
     def _add_band(self, band: Band | None = None) -> None:
-        limit = QLineEdit("" if not band or band.up_to is None else show_number(self._column, band.up_to))
+        limit = LimitBox(self._column, band.up_to if band else None)
         limit.setAccessibleName(tr("Up to and including"))
         self.bands.append((limit, _points_box(band.points if band else None, tr("Band {n}", n=len(self.bands) + 1))))
         self._band_rows.addLayout(row(text(tr("Up to and including"), wrap=False), *self.bands[-1]))
+        if self.isVisible():  # a later band would otherwise come after the buttons
+            for first, second in pairwise([*chain(*self.bands), self.rest]):
+                self.setTabOrder(first, second)
+            limit.setFocus()
 
 
 class ConditionDialog(FormDialog):
@@ -112,7 +120,7 @@ class ConditionDialog(FormDialog):
         self._column = column
         self.form.addRow(text(tr("Eligible only if {column} is", column=column.name), "strong"))
         self.test = Choice(COMPARISONS.items(), old.test if old else usual, tr("Comparison"))
-        self.limit = QLineEdit(show_number(column, old.value) if old and old.value is not None else "")
+        self.limit = LimitBox(column, old.value if old else None)
         self.limit.setAccessibleName(tr("Limit"))
         self.answers = {}
         if column.reading.levels:
@@ -130,7 +138,7 @@ class ConditionDialog(FormDialog):
     def value(self) -> Condition:
         name, not_applicable = self._column.name, self.not_applicable.value
         if not self.answers:
-            return Condition(name, self.test.value, typed_number(self._column, self.limit.text()), (), not_applicable)
+            return Condition(name, self.test.value, self.limit.value, (), not_applicable)
         if among := tuple(label for label, box in self.answers.items() if box.isChecked()):
             return Condition(name, among=among, not_applicable=not_applicable)
         raise UserError(msg("Tick at least one answer."))

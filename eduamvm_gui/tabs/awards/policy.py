@@ -6,19 +6,20 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QLayout, QSpinBox, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QSignalBlocker
+from PySide6.QtWidgets import QFrame, QLayout, QSpinBox, QToolButton, QWidget
 
 from eduamvm_core.awards.rubric import can_be_used, find_column, floor_and_cap, has_order, holds_numbers
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import tr
 from eduamvm_core.policy import Condition, Criterion, Direction, Policy, TieBreak
 from eduamvm_core.profiling.headings import Hint, hints
-from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
 from eduamvm_core.reports.policy import DIRECTIONS, requirement, scale, scoring
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards.dialogs import ConditionDialog, CriterionDialog, GroupPlacesDialog
+from eduamvm_gui.tabs.awards.fields import ColumnButton, WeightBox
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, OneLine, button, clear, frame, row, scrolling, stack, text, tip, with_role
@@ -36,12 +37,13 @@ class PolicyForm(QFrame):
         self.places.setKeyboardTracking(False)
         self.places.setAccessibleName(tr("Places"))
         self.places.valueChanged.connect(lambda places: self._set(replace(self._policy, places=places), shown=True))
-        self.per = _narrow(Choice([], name=tr("Places are counted")))
+        self.per = Choice([], name=tr("Places are counted"))
+        self.per.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.per.activated.connect(self._choose_groups)
-        self.each_group = button(tr("Different numbers…"), self._edit_groups, "link")
-        self.add_criterion = self._adder(tr("Add a criterion…"), self._new_criterion)
-        self.add_condition = self._adder(tr("Add a condition…"), self._new_condition)
-        self.add_tie_break = self._adder(tr("Add a tie-break…"), self._new_tie_break)
+        self.each_group = button("", self._edit_groups, "link")
+        self.add_criterion = ColumnButton(tr("Add a criterion"), self._new_criterion)
+        self.add_condition = ColumnButton(tr("Add a condition"), self._new_condition)
+        self.add_tie_break = ColumnButton(tr("Add a tie-break"), self._new_tie_break)
         self._lists = {field: stack(gap=GAP // 2) for field in ("criteria", "conditions", "tie_breaks")}
 
         page, places = QWidget(), row(self.places, self.per)
@@ -96,40 +98,19 @@ class PolicyForm(QFrame):
     def _adjust(self, field: str, place: int, **changes: object) -> None:
         self._put(field, place, replace(getattr(self._policy, field)[place], **changes), shown=True)
 
-    def _section(self, title: str, adder: Choice, field: str) -> QLayout:
+    def _section(self, title: str, adder: ColumnButton, field: str) -> QLayout:
         return stack(row(text(title, "strong", wrap=False), None, adder), self._lists[field], gap=GAP // 2)
-
-    def _adder(self, title: str, add: Callable[[ColumnProfile], None]) -> Choice:
-        adder = _narrow(Choice([], name=title))
-        adder.setMinimumWidth(160)
-
-        def chosen() -> None:
-            column = adder.value
-            adder.choose(None)
-            if column:
-                add(column)
-
-        adder.activated.connect(chosen)
-        return adder
 
     def _rebuild(self, profile: Profile, policy: Policy) -> None:
         usable = [column for column in profile.columns if can_be_used(column)]
-        ordered = [column for column in usable if has_order(column)]
-        for adder, columns in (
-            (self.add_criterion, usable),
-            (self.add_condition, usable),
-            (self.add_tie_break, ordered),
-        ):
-            _offer(adder, [(None, adder.accessibleName()), *((column, column.name) for column in columns)])
+        self.add_criterion.columns = self.add_condition.columns = usable
+        self.add_tie_break.columns = [column for column in usable if has_order(column)]
         groupings = [column.name for column in usable if 1 < len(column.reading.levels) <= _MOST_GROUPS]
         names = dict.fromkeys([*groupings, *filter(None, [policy.group_by])])
-        _offer(self.per, [(None, tr("in all")), *((name, tr("in each {column}", column=name)) for name in names)])
+        self.per.offer([(None, tr("in all")), *((name, tr("in each {column}", column=name)) for name in names)])
         self.per.choose(policy.group_by)
         self.each_group.setVisible(policy.group_by in groupings)
-        if policy.group_places:
-            self.each_group.setText(tr("Some groups have their own…"))
-        else:
-            self.each_group.setText(tr("Different numbers…"))
+        self.each_group.setText(tr("Some have their own number…") if policy.group_places else tr("Vary by group…"))
         with QSignalBlocker(self.places):
             self.places.setValue(min(policy.places, self.places.maximum()))
         for field, make in (("criteria", self._criterion), ("conditions", self._condition), ("tie_breaks", self._tie)):
@@ -154,7 +135,7 @@ class PolicyForm(QFrame):
             points = scoring(column, criterion) if criterion.points or criterion.bands else tr("none yet")
             times = "" if criterion.weight == 1 else f"{criterion.weight:g} × "
             return _block(row(name, edit, remove), OneLine(times + tr("Points: {points}", points=points), "muted"))
-        weight = _Weight(criterion.weight, tr("Weight of {column}", column=column.name))
+        weight = WeightBox(criterion.weight, tr("Weight of {column}", column=column.name))
         weight.valueChanged.connect(lambda value: self._adjust("criteria", place, weight=value))
         controls = row(
             self._direction("criteria", place, criterion.better), None, text(tr("Weight"), wrap=False), weight
@@ -192,7 +173,7 @@ class PolicyForm(QFrame):
         if holds_numbers(column):
             floor, cap = floor_and_cap(column, criterion)
             criterion = replace(criterion, floor=floor, cap=cap)
-        if has_order(column):
+        if has_order(column) and not column.count(State.NOT_APPLICABLE):
             self._put("criteria", None, criterion)
         else:
             self._ask_criterion(column, criterion, None)
@@ -217,23 +198,6 @@ class PolicyForm(QFrame):
             _ask(dialog, lambda places: self._set(replace(self._policy, group_places=places)))
 
 
-class _Weight(QDoubleSpinBox):
-    def __init__(self, weight: float, name: str) -> None:
-        super().__init__(decimals=4, maximum=max(weight, 9999), singleStep=5 if weight > 5 else 0.1)
-        self.setValue(weight)
-        self.setKeyboardTracking(False)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setFixedWidth(72)
-        self.setAccessibleName(name)
-        self.setToolTip(tip(tr("The points that the best value earns. The worst earns none.")))
-
-    def textFromValue(self, value: float) -> str:
-        return f"{value:g}".replace(".", self.locale().decimalPoint())
-
-    def wheelEvent(self, event: QEvent) -> None:
-        event.ignore()  # scrolling the form must not change a weight
-
-
 def _usual_direction(column: ColumnProfile) -> Direction:
     """Scholarships go to low incomes and high marks."""
     return "lower" if Hint.MONEY in hints(column.name) else "higher"
@@ -246,17 +210,6 @@ def _ask(dialog: FormDialog, chosen: Callable[[Any], object]) -> None:
 
 def _block(*lines: QWidget | QLayout) -> QLayout:
     return stack(*lines, gap=2, margin=GAP - 2)
-
-
-def _narrow(choice: Choice) -> Choice:
-    """A long heading widens the open list, not the form."""
-    choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return choice
-
-
-def _offer(choice: Choice, options: list[tuple[object, str]]) -> None:
-    choice.offer(options)
-    choice.view().setMinimumWidth(min(choice.view().sizeHintForColumn(0) + 3 * GAP, 520))
 
 
 def _capital(words: str) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.messages import msg, tr
@@ -14,18 +14,18 @@ from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
 from eduamvm_gui.tabs.awards.checks import FairnessPage, WhatIfPage
+from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.policy import PolicyForm
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.tabs.awards.verify import VerifyPage
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, button, frame, row, scrolling, stack, text
 from eduamvm_gui.widgets.chart import Chart
-from eduamvm_gui.widgets.figures import ResultTableView
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_CHART_HEIGHTS = (190, 340)
+_CHART_HEIGHTS = (200, 380)
 
 
 class AwardsTab(QWidget):
@@ -44,14 +44,15 @@ class AwardsTab(QWidget):
         self.chart.failed.connect(document.failed)
         self.chart.said.connect(document.said)
 
-        self.policy, self.ranking = PolicyForm(self.session), ResultTableView()
+        self.policy, self.ranking = PolicyForm(self.session), ListView()
         self.verify, self.what_if = VerifyPage(self.session), WhatIfPage(self.session)
         self.fairness, self.pages = FairnessPage(self.session), QTabWidget()
         self.pages.addTab(self.verify, tr("To verify"))
         self.pages.addTab(self.ranking, tr("Ranking"))
         self.pages.addTab(self.what_if, tr("What if"))
         self.pages.addTab(self.fairness, tr("Fairness"))
-        self.pages.setMinimumHeight(220)
+        self.pages.setMinimumHeight(200)
+        self.pages.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
 
         top, page = row(self.headline, self.group, self.export), QWidget()
         top.setStretch(0, 1)
@@ -70,7 +71,7 @@ class AwardsTab(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         least, most = _CHART_HEIGHTS
-        self.chart.setFixedHeight(min(max(self.height() * 3 // 8, least), most))
+        self.chart.setFixedHeight(min(max(self.height() * 3 // 7, least), most))
 
     def _follow(self) -> None:
         """Nothing is drawn or ranked for a tab that nobody is looking at."""

@@ -15,9 +15,11 @@ from eduamvm_core.sheets.grid import display
 from eduamvm_core.use_cases import Opened
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.session import Session
+from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import OneLine, button, row, stack, text, tip, with_role
-from eduamvm_gui.widgets.figures import ResultTableView
+from eduamvm_gui.widgets.figures import LEFT, RIGHT
 
 
 class VerifyPage(QWidget):
@@ -25,8 +27,8 @@ class VerifyPage(QWidget):
         super().__init__()
         self._session = session
         self._words: AwardWords | None = None
-        self.view, self.answer, self.note = ResultTableView(), QLineEdit(), OneLine(role="muted")
-        self.answer.setFixedWidth(130)
+        self.view, self.answer, self.note = ListView(), QLineEdit(), OneLine()
+        self.answer.setFixedWidth(120)
         self.answer.setPlaceholderText(tr("True value"))
         self.answer.setAccessibleName(tr("True value"))
         self.answer.returnPressed.connect(self._enter)
@@ -36,11 +38,11 @@ class VerifyPage(QWidget):
         self.count.setToolTip(tip(tr("How many applicants go on the request sheet, from the top of this list.")))
         self.request = button(tr("Request sheet…"), self._export)
         self.merge = button(tr("Merge answers…"), self._merge)
-        controls = row(self.answer, self.enter, self.note, self._ask, self.count, self.request, self.merge)
+        controls = row(self.note, self.answer, self.enter, self._ask, self.count, self.request, self.merge)
+        controls.insertSpacing(3, 3 * GAP)
         self.setLayout(stack(self.view, controls))
         self.view.selectionModel().currentRowChanged.connect(self._name_the_cell)
         self.view.activated.connect(lambda: self.answer.setFocus())
-        self.answer.textEdited.connect(self._name_the_cell)
         session.changed.connect(self._refresh)
 
     @property
@@ -74,8 +76,10 @@ class VerifyPage(QWidget):
         request, words = self._chosen, self._words
         if request and words:
             who, column = words.identity.label(request.row), words.table.columns[request.column].name
-            self.note.setText(tr("{applicant}: {column}", applicant=who, column=column))
+            self.note.setAlignment(RIGHT)
+            self.note.setText(tr("{column} of {applicant}:", applicant=who, column=column))
         else:
+            self.note.setAlignment(LEFT)
             self.note.setText(tr("Nothing needs verifying: no blank changes who gets a place."))
 
     def _enter(self) -> None:

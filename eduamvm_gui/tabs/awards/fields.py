@@ -1,0 +1,70 @@
+"""The small controls of the policy form."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton
+
+from eduamvm_core.awards.rubric import typed_number
+from eduamvm_core.messages import tr
+from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.reports.policy import show_number
+from eduamvm_gui.widgets.basic import tip, with_role
+
+_LONGEST_NAME = 480  # pixels
+
+
+class ColumnButton(QPushButton):
+    """Opens a menu of `columns`."""
+
+    def __init__(self, title: str, chosen: Callable[[ColumnProfile], object]) -> None:
+        super().__init__(f"+ {title}", autoDefault=False)
+        self.columns: Sequence[ColumnProfile] = ()
+        self.choices = QMenu(self)
+        self.choices.triggered.connect(lambda action: chosen(self.columns[action.data()]))
+        self.clicked.connect(self._offer)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        with_role(self, "link")
+
+    def _offer(self) -> None:
+        self.choices.clear()
+        for place, column in enumerate(self.columns):
+            name = self.fontMetrics().elidedText(
+                " ".join(column.name.split()), Qt.TextElideMode.ElideMiddle, _LONGEST_NAME
+            )
+            self.choices.addAction(name.replace("&", "&&")).setData(place)
+        self.choices.popup(self.mapToGlobal(self.rect().bottomLeft()))
+
+
+class WeightBox(QDoubleSpinBox):
+    def __init__(self, weight: float, name: str) -> None:
+        super().__init__(decimals=4, maximum=max(weight, 9999), singleStep=5 if weight > 5 else 0.1)
+        self.setValue(weight)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFixedWidth(72)
+        self.setAccessibleName(name)
+        self.setToolTip(tip(tr("The points that the best value earns. The worst earns none.")))
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:g}".replace(".", self.locale().decimalPoint())
+
+    def wheelEvent(self, event: QEvent) -> None:
+        event.ignore()  # scrolling the form must not change a weight
+
+
+class LimitBox(QLineEdit):
+    """A number written as its column's cells are."""
+
+    def __init__(self, column: ColumnProfile, number: float | None) -> None:
+        self._column, self._number = column, number
+        self._shown = "" if number is None else show_number(column, number)
+        super().__init__(self._shown)
+
+    @property
+    def value(self) -> float:
+        """Exactly what it was, unless it has been changed. May raise `UserError`."""
+        if self._number is not None and self.text() == self._shown:
+            return self._number
+        return typed_number(self._column, self.text())

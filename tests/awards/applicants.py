@@ -1,0 +1,77 @@
+"""Made-up applicants, and a short way from rows to a decision."""
+
+import csv
+from dataclasses import dataclass
+
+import numpy as np
+
+from eduamvm_core.awards.decision import Decision, decide
+from eduamvm_core.awards.identity import Identity
+from eduamvm_core.awards.pool import draw_pool
+from eduamvm_core.awards.rubric import Rubric
+from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.policy import Criterion, Policy
+from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.settings import Settings
+from eduamvm_core.sheets.source import open_source
+from eduamvm_core.use_cases import Opened, fill_blanks, read_source
+
+NEED_AND_MERIT = Policy(20, (Criterion("Income", 60, "lower"), Criterion("GPA", 40)))
+QUICK = Settings(method="knn")
+
+
+def made_up(count=120, blanks=0.2, seed=0):
+    """A dictionary for each applicant. The first two are always complete."""
+    random, rows = np.random.default_rng(seed), []
+    for i in range(count):
+        wealth, ability, *noise = random.normal(size=5)
+        hidden = (random.random(2) < (blanks, blanks / 2)) & (i > 1)
+        rows.append(
+            {
+                "Student no": f"{7001 + 3 * i:06}",
+                "Faculty": ("Arts", "Law", "Science")[i % 3],
+                "Sex": "FM"[int(random.integers(2))],
+                "Housing": "Rented" if wealth + noise[0] < 0 else "Owned",
+                "Dependants": int(np.clip(round(3 - wealth + noise[1]), 0, 8)),
+                "Test": round(70 + 8 * ability + 4 * noise[2]),
+                "GPA": "" if hidden[1] else round(float(np.clip(3.1 + 0.3 * ability, 2, 4)), 2),
+                "Income": "" if hidden[0] else int(round(np.exp(14.7 + 0.45 * wealth), -4)),
+            }
+        )
+    return rows
+
+
+def write_rows(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+@dataclass
+class Round:
+    opened: Opened
+    fills: Fills
+    decision: Decision
+
+    @property
+    def ranking(self):
+        return self.decision.ranking
+
+    @property
+    def words(self):
+        return AwardWords(self.decision, self.opened.table, Identity(self.opened.table, self.opened.profile))
+
+    def column(self, name):
+        return [column.name for column in self.opened.table.columns].index(name)
+
+    def winners(self):
+        return set(np.flatnonzero(self.ranking.placed).tolist())
+
+
+def award(path, policy=NEED_AND_MERIT, verified=None, settings=QUICK):
+    opened = read_source(open_source(path), settings, verified or {})
+    fills = fill_blanks(opened.profile, settings)
+    pool = draw_pool(opened.source, opened.table, opened.profile, fills, policy.columns, settings.seed)
+    return Round(opened, fills, decide(pool, Rubric(opened.profile, policy)))

@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from eduamvm_core.awards.contest import Contest
+from eduamvm_core.awards.decision import decide
+from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.awards.rubric import Rubric
+from eduamvm_core.policy import Band, Condition, Criterion, Policy, TieBreak
+from eduamvm_core.reports.awards import cautions, conclusion
+from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
+
+EVERYTHING = Policy(
+    6,
+    (Criterion("Income", 6, "lower"), Criterion("GPA", 4), Criterion("Housing", points={"Rented": 1, "Owned": 0})),
+    (Condition("GPA", ">=", 2.8),),
+    "Faculty",
+    tie_breaks=(TieBreak("Test"),),
+)
+
+
+@pytest.fixture(scope="module")
+def gappy(tmp_path_factory):
+    rows = made_up()
+    for row in rows[3::11]:
+        row["Faculty"] = ""
+    for row in rows[4::7]:
+        row["Test"] = ""
+    return award(write_rows(tmp_path_factory.mktemp("awards") / "a.csv", rows), EVERYTHING)
+
+
+def test_a_complete_table_is_ranked_by_the_weighted_sum(tmp_path):
+    rows = made_up(blanks=0)
+    done = award(write_rows(tmp_path / "a.csv", rows))
+
+    def scaled(name):
+        values = np.array([row[name] for row in rows])
+        floor, cap = np.percentile(values, (2, 98))
+        return np.clip((values - floor) / (cap - floor), 0, 1)
+
+    score = 60 * (1 - scaled("Income")) + 40 * scaled("GPA")
+    assert done.ranking.score == pytest.approx(score)
+    assert done.winners() == set(np.argsort(-score)[:20])
+    assert set(done.ranking.chance) == {0, 1}
+    assert conclusion(done.decision) == "All 20 places are settled."
+    assert not done.decision.requests
+
+
+def test_stored_floors_and_caps_keep_one_extreme_value_from_moving_other_scores(tmp_path):
+    rows = made_up(blanks=0)
+    before = award(write_rows(tmp_path / "a.csv", rows))
+    rows[0]["Income"] = 80_000_000
+    after = award(write_rows(tmp_path / "a.csv", rows), before.decision.rubric.policy)
+    assert (after.ranking.score[1:] == before.ranking.score[1:]).all()
+
+
+def test_ranks_go_by_chance_and_verdicts_by_its_thresholds(tmp_path):
+    done = award(write_rows(tmp_path / "a.csv", made_up()))
+    ranking = done.ranking
+    keys = list(zip(ranking.chance[ranking.order], ranking.score[ranking.order], strict=True))
+    assert keys == sorted(keys, reverse=True)
+    assert ranking.chance.sum() == pytest.approx(20)
+    assert ((ranking.verdict == Verdict.IN) == (ranking.chance >= 0.95)).all()
+    assert ((ranking.verdict == Verdict.OUT) == (ranking.chance <= 0.05)).all()
+    assert (ranking.rests_on_others & (ranking.verdict == Verdict.DEPENDS)).any()
+    settled = ranking.settled
+    assert conclusion(done.decision) == f"{settled} of 20 places are settled; {20 - settled} depend on missing data."
+
+
+@given(st.integers(1, 45), st.sampled_from([0, 1, 30]), st.sampled_from([2.0, 3.0, 3.6]), st.booleans())
+def test_each_draw_is_awarded_as_a_plain_sort_would(gappy, places, weight, least, grouped):
+    criteria = (Criterion("Income", weight, "lower"), Criterion("GPA", bands=(Band(3, 0), Band(None, 2))))
+    conditions, group_by = (Condition("GPA", ">=", least),), "Faculty" if grouped else None
+    policy = replace(EVERYTHING, places=places, criteria=criteria, conditions=conditions, group_by=group_by)
+    pool = gappy.decision.pool
+    few = type(pool)(
+        {j: type(c)(c.basis, c.best, c.rows, c.drawn[:, :4]) for j, c in pool.columns.items()}, 4, pool.twin
+    )
+    contest, everyone = Contest(few, Rubric(gappy.opened.profile, policy)), np.arange(len(pool.twin))
+    for draw in range(4):
+        gpa, test, faculty = (few.columns[gappy.column(n)].at(everyone, draw) for n in ("GPA", "Test", "Faculty"))
+        ranked = sorted(everyone[gpa >= least], key=lambda i: (-contest.scores[i, draw], -test[i], i))
+        lists = [[i for i in ranked if faculty[i] == g] for g in range(3)] if grouped else [ranked]
+        assert set(np.flatnonzero(contest.wins[:, draw])) == {i for own in lists for i in own[:places]}
+
+
+def test_the_order_of_the_rows_changes_nothing(tmp_path):
+    rows = made_up()
+    rows[7]["Dependants"] = rows[30]["Dependants"] = 999
+    policy = replace(NEED_AND_MERIT, criteria=(*NEED_AND_MERIT.criteria, Criterion("Dependants", 7)))
+    order = np.random.default_rng(3).permutation(len(rows))
+    one = award(write_rows(tmp_path / "a.csv", rows), policy)
+    other = award(write_rows(tmp_path / "b.csv", [rows[i] for i in order]), policy)
+    assert other.ranking.chance == pytest.approx(one.ranking.chance[order])
+    assert [(order[r.row], r.tipping) for r in other.decision.requests] == [
+        (r.row, r.tipping) for r in one.decision.requests
+    ]
+
+
+def test_identical_applicants_have_identical_chances_and_tipping_values(tmp_path):
+    rows = made_up()
+    twin = rows[0] | {"Income": "", "GPA": 3.4, "Test": 78, "Housing": "Rented", "Dependants": 4}
+    rows += [twin | {"Student no": f"00900{i}"} for i in range(3)]
+    done = award(write_rows(tmp_path / "a.csv", rows))
+    assert len(set(done.ranking.chance[-3:])) == 1
+    assert 0.05 < done.ranking.chance[-1] < 0.95
+    assert len({(r.usefulness, r.tipping) for r in done.decision.requests if r.row >= 120}) == 1
+
+
+def test_a_tie_goes_by_the_tie_break_and_then_to_the_earlier_row(tmp_path):
+    rows = made_up(blanks=0)
+    path, rented = write_rows(tmp_path / "a.csv", rows), [i for i, r in enumerate(rows) if r["Housing"] == "Rented"]
+    policy = Policy(5, (Criterion("Housing", points={"rented": 1, "owned": 0}),))
+    assert award(path, policy).winners() == set(rented[:5])
+    poorest = sorted(rented, key=lambda i: rows[i]["Income"])[:5]
+    assert award(path, replace(policy, tie_breaks=(TieBreak("Income", "lower"),))).winners() == set(poorest)
+
+
+def test_each_group_has_its_own_places(tmp_path):
+    rows = made_up()
+    policy = replace(NEED_AND_MERIT, places=4, group_by="Faculty", group_places={"law": 7, "Arts": 0})
+    done = award(write_rows(tmp_path / "a.csv", rows), policy)
+    assert sorted(rows[i]["Faculty"] for i in done.winners()) == ["Law"] * 7 + ["Science"] * 4
+    assert np.bincount(done.ranking.group, done.ranking.chance) == pytest.approx([0, 7, 4])
+
+
+def test_places_are_not_given_to_the_ineligible(tmp_path):
+    rows = made_up(blanks=0)
+    done = award(
+        write_rows(tmp_path / "a.csv", rows), replace(NEED_AND_MERIT, conditions=(Condition("GPA", ">", 3.5),))
+    )
+    eligible = {i for i, row in enumerate(rows) if row["GPA"] > 3.5}
+    assert done.winners() == eligible
+    assert cautions(done.decision) == [f"{20 - len(eligible)} places have no eligible applicant."]
+
+
+def test_nobody_eligible_is_said_plainly(gappy):
+    policy = replace(EVERYTHING, conditions=(Condition("GPA", ">", 4),))
+    decision = decide(gappy.decision.pool, Rubric(gappy.opened.profile, policy))
+    assert conclusion(decision) == "Nobody is eligible for a place."
+
+
+def test_those_with_blanks_get_about_the_places_that_they_earn(tmp_path):
+    policy, earned, stated = replace(NEED_AND_MERIT, places=60), 0, 0
+    for seed in range(3):
+        truth = award(write_rows(tmp_path / "a.csv", made_up(400, 0, seed)), policy)
+        done = award(write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rubric.policy)
+        blanks = done.ranking.open_cells > 0
+        earned, stated = earned + truth.ranking.placed[blanks].sum(), stated + done.ranking.chance[blanks].sum()
+    assert stated == pytest.approx(earned, rel=0.15)

@@ -1,0 +1,104 @@
+"""A criterion that was not filled never counts as zero."""
+
+import numpy as np
+import pytest
+import xlsxwriter
+from msgspec.structs import replace
+
+from eduamvm_core.awards.pool import Basis
+from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.policy import Condition, Criterion, Policy
+from eduamvm_core.reports.awards import cautions
+from tests.awards.applicants import NEED_AND_MERIT, QUICK, award, made_up, write_rows
+
+
+def incomplete(done):
+    return np.flatnonzero(done.ranking.verdict == Verdict.INCOMPLETE).tolist()
+
+
+def with_criterion(criterion):
+    return replace(NEED_AND_MERIT, criteria=(*NEED_AND_MERIT.criteria, criterion))
+
+
+@pytest.mark.parametrize(
+    ("criterion", "typed", "basis"),
+    [
+        (Criterion("Dependants", 20), 999, Basis.SUSPECT),
+        (Criterion("Sex", points={"F": 5, "M": 0}), "", Basis.LEFT_BLANK),
+    ],
+)
+def test_an_unfilled_cell_makes_its_applicant_incomplete_and_heads_the_list(tmp_path, criterion, typed, basis):
+    rows = made_up()
+    rows[1][criterion.column] = typed
+    done = award(write_rows(tmp_path / "a.csv", rows), with_criterion(criterion))
+    first = done.decision.requests[0]
+    assert incomplete(done) == [1]
+    assert (first.row, first.column, first.basis) == (1, done.column(criterion.column), basis)
+    assert done.ranking.low[1] < done.ranking.high[1]
+    assert cautions(done.decision)[0] == "1 applicant is incomplete."
+
+
+def test_a_column_that_is_left_blank_makes_applicants_incomplete(tmp_path):
+    rows = made_up()
+    done = award(write_rows(tmp_path / "a.csv", rows), settings=QUICK.with_column("Income", method="leave-blank"))
+    assert incomplete(done) == [i for i, row in enumerate(rows) if row["Income"] == ""]
+
+
+def test_dashes_that_may_mean_nil_wait_for_the_users_word(tmp_path):
+    rows = [row | {"Grant": 100 + i, "Loan": 500 + 7 * i % 90} for i, row in enumerate(made_up())]
+    for row in rows[:9]:
+        row["Grant"] = row["Loan"] = "-"
+    path, policy = write_rows(tmp_path / "a.csv", rows), with_criterion(Criterion("Loan", 10))
+    assert incomplete(award(path, policy)) == list(range(9))
+    assert not incomplete(award(path, policy, settings=QUICK.with_column("Loan", dashes="nil")))
+
+
+def test_someone_who_is_ineligible_anyway_is_out_and_not_asked(tmp_path):
+    rows = made_up()
+    rows[1] |= {"Dependants": 999, "GPA": 2.4}
+    policy = replace(with_criterion(Criterion("Dependants", 20)), conditions=(Condition("GPA", ">=", 2.5),))
+    done = award(write_rows(tmp_path / "a.csv", rows), policy)
+    assert done.words.verdict(1) == "Not eligible"
+    assert 1 not in {request.row for request in done.decision.requests}
+
+
+@pytest.fixture
+def wages(tmp_path):
+    """The even rows are not employed, and row 1 does not say."""
+    rows = [
+        row | {"Employed": "Yes" if i % 2 else "No", "Wage": 500 + 37 * i % 400 if i % 2 else ""}
+        for i, row in enumerate(made_up(blanks=0))
+    ]
+    rows[1] |= {"Employed": "", "Wage": ""}
+    return write_rows(tmp_path / "a.csv", rows)
+
+
+def test_the_policy_says_what_does_not_apply_scores(wages):
+    assert len(incomplete(award(wages, Policy(20, (Criterion("Wage", 8, "lower"),))))) == 61
+    done = award(wages, Policy(20, (Criterion("Wage", 8, "lower", not_applicable=0.5),)))
+    assert incomplete(done) == [1]
+    assert set(done.ranking.score[::2]) == {4}
+
+
+@pytest.mark.parametrize("passes", [True, False])
+def test_the_policy_says_whether_does_not_apply_is_eligible(wages, passes):
+    done = award(wages, replace(NEED_AND_MERIT, conditions=(Condition("Wage", "<", 700, not_applicable=passes),)))
+    assert set(done.ranking.ineligible[::2]) == {not passes}
+
+
+def test_a_formula_that_took_a_blank_as_zero_is_not_believed(tmp_path):
+    path, random = tmp_path / "a.xlsx", np.random.default_rng(0)
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Father", "Mother", "GPA", "Household"])
+        for i in range(40):
+            father, mother = (random.integers(10, 90, 2) * 100).tolist()
+            gpa = round(random.uniform(2, 4), 2)
+            sheet.write_row(i + 1, 0, [father, None if i == 3 else mother, None if i == 5 else gpa])
+            sheet.write_formula(i + 1, 3, f"=A{i + 2}+B{i + 2}", None, father + mother * (i != 3))
+    policy = Policy(5, (Criterion("Household", 1, "lower"),))
+    done = award(path, policy)
+    assert incomplete(done) == [3]
+    assert "took a blank as zero for 1 applicant" in cautions(done.decision)[1]
+    assert incomplete(award(path, policy, {(5, "Mother"): 4000.0})) == [3]  # the stored result is still the old one
+    assert not incomplete(award(path, policy, {(5, "Household"): 9000.0}))
