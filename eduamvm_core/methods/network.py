@@ -40,7 +40,8 @@ class Network:
 
     def input_slope(self, trace: Trace, slope: Floats) -> Floats:
         """From a loss's slope at the outputs to its slope at the inputs."""
-        return self._slopes(trace, slope)[0] @ self._layers[0][:-1].T
+        inputs: Floats = self._slopes(trace, slope)[0] @ self._layers[0][:-1].T
+        return inputs
 
     def backward(self, trace: Trace, slope: Floats) -> None:
         """From a loss's slope at the outputs to its `gradient`."""
