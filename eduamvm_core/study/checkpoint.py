@@ -32,8 +32,9 @@ def usual_folder() -> Path:
 
 class Checkpoint:
     def __init__(self, folder: Path, subject: Subject, settings: Settings, design: Design) -> None:
-        described = [(column.name, column.kind, column.category) for column in subject.features.columns]
-        digest = hashlib.sha256(msgspec.json.encode([__version__, replace(design, seeds=0), settings, described]))
+        described = [(c.name, c.kind, c.category) for c in subject.features.columns]
+        relevant = settings.seed, settings.rules, settings.columns
+        digest = hashlib.sha256(msgspec.json.encode([__version__, replace(design, seeds=0), relevant, described]))
         for values in (subject.target, *(column.values for column in subject.features.columns)):
             digest.update(values.tobytes())
         self._path = folder / f"{digest.hexdigest()[:32]}.json"
