@@ -8,8 +8,8 @@ from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.methods.nearest import blocks, smallest
 from eduamvm_core.methods.training import Training
 
-SHORTLIST = 40
-WAYS = 4  # for each column: how far apart, whether they differ at all, whether either is blank, a rare value shared
+SHORTLIST = 48
+WAYS = 4  # for each column: how far apart, whether they differ at all, whether theirs is blank, a rare value shared
 _NEAR = 0.1  # standard deviations within which two values begin to count as the same
 _CODE_BITS = 12
 
@@ -52,6 +52,7 @@ def differences(mine: Traits, donors: Traits, shortlist: Ints) -> Floats:
         np.minimum(np.abs(donors.places[i].take(shortlist) - mine.places[i, :, None]), 2, out=apart)
         apart *= 1 - 0.7 * blank  # a filled-in place says less than a known one
         np.subtract(np.fmin(gap / _NEAR, 1), blank, out=differ)
+        blank -= np.isnan(mine.values[i, :, None])  # one's own blank tells no candidate from another
         np.multiply(gap == 0, -mine.rarity[i, :, None], out=shared)
     gaps = donors.expected.take(shortlist, axis=1) - mine.expected[:, :, None]
     np.sqrt(np.einsum("cak,cak->ak", gaps, gaps), out=ways[-1])

@@ -2,8 +2,8 @@
 
 Each candidate on an applicant's shortlist gets the weight exp(bias - weights . differences), and the other
 methods' estimate gets the weight 1. So a twin from the same school can decide a cell, and an applicant
-like nobody else keeps that estimate. The weights are fitted to known cells, twice, on a half each:
-each half's errors are then honest, and the two fits average out each other's accidents.
+like nobody else keeps that estimate. The weights are fitted to known cells, three times, each without a third
+of them: that third's errors are then honest, and the fits average out each other's accidents.
 """
 
 from collections.abc import Callable
@@ -25,7 +25,8 @@ from eduamvm_core.methods.weighing import weigh
 _Loss = Callable[[Floats], tuple[float, Floats]]  # estimates -> the loss and its slope for each
 
 _COLUMNS = 10
-_STEPS = 15
+_FOLDS = 3
+_STEPS = 12
 _NAMED = 5
 _CARRY_SCALE = 0.3  # brings `carry` to the scale of the other parameters, which the optimiser likes
 
@@ -38,7 +39,8 @@ class _Fit:
 
     def attention(self, ways: Floats) -> Floats:
         """Each candidate's share. What a row leaves of 1 stays with the other methods' estimate."""
-        raw = np.exp(np.minimum(np.float32(self.bias) - np.tensordot(self.weights.astype(np.float32), ways, 1), 60))
+        distances = (self.weights.astype(np.float32) @ ways.reshape(len(ways), -1)).reshape(ways.shape[1:])
+        raw = np.exp(np.clip(np.float32(self.bias) - distances, -25, 25))  # beyond that, floats turn denormal and slow
         attention: Floats = raw / (1 + raw.sum(axis=1, keepdims=True))
         return attention
 
@@ -100,13 +102,12 @@ class Similar(Method):
 
     def _cross_fit(self, count: int) -> tuple[list[_Fit], Floats]:
         shortlist = self._shortlister.nearest(self._donors[:count], leave_out=True)
-        halves = [slice(0, count // 2), slice(count // 2, count)]
-        ways = [differences(self._donors[half], self._donors, shortlist[half]) for half in halves]
-        fits = [self._learn(ways[h], shortlist[half], half) for h, half in enumerate(halves)]
-        answers = [
-            self._answer(fits[1 - h], fits[1 - h].attention(ways[h]), shortlist[half], self._expected[half])
-            for h, half in enumerate(halves)
-        ]
+        ways = differences(self._donors[:count], self._donors, shortlist)
+        fits, answers = [], []
+        for out in np.array_split(np.arange(count), _FOLDS):
+            seen = np.delete(np.arange(count), out)
+            fits.append(fit := self._learn(ways.take(seen, axis=1), shortlist[seen], seen))
+            answers.append(self._answer(fit, fit.attention(ways[:, out]), shortlist[out], self._expected[out]))
         return fits, np.vstack(answers)
 
     def _answer(self, fit: _Fit, attention: Floats, shortlist: Ints, expected: Floats) -> Floats:
@@ -119,7 +120,7 @@ class Similar(Method):
         answer: Floats = votes + start * np.maximum(1 - votes.sum(axis=1, keepdims=True), 1e-9)
         return answer
 
-    def _learn(self, ways: Floats, shortlist: Ints, rows: slice) -> _Fit:
+    def _learn(self, ways: Floats, shortlist: Ints, rows: Ints) -> _Fit:
         from scipy.optimize import Bounds, minimize
 
         truth, start = self._values[rows], self.training.answer(self.target, self._expected[rows]).astype(np.float32)
