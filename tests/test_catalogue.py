@@ -25,7 +25,8 @@ def test_templates_get_all_their_parameters():
     for file, templates, call in tool.calls():
         given = {keyword.arg for keyword in call.keywords} | ({"count"} if len(templates) > 1 else set())
         wanted = {name for text in templates for _, name, _, _ in string.Formatter().parse(text) if name is not None}
-        assert wanted <= given or None in given, f"{file}:{call.lineno}"
+        filled_in_later = call.func.id == "msg" and not given
+        assert wanted <= given or None in given or filled_in_later, f"{file}:{call.lineno}"
 
 
 def test_the_catalogue_holds_exactly_the_sentences_in_the_code():
