@@ -61,3 +61,8 @@ def sentences(parts: Iterable[Message]) -> Message:
 def _joined(separator: str, items: Iterable[object]) -> Message:
     params = {f"item{i}": item for i, item in enumerate(items)}
     return Message(separator.join(f"{{{name}}}" for name in params) or "{nothing}", params or {"nothing": ""})
+
+
+def figure(value: float, spec: str = ",") -> str:
+    """A number for the user to read outside a message, by a `format` specification."""
+    return format(value, spec)
