@@ -7,11 +7,38 @@ collects every literal passed to `msg`, `plural` and `tr` into the one catalogue
 import gettext
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from numbers import Real
 from typing import SupportsInt
 
+from eduamvm_core.languages import ENGLISH, Language
 from eduamvm_core.resources import RESOURCES
 
-_translations = gettext.translation("eduamvm", RESOURCES / "locale", fallback=True)
+CATALOGUES = RESOURCES / "locale"
+
+
+class _Voice:
+    """A language's catalogue, and its marks for numbers where they are not Python's own."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.catalogue = gettext.translation("eduamvm", CATALOGUES, [language.code], fallback=True)
+        marks = {".": language.decimal, ",": language.grouping}
+        self.marks = str.maketrans(marks) if marks != {".": ".", ",": ","} else {}
+
+
+_voice_of = cache(_Voice)
+_voice = _voice_of(ENGLISH)
+
+
+def speak(language: Language) -> None:
+    """For everything that this process shows from now on."""
+    global _voice
+    _voice = _voice_of(language)
+
+
+def spoken() -> Language:
+    return _voice.language
 
 
 @dataclass(frozen=True)
@@ -23,10 +50,28 @@ class Message:
     plural_template: str = ""
 
     def __str__(self) -> str:
-        count = self.params.get("count")
+        params, count = self.params, self.params.get("count")
+        if _voice.marks:
+            params = {name: _Figure(own) if isinstance(own, Real) else own for name, own in params.items()}
         if self.plural_template and isinstance(count, int):
-            return _translations.ngettext(self.template, self.plural_template, count).format_map(self.params)
-        return _translations.gettext(self.template).format_map(self.params)
+            return _voice.catalogue.ngettext(self.template, self.plural_template, count).format_map(params)
+        return _voice.catalogue.gettext(self.template).format_map(params)
+
+    def in_language(self, language: Language) -> str:
+        before = spoken()
+        speak(language)
+        try:
+            return str(self)
+        finally:
+            speak(before)
+
+
+class _Figure:
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __format__(self, spec: str) -> str:
+        return with_local_marks(format(self._value, spec))
 
 
 def msg(template: str, /, **params: object) -> Message:
@@ -65,4 +110,9 @@ def _joined(separator: str, items: Iterable[object]) -> Message:
 
 def figure(value: float, spec: str = ",") -> str:
     """A number for the user to read outside a message, by a `format` specification."""
-    return format(value, spec)
+    return with_local_marks(format(value, spec))
+
+
+def with_local_marks(number: str) -> str:
+    """For a number that is already written in the English way."""
+    return number.translate(_voice.marks) if _voice.marks else number

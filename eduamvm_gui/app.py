@@ -10,7 +10,7 @@ from PySide6.QtCore import QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from eduamvm_core import __version__
-from eduamvm_gui import theme
+from eduamvm_gui import preferences, theme
 from eduamvm_gui.main_window import MainWindow
 from eduamvm_gui.worker import unexpected
 
@@ -20,7 +20,7 @@ def create_app(arguments: list[str]) -> QApplication:
     app.setOrganizationName("EDU-AMVM")
     app.setApplicationName("EDU-AMVM")
     app.setApplicationVersion(__version__)
-    theme.follow_system(app)
+    preferences.apply(app)
     app.setWindowIcon(theme.icon("app"))
     if getattr(sys, "frozen", False):  # PyInstaller would have matplotlib rebuild its font cache at each launch
         os.environ["MPLCONFIGDIR"] = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.CacheLocation)

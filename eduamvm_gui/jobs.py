@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from eduamvm_core.messages import Message, msg
+from eduamvm_core.messages import Message, msg, spoken
 from eduamvm_gui.worker import CANCEL, Reply, serve
 
 _MOST_WORKERS = 3
@@ -147,7 +147,7 @@ class Jobs(QObject):
         waiting = [job for job in self._jobs.values() if job.request]
         for worker in [worker for worker in self._workers if worker.ready][: len(waiting)]:
             job = waiting.pop(0)
-            request, job.request, worker.job, worker.ready = job.request, None, job, False
+            request, job.request, worker.job, worker.ready = (spoken(), *(job.request or ())), None, job, False
             with suppress(OSError):
                 worker.pipe.send(request)
         soon_free = sum(not worker.ready and not worker.job for worker in self._workers)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from eduamvm_core.messages import tr
 from eduamvm_core.resources import SAMPLE
+from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
@@ -47,6 +48,7 @@ class Menus:
             _action(settings, tr("&Load settings…"), commands.load_settings),
             _action(settings, tr("&Save settings…"), commands.save_settings),
         ]
+        preferences.add_menus(settings, document.said.emit)
         _action(bar.addMenu(tr("&Help")), tr("&About"), commands.about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def refresh(self) -> None:

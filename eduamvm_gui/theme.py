@@ -1,4 +1,4 @@
-"""One look for the whole window, light or dark as the system is."""
+"""One look for the whole window, light or dark."""
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
@@ -32,15 +32,13 @@ def icon(name: str, colour: str | None = None) -> QIcon:
     return QIcon(pixmap)
 
 
-def follow_system(app: QApplication) -> None:
-    hints = app.styleHints()
-
-    def follow() -> None:
-        apply(app, DARK if hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT)
-
-    app.setStyle("Fusion")
-    hints.colorSchemeChanged.connect(follow)
-    follow()
+def choose(look: str) -> None:
+    """Light, dark, or for any other word as the system is."""
+    app, hints = QApplication.instance(), QApplication.styleHints()
+    assert isinstance(app, QApplication)
+    scheme = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}.get(look)
+    hints.setColorScheme(scheme or Qt.ColorScheme.Unknown)  # for the title bar, on platforms that heed it
+    apply(app, DARK if (scheme or hints.colorScheme()) == Qt.ColorScheme.Dark else LIGHT)
 
 
 def apply(app: QApplication, p: Palette) -> None:

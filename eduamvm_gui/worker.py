@@ -11,7 +11,8 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg
+from eduamvm_core.languages import Language
+from eduamvm_core.messages import Message, msg, speak
 from eduamvm_core.progress import Cancelled, Progress
 
 # Loaded while idle, so that the first fill does not wait for them.
@@ -40,7 +41,10 @@ def serve(window: Connection) -> None:
                 window.send(_run(window, *request))
 
 
-def _run(window: Connection, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Reply, Any]:
+def _run(
+    window: Connection, language: Language, function: Callable[..., Any], arguments: tuple[Any, ...]
+) -> tuple[Reply, Any]:
+    speak(language)
     reported = 0.0
 
     def listen(fraction: float, doing: Message) -> None:

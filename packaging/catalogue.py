@@ -1,34 +1,106 @@
-"""Collect every sentence for the user into resources/locale/eduamvm.pot."""
+"""Collect every sentence for the user into resources/locale, and compile the translations.
 
+    python packaging/catalogue.py > new.po     prints the entries that lack a translation
+    python packaging/catalogue.py new.po       takes them in, once translated
+"""
+
+import argparse
 import ast
+import subprocess
+import sys
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
-from babel.messages.catalog import Catalog
-from babel.messages.pofile import write_po
+from babel.messages.catalog import Catalog, Message
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po, write_po
 
 TOP = Path(__file__).parent.parent
-TEMPLATE = TOP / "resources" / "locale" / "eduamvm.pot"
-HEADER = b'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\n\n'
+LOCALE = TOP / "resources" / "locale"
+TEMPLATE = LOCALE / "eduamvm.pot"
+# Written here, because Babel's header holds dates, which would change the files at every run.
+HEADER = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=utf-8\\n"\n'
+
+
+def modules() -> Iterator[tuple[str, ast.Module]]:
+    for path in sorted(TOP.glob("eduamvm_*/**/*.py")):
+        yield path.relative_to(TOP).as_posix(), ast.parse(path.read_text("utf-8"))
 
 
 def calls() -> Iterator[tuple[str, list[str], ast.Call]]:
     """Each call's file and templates. Babel's own scanner would miss those inside f-strings."""
-    for path in sorted(TOP.glob("eduamvm_*/**/*.py")):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for file, module in modules():
+        for node in ast.walk(module):
             if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("msg", "tr", "plural"):
-                templates = [ast.literal_eval(template) for template in node.args[: 2 if name == "plural" else 1]]
-                yield path.relative_to(TOP).as_posix(), templates, node
+                yield file, [ast.literal_eval(template) for template in node.args[: 2 if name == "plural" else 1]], node
 
 
-def template() -> bytes:
-    catalogue, written = Catalog(), BytesIO()
-    for file, templates, _ in sorted(calls(), key=lambda call: call[:2]):
+def command_summaries() -> Iterator[tuple[str, list[str]]]:
+    """A subcommand's docstring is its line of help."""
+    for file, module in modules():
+        if {"describe", "run"} <= {getattr(node, "name", "") for node in module.body}:
+            yield file, [ast.get_docstring(module, clean=False)]
+
+
+def template() -> Catalog:
+    catalogue = Catalog()
+    for file, templates in sorted([*(call[:2] for call in calls()), *command_summaries()]):
         catalogue.add(tuple(templates) if len(templates) > 1 else templates[0], locations=[(file, 0)])
-    write_po(written, catalogue, width=120, omit_header=True, include_lineno=False)
-    return HEADER + written.getvalue()
+    return catalogue
+
+
+def source(code: str) -> Path:
+    return LOCALE / code / "LC_MESSAGES" / "eduamvm.po"
+
+
+def read(path: Path) -> Catalog:
+    return read_po(BytesIO(path.read_bytes()), abort_invalid=True)
+
+
+def forms(words: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    return (words,) if isinstance(words, str) else tuple(words)
+
+
+def entries(catalogue: Catalog) -> list[Message]:
+    return [entry for entry in catalogue if entry.id]
+
+
+def untranslated(catalogue: Catalog) -> list[Message]:
+    return [entry for entry in entries(catalogue) if entry.fuzzy or not all(forms(entry.string))]
+
+
+def as_po(own: list[Message], code: str | None = None) -> bytes:
+    catalogue, written = Catalog(code), BytesIO()
+    for entry in own:
+        catalogue[entry.id] = entry
+    write_po(written, catalogue, width=0, omit_header=True, include_lineno=False)
+    language = f'"Language: {code}\\n"\n"Plural-Forms: {catalogue.plural_forms}\\n"\n' if code else ""
+    return f"{HEADER}{language}\n".encode() + written.getvalue()
+
+
+def update(code: str, additions: Path | None) -> Catalog:
+    """A sentence that was reworded counts as new: its old translation may no longer be true."""
+    known = [entry for path in (source(code), additions) if path for entry in entries(read(path))]
+    words = {entry.id: entry.string for entry in known if all(forms(entry.string)) and not entry.fuzzy}
+    fresh = entries(template())
+    for entry in fresh:
+        entry.string = words.get(entry.id, "")
+    source(code).write_bytes(as_po(fresh, code))
+    catalogue = read(source(code))
+    catalogue.creation_date = catalogue.revision_date = catalogue.creation_date.min.replace(year=2000)
+    with source(code).with_suffix(".mo").open("wb") as compiled:
+        write_mo(compiled, catalogue)
+    for standard in (LOCALE / code).glob("qtbase_*.po"):
+        subprocess.run(["pyside6-lrelease", "-silent", standard, "-qm", standard.with_suffix(".qm")], check=True)
+    return catalogue
 
 
 if __name__ == "__main__":
-    TEMPLATE.write_bytes(template())
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("additions", nargs="?", type=Path, help="a .po file of new translations")
+    parser.add_argument("--language", default="id")
+    arguments = parser.parse_args()
+    TEMPLATE.write_bytes(as_po(entries(template())))
+    if lacking := untranslated(update(arguments.language, arguments.additions)):
+        sys.stdout.buffer.write(as_po(lacking, arguments.language))

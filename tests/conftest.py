@@ -1,8 +1,19 @@
 import os
 
+import pytest
 from hypothesis import settings
 
+from eduamvm_core.languages import ENGLISH
+from eduamvm_core.messages import speak
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["EDUAMVM_LANGUAGE"] = "en"  # whatever the machine's, and in the programs that tests start
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _english_afterwards():
+    yield
+    speak(ENGLISH)

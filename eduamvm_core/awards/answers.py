@@ -8,6 +8,7 @@ import numpy as np
 
 from eduamvm_core.awards.identity import Identity
 from eduamvm_core.errors import UserError
+from eduamvm_core.languages import LANGUAGES
 from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import Profile, State
@@ -80,8 +81,8 @@ def _lines(path: Path, progress: Progress) -> Iterator[tuple[int, Line]]:
 
 
 def _spellings(heading: Message) -> set[str]:
-    """In the present language, and in English."""
-    return {level_key(str(heading)), level_key(heading.template)}
+    """The sheet may have been made in another language."""
+    return {level_key(heading.in_language(language)) for language in LANGUAGES.values()}
 
 
 def _under(line: Line, heading: Message) -> Cell:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.ticker import Formatter, PercentFormatter, ScalarFormatter
 
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
+from eduamvm_core.messages import msg, with_local_marks
 from eduamvm_core.palette import Palette
 from eduamvm_core.sheets.atomic import write_atomically
 
@@ -43,7 +44,27 @@ def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iter
             "legend.frameon": False,
         }
     ):
-        yield Figure(size, layout="constrained")
+        figure = Figure(size, layout="constrained")
+        yield figure
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(numbers := axis.get_major_formatter(), ScalarFormatter | PercentFormatter):
+            axis.set_major_formatter(_LocalTicks(numbers))
+
+
+class _LocalTicks(Formatter):
+    """matplotlib's own `use_locale` needs the locale to be installed, and misses percentages."""
+
+    def __init__(self, english: Formatter) -> None:
+        self._english = english
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return with_local_marks(self._english(x, pos))
+
+    def set_locs(self, locs: list[float]) -> None:
+        self._english.set_locs(locs)
+
+    def get_offset(self) -> str:
+        return with_local_marks(self._english.get_offset())
 
 
 def save_figure(figure: Figure, path: Path) -> None:

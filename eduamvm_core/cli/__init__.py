@@ -12,7 +12,8 @@ from eduamvm_core import __version__
 from eduamvm_core.cli import awards, evaluate, fill, profile, study
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import tr
+from eduamvm_core.languages import LANGUAGES, of_console
+from eduamvm_core.messages import Message, speak, tr
 
 
 class Command(Protocol):
@@ -33,13 +34,17 @@ def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a heading in another script must not stop an old console
             stream.reconfigure(errors="replace")
+    speak(LANGUAGES.get(_language_asked(words)) or of_console())
     parser = argparse.ArgumentParser("eduamvm", description=tr("Fill the gaps in a spreadsheet of applicants."))
+    _add_language(parser)
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, command in {**COMMANDS, **(more_commands or {})}.items():
-        own = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+        summary = str(Message(command.__doc__ or name))
+        own = commands.add_parser(name, help=summary, description=summary)
         command.describe(own)
         own.add_argument("--json", action="store_true", help=tr("print the result as one JSON document"))
+        _add_language(own)
         own.set_defaults(run=command.run)
     arguments = parser.parse_args(words)
     try:
@@ -54,6 +59,17 @@ def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command
     else:
         print(outcome.text)
     return 0
+
+
+def _add_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", choices=LANGUAGES, help=tr("of sentences and numbers (default: the system’s)"))
+
+
+def _language_asked(words: Sequence[str] | None) -> str:
+    """Ahead of the other options, whose help has to be in that language."""
+    early = argparse.ArgumentParser(add_help=False)
+    early.add_argument("--language", nargs="?")
+    return str(early.parse_known_args(words)[0].language)
 
 
 def _plain(value: object) -> object:

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QLocale, QSettings, Qt
 
 from eduamvm_core.palette import LIGHT
 from eduamvm_core.resources import SAMPLE
@@ -54,6 +54,7 @@ def idle_workers(qapp, tmp_path_factory):
     qapp.setOrganizationName("EDU-AMVM tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("settings")))
+    QLocale.setDefault(QLocale("en"))
     qapp.setStyle("Fusion")
     theme.apply(qapp, LIGHT)
     workers: list[jobs._Worker] = []
