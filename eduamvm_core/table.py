@@ -1,6 +1,7 @@
 """The cells of a table as the file holds them, before anything is made of their meaning."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntFlag
 
 import numpy as np
@@ -38,6 +39,7 @@ class Column:
     marks: Ints  # `Mark` bits
     number_format: str = ""  # the Excel format of most of its numbers, such as #,##0
     group: str = ""  # merged headings above its own, where they are not part of `name`
+    replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
 
     def cell(self, row: int) -> Cell:
         code = self.text_codes[row]

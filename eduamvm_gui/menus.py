@@ -18,7 +18,7 @@ _Key = QKeySequence.StandardKey
 
 class Menus:
     def __init__(
-        self, window: QMainWindow, document: Document, commands: Commands, next_marked: Callable[[], None]
+        self, window: QMainWindow, document: Document, commands: Commands, table_actions: list[QAction]
     ) -> None:
         self._document, self._commands = document, commands
         bar = window.menuBar()
@@ -41,8 +41,9 @@ class Menus:
             action.setShortcuts(key)
             edit.addAction(action)
         edit.addSeparator()
+        edit.addActions(table_actions)
         self._need_a_file = [
-            _action(edit, tr("&Next marked cell"), next_marked, "F3"),
+            *table_actions,
             _action(settings, tr("&Where the table is…"), commands.correct_reading),
             _action(settings, tr("&Rules and options…"), commands.edit_rules),
             _action(settings, tr("&Load settings…"), commands.load_settings),

@@ -67,4 +67,7 @@ def _overlaid(column: Column, cells: Mapping[int, Cell]) -> Column:
             numbers[row], codes[row] = np.nan, texts.index(text)
         else:
             numbers[row], codes[row] = cell, -1
-    return replace(column, numbers=numbers, text_codes=codes, marks=marks, texts=np.array(texts, object))
+    replaced = {row: column.cell(row) for row in cells if not column.marks[row] & Mark.ESTIMATE.value}
+    return replace(
+        column, numbers=numbers, text_codes=codes, marks=marks, texts=np.array(texts, object), replaced=replaced
+    )

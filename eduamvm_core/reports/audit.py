@@ -11,6 +11,7 @@ from eduamvm_core.imputation.reasons import Account, Reasons, Status, describe_c
 from eduamvm_core.messages import msg
 from eduamvm_core.profiling.profile import Profile, Reading
 from eduamvm_core.sheets.changes import AuditLine, Changes, ColumnChanges
+from eduamvm_core.sheets.grid import display
 from eduamvm_core.table import Cell, Mark, Table
 
 _CHANCES_NAMED = 4
@@ -43,7 +44,11 @@ def audit_lines(table: Table, profile: Profile, fills: Fills) -> Iterator[AuditL
     for row, j in zip(map(int, rows), map(int, columns), strict=True):
         column = profile.columns[j]
         if verified[row, j]:
-            account = Account(Status.VERIFIED, msg("Entered as the true value."), value=float(column.values[row]))
+            before = display(table.columns[j].replaced.get(row)).strip()
+            why = msg("Entered as the true value, in place of “{before}”.", before=before)
+            account = Account(
+                Status.VERIFIED, why if before else msg("Entered as the true value."), value=float(column.values[row])
+            )
         else:
             account = reasons.account(row, j)
         reason = as_text(account.reason)

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from eduamvm_core.imputation.reasons import Account, Reasons, Status, percent
@@ -11,7 +10,9 @@ from eduamvm_core.numerals import read_numerals
 from eduamvm_core.profiling.notes import gate_reason, suspect_reason
 from eduamvm_core.profiling.profile import ColumnProfile, State
 from eduamvm_core.table import Mark
-from eduamvm_gui.panels.cells import CellModel, CellView
+from eduamvm_gui.panels.cells.content import Content
+from eduamvm_gui.panels.cells.model import CellModel
+from eduamvm_gui.panels.cells.view import CellView
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import OneLine, button, clear, row, stack, text, with_role
 from eduamvm_gui.widgets.looks import NAMES, Look
@@ -38,25 +39,25 @@ class Inspector(QFrame):
 
     def _refresh(self) -> None:
         clear(self.links)
-        index, opened = self._view.currentIndex(), self._model.opened
-        if not opened or not index.isValid():
+        index, content = self._view.currentIndex(), self._model.content
+        if not content or not index.isValid():
             self._say(tr("Select a cell"), "", tr("A filled cell shows its range and its reason here."))
             return
-        at, j = index.row(), index.column()
-        column, look, shown = opened.profile.columns[j], self._model.look(at, j), self._model.shown(at, j)
-        place = tr("{column}, row {row}", column=column.name, row=int(opened.table.row_numbers[at]))
+        (at, j), opened = self._model.cell_at(index), content.opened
+        column, look, shown = opened.profile.columns[j], content.look(at, j), content.shown(at, j)
+        place = tr("{column}, row {row}", column=column.name, row=str(opened.table.row_numbers[at]))
         title = f"{place}: {shown}" if shown else place
         title = f"{title}  ·  {NAMES[look]}" if look in NAMES else title
-        if self._model.fills and column.states[at] in (State.BLANK, State.NOT_APPLICABLE):
-            reasons = Reasons(opened.profile, self._model.fills)
+        if content.fills and column.states[at] in (State.BLANK, State.NOT_APPLICABLE):
+            reasons = Reasons(opened.profile, content.fills)
             account = reasons.account(at, j)
             self._say(title, _trust(account, column), account.reason)
             if account.status is Status.ESTIMATED:
-                self._link_rows(account.donors or reasons.similar_rows(at, j), j, used=bool(account.donors))
+                self._link_rows(content, account.donors or reasons.similar_rows(at, j), j, used=bool(account.donors))
         else:
-            self._say(title, "", self._about(at, j))
+            self._say(title, "", _about(content, at, j))
         self.links.addStretch(1)
-        if index.flags() & Qt.ItemFlag.ItemIsEditable:
+        if look is not Look.KNOWN and not content.is_locked(at, j):
             self.links.addWidget(button(tr("Enter the true value"), partial(self._view.edit, index), "link"))
 
     def _say(self, title: str, trust: str, reason: object) -> None:
@@ -65,39 +66,36 @@ class Inspector(QFrame):
         self.trust.setVisible(bool(trust))
         self.reason.setText(str(reason))
 
-    def _link_rows(self, rows: tuple[int, ...], column: int, used: bool) -> None:
-        assert self._model.opened
+    def _link_rows(self, content: Content, rows: tuple[int, ...], column: int, used: bool) -> None:
         if rows:
             words = tr("Most similar applicants:") if used else tr("Similar applicants, for comparison only:")
             self.links.addWidget(text(words, "muted", wrap=False))
         for other in rows:
-            name = tr("row {row}", row=int(self._model.opened.table.row_numbers[other]))
+            name = tr("row {row}", row=str(content.opened.table.row_numbers[other]))
             self.links.addWidget(button(name, partial(self._view.go_to, other, column), "link"))
 
-    def _about(self, at: int, j: int) -> object:
-        """A cell that was not filled."""
-        opened = self._model.opened
-        assert opened
-        column, cells = opened.profile.columns[j], opened.table.columns[j]
-        if self._model.look(at, j) is Look.VERIFIED:
-            return tr("You entered this as the true value. It counts as a known cell.")
-        if column.states[at] == State.SUSPECT:
-            cell = cells.cell(at)
-            number = (
-                cell
-                if isinstance(cell, float)
-                else read_numerals([str(cell)], decimal=column.reading.decimal).values[0]
-            )
-            return suspect_reason(column, float(number))
-        if column.states[at] == State.NOT_APPLICABLE:
-            return gate_reason(column, opened.profile.columns)
-        if cells.marks[at] & Mark.ESTIMATE.value:
-            return tr("An earlier save estimated this cell, so it counts as blank and not as a fact.")
-        return {
-            State.BLANK: column.set_aside or tr("Press Fill to estimate it."),
-            State.NIL: tr("This dash probably means nil, so it is not filled."),
-            State.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
-        }.get(State(column.states[at]), tr("As it is in the file. Known cells never change."))
+
+def _about(content: Content, at: int, j: int) -> object:
+    """A cell that was not filled."""
+    opened = content.opened
+    column, cells = opened.profile.columns[j], opened.table.columns[j]
+    if content.look(at, j) is Look.VERIFIED:
+        return tr("You entered this as the true value. It counts as a known cell.")
+    if column.states[at] == State.SUSPECT:
+        cell = cells.cell(at)
+        number = (
+            cell if isinstance(cell, float) else read_numerals([str(cell)], decimal=column.reading.decimal).values[0]
+        )
+        return suspect_reason(column, float(number))
+    if column.states[at] == State.NOT_APPLICABLE:
+        return gate_reason(column, opened.profile.columns)
+    if cells.marks[at] & Mark.ESTIMATE.value:
+        return tr("An earlier save estimated this cell, so it counts as blank and not as a fact.")
+    return {
+        State.BLANK: column.set_aside or tr("Press Fill to estimate it."),
+        State.NIL: tr("This dash probably means nil, so it is not filled."),
+        State.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
+    }.get(State(column.states[at]), tr("As it is in the file. Filling never changes a known cell."))
 
 
 def _trust(account: Account, column: ColumnProfile) -> str:

@@ -3,11 +3,15 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.messages import tr
 from eduamvm_gui.document import Document
-from eduamvm_gui.panels.cells import CellModel, CellView
+from eduamvm_gui.panels.cells.model import CellModel
+from eduamvm_gui.panels.cells.tools import CellTools
+from eduamvm_gui.panels.cells.view import CellView
 from eduamvm_gui.panels.columns import ColumnsPanel
 from eduamvm_gui.panels.inspector import Inspector
+from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import OneLine, button, row, stack
 from eduamvm_gui.widgets.looks import Legend
@@ -22,18 +26,20 @@ class TableTab(QWidget):
         self._was_filled = False
         self.view, self.columns = CellView(self.model), ColumnsPanel(document)
         self.inspector, self.understood = Inspector(self.model, self.view), OneLine(role="muted")
+        self.tools = CellTools(document, self.model, self.view)
         self.change_reading = button(tr("Change…"), self.reading_questioned.emit, "link")
         self.next_blank = button(tr("Next marked cell"), self.view.go_to_next_marked, "link")
 
         left = QWidget()
         layout = stack(
             row(self.understood, self.change_reading),
+            self.tools,
             self.view,
             row(Legend(), None, self.next_blank),
             self.inspector,
             gap=GAP - 2,
         )
-        layout.setStretch(1, 1)
+        layout.setStretch(2, 1)
         left.setLayout(layout)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP + 4)
         splitter.addWidget(left)
@@ -44,9 +50,30 @@ class TableTab(QWidget):
         whole.setContentsMargins(0, GAP, 0, 0)
         self.setLayout(whole)
 
-        self.view.horizontalHeader().sectionClicked.connect(self.columns.expand)
+        self.view.heading_clicked.connect(self.model.cycle_sorting)
         self.columns.column_chosen.connect(self._reveal)
         document.changed.connect(self._refresh)
+
+    def follow_awards(self, session: Session) -> None:
+        """For the filter on places that depend on an estimate. Nothing is ranked until that is chosen."""
+
+        def ask() -> None:
+            if self.tools.filter.value == "depends":
+                session.follow()
+
+        def tell() -> None:
+            self.tools.set_depending(
+                session.words.decision.ranking.verdict == Verdict.DEPENDS if session.words else None
+            )
+
+        self.tools.filter.activated.connect(ask)
+        self._document.changed.connect(ask)
+        session.changed.connect(tell)
+
+    def current_row(self) -> int | None:
+        """The selected applicant's row in the table."""
+        cell = self.view.current_cell()
+        return cell[0] if cell else None
 
     def _refresh(self) -> None:
         if (opened := self._document.opened) and opened.table.layout:

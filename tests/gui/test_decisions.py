@@ -58,14 +58,15 @@ def test_one_click_treats_codes_as_blanks(user, tmp_path):
     (tmp_path / "coded.csv").write_text("\n".join(["Semester,Dependants", *rows]))
     user.open(tmp_path / "coded.csv")
     model = user.window.table.model
-    assert (model.looks == Look.SUSPECT).sum() == 6
+    assert (model.content.looks == Look.SUSPECT).sum() == 6
     user.click(link(user.window.table.columns, "Treat as blanks"))
     user.settle()
-    assert (model.looks == Look.BLANK).sum() == 6
+    assert (model.content.looks == Look.BLANK).sum() == 6
 
 
 def test_a_similar_applicant_is_one_click_away(user):
     user.open()
+    user.document.revise("KNN", user.document.settings.with_column("Parental income", method="knn"))
     user.fill()
     estimated = user.document.fills.estimated[INCOME]
     select(user, int(estimated.rows[0]), INCOME)
@@ -77,7 +78,7 @@ def test_a_similar_applicant_is_one_click_away(user):
 def test_a_true_value_is_checked_and_then_counts_as_known(user):
     user.open()
     table = user.window.table
-    row = int(np.argmax(table.model.looks[:, GPA] == Look.BLANK))
+    row = int(np.argmax(table.model.content.looks[:, GPA] == Look.BLANK))
     select(user, row, GPA)
     for typed, look in (("7", Look.BLANK), ("3,5", Look.VERIFIED)):
         table.view.edit(table.view.currentIndex())
@@ -86,7 +87,7 @@ def test_a_true_value_is_checked_and_then_counts_as_known(user):
         user.qtbot.keyClick(editor, Qt.Key.Key_Return)
         user.until(lambda: table.view.state() != table.view.State.EditingState)
         user.settle()
-        assert table.model.look(row, GPA) is look
+        assert table.model.content.look(row, GPA) is look
     assert user.document.opened.profile.columns[GPA].values[row] == 3.5
     assert not table.model.flags(table.model.index(row, 0)) & Qt.ItemFlag.ItemIsEditable
 

@@ -19,12 +19,12 @@ def test_the_sample_goes_from_one_click_to_a_saved_workbook(user, tmp_path):
     window = user.window
     user.click(window.welcome.sample_button)
     user.settle()
-    blanks = window.table.model.looks == Look.BLANK
+    blanks = window.table.model.content.looks == Look.BLANK
     assert window.header.standing.text() == f"{blanks.sum()} blanks in 5 columns."
     assert not window.header.buttons["save"].isEnabled()
 
     user.fill()
-    assert ((window.table.model.looks == Look.ESTIMATED) == blanks).all()
+    assert ((window.table.model.content.looks == Look.ESTIMATED) == blanks).all()
     assert "9 times in 10" in window.table.inspector.trust.text()
 
     user.save(tmp_path / "filled.xlsx")

@@ -1,0 +1,1 @@
+"""The table of applicants, which behaves like a spreadsheet."""

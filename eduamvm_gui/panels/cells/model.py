@@ -1,0 +1,140 @@
+"""The rows in view. Sorting and filtering only change an array of the table's rows."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+
+from eduamvm_core.arrays import Bools, Ints
+from eduamvm_core.errors import UserError
+from eduamvm_core.messages import msg, tr
+from eduamvm_core.profiling.verified import checked_cell
+from eduamvm_gui.document import Document
+from eduamvm_gui.panels.cells.content import Content
+from eduamvm_gui.widgets.basic import tip
+from eduamvm_gui.widgets.figures import LEFT, NO_PARENT, RIGHT, Index
+from eduamvm_gui.widgets.looks import NAMES, Look
+
+Sieve = Callable[[Content], Bools]
+
+_Role = Qt.ItemDataRole
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+class CellModel(QAbstractTableModel):
+    """An index's row is a place in `rows`."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self.content: Content | None = None
+        self.rows: Ints = np.empty(0, int)
+        self.sorting: tuple[int, bool] | None = None  # the column, and whether descending
+        self.sieve: Sieve | None = None
+        document.changed.connect(self._follow)
+
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self.content.opened.table.columns) if self.content else 0
+
+    def cell_at(self, index: Index) -> tuple[int, int]:
+        return int(self.rows[index.row()]), index.column()
+
+    def alignment(self, column: int) -> Qt.AlignmentFlag:
+        return RIGHT if self.content and self.content.opened.profile.columns[column].kind.is_numeric else LEFT
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        assert self.content
+        if role == _Role.DisplayRole:
+            return self.content.shown(*self.cell_at(index))
+        if role == _Role.EditRole:  # an estimate must not become a fact by a slip of the Enter key
+            return self.data(index) if self.content.look(*self.cell_at(index)) in (Look.KNOWN, Look.VERIFIED) else ""
+        if role == _Role.AccessibleDescriptionRole:
+            return str(NAMES.get(self.content.look(*self.cell_at(index)), ""))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        if not self.content or role not in (_Role.DisplayRole, _Role.ToolTipRole, _Role.TextAlignmentRole):
+            return None
+        table = self.content.opened.table
+        if orientation == Qt.Orientation.Vertical:
+            in_view = role == _Role.DisplayRole and 0 <= section < len(self.rows)
+            return str(table.row_numbers[self.rows[section]]) if in_view else None
+        if role == _Role.TextAlignmentRole:
+            return self.alignment(section)
+        name = table.columns[section].name
+        arrow = {(section, False): " ↑", (section, True): " ↓"}.get(self.sorting or (-1, False), "")
+        return name + arrow if role == _Role.DisplayRole else tip(name)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        locked = not self.content or not index.isValid() or self.content.is_locked(*self.cell_at(index))
+        return _READ_ONLY if locked else _EDITABLE
+
+    def setData(self, index: Index, value: object, role: int = _Role.EditRole) -> bool:
+        return self.enter(tr("Enter a true value"), {self.cell_at(index): str(value)})
+
+    def enter(self, step: str, typed: Mapping[tuple[int, int], str]) -> bool:
+        """True values, by the table's row and column: all of them, or none. An empty text takes one back."""
+        assert self.content
+        content, opened, verified = self.content, self.content.opened, dict(self._document.verified)
+        for (row, j), words in typed.items():
+            column, number = opened.profile.columns[j], int(opened.table.row_numbers[row])
+            try:
+                if not words.strip():
+                    verified.pop((number, column.name), None)
+                elif content.look(row, j) is not Look.KNOWN or words.strip() != content.shown(row, j):
+                    if content.is_locked(row, j):
+                        raise UserError(
+                            msg("Identifiers, dates, formulas and merged cells are changed in Excel, not here.")
+                        )
+                    verified[number, column.name] = checked_cell(column, words)
+            except UserError as error:
+                self._document.failed.emit(
+                    msg("Row {row}: {why} Nothing was changed.", row=str(number), why=error.message)
+                )
+                return False
+        self._document.revise(step, verified=verified)
+        return True
+
+    def cycle_sorting(self, column: int) -> None:
+        """Ascending, descending, then as in the file."""
+        self.sorting = {(column, False): (column, True), (column, True): None}.get(
+            self.sorting or (-1, False), (column, False)
+        )
+        self._arrange()
+
+    def sift(self, sieve: Sieve | None) -> None:
+        self.sieve = sieve
+        self._arrange()
+
+    def _follow(self) -> None:
+        opened, fills, before = self._document.opened, self._document.fills, self.content
+        if not opened or (before and opened is before.opened and fills is before.fills):
+            return
+        content = Content(opened, fills)
+        if before and opened.source is before.opened.source and content.looks.shape == before.looks.shape:
+            self.content = content
+            self._arrange(keep_order=True)
+        else:
+            self.beginResetModel()
+            self.content, self.rows, self.sorting, self.sieve = content, np.arange(len(content.looks)), None, None
+            self.endResetModel()
+
+    def _arrange(self, keep_order: bool = False) -> None:
+        """As in Excel, an edit does not sort again: the row would jump from under the user's hands."""
+        if not self.content:
+            return
+        rows = np.flatnonzero(self.sieve(self.content)) if self.sieve else np.arange(len(self.content.looks))
+        if keep_order and len(rows) == len(self.rows) and (not self.sieve or np.isin(rows, self.rows).all()):
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, self.columnCount() - 1))
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
+            return
+        if self.sorting:
+            column, descending = self.sorting
+            rows = rows[np.argsort(self.content.sort_key(column)[rows] * (-1 if descending else 1), kind="stable")]
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
