@@ -28,6 +28,11 @@ class Progress:
     def part(self, start: float, stop: float) -> "Progress":
         return Progress(self.listener, self.start + start * self.span, (stop - start) * self.span)
 
+    def as_one_task(self, doing: Message) -> "Progress":
+        """The same stretch, whatever its parts say that they are doing."""
+        listener = self.listener
+        return Progress(listener and (lambda fraction, _: listener(fraction, doing)), self.start, self.span)
+
     def over(self, items: Sequence[T], doing: Message) -> Iterator[T]:
         for done, item in enumerate(items):
             self.report(done / len(items), doing)

@@ -4,7 +4,8 @@ import argparse
 import io
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from contextlib import suppress
+from typing import NoReturn, Protocol
 
 import msgspec
 
@@ -30,12 +31,18 @@ COMMANDS: dict[str, Command] = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, without the whole usage."""
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
 def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a heading in another script must not stop an old console
             stream.reconfigure(errors="replace")
     speak(LANGUAGES.get(_language_asked(words)) or of_console())
-    parser = argparse.ArgumentParser("eduamvm", description=tr("Fill the gaps in a spreadsheet of applicants."))
+    parser = _Parser("eduamvm", description=tr("Fill the gaps in a spreadsheet of applicants."))
     _add_language(parser)
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -54,10 +61,12 @@ def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command
         return 2
     except KeyboardInterrupt:
         return 130
-    if arguments.json:  # in UTF-8 whatever the console's encoding, with null for NaN
-        sys.stdout.buffer.write(msgspec.json.encode(outcome.data, enc_hook=_plain) + b"\n")
-    else:
-        print(outcome.text)
+    with suppress(BrokenPipeError):  # as when piped into `head`
+        if arguments.json:  # in UTF-8 whatever the console's encoding, with null for NaN
+            sys.stdout.buffer.write(msgspec.json.encode(outcome.data, enc_hook=_plain) + b"\n")
+        else:
+            print(outcome.text)
+        sys.stdout.flush()
     return 0
 
 

@@ -49,14 +49,15 @@ def evaluate(whole: Profile, settings: Settings, design: Design, progress: Progr
     errors = np.empty((len(SCENARIOS), len(design.methods), design.repeats, len(columns), 3))
     zeros, left_blank = np.zeros((len(SCENARIOS), len(columns)), int), [_left_blank(whole, settings, shown)]
     cases: list[list[Case]] = []
+    doing = msg("Measuring accuracy")
     with one_blas_thread():
-        for repeat, s in progress.over(list(np.ndindex(design.repeats, len(SCENARIOS))), msg("Measuring accuracy")):
+        for repeat, s in progress.over(list(np.ndindex(design.repeats, len(SCENARIOS))), doing):
             random = np.random.default_rng([settings.seed, s, repeat])
             mask = draw_mask(profile, columns, SCENARIOS[s], design.masking, random)
             hidden = masked(profile, mask, SCENARIOS[s], settings.rules)
             plan = plan_by_rules(hidden, plain)
             ticking = progress.part(*[(2 * repeat + s + end) / (2 * design.repeats) for end in (0, 1)])
-            filled = _fill_by_each(Engine(hidden, plain), plan, design.methods, mask, ticking)
+            filled = _fill_by_each(Engine(hidden, plain), plan, design.methods, mask, ticking.as_one_task(doing))
             for c, j in enumerate(shown):
                 truth = profile.columns[j].values[mask[j]]
                 errors[s, :, repeat, c] = _errors(profile.columns[j], truth, filled[j])

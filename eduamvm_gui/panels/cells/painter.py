@@ -20,6 +20,7 @@ class CellPainter(QStyledItemDelegate):
         assert content
         look, font = content.look(*at), painter.font()
         painter.save()
+        painter.fillRect(cell, QColor(palette.surface))  # over the style's own, opaque, selection
         paint_look(painter, cell, look, palette)
         if index == self._selection.currentIndex():
             painter.setPen(QPen(QColor(palette.accent), 2))

@@ -45,7 +45,7 @@ class CellTools(QWidget):
         self.filter, self.count = Choice(names.items(), name=tr("Show")), OneLine(role="muted")
         self.search = QLineEdit(placeholderText=tr("Find"), clearButtonEnabled=True)
         self.search.setAccessibleName(tr("Find"))
-        self.search.setMaximumWidth(220)
+        self.search.setFixedWidth(200)
         self.setLayout(row(self.filter, self.count, self.search))
 
         self.copy = self._action(tr("&Copy"), _Key.Copy, self._copy)

@@ -131,7 +131,8 @@ class CellView(_Grid):
                 self.go_to(*self._was_at)
             return
         self._fitted_to, header = subject, self.horizontalHeader()
-        identifier = Identity(content.opened.table, content.opened.profile).column
+        naming = Identity(content.opened.table, content.opened.profile).headings  # the identifier, or else the name
+        identifier = [column.name for column in content.opened.table.columns].index(naming[0]) if naming else None
         self._frozen_column = -1 if identifier is None else identifier
         measure, rows = self.fontMetrics().horizontalAdvance, range(min(len(content.looks), 40))
         for j, column in enumerate(content.opened.table.columns):
