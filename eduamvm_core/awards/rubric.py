@@ -193,7 +193,8 @@ def floor_and_cap(column: ColumnProfile, criterion: Criterion) -> tuple[float, f
     known = amounts(column, column.values[~np.isnan(column.values)])
     # A column that is nearly all one value needs its whole range, and one that is all one value any range.
     for usual in (np.percentile(known, _FLOOR_AND_CAP), (known.min(), known.max()), (known.min(), known.min() + 1)):
-        low, high = (float(f"{end:.12g}") for end in usual)
+        decimals = 5 - int(np.log10(np.ptp(usual) or 1))  # enough to tell them apart, and few enough to read
+        low, high = (round(float(end), decimals) for end in usual)
         low, high = low if floor is None else floor, high if cap is None else cap
         if low < high:
             return low, high

@@ -11,7 +11,8 @@ from eduamvm_core.messages import tr
 from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_core.reports.awards import VERDICTS
 
-_FEWEST, _MOST = 15, 90  # applicants on each side of the cut-off
+_EACH_SIDE = 15  # of the cut-off, at least
+_MOST = 160
 
 
 def cut_off_chart(decision: Decision, group: int = 0, palette: Palette = LIGHT) -> Figure:
@@ -19,8 +20,10 @@ def cut_off_chart(decision: Decision, group: int = 0, palette: Palette = LIGHT) 
     rows = ranking.order[(ranking.group[ranking.order] == group) & ~ranking.ineligible[ranking.order]]
     last = min(places, len(rows))
     in_doubt = np.flatnonzero(ranking.verdict[rows] == Verdict.DEPENDS)
-    before, after = np.clip([last - in_doubt.min(initial=last) + 8, in_doubt.max(initial=0) - last + 8], _FEWEST, _MOST)
-    rows = rows[max(last - before, 0) : last + after]
+    start, stop = in_doubt.min(initial=last) - _EACH_SIDE // 2, in_doubt.max(initial=last) + _EACH_SIDE // 2
+    rows = rows[max(min(start, last - _EACH_SIDE), 0) : max(stop, last + _EACH_SIDE)]
+    step = len(rows) // _MOST + 1
+    rows = rows[::step]
     looks = {
         Verdict.IN: (palette.good, "o"),
         Verdict.DEPENDS: (palette.series[4], "D"),
@@ -45,7 +48,8 @@ def cut_off_chart(decision: Decision, group: int = 0, palette: Palette = LIGHT) 
             axes.axhline(middle, color=palette.accent, linewidth=1, zorder=1, label=tr("Cut-off score"))
         axes.axvline(last + 0.5, color=palette.text, linewidth=0.9, linestyle="--", label=tr("Last place"))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.set_xlabel(tr("Rank. Where something is missing, a line spans the score 9 times in 10."))
+        rank = tr("Rank") if step == 1 else tr("Rank (1 applicant in {step:,} is shown)", step=step)
+        axes.set_xlabel(tr("{rank}. A line holds the true score 9 times in 10.", rank=rank))
         axes.set_ylabel(tr("Score"))
         axes.margins(x=0.015)
         axes.grid(axis="y")

@@ -15,7 +15,7 @@ from eduamvm_core.awards.rubric import has_order
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.imputation.reasons import percent
-from eduamvm_core.messages import either, listing, msg, plural, tr
+from eduamvm_core.messages import either, figure, listing, msg, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.sheets.grid import display
@@ -57,7 +57,7 @@ def conclusion(decision: Decision) -> str:
     if not ranking.places:
         return tr("Nobody is eligible for a place.")
     if ranking.settled == ranking.places:
-        return str(plural("The {count:,} place is settled.", "All {count:,} places are settled.", ranking.places))
+        return str(plural("The only place is settled.", "All {count:,} places are settled.", ranking.places))
     settled = plural(
         "{count:,} of {places:,} places is settled",
         "{count:,} of {places:,} places are settled",
@@ -128,7 +128,9 @@ class AwardWords:
         ranking = self.decision.ranking
         if ranking.verdict[row] == Verdict.INCOMPLETE:
             return NONE
-        score, low, high = (f"{part[row]:.{self.decimals}f}" for part in (ranking.score, ranking.low, ranking.high))
+        score, low, high = (
+            figure(part[row], f".{self.decimals}f") for part in (ranking.score, ranking.low, ranking.high)
+        )
         return score if low == high else tr("{score} ({low} to {high})", score=score, low=low, high=high)
 
     def chance(self, row: int, ranking: Ranking | None = None) -> str:
@@ -194,7 +196,7 @@ class AwardWords:
         ranking = self.decision.ranking
         who, place = self.identity.label(row), tr("Yes") if ranking.placed[row] else tr("No")
         return [
-            f"{ranking.rank[row]:,}",
+            figure(ranking.rank[row]),
             who,
             place,
             self.verdict(row),
@@ -261,9 +263,11 @@ class AwardWords:
 
 def _span(column: ColumnProfile, low: float, high: float) -> list[str]:
     show = column.reading.show
-    if not has_order(column) or low == high:
-        levels = np.arange(len(column.reading.levels)) if column.reading.levels else np.array([low])
-        return [show(level) for level in levels[(levels >= low) & (levels <= high)].tolist()]
+    levels = [level.label for i, level in enumerate(column.reading.levels) if low <= i <= high]
+    if len(levels) == 1 or not has_order(column):
+        return levels
+    if low == high:
+        return [show(low)]
     if low == -np.inf:
         return [tr("at most {value}", value=show(high))]
     if high == np.inf:

@@ -3,7 +3,7 @@
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import SMALLEST_GROUP, Bias, Fairness
 from eduamvm_core.awards.rubric import holds_numbers
-from eduamvm_core.messages import plural, tr
+from eduamvm_core.messages import figure, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.result_table import ResultTable
@@ -35,8 +35,8 @@ def fairness_table(decision: Decision, fairness: Fairness) -> ResultTable:
     lines = [
         [
             str(group.name),
-            f"{group.applicants:,}",
-            *(f"{share:.1%}" for share in (group.share_missing, group.award_rate, group.expected_rate)),
+            figure(group.applicants),
+            *(figure(share, ".1%") for share in (group.share_missing, group.award_rate, group.expected_rate)),
             *(_bias(columns[j], group.bias[j]) if j in group.bias else NONE for j in tried),
         ]
         for group in fairness.groups

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eduamvm_core.awards.rubric import Rubric, find_column, floor_and_cap, holds_numbers
-from eduamvm_core.messages import either, msg, tr
+from eduamvm_core.messages import either, figure, msg, tr
 from eduamvm_core.policy import Condition, Criterion
 from eduamvm_core.profiling.profile import ColumnProfile
 
@@ -41,13 +41,15 @@ def policy_lines(rubric: Rubric) -> Iterator[str]:
 
 def scoring(column: ColumnProfile, criterion: Criterion) -> str:
     if criterion.points:
-        return "; ".join(f"{answer} = {points:g}" for answer, points in criterion.points.items())
+        return "; ".join(f"{answer} = {figure(points, 'g')}" for answer, points in criterion.points.items())
     if criterion.bands:
         names = [
             tr("the rest") if band.up_to is None else tr("up to {value}", value=show_number(column, band.up_to))
             for band in criterion.bands
         ]
-        return "; ".join(f"{name} = {band.points:g}" for name, band in zip(names, criterion.bands, strict=True))
+        return "; ".join(
+            f"{name} = {figure(band.points, 'g')}" for name, band in zip(names, criterion.bands, strict=True)
+        )
     return f"{DIRECTIONS[criterion.better]}, {scale(column, criterion)}"
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QSpinBox, QToolButton, QWidget
 
 from eduamvm_core.awards.rubric import can_be_used, find_column, floor_and_cap, has_order, holds_numbers
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import tr
+from eduamvm_core.messages import figure, tr
 from eduamvm_core.policy import Condition, Criterion, Direction, Policy, TieBreak
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
@@ -133,7 +133,7 @@ class PolicyForm(QFrame):
         edit = button(tr("Change…"), lambda: self._ask_criterion(column, self._policy.criteria[place], place), "link")
         if criterion.points or criterion.bands or not has_order(column):
             points = scoring(column, criterion) if criterion.points or criterion.bands else tr("none yet")
-            times = "" if criterion.weight == 1 else f"{criterion.weight:g} × "
+            times = "" if criterion.weight == 1 else f"{figure(criterion.weight, 'g')} × "
             return _block(row(name, edit, remove), OneLine(times + tr("Points: {points}", points=points), "muted"))
         weight = WeightBox(criterion.weight, tr("Weight of {column}", column=column.name))
         weight.valueChanged.connect(lambda value: self._adjust("criteria", place, weight=value))

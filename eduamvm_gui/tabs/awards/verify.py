@@ -33,7 +33,7 @@ class VerifyPage(QWidget):
         self.answer.setAccessibleName(tr("True value"))
         self.answer.returnPressed.connect(self._enter)
         self.enter = button(tr("Enter"), self._enter)
-        self.count, self._ask = QSpinBox(), text(tr("Ask the first"), wrap=False)
+        self.count, self._ask = QSpinBox(), text(tr("Applicants to ask"), wrap=False)
         self.count.setAccessibleName(tr("Applicants to ask"))
         self.count.setToolTip(tip(tr("How many applicants go on the request sheet, from the top of this list.")))
         self.request = button(tr("Request sheet…"), self._export)
