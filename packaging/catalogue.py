@@ -9,6 +9,7 @@ import ast
 import subprocess
 import sys
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 
@@ -21,6 +22,7 @@ LOCALE = TOP / "resources" / "locale"
 TEMPLATE = LOCALE / "eduamvm.pot"
 # Written here, because Babel's header holds dates, which would change the files at every run.
 HEADER = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=utf-8\\n"\n'
+PLURALS = {"id": "nplurals=1; plural=0;"}
 
 
 def modules() -> Iterator[tuple[str, ast.Module]]:
@@ -71,11 +73,12 @@ def untranslated(catalogue: Catalog) -> list[Message]:
 
 
 def as_po(own: list[Message], code: str | None = None) -> bytes:
-    catalogue, written = Catalog(code), BytesIO()
+    language = f'"Language: {code}\\n"\n"Plural-Forms: {PLURALS[code]}\\n"\n' if code else ""
+    catalogue, written = read_po(BytesIO(f"{HEADER}{language}".encode())), BytesIO()
     for entry in own:
+        entry.flags.discard("python-format")  # Babel takes "80% of" for a placeholder
         catalogue[entry.id] = entry
     write_po(written, catalogue, width=0, omit_header=True, include_lineno=False)
-    language = f'"Language: {code}\\n"\n"Plural-Forms: {catalogue.plural_forms}\\n"\n' if code else ""
     return f"{HEADER}{language}\n".encode() + written.getvalue()
 
 
@@ -85,10 +88,10 @@ def update(code: str, additions: Path | None) -> Catalog:
     words = {entry.id: entry.string for entry in known if all(forms(entry.string)) and not entry.fuzzy}
     fresh = entries(template())
     for entry in fresh:
-        entry.string = words.get(entry.id, "")
+        entry.string = words.get(entry.id, ("",) if entry.pluralizable else "")
     source(code).write_bytes(as_po(fresh, code))
     catalogue = read(source(code))
-    catalogue.creation_date = catalogue.revision_date = catalogue.creation_date.min.replace(year=2000)
+    catalogue.creation_date = catalogue.revision_date = datetime(2000, 1, 1, tzinfo=UTC)
     with source(code).with_suffix(".mo").open("wb") as compiled:
         write_mo(compiled, catalogue)
     for standard in (LOCALE / code).glob("qtbase_*.po"):
@@ -99,7 +102,7 @@ def update(code: str, additions: Path | None) -> Catalog:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("additions", nargs="?", type=Path, help="a .po file of new translations")
-    parser.add_argument("--language", default="id")
+    parser.add_argument("--language", choices=PLURALS, default="id")
     arguments = parser.parse_args()
     TEMPLATE.write_bytes(as_po(entries(template())))
     if lacking := untranslated(update(arguments.language, arguments.additions)):

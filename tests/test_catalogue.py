@@ -30,7 +30,7 @@ def test_templates_get_all_their_parameters():
 
 
 def test_the_catalogue_holds_exactly_the_sentences_in_the_code():
-    stored, fresh = ({entry.id for entry in catalogue(each)} for each in (tool.TEMPLATE.read_bytes(), tool.template()))
+    stored, fresh = ({entry.id for entry in catalogue(each)} for each in (tool.TEMPLATE.read_bytes(), tool.as_po(tool.entries(tool.template()))))
     assert stored == fresh, "run python packaging/catalogue.py"
 
 
