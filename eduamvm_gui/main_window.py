@@ -15,6 +15,7 @@ from eduamvm_gui.header import Header
 from eduamvm_gui.jobs import Jobs
 from eduamvm_gui.menus import Menus
 from eduamvm_gui.tabs.awards.tab import AwardsTab
+from eduamvm_gui.tabs.diagnostics import DiagnosticsTab
 from eduamvm_gui.tabs.results import ResultsTab
 from eduamvm_gui.tabs.study import StudyTab
 from eduamvm_gui.tabs.table import TableTab
@@ -35,6 +36,8 @@ class MainWindow(QMainWindow):
         self.table, self.results = TableTab(document), ResultsTab(document)
         self.tabs.addTab(self.table, tr("Table"))
         self.tabs.addTab(self.results, tr("Results"))
+        self.diagnostics = DiagnosticsTab(document)
+        self.tabs.addTab(self.diagnostics, tr("Diagnostics"))
         self.awards, self.study = AwardsTab(document), StudyTab(document)
         self.tabs.addTab(self.awards, tr("Awards"))
         self.tabs.addTab(self.study, tr("Study"))

@@ -1,5 +1,6 @@
 """The look that all charts share, and saving them."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +15,14 @@ from eduamvm_core.palette import Palette
 from eduamvm_core.sheets.atomic import write_atomically
 
 FORMATS = ("png", "svg", "pdf")
+_UNKNOWN_SCRIPT = r"Glyph \d+ .* missing from font|Matplotlib currently does not support \w+ natively"
 
 
 @contextmanager
 def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iterator[Figure]:
     """Draw inside the block: matplotlib reads the style when it makes each part."""
+    # A letter that the font lacks is drawn as a box. That happens after the block, so the filter has to outlast it.
+    warnings.filterwarnings("ignore", _UNKNOWN_SCRIPT)
     with rc_context(
         {
             "text.parse_math": False,  # users' headings hold dollar signs

@@ -1,0 +1,53 @@
+"""All the diagnostics of a table: the one call that the window and the report make."""
+
+from dataclasses import dataclass
+
+from eduamvm_core.arrays import Ints
+from eduamvm_core.diagnostics.distributions import Comparison, compare
+from eduamvm_core.diagnostics.little import LittlesTest, littles_test
+from eduamvm_core.diagnostics.patterns import Map, Pattern, cells_in, commonest_patterns, map_of
+from eduamvm_core.diagnostics.predictors import Link, find_links
+from eduamvm_core.imputation.columnwise import one_blas_thread
+from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.messages import Message, msg
+from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.progress import SILENT, Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """Columns are numbered as in the table. A cell that does not apply is not counted as blank."""
+
+    names: tuple[str, ...]
+    rows: int
+    complete_rows: int
+    blanks: dict[int, int]  # for each column that has some values and some empty cells
+    not_applicable: int
+    map: Map
+    patterns: tuple[Pattern, ...]
+    links: tuple[Link, ...] | None  # None if there was nothing to compare
+    little: LittlesTest | Message  # or why it could not be run
+    comparisons: tuple[Comparison, ...]
+
+
+def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress: Progress = SILENT) -> Diagnosis:
+    columns = profile.columns
+    # A column that nobody filled in says nothing of who leaves blanks, and would leave no row complete.
+    gappy = [j for j, column in enumerate(columns) if 0 < column.missing < len(profile)]
+    blank = cells_in(profile, gappy, State.BLANK)
+    with one_blas_thread():
+        links = find_links(profile, progress.part(0, 0.5))
+        progress.report(0.5, msg("Testing whether the blanks fall by chance"))
+        little = littles_test(profile)
+    return Diagnosis(
+        tuple(column.name for column in columns),
+        len(profile),
+        len(profile) - int(blank.any(axis=1).sum()),
+        {j: columns[j].count(State.BLANK) for j in gappy},
+        sum(column.count(State.NOT_APPLICABLE) for column in columns),
+        map_of(profile, row_numbers),
+        commonest_patterns(blank, gappy),
+        links,
+        little,
+        tuple(compare(columns[j], fills.of_column(j)[1]) for j in gappy if fills and fills.count(j)),
+    )
