@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from eduamvm_core.choices import Choices
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg
 
@@ -17,16 +18,12 @@ Comparison = Literal[">=", ">", "<=", "<"]
 Places = Annotated[int, msgspec.Meta(ge=0)]
 
 
-class _Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Like `settings.Choices`, which cannot be imported here because the settings hold a policy."""
-
-
-class Band(_Part, frozen=True):
+class Band(Choices, frozen=True):
     up_to: float | None  # inclusive; None in the last band, which takes the rest
     points: float
 
 
-class Criterion(_Part, frozen=True):
+class Criterion(Choices, frozen=True):
     """Adds `weight` times either the points of an answer or band, or the value scaled 0-1 from floor to cap."""
 
     column: str
@@ -55,7 +52,7 @@ class Criterion(_Part, frozen=True):
             )
 
 
-class Condition(_Part, frozen=True):
+class Condition(Choices, frozen=True):
     """To be eligible, the answer has to be `among` these; or, without any, the number has to pass the test."""
 
     column: str
@@ -69,12 +66,12 @@ class Condition(_Part, frozen=True):
             raise UserError(msg("The condition on {column} needs a number, or some answers.", column=self.column))
 
 
-class TieBreak(_Part, frozen=True):
+class TieBreak(Choices, frozen=True):
     column: str
     better: Direction = "higher"
 
 
-class Policy(_Part, frozen=True):
+class Policy(Choices, frozen=True):
     places: Places = 0  # with `group_by`: in each group that `group_places` does not name
     criteria: tuple[Criterion, ...] = ()
     conditions: tuple[Condition, ...] = ()

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec.structs import replace
 
+from eduamvm_core.choices import Choices
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg
 from eduamvm_core.policy import Policy
@@ -51,10 +52,6 @@ class Category(StrEnum):
 class Strategy(StrEnum):
     TESTED = "tested"
     PUBLISHED = "published"
-
-
-class Choices(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Immutable, compared by value, and checked when read from JSON."""
 
 
 class ReadOptions(Choices, frozen=True):

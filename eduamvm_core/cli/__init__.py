@@ -3,14 +3,14 @@
 import argparse
 import io
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NoReturn, Protocol
 
 import msgspec
 
 from eduamvm_core import __version__
-from eduamvm_core.cli import awards, evaluate, fill, profile, study
+from eduamvm_core.cli import awards, evaluate, fill, profile, replay, study
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
 from eduamvm_core.languages import LANGUAGES, of_console
@@ -28,6 +28,7 @@ COMMANDS: dict[str, Command] = {
     "evaluate": evaluate,
     "awards": awards,
     "study": study,
+    "replay": replay,
 }
 
 

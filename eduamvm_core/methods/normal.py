@@ -56,7 +56,7 @@ class Normal:
             pull[fits == fit] = centred[fits == fit] @ self._precisions[fit]
         variance, reach = np.empty((len(points), wanted.stop - wanted.start)), np.zeros_like(centred)
         for at, blanks in batches_of(blank):
-            covariance = np.linalg.inv(self._precisions[fits[at, None, None], blanks[:, :, None], blanks[:, None, :]])
+            covariance = _covariances(self._precisions, fits[at], blanks)
             centred[at[:, None], blanks] = -(covariance @ pull[at[:, None], blanks][:, :, None])[:, :, 0]
             is_wanted = (blanks >= wanted.start) & (blanks < wanted.stop)
             variance[at] = np.diagonal(covariance, axis1=1, axis2=2)[is_wanted].reshape(len(at), -1)
@@ -82,6 +82,13 @@ class Normal:
         # and yet lets a nearly exact relation stay nearly exact.
         noise = self._ridge + len(mean) / np.diag(self.precision) + 1e-7 * rows
         return mean, np.linalg.inv((scatter + np.diag(noise)) / rows - np.outer(mean, mean))
+
+
+def _covariances(precisions: Floats, fits: Ints, blanks: Ints) -> Floats:
+    """Of each row's blanks, given the rest. Real gaps come in few patterns, so each is worked out once."""
+    keys = np.column_stack([fits, blanks]).astype(np.int16)
+    _, first, which = np.unique(keys.view(f"V{2 * keys.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    return np.linalg.inv(precisions[fits[first, None, None], blanks[first, :, None], blanks[first, None, :]])[which]
 
 
 def batches_of(blank: Bools) -> Iterator[tuple[Ints, Ints]]:

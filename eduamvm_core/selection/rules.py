@@ -39,7 +39,8 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:
         return Choice(chosen, rule, msg("You chose {method}.", method=name))
     tested = settings.strategy is Strategy.TESTED
     if not column.count(State.BLANK):
-        return Choice(rule, rule, msg("Nothing to fill. The column helps to fill the others."), tested)
+        complete = msg("Nothing to fill. The column helps to fill the others.")
+        return Choice(rule, rule, msg("It does not apply where it is blank.") if column.missing else complete, tested)
     why = msg(
         "{share:.1%} is missing, which is {severity} severity. For {category} columns the rule then says {method}.",
         share=column.share_missing,
