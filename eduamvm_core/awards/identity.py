@@ -14,16 +14,20 @@ from eduamvm_core.table import Table
 class Identity:
     """By the best identifier that the table has, and by the sheet's row if it has none."""
 
-    def __init__(self, table: Table, profile: Profile) -> None:
+    def __init__(self, table: Table, profile: Profile, column: int | None = None) -> None:
         self._table = table
         identifiers = [j for j, column in enumerate(profile.columns) if column.kind is Kind.IDENTIFIER]
-        self.column = max(identifiers, key=self._merit, default=None)
+        self.column = max(identifiers, key=self._merit, default=None) if column is None else column
         named = [j for j, c in enumerate(profile.columns) if Hint.NAME in hints(c.name) and not c.kind.is_numeric]
         self._name = next((j for j in named if j != self.column and profile.columns[j].set_aside), None)
 
     @property
     def headings(self) -> list[str]:
         return [self._table.columns[j].name for j in (self.column, self._name) if j is not None]
+
+    @property
+    def is_running_number(self) -> bool:
+        return self.column is not None and not self._merit(self.column)[1]
 
     def cells(self, row: int) -> list[str]:
         return [self._text(j, row) for j in (self.column, self._name) if j is not None]

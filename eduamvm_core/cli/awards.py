@@ -24,6 +24,7 @@ from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import Message, msg, plural, tr
+from eduamvm_core.profiling.verified import Verified
 from eduamvm_core.reports.award_sheets import export_ranking, export_requests
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_core.reports.fairness import fairness_table
@@ -52,14 +53,15 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
-    opened, settings = common.opened_with_settings(a)
+    start = common.project_from(a)
+    opened, settings = start.opened, start.settings
     for source in (a.file, *filter(Path.exists, a.answers)):
         common.refuse_to_overwrite(source, a.export, a.requests, a.chart, a.save_settings)
     if a.export and a.requests and a.export.resolve() == a.requests.resolve():
         raise UserError(msg("The ranked list and the request sheet need names of their own."))
     # Floors and caps are set before the answers come in, so that an answer moves nobody else's score.
     settings = replace(settings, policy=Rubric(opened.profile, policy_from(a, settings.policy, opened.profile)).policy)
-    opened, mismatches = _with_answers(opened, settings, a.answers)
+    opened, mismatches = _with_answers(opened, settings, start.verified, a.answers)
     profile, rubric = opened.profile, Rubric(opened.profile, settings.policy)
     shifted = [find_column(profile, name) for name in a.what_if]
     groupings = [None, *(find_column(profile, name) for name in a.fairness if name)] if a.fairness else []
@@ -80,7 +82,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     return Outcome(data, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
 
 
-def _with_answers(opened: Opened, settings: Settings, paths: list[Path]) -> tuple[Opened, list[str]]:
+def _with_answers(opened: Opened, settings: Settings, earlier: Verified, paths: list[Path]) -> tuple[Opened, list[str]]:
     """A later sheet corrects an earlier one."""
     sheets = [read_answers(path, opened.table, opened.profile) for path in paths]
     mismatches: list[Message] = []
@@ -91,7 +93,7 @@ def _with_answers(opened: Opened, settings: Settings, paths: list[Path]) -> tupl
             mismatches.append(msg("{file}: {problem}", file=file, problem=mismatch))
             common.warn(mismatches[-1])
     if verified := {key: cell for sheet in sheets for key, cell in sheet.verified.items()}:
-        opened = profile_again(opened.source, opened.as_read, settings, verified)
+        opened = profile_again(opened.source, opened.as_read, settings, {**earlier, **verified})
     return opened, list(map(str, mismatches))
 
 

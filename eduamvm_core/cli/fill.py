@@ -10,6 +10,9 @@ from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
 from eduamvm_core.methods.registry import METHODS
+from eduamvm_core.project import Project, save_project
+from eduamvm_core.project.history import entry, saving, settings_changes
+from eduamvm_core.project.storage import check_project_name
 from eduamvm_core.reports.completed import check_completed_name
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.settings import Strategy
@@ -25,6 +28,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--strategy", choices=[strategy.value for strategy in Strategy], help=tr("default: tested"))
     add("--method", choices=METHODS, metavar="ID", help=tr("one for every column: {ids}", ids=", ".join(METHODS)))
     add("--audit", type=Path, metavar="CSV", help=tr("also write the audit here"))
+    add("--project", type=Path, metavar="P.eduamvm", help=tr("also save a project here"))
     add("--completed", type=Path, metavar="CSV", help=tr("also write completed tables of plausible values here"))
     add("-m", type=common.whole_number(1, 1000), default=20, metavar="M", help=tr("how many of those (default: 20)"))
     add("--overwrite-source", action="store_true", help=tr("allow OUT to be FILE itself"))
@@ -34,6 +38,10 @@ def _check_names(a: argparse.Namespace) -> None:
     """Before any work, so that a bad name leaves nothing half done."""
     audits = [a.audit, audit_path_beside(a.output) if a.output.name else None]
     common.refuse_to_overwrite(a.file, None if a.overwrite_source else a.output, a.completed, *audits)
+    if a.project:
+        check_project_name(a.project)
+        if a.audit and a.audit.resolve() == a.project.resolve():
+            raise UserError(msg("The project and the audit need names of their own."))
     if a.completed:
         check_completed_name(a.completed)
         if a.completed.resolve() in [path.resolve() for path in (a.output, *audits) if path]:
@@ -42,7 +50,8 @@ def _check_names(a: argparse.Namespace) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
-    opened, settings = common.opened_with_settings(a)
+    start = common.project_from(a)
+    opened, settings = start.opened, start.settings
     _check_names(a)
     check_destination(a.output, opened.table)
     settings = replace(settings, **common.given(strategy=a.strategy and Strategy(a.strategy), method=a.method))
@@ -52,6 +61,11 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if a.completed:
         export_completed(opened, fills, a.completed, a.m, settings.seed, progress)
         paths.append(a.completed)
+    if a.project:
+        history = (*start.history, entry(msg("Fill"), settings_changes(start.settings, settings)), saving(a.output))
+        project = Project(opened, settings, start.verified, fills, start.evaluation, history=history)
+        save_project(project, a.project, progress)
+        paths.append(a.project)
     for note in saved.notes:
         common.warn(note)
 

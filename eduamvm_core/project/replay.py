@@ -1,0 +1,85 @@
+"""Work a project's results out again from its source and settings, and compare them with the stored ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eduamvm_core.arrays import Bools, Floats
+from eduamvm_core.evaluation.experiment import evaluate
+from eduamvm_core.imputation.fills import Fills, NumberDoubt
+from eduamvm_core.messages import Message, msg, plural
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.project.model import AwardOutcome, Project, award_outcome
+from eduamvm_core.use_cases import fill_blanks
+
+_DUST = 1e-6  # relative: another processor adds in another order
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    fills: Fills
+    differences: tuple[Message, ...]
+
+
+def replay(stored: Project, progress: Progress = SILENT) -> Replay:
+    profile, settings = stored.opened.profile, stored.settings
+    fills = fill_blanks(profile, settings, progress.part(0, 0.4))
+    if stored.fills:
+        differences = list(_fill_differences(stored, stored.fills, fills))
+    else:
+        differences = [stored.caveat or msg("The project was saved before it was filled, so it holds no fills.")]
+    if stored.evaluation:
+        again = evaluate(profile, settings, stored.evaluation.design, progress.part(0.4, 0.9))
+        old, new = stored.evaluation.errors, again.errors
+        if old.shape != new.shape or _differ(old, new).any():
+            differences.append(msg("The measured accuracy differs."))
+    if stored.awards:
+        differences += _award_differences(
+            stored.awards, award_outcome(replace(stored, fills=fills), progress.part(0.9, 1))
+        )
+    return Replay(fills, tuple(differences))
+
+
+def _fill_differences(project: Project, old: Fills, new: Fills) -> Iterator[Message]:
+    table = project.opened.table
+    for j, column in enumerate(table.columns):
+        if (before := old.plan[j].method) != (now := new.plan[j].method):
+            yield msg("{column}: the method was {old}, and is now {new}.", column=column.name, old=before, new=now)
+        rows = np.flatnonzero(_differ(_cells(old, j, len(table)), _cells(new, j, len(table))).any(axis=0))
+        if len(rows):
+            yield plural(
+                "{column}: {count:,} cell has another value or range, in row {row}.",
+                "{column}: {count:,} cells have another value or range, the first in row {row}.",
+                len(rows),
+                column=column.name,
+                row=int(table.row_numbers[rows[0]]),
+            )
+
+
+def _cells(fills: Fills, j: int, count: int) -> Floats:
+    """Each row's value and the ends of its range; for a category, the chance of the likeliest answer."""
+    cells = np.full((3, count), np.nan)
+    rows, values = fills.of_column(j)
+    cells[0, rows] = values
+    if estimated := fills.estimated.get(j):
+        doubt = estimated.doubt
+        cells[1:, estimated.rows] = (doubt.low, doubt.high) if isinstance(doubt, NumberDoubt) else doubt.chances[:, 0]
+    return cells
+
+
+def _award_differences(old: AwardOutcome, new: AwardOutcome | None) -> Iterator[Message]:
+    if not new:
+        yield msg("The award policy can no longer be applied.")
+        return
+    moved = (old.rank != new.rank) | (old.verdict != new.verdict) | (old.placed != new.placed)
+    if count := np.count_nonzero(moved | _differ(old.chance, new.chance)):
+        yield plural(
+            "{count:,} applicant has another rank, chance or verdict.",
+            "{count:,} applicants have another rank, chance or verdict.",
+            count,
+        )
+
+
+def _differ(old: Floats, new: Floats) -> Bools:
+    return ~np.isclose(old, new, rtol=_DUST, atol=1e-12, equal_nan=True)

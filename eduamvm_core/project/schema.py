@@ -1,0 +1,190 @@
+"""Format 1 of project.json. Released files must always open, so change nothing here: add a format beside it.
+
+An `Array` is written as the name of an .npy part of the zip. JSON has no NaN, so null stands for it.
+Columns and rows are counted from 0 in the table, except where a field says otherwise.
+"""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from eduamvm_core.settings import Settings
+
+FORMAT = 1
+
+if TYPE_CHECKING:
+    Array = np.ndarray[Any, Any]
+else:
+    Array = np.ndarray
+
+
+class Stamp(Struct):
+    """All that every format promises to have."""
+
+    format: Annotated[int, Meta(ge=1)]
+    program: Annotated[str, Meta(max_length=80)]
+
+
+class Sentence(Struct, omit_defaults=True):
+    """In English with its parameters apart, so that it can be shown in any language."""
+
+    template: str
+    params: "dict[str, str | int | float | Sentence | None]" = {}
+    plural: str = ""
+
+
+class Event(Struct):
+    when: Annotated[datetime, Meta(tz=True)]
+    who: str
+    what: Sentence
+    details: list[Sentence]
+
+
+class VerifiedCell(Struct):
+    row: Annotated[int, Meta(ge=1, lt=2**31)]  # as the sheet numbers it
+    column: str
+    value: float | str | bool | None
+
+
+class Ranges(Struct, tag="ranges"):
+    low: Array
+    high: Array
+    centre: Array
+    scale: Array
+    # The errors on known cells, from which plausible values are drawn:
+    edges: Array
+    quantiles: Array
+    marks: Array
+    usual_doubt: float
+    slopes: Array
+
+
+class Chances(Struct, tag="chances"):
+    levels: Array
+    chances: Array
+    rank: Array
+
+
+class EstimatedCells(Struct):
+    rows: Array
+    values: Array
+    doubt: Ranges | Chances
+    drivers: Array
+    donors: Array
+    moved_by: Array
+
+
+class DeducedCells(Struct):
+    rows: Array
+    values: Array
+    relations: Array
+
+
+class FilledColumn(Struct):
+    method: str
+    rule_method: str | None
+    why: Sentence
+    open_to_test: bool
+    evidence: dict[str, float | None]
+    estimated: EstimatedCells | None
+    deduced: DeducedCells | None
+
+
+class Bounds(Struct):
+    decimals: Annotated[int, Meta(ge=-300, le=300)]
+    ends: Array  # (3, 2): seen, within reach, possible
+
+
+class Equation(Struct):
+    columns: tuple[int, ...]
+    weights: tuple[float, ...]
+    constant: float
+    exact: bool
+
+
+class Filled(Struct):
+    columns: list[FilledColumn]
+    column_order: tuple[int, ...]  # the fields below count columns along this
+    bounds: dict[int, Bounds]
+    relations: list[Equation]
+    precision: Array
+    row_order: Array
+
+
+class Gaps(Struct):
+    blanks: int
+    share: float
+    severity: str
+    method: str
+
+
+class MeasuredColumn(Struct):
+    name: str
+    category: str
+    as_it_is: Gaps
+    scenarios: tuple[Gaps, Gaps]
+
+
+class Comparison(Struct):
+    scenario: str
+    method: str
+    against: str
+    p: float | None
+    p_adjusted: float | None
+    effect: float | None
+
+
+class Measured(Struct):
+    repeats: Annotated[int, Meta(ge=1)]
+    methods: Annotated[tuple[str, ...], Meta(min_length=1)]
+    masking: str
+    most_rows: Annotated[int, Meta(ge=1)]
+    rows: int
+    columns: Annotated[list[MeasuredColumn], Meta(min_length=1)]
+    errors: Array  # (scenario, method, repeat, column, metric)
+    yardsticks: Array
+    zeros: Array
+    left_blank: Array
+    tests: list[Comparison]
+
+
+class Awarded(Struct):
+    rank: Array
+    chance: Array
+    verdict: Array  # 0 in, 1 depends, 2 out, 3 incomplete
+    placed: Array
+
+
+class Results(Struct):
+    """With the shape of the table that they were worked out on."""
+
+    row_numbers: Array
+    columns: list[tuple[str, tuple[str, ...]]]  # each name, and the answers that a value of 0, 1, ... stands for
+    fills: Filled | None
+    evaluation: Measured | None
+    awards: Awarded | None
+
+
+class Manifest(Stamp):
+    source_name: Annotated[str, Meta(pattern=r"^[^/\x00]{1,255}\Z")]
+    source_sha256: str
+    settings: Settings  # as in a settings file, which has a version of its own
+    verified: list[VerifiedCell]
+    history: list[Event]
+    results: Results | None
+
+
+def checked(array: Array, kinds: str, *shape: int | None, within: range | None = None) -> Array:
+    """Raises ValueError unless it has one of these numpy kinds and this shape, in which None is any length."""
+    shaped = all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True))
+    if array.dtype.kind not in kinds or not shaped:
+        raise ValueError("an array of the wrong kind or shape")
+    if within is not None and not ((array >= within.start) & (array < within.stop)).all():
+        raise ValueError("an index out of range")
+    return array
+
+
+def or_nan(number: float | None) -> float:
+    return np.nan if number is None else number

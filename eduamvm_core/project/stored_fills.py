@@ -1,0 +1,106 @@
+"""Fills into the schema and out again, checking every index on the way out."""
+
+import numpy as np
+
+from eduamvm_core.imputation.calibration import Spread
+from eduamvm_core.imputation.constraints import Constraints, Limits, Relation
+from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelDoubt, NumberDoubt
+from eduamvm_core.plan import Choice
+from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.project import schema
+from eduamvm_core.project.schema import Array, checked, or_nan
+from eduamvm_core.project.sentences import restored_sentence, stored_sentence
+
+
+def stored_fills(fills: Fills) -> schema.Filled:
+    columns = [
+        schema.FilledColumn(
+            str(choice.method),
+            choice.rule_method,
+            stored_sentence(choice.why),
+            choice.open_to_test,
+            dict(choice.evidence),
+            _stored_estimates(fills.estimated[j]) if j in fills.estimated else None,
+            schema.DeducedCells(d.rows, d.values, d.relations) if (d := fills.deduced.get(j)) else None,
+        )
+        for j, choice in enumerate(fills.plan)
+    ]
+    bounds = {
+        int(j): schema.Bounds(limits.decimals, np.array([limits.seen, limits.reach, limits.possible], float))
+        for j, limits in fills.constraints.limits.items()
+    }
+    relations = [schema.Equation(r.columns, r.weights, r.constant, r.exact) for r in fills.constraints.relations]
+    return schema.Filled(columns, fills.columns, bounds, relations, fills.precision, fills.row_order)
+
+
+def restored_fills(stored: schema.Filled, profile: Profile) -> Fills:
+    """Raises ValueError for fills that cannot be this table's."""
+    order, relations = stored.column_order, len(stored.relations)
+    checked(np.array(order, int), "i", None, within=range(len(profile.columns)))
+    plan, estimated, deduced = [], {}, {}
+    for j, (own, _) in enumerate(zip(stored.columns, profile.columns, strict=True)):
+        evidence = tuple((method, or_nan(error)) for method, error in own.evidence.items())
+        plan.append(Choice(own.method, own.rule_method, restored_sentence(own.why), own.open_to_test, evidence))
+        if own.estimated:
+            order.index(j)
+            estimated[j] = _restored_estimates(own.estimated, profile, j, relations)
+        if cells := own.deduced:
+            used = checked(cells.relations, "i", len(cells.rows), within=range(relations))
+            deduced[j] = Deduced(*_cells(cells.rows, cells.values, profile, j), used)
+    precision = checked(stored.precision, "f", len(order), len(order))
+    row_order = checked(stored.row_order, "iu", None, within=range(len(profile)))
+    return Fills(tuple(plan), estimated, deduced, order, _constraints(stored), precision, row_order)
+
+
+def _stored_estimates(cells: Estimated) -> schema.EstimatedCells:
+    d = cells.doubt
+    doubt: schema.Ranges | schema.Chances
+    if isinstance(d, LevelDoubt):
+        doubt = schema.Chances(d.levels, d.chances, d.rank)
+    else:
+        s = d.spread
+        doubt = schema.Ranges(d.low, d.high, d.centre, d.scale, s.edges, s.quantiles, s.marks, s.usual_doubt, s.slopes)
+    return schema.EstimatedCells(cells.rows, cells.values, doubt, cells.drivers, cells.donors, cells.moved_by)
+
+
+def _restored_estimates(cells: schema.EstimatedCells, profile: Profile, j: int, relations: int) -> Estimated:
+    count, levels = len(cells.rows), len(profile.columns[j].reading.levels)
+    if isinstance(cells.doubt, schema.Chances) != bool(levels):
+        raise ValueError("ranges for a category, or chances for a number")
+    return Estimated(
+        *_cells(cells.rows, cells.values, profile, j),
+        _doubt(cells.doubt, count, levels),
+        checked(cells.drivers, "i", count, None, within=range(-1, len(profile.columns))),
+        checked(cells.donors, "i", count, None, within=range(-1, len(profile))),
+        checked(cells.moved_by, "i", count, within=range(-1, relations)),
+    )
+
+
+def _cells(rows: Array, values: Array, profile: Profile, j: int) -> tuple[Array, Array]:
+    levels = len(profile.columns[j].reading.levels)
+    checked(rows, "iu", None, within=range(len(profile)))
+    checked(values, "fi", len(rows), within=range(levels) if levels else None)
+    if (rows[1:] <= rows[:-1]).any() or not np.isfinite(values).all():
+        raise ValueError("cells out of order, or without a value")
+    return rows, values
+
+
+def _doubt(d: schema.Ranges | schema.Chances, count: int, levels: int) -> NumberDoubt | LevelDoubt:
+    if isinstance(d, schema.Chances):
+        likeliest = checked(d.levels, "iu", count, None, within=range(levels))
+        return LevelDoubt(likeliest, checked(d.chances, "f", *likeliest.shape), checked(d.rank, "iu", None))
+    low, high, centre, scale = (checked(each, "f", count) for each in (d.low, d.high, d.centre, d.scale))
+    edges, marks, slopes = (checked(each, "f", None) for each in (d.edges, d.marks, d.slopes))
+    quantiles = checked(d.quantiles, "f", len(edges) + 1, 199)
+    return NumberDoubt(low, high, centre, scale, Spread(edges, quantiles, marks, d.usual_doubt, slopes))
+
+
+def _constraints(stored: schema.Filled) -> Constraints:
+    checked(np.array(list(stored.bounds), int), "i", None, within=range(len(stored.column_order)))
+    limits = {
+        j: Limits(bounds.decimals, *map(tuple, checked(bounds.ends, "f", 3, 2).tolist()))
+        for j, bounds in stored.bounds.items()
+    }
+    if any(len(r.columns) != len(r.weights) or not limits.keys() >= set(r.columns) for r in stored.relations):
+        raise ValueError("a relation among columns that hold no numbers")
+    return Constraints(limits, tuple(Relation(r.columns, r.weights, r.constant, r.exact) for r in stored.relations))
