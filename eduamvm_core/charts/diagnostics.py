@@ -18,7 +18,7 @@ from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_core.reports.shortening import short
 
 _WIDTH = 7.2
-_MOST_COLUMNS, _MOST_LINKS, _ACROSS = 16, 5, 3
+_MOST_COLUMNS, _MOST_LINKS, _ACROSS = 16, 5, 2
 
 
 def map_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
@@ -95,7 +95,7 @@ def distributions_chart(comparisons: Sequence[Comparison], palette: Palette = LI
         for i, comparison in enumerate(comparisons, 1):
             axes = figure.add_subplot(down, across, i)
             axes.set_title(short(comparison.name, 66 // across), size=9, weight="normal")
-            (_draw_levels if comparison.levels else _draw_numbers)(axes, comparison, palette, 3 if across > 1 else 5)
+            (_draw_levels if comparison.levels else _draw_numbers)(axes, comparison, palette, 4 if across > 1 else 5)
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
@@ -104,6 +104,7 @@ def _draw_numbers(axes: Axes, comparison: Comparison, palette: Palette, ticks: i
     known, filled, edges = comparison.known.shares, comparison.filled.shares, comparison.edges
     axes.stairs(known, edges, fill=True, color=palette.series[0], alpha=0.45, label=tr("Known"))
     axes.stairs(filled, edges, color=palette.series[1], linewidth=1.8, label=tr("Filled"))
+    ticks -= len(comparison.reading.show(float(edges[-1]))) > 9  # sums of money need more room
     axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=(1, 2, 5, 10), integer=comparison.reading.decimals <= 0))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: comparison.reading.show(float(value))))
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))

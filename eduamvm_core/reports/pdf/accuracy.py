@@ -1,0 +1,99 @@
+"""The report's section on measured accuracy."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from eduamvm_core.charts.evaluation import degradation_chart
+from eduamvm_core.errors import UserError
+from eduamvm_core.evaluation.experiment import evaluate, quick_design
+from eduamvm_core.evaluation.result import MAE, RMSE, SCENARIOS, Design, Evaluation
+from eduamvm_core.messages import figure, tr
+from eduamvm_core.methods.registry import METHODS, label
+from eduamvm_core.progress import Progress
+from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured, scenario_name
+from eduamvm_core.reports.pdf.blocks import Block, Role, Text
+from eduamvm_core.reports.pdf.subject import Subject
+from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.settings import Settings
+
+_CLEAR_GAIN = 0.02
+
+
+def accuracy(subject: Subject, progress: Progress) -> tuple[str, list[Block]]:
+    """The finding in a sentence, and the section."""
+    heading = Text(tr("Measured accuracy"), Role.HEADING)
+    try:
+        evaluation = _evaluation(subject, progress)
+    except UserError as error:
+        return str(error.message), [heading, str(error.message)]
+    how = how_measured(evaluation)
+    if evaluation is not subject.evaluation:
+        how = tr("A quick check was run for this report. {how}", how=how)
+    elif evaluation.design.repeats < Design().repeats:
+        how = tr("A quick check. {how}", how=how)
+    pooled = evaluation_tables(evaluation)[0]
+    finding = _finding(evaluation, subject.settings)
+    return finding, [
+        heading,
+        Text(finding, Role.LEAD),
+        f"{how} {tr('Real blanks may be harder to estimate than hidden cells.')}",
+        _by_column(evaluation, subject.settings),
+        _every_method(pooled),
+        conclusion(evaluation),
+        degradation_chart(evaluation),
+    ]
+
+
+def _used(settings: Settings, column: str) -> str:
+    """The method or strategy that filled a column."""
+    chosen = settings.column(column).method or settings.method
+    return chosen if chosen and chosen in METHODS else settings.strategy
+
+
+def _evaluation(subject: Subject, progress: Progress) -> Evaluation:
+    """One that has measured what was really used."""
+    used = sorted({_used(subject.settings, column.name) for column in subject.profile.columns} | {"mean"})
+    if subject.evaluation and set(used) <= set(subject.evaluation.design.methods):
+        return subject.evaluation
+    design = quick_design(subject.profile)
+    design = replace(design, methods=tuple(dict.fromkeys([*design.methods, *used])))
+    return evaluate(subject.profile, subject.settings, design, progress)
+
+
+def _finding(evaluation: Evaluation, settings: Settings) -> str:
+    """About what was used, which need not be what did best."""
+    methods = evaluation.design.methods
+    errors = evaluation.by_column()[..., RMSE].mean(axis=0) / evaluation.yardsticks[:, RMSE]
+    used = sum(errors[methods.index(_used(settings, column.name)), c] for c, column in enumerate(evaluation.columns))
+    gain = 1 - used / max(errors[methods.index("mean")].sum(), 1e-12)
+    if gain < _CLEAR_GAIN:
+        return tr("Tried on known cells, the estimates were no better than filling with each column’s average.")
+    return tr(
+        "Tried on known cells, the estimates’ errors were {gain:.0%} smaller than when filling with the average.",
+        gain=gain,
+    )
+
+
+def _by_column(evaluation: Evaluation, settings: Settings) -> ResultTable:
+    errors, methods = evaluation.by_column(), evaluation.design.methods
+
+    def lines() -> Iterator[list[str]]:
+        for c, column in enumerate(evaluation.columns):
+            used = _used(settings, column.name)
+            misses = [*errors[:, methods.index(used), c], errors[:, methods.index("mean"), c].mean(axis=0)]
+            if column.reading.levels:
+                shown = [tr("{share} wrong", share=figure(miss[MAE], ".0%")) for miss in misses]
+            else:
+                shown = [column.reading.show_amount(miss[RMSE]) for miss in misses]
+            yield [column.name, str(label(used)), *shown]
+
+    headings = [tr("Column"), tr("Method"), *map(scenario_name, SCENARIOS), tr("With the average")]
+    caption = tr("The typical miss (RMSE) in the column’s own units, beside that of giving everyone the average.")
+    return ResultTable(tr("How far off an estimate typically is"), headings, list(lines()), 2, caption)
+
+
+def _every_method(pooled: ResultTable) -> ResultTable:
+    """The window explains each heading on hover. On paper, once for each measure is enough."""
+    once = {meaning: heading.partition(", ")[0] for heading, meaning in pooled.explanations.items()}
+    explanations = {heading: meaning for meaning, heading in once.items()}
+    return replace(pooled, title=tr("Every method, over all columns"), explanations=explanations)

@@ -1,0 +1,170 @@
+"""One page about one applicant, for an appeal. It may be handed over, so it names no other row, score or value."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eduamvm_core.awards.contest import Contest
+from eduamvm_core.awards.identity import Identity
+from eduamvm_core.awards.pool import Basis
+from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.awards.tipping import tippings
+from eduamvm_core.awards.verify import Request
+from eduamvm_core.imputation.reasons import Reasons, Status, describe_chances
+from eduamvm_core.messages import Message, msg, plural, tr
+from eduamvm_core.profiling.profile import State
+from eduamvm_core.progress import Progress
+from eduamvm_core.reports.awards import BASES, NONE, AwardWords
+from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
+from eduamvm_core.reports.pdf.record import at_most, identification
+from eduamvm_core.reports.pdf.subject import Subject
+from eduamvm_core.reports.policy import policy_lines
+from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.reports.shortening import short, some_of
+from eduamvm_core.sheets.grid import display
+from eduamvm_core.table import Mark
+
+TITLE = msg("Missing data in one application")
+_NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the answers whose chances are given
+
+
+class ApplicantSheet:
+    """`row` is the table's, from 0."""
+
+    def __init__(self, subject: Subject, row: int, progress: Progress) -> None:
+        self._subject, self._row, self._awards = subject, row, subject.awards(progress)
+        self._reasons = Reasons(subject.profile, subject.fills)
+        self.who = short(Identity(subject.table, subject.profile).label(row), 120)
+        deciding = self._awards.decision.pool.columns if isinstance(self._awards, AwardWords) else {}
+        # What bears on the award comes first, so that it is the last to be cut.
+        columns = sorted(range(len(subject.table.columns)), key=lambda j: j not in deciding)
+        self._cells = {j: line for j in columns if (line := self._cell(j))}
+        self._changes = list(self._what_would_change(self._awards)) if isinstance(self._awards, AwardWords) else []
+
+    def blocks(self, lines: int, letters: int) -> list[Block]:
+        """With no list longer than `lines`, and no text longer than `letters`."""
+        subject = self._subject
+        who = {tr("Applicant"): self.who, tr("Row"): str(subject.table.row_numbers[self._row])}
+        return [
+            Text(TITLE, Role.TITLE),
+            Facts(who | identification(subject).pairs),
+            *self._missing(lines, letters),
+            *self._outcome(lines, letters),
+        ]
+
+    def _missing(self, lines: int, letters: int) -> Iterator[Block]:
+        yield Text(tr("What was missing"), Role.HEADING)
+        if not self._cells:
+            yield tr("Nothing was missing, so nothing was estimated for this applicant.")
+            return
+        rows = [[short(cell, letters) for cell in line] for line in self._cells.values()]
+        headings = [tr("Column"), tr("For now"), tr("Likely range"), tr("Why")]
+        caption = tr(
+            "An estimate is not a fact: a true value replaces it. A range holds the true value about 9 times in 10."
+        )
+        yield at_most(ResultTable("", headings, rows, 4, caption), lines)
+        if rest := [line[0] for line in list(self._cells.values())[lines:]]:
+            yield Text(tr("Not shown: {columns}.", columns=some_of(rest, max(lines // 2, 3))), Role.NOTE)
+
+    def _cell(self, j: int) -> list[str] | None:
+        row, column, cells = self._row, self._subject.profile.columns[j], self._subject.table.columns[j]
+        name, typed, show = short(column.name, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
+        if cells.marks[row] & Mark.VERIFIED.value:
+            return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]
+        state = State(column.states[row])
+        if state in (State.SUSPECT, State.NIL, State.LOCKED):
+            unused = tr("Not used, because it cannot be taken as a true value.")
+            return [name, f"{str(BASES[Basis[state.name]]).capitalize()}: {typed}".rstrip(": "), NONE, unused]
+        if state is State.KNOWN or column.missing == len(column.states):
+            return None
+        account = self._reasons.account(row, j)  # its donors are other applicants, and so are left out
+        if account.value is None:
+            return [name, tr("Left blank"), NONE, str(account.reason)]
+        value = short(show(account.value), _NAME)
+        if account.status is Status.DEDUCED:
+            return [name, tr("Deduced: {value}", value=value), NONE, str(account.reason)]
+        if account.range:
+            doubt = tr("from {low} to {high}", low=show(account.range[0]), high=show(account.range[1]))
+        else:
+            doubt = str(describe_chances([(short(show(level), 30), p) for level, p in account.chances[:_CHANCES]]))
+        return [name, tr("Estimate: {value}", value=value), doubt, str(account.reason)]
+
+    def _outcome(self, lines: int, letters: int) -> Iterator[Block]:
+        words, row = self._awards, self._row
+        yield Text(tr("The outcome"), Role.HEADING)
+        if not isinstance(words, AwardWords):
+            none = msg("No award policy has been set, so this sheet cannot say what would change the outcome.")
+            yield short(str(words or none), 2 * letters)
+            return
+        ranking, rubric = words.decision.ranking, words.decision.rubric
+        yield Text(_standing(words, row), Role.LEAD)
+        facts = {tr("Verdict"): words.verdict(row), tr("Chance"): words.chance(row), tr("Score"): words.score(row)}
+        facts[tr("Rank")] = tr(
+            "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rubric.places[ranking.group[row]]
+        )
+        facts[tr("Group")] = words.group(row) or ""
+        facts[tr("Known values used")] = "; ".join(
+            f"{measure.column.name}: {measure.column.reading.show(float(own.best[row]))}"
+            for j, measure in rubric.measures.items()
+            if (own := words.decision.pool.columns[j]).basis[row] <= Basis.VERIFIED
+        )
+        yield Facts({name: short(fact, 2 * letters) for name, fact in facts.items() if fact not in ("", NONE)})
+        yield Text(tr("What would change the outcome"), Role.HEADING)
+        yield from (Text(short(change, letters), Role.BULLET) for change in self._changes[:lines])
+        if (more := len(self._changes) - lines) > 0:
+            yield Text(plural("And {count:,} more.", "And {count:,} more.", more), Role.BULLET)
+        policy = ". ".join(line.rstrip(".") for line in policy_lines(rubric))
+        yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
+
+    def _what_would_change(self, words: AwardWords) -> Iterator[str]:
+        decision, row = words.decision, self._row
+        if decision.ranking.ineligible[row]:
+            failed = [
+                measure.column.name
+                for j, measure in decision.rubric.measures.items()
+                if (own := decision.pool.columns[j]).basis[row] < Basis.ESTIMATED
+                and not measure.passes(own.best[[row]])[0]
+            ]
+            yield tr("No estimate would: a condition of the policy is not met.")
+            yield from (tr("Only a correction to {column} could meet it.", column=name) for name in failed)
+            return
+        requests = list(_requests(words, row))
+        for request in requests:
+            name = short(decision.rubric.profile.columns[request.column].name, _NAME)
+            yield f"{name}: {words.what_it_decides(request, brief=True)}."
+        if not requests:
+            yield tr("This applicant’s own score uses no estimate, so only a correction can change it.")
+        if decision.ranking.rests_on_others[row]:
+            yield tr("The cut-off can still move when other applicants’ blanks are verified.")
+        if any(request.tipping and not request.tipping.certain for request in requests):
+            yield tr("“Likely” means more likely than not: other blanks can still move the cut-off.")
+
+
+def _standing(words: AwardWords, row: int) -> Message:
+    ranking = words.decision.ranking
+    if ranking.ineligible[row]:
+        return msg("This applicant is not eligible, by known values.")
+    if ranking.verdict[row] == Verdict.INCOMPLETE:
+        return msg("This application is incomplete: the policy needs a value that is neither known nor estimated.")
+    if not words.rests_on(row):
+        if ranking.placed[row]:
+            return msg("This applicant gets a place, by known values.")
+        return msg("This applicant does not get a place, by known values.")
+    if ranking.placed[row]:
+        return msg("As the list stands, this applicant gets a place. Estimates play a part in that.")
+    return msg("As the list stands, this applicant does not get a place. Estimates play a part in that.")
+
+
+def _requests(words: AwardWords, row: int) -> Iterator[Request]:
+    """Every open cell. The list to verify has only those worth asking for, but an appeal asks about the others too."""
+    decision = words.decision
+    listed = {request.column: request for request in decision.requests if request.row == row}
+    yield from listed.values()
+    if others := [j for j, cells in decision.open_cells.items() if cells[row] and j not in listed]:
+        contest = Contest(decision.pool, decision.rubric)
+        for j in others:
+            tipping = None
+            if j != decision.rubric.group_by:
+                needed = contest.needed(j, np.flatnonzero(contest.parts[j].rows == row))
+                [tipping] = tippings(decision.rubric.measures[j], needed)
+            yield Request(row, j, Basis(decision.pool.columns[j].basis[row]), 0, tipping)

@@ -1,0 +1,144 @@
+"""The report for the committee, who read its first page, and the auditor, who reads the rest."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.charts.awards import cut_off_chart
+from eduamvm_core.charts.diagnostics import distributions_chart, map_chart
+from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
+from eduamvm_core.messages import Message, figure, msg, tr
+from eduamvm_core.methods.registry import METHODS, label
+from eduamvm_core.profiling.profile import State
+from eduamvm_core.progress import Progress
+from eduamvm_core.reports import awards, diagnostics
+from eduamvm_core.reports.awards import NONE, AwardWords
+from eduamvm_core.reports.pdf.accuracy import accuracy
+from eduamvm_core.reports.pdf.blocks import Block, Role, Text
+from eduamvm_core.reports.pdf.record import at_most, identification, record
+from eduamvm_core.reports.pdf.subject import Subject
+from eduamvm_core.reports.policy import policy_lines
+from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.reports.summary import fill_summary, gaps_summary
+from eduamvm_core.sheets.addresses import letters
+from eduamvm_core.terms import title
+
+TITLE = msg("Report on missing data")
+_PANELS = 6  # of known against filled values, in one picture
+_MOST_PANELS, _MOST_REQUESTS = 36, 20
+
+
+def committee_report(subject: Subject, progress: Progress) -> list[Block]:
+    profile, fills = subject.profile, subject.fills
+    diagnosis = diagnose(profile, subject.table.row_numbers, fills, progress.part(0, 0.15))
+    how_accurate, measured = accuracy(subject, progress.part(0.15, 0.8))
+    words = subject.awards(progress.part(0.8, 1))
+    findings = [f"{gaps_summary(profile)} {fill_summary(profile, fills)}" if profile.missing else gaps_summary(profile)]
+    findings += [diagnostics.conclusion(diagnosis)] if diagnosis.patterns else []
+    findings += [how_accurate]
+    if words:
+        findings.append(awards.conclusion(words.decision) if isinstance(words, AwardWords) else words)
+    return [
+        Text(TITLE, Role.TITLE),
+        identification(subject),
+        Text(tr("In short"), Role.HEADING),
+        *(Text(finding, Role.BULLET) for finding in findings),
+        Text(tr("An estimate is not a fact. Verify it before it decides anyone’s award."), Role.BULLET),
+        *_missing(subject, diagnosis),
+        *_done(subject, diagnosis),
+        *measured,
+        *_awards(words),
+        *record(subject),
+    ]
+
+
+def _name(subject: Subject, j: int) -> str:
+    """With its letter, by which an auditor finds it whatever script the heading is in."""
+    column = subject.table.columns[j]
+    return f"{letters(column.position)} · {column.name}"
+
+
+def _missing(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
+    columns, layout = subject.profile.columns, subject.table.layout
+    yield Text(tr("What was missing"), Role.HEADING)
+    yield f"{layout.summary} {gaps_summary(subject.profile)}" if layout else str(gaps_summary(subject.profile))
+    counted = {tr("Blank"): State.BLANK, tr("Does not apply"): State.NOT_APPLICABLE, tr("Suspect"): State.SUSPECT}
+    counted = {name: state for name, state in counted.items() if any(c.count(state) for c in columns)}
+    rows = [
+        [
+            *(_name(subject, j), title(c.kind), title(c.severity)),
+            figure(c.share_missing, ".1%"),
+            *(figure(c.count(state)) for state in counted.values()),
+        ]
+        for j, c in enumerate(columns)
+    ]
+    yield ResultTable("", [tr("Column"), tr("Kind"), tr("Severity"), tr("Missing"), *counted], rows, 3)
+    if diagnosis.patterns:
+        yield map_chart(diagnosis)
+        yield Text(tr("Do the blanks fall by chance?"), Role.HEADING)
+        yield Text(diagnostics.conclusion(diagnosis), Role.LEAD)
+        yield diagnostics.explanation(diagnosis)
+        for table in (diagnostics.patterns_table, diagnostics.links_table, diagnostics.little_table):
+            if (made := table(diagnosis)).rows:
+                yield at_most(made, 15)
+
+
+def _done(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
+    profile, fills, settings = subject.profile, subject.fills, subject.settings
+    yield Text(tr("What was done, and why"), Role.HEADING)
+    yield Text(fill_summary(profile, fills), Role.LEAD)
+    rows, methods = [], {}
+    for j, (column, choice) in enumerate(zip(profile.columns, fills.plan, strict=True)):
+        estimated, deduced = (len(part.rows) if part else 0 for part in (fills.estimated.get(j), fills.deduced.get(j)))
+        if estimated:
+            methods[choice.method] = METHODS[choice.method].about
+        if column.missing:
+            counts = map(figure, (estimated, deduced, column.missing - estimated - deduced))
+            rows.append([_name(subject, j), str(label(choice.method)) if estimated else NONE, str(choice.why), *counts])
+    if rows:
+        headings = [tr("Column"), tr("Method"), tr("Why"), tr("Estimated"), tr("Deduced"), tr("Left blank")]
+        yield ResultTable("", headings, rows, 3, " ".join(f"{label(name)}: {about}" for name, about in methods.items()))
+    notes = [[_name(subject, j), str(note.text)] for j, column in enumerate(profile.columns) for note in column.notes]
+    notes += [
+        [_name(subject, j), str(column.set_aside)]
+        for j, column in enumerate(profile.columns)
+        if column.set_aside and not column.missing
+    ]
+    if notes:
+        yield ResultTable(tr("How the columns were read"), [tr("Column"), tr("What was decided")], notes, 2)
+    if settings.use_sensitive and (names := [c.name for c in profile.columns if c.sensitive and not c.set_aside]):
+        yield tr("Sensitive columns were filled and learned from: {columns}.", columns=", ".join(names))
+    if comparisons := diagnosis.comparisons:
+        for start in range(0, min(len(comparisons), _MOST_PANELS), _PANELS):
+            yield distributions_chart(comparisons[start : start + _PANELS])
+        yield Text(diagnostics.WHY_FILLS_DIFFER, Role.NOTE)
+        yield replace(diagnostics.comparison_table(diagnosis), title="")
+
+
+def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
+    if not words:
+        return
+    yield Text(tr("Awards"), Role.HEADING)
+    if isinstance(words, Message):
+        yield str(words)
+        return
+    decision, ranking = words.decision, words.decision.ranking
+    yield Text(awards.conclusion(decision), Role.LEAD)
+    yield from awards.cautions(decision)
+    yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rubric))
+    yield tr(
+        "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
+        "In means a chance of 95% or more, and Out 5% or less.",
+        draws=decision.pool.draws,
+    )
+    if ranking.places:
+        yield cut_off_chart(decision, decision.most_open_group)
+    listed = ranking.placed | np.isin(ranking.verdict, (Verdict.DEPENDS, Verdict.INCOMPLETE))
+    for group, name in enumerate(decision.rubric.groups):
+        if rows := ranking.order[(listed & (ranking.group == group))[ranking.order]].tolist():
+            heading = tr("Who gets a place, or still may")
+            yield at_most(words.ranking_table(rows, f"{heading}: {name}" if name else heading))
+    if decision.requests:
+        yield at_most(words.request_table(decision.requests), _MOST_REQUESTS)

@@ -1,0 +1,98 @@
+"""What an auditor needs to trace a report and make it again."""
+
+import platform
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from importlib import import_module
+
+import msgspec
+import numpy as np
+
+from eduamvm_core import __version__
+from eduamvm_core.awards.identity import Identity
+from eduamvm_core.messages import sentences, tr
+from eduamvm_core.methods.registry import label
+from eduamvm_core.reports.awards import NONE
+from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
+from eduamvm_core.reports.pdf.subject import Event, Subject
+from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.reports.shortening import short
+from eduamvm_core.settings import Settings
+from eduamvm_core.sheets.grid import display
+from eduamvm_core.table import Mark
+
+_MOST_LINES, _DETAILS_A_LINE = 1000, 4
+_LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "sklearn", "pandas": "pandas"}
+
+
+def identification(subject: Subject) -> Facts:
+    return Facts(
+        {
+            tr("File"): short(subject.source.path.name, 100),
+            "SHA-256": subject.fingerprint,
+            tr("Made"): tr(
+                "{when}, by EDU-AMVM {version} with seed {seed}",
+                when=_moment(datetime.now().astimezone()),
+                version=__version__,
+                seed=subject.settings.seed,
+            ),
+        }
+    )
+
+
+def record(subject: Subject) -> Iterator[Block]:
+    if (verified := _verified(subject)).rows:
+        yield Text(tr("Verified values"), Role.HEADING)
+        yield at_most(verified)
+    if subject.history:
+        yield Text(tr("History"), Role.HEADING)
+        lines = [line for event in subject.history for line in _event_lines(event)]
+        yield at_most(ResultTable("", [tr("When"), tr("Who"), tr("What")], lines, 3))
+    yield Text(tr("Versions and settings"), Role.HEADING)
+    settings = subject.settings
+    libraries = [f"{name} {import_module(module).__version__}" for name, module in _LIBRARIES.items()]
+    yield Facts(
+        {
+            tr("Program"): f"EDU-AMVM {__version__}, {platform.system()} {platform.machine()}",
+            tr("Libraries"): ", ".join([f"Python {platform.python_version()}", *libraries]),
+            tr("Seed"): str(settings.seed),
+            tr("Method"): str(label(settings.method or settings.strategy)),
+        }
+    )
+    own, usual = msgspec.to_builtins(settings), msgspec.to_builtins(Settings(policy=settings.policy))  # told in words
+    if changed := {name: value for name, value in own.items() if value != usual[name]}:
+        written = msgspec.json.format(msgspec.json.encode(changed), indent=0).decode()
+        yield Text(tr("Settings that differ from the usual: {settings}", settings=written), Role.NOTE)
+
+
+def at_most(table: ResultTable, lines: int = _MOST_LINES) -> ResultTable:
+    """A table that is cut says so."""
+    if len(table.rows) <= lines:
+        return table
+    cut = tr("The first {shown:,} of {all:,} are shown.", shown=lines, all=len(table.rows))
+    return replace(table, rows=[table.rows[i] for i in range(lines)], caption=f"{cut} {table.caption}".strip())
+
+
+def _verified(subject: Subject) -> ResultTable:
+    table, identity = subject.table, Identity(subject.table, subject.profile)
+    marked = np.column_stack([column.marks & Mark.VERIFIED.value for column in table.columns])
+    lines = [
+        [
+            *(str(table.row_numbers[row]), identity.label(row), table.columns[j].name),
+            *(display(each.columns[j].cell(row)) or NONE for each in (subject.as_read, table)),
+        ]
+        for row, j in np.argwhere(marked).tolist()
+    ]
+    return ResultTable("", [tr("Row"), tr("Applicant"), tr("Column"), tr("In the file"), tr("True value")], lines, 3)
+
+
+def _event_lines(event: Event) -> Iterator[list[str]]:
+    """Details go a few to a line, since a cell cannot run over a page."""
+    yield [_moment(event.when), event.who, str(event.what)]
+    for start in range(0, len(event.details), _DETAILS_A_LINE):
+        yield ["", "", str(sentences(event.details[start : start + _DETAILS_A_LINE]))]
+
+
+def _moment(when: datetime) -> str:
+    return when.strftime("%Y-%m-%d %H:%M %z")
