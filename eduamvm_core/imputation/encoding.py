@@ -10,8 +10,6 @@ from eduamvm_core.methods.training import Field
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings import Kind
 
-__all__ = ["Encoding", "canonical_rows", "fingerprints"]
-
 
 class Encoding:
     """Position `j` of a matrix is the table's column `columns[j]`."""
