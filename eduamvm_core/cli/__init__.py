@@ -10,7 +10,7 @@ from typing import NoReturn, Protocol
 import msgspec
 
 from eduamvm_core import __version__
-from eduamvm_core.cli import awards, evaluate, fill, profile, replay, study
+from eduamvm_core.cli import awards, evaluate, fill, profile, replay, report, study
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
 from eduamvm_core.languages import LANGUAGES, of_console
@@ -28,6 +28,7 @@ COMMANDS: dict[str, Command] = {
     "evaluate": evaluate,
     "awards": awards,
     "study": study,
+    "report": report,
     "replay": replay,
 }
 
