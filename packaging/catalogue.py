@@ -1,7 +1,7 @@
 """Collect every sentence for the user into resources/locale, and compile the translations.
 
-    python packaging/catalogue.py > new.po     prints the entries that lack a translation
-    python packaging/catalogue.py new.po       takes them in, once translated
+python packaging/catalogue.py > new.po     prints the entries that lack a translation
+python packaging/catalogue.py new.po       takes them in, once translated
 """
 
 import argparse

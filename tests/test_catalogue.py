@@ -1,48 +1,168 @@
-"""Every sentence for the user can be translated."""
+"""Every sentence for the user is translated, and numbers are written as the language writes them."""
 
 import gettext
+import json
 import pickle
+import re
 import runpy
 import string
-from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
 
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
+import numpy as np
+import openpyxl
+import pytest
 
-from eduamvm_core import messages
-from eduamvm_core.messages import listing, msg, plural
+from eduamvm_core import languages
+from eduamvm_core.awards.answers import read_answers
+from eduamvm_core.charts.figures import new_figure
+from eduamvm_core.cli import main
+from eduamvm_core.languages import ENGLISH, INDONESIAN, LANGUAGES
+from eduamvm_core.messages import CATALOGUES, figure, listing, msg, plural, speak, tr
+from eduamvm_core.palette import LIGHT
+from eduamvm_core.reports.award_sheets import export_requests
+from eduamvm_core.resources import SAMPLE
+from eduamvm_core.settings import Settings
+from eduamvm_core.table import Mark
+from eduamvm_core.use_cases import open_file
+from tests.awards.applicants import award, made_up, write_rows
 
 tool = SimpleNamespace(**runpy.run_path(str(Path(__file__).parent.parent / "packaging" / "catalogue.py")))
+UPDATE = "run python packaging/catalogue.py"
+both_ways = pytest.mark.parametrize(("first", "then"), [(ENGLISH, INDONESIAN), (INDONESIAN, ENGLISH)], ids=["en", "id"])
 
 
-def catalogue(written):
-    return read_po(BytesIO(written))
+@pytest.fixture(scope="module", params=LANGUAGES.keys() - {"en"})
+def translation(request):
+    return tool.read(tool.source(request.param))
+
+
+def placeholders(text):
+    return {
+        (name, spec, conversion) for _, name, spec, conversion in string.Formatter().parse(text) if name is not None
+    }
 
 
 def test_templates_get_all_their_parameters():
     for file, templates, call in tool.calls():
         given = {keyword.arg for keyword in call.keywords} | ({"count"} if len(templates) > 1 else set())
-        wanted = {name for text in templates for _, name, _, _ in string.Formatter().parse(text) if name is not None}
+        wanted = {name for text in templates for name, _, _ in placeholders(text)}
         filled_in_later = call.func.id == "msg" and not given
         assert wanted <= given or None in given or filled_in_later, f"{file}:{call.lineno}"
 
 
-def test_the_catalogue_holds_exactly_the_sentences_in_the_code():
-    stored, fresh = ({entry.id for entry in catalogue(each)} for each in (tool.TEMPLATE.read_bytes(), tool.as_po(tool.entries(tool.template()))))
-    assert stored == fresh, "run python packaging/catalogue.py"
+def test_the_catalogues_hold_exactly_the_sentences_in_the_code(translation):
+    fresh, *stored = ({entry.id for entry in each} for each in (tool.template(), tool.read(tool.TEMPLATE), translation))
+    assert stored == [fresh, fresh], UPDATE
 
 
-def test_a_message_made_elsewhere_is_translated_when_it_is_shown(monkeypatch):
-    sent = pickle.dumps(
-        msg("You chose {method}.", method=listing(["{a}", plural("{count:,} column", "{count:,} columns", 2)]))
+def test_every_sentence_is_translated(translation):
+    assert [entry.id for entry in tool.untranslated(translation)] == []
+
+
+def test_translations_keep_their_placeholders_mnemonics_and_ellipses(translation):
+    for entry in tool.entries(translation):
+        english = tool.forms(entry.id)[-1]
+        for words in filter(None, tool.forms(entry.string)):
+            assert placeholders(words) == placeholders(english), english
+            assert len(re.findall(r"&\w", words)) == len(re.findall(r"&\w", english)), english
+            assert words.endswith("…") == english.endswith("…"), english
+
+
+def test_the_compiled_catalogue_matches_its_source(translation):
+    compiled = gettext.translation("eduamvm", CATALOGUES, [translation.locale_identifier])
+    for entry in (entry for entry in tool.entries(translation) if all(tool.forms(entry.string))):
+        found = compiled.ngettext(*entry.id, 2) if entry.pluralizable else compiled.gettext(entry.id)
+        assert found == tool.forms(entry.string)[-1], UPDATE
+
+
+def test_a_message_made_elsewhere_is_translated_when_it_is_shown():
+    columns = plural("{count:,} column", "{count:,} columns", 1200)
+    sent = pickle.dumps(msg("You chose {method}.", method=listing(["{a}", columns])))
+    speak(INDONESIAN)
+    assert str(pickle.loads(sent)) == "Anda memilih {a} dan 1.200 kolom."
+    assert pickle.loads(sent).in_language(ENGLISH) == "You chose {a} and 1,200 columns."
+    assert tr("Save") == "Simpan"
+
+
+def test_numbers_take_the_local_marks_and_the_users_text_keeps_its_own():
+    speak(INDONESIAN)
+    assert figure(1234.5, ",.1f") == "1.234,5"
+    shown = tr("{a:,} {b:.1%} {c} {d} {e}", a=np.int64(5000), b=np.float32(0.125), c=0.05, d=1234, e="1,234.5")
+    assert shown == "5.000 12,5% 0,05 1234 1,234.5"
+
+
+def test_a_charts_ticks_take_the_local_marks():
+    speak(INDONESIAN)
+    with new_figure(LIGHT) as chart:
+        axes = chart.add_subplot()
+        axes.plot([0, 1], [0, 1])
+    assert "0,2" in [label.get_text() for label in axes.get_yticklabels()]
+
+
+@pytest.mark.parametrize(
+    ("names", "marks", "code", "written"),
+    [
+        (["id_ID.UTF-8"], ("", ""), "id", "1.234,5"),
+        (["jv-ID", "id-ID", "en-US"], (",", "."), "id", "1.234,5"),
+        (["en-US"], (",", "."), "en", "1.234,5"),
+        (["fr-FR"], (",", " "), "en", "1 234,5"),
+        (["C"], (".", ""), "en", "1,234.5"),
+    ],
+)
+def test_the_system_gives_the_language_and_its_region_the_numbers(monkeypatch, names, marks, code, written):
+    monkeypatch.delenv("EDUAMVM_LANGUAGE")
+    speak(language := languages.best_for(names, *marks))
+    assert (language.code, figure(1234.5, ",.1f")) == (code, written)
+
+
+def test_the_command_line_follows_the_system_unless_told_otherwise(monkeypatch, capsys):
+    monkeypatch.delenv("EDUAMVM_LANGUAGE")
+    monkeypatch.setenv("LANGUAGE", "id:en")
+    for options, word in (([], "Keparahan"), (["--language", "en"], "Severity")):
+        assert main(["profile", str(SAMPLE), *options]) == 0
+        assert word in capsys.readouterr().out
+
+
+def test_help_is_in_the_language_asked_for(capsys):
+    with pytest.raises(SystemExit):
+        main(["fill", "--help", "--language", "id"])
+    assert "Isi sel kosong, lalu simpan" in capsys.readouterr().out
+
+
+def test_json_keeps_its_keys_codes_and_numbers_in_every_language(capsys):
+    def without_sentences(value):
+        if isinstance(value, dict):
+            return {key: without_sentences(own) for key, own in value.items()}
+        if isinstance(value, list):
+            return list(map(without_sentences, value))
+        return None if isinstance(value, str) and value.endswith(".") else value
+
+    results = []
+    for code in LANGUAGES:
+        main(["profile", str(SAMPLE), "--json", "--language", code])
+        results.append(without_sentences(json.loads(capsys.readouterr().out)))
+    assert results[0] == results[1]
+
+
+@both_ways
+@pytest.mark.parametrize("name", ["filled.xlsx", "filled.csv"])
+def test_a_file_saved_in_one_language_reopens_in_the_other(tmp_path, first, then, name):
+    assert main(["fill", str(SAMPLE), "-o", str(tmp_path / name), "--method", "mean", "--language", first.code]) == 0
+    speak(then)
+    estimates = sum(
+        (c.marks & Mark.ESTIMATE.value > 0).sum() for c in open_file(tmp_path / name, Settings()).table.columns
     )
-    made_up = catalogue(tool.TEMPLATE.read_bytes())
-    made_up["You chose {method}."].string = "Anda memilih {method}."
-    made_up["{others} and {last}"].string = "{others} dan {last}"
-    made_up["{count:,} column"].string = ("{count:,} kolom", "{count:,} kolom")
-    compiled = BytesIO()
-    write_mo(compiled, made_up, use_fuzzy=True)
-    monkeypatch.setattr(messages, "_translations", gettext.GNUTranslations(BytesIO(compiled.getvalue())))
-    assert str(pickle.loads(sent)) == "Anda memilih {a} dan 2 kolom."
+    assert estimates == open_file(SAMPLE, Settings()).profile.missing
+
+
+@both_ways
+def test_a_request_sheet_made_in_one_language_is_merged_in_the_other(tmp_path, first, then):
+    done, path = award(write_rows(tmp_path / "a.csv", made_up())), tmp_path / "requests.xlsx"
+    speak(first)
+    export_requests(path, done.words, 1)
+    book = openpyxl.load_workbook(path)
+    book.active.cell(2, [cell.value for cell in book.active[1]].index(tr("True value")) + 1, 3)
+    book.save(path)
+    speak(then)
+    assert list(map(float, read_answers(path, done.opened.table, done.opened.profile).verified.values())) == [3]
