@@ -2,17 +2,29 @@
 
 import os
 import sys
-import traceback
 from pathlib import Path
-from types import TracebackType
 
-from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtCore import QEvent, QObject, QStandardPaths, QTimer
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from eduamvm_core import __version__
 from eduamvm_gui import preferences, theme
 from eduamvm_gui.main_window import MainWindow
-from eduamvm_gui.worker import unexpected
+
+
+class FinderFiles(QObject):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self._window.commands.open(Path(event.file()))
+            return True
+        return False
 
 
 def create_app(arguments: list[str]) -> QApplication:
@@ -30,14 +42,18 @@ def create_app(arguments: list[str]) -> QApplication:
 def run(arguments: list[str]) -> int:
     app = create_app(arguments)
     window = MainWindow()
-
-    def stay_calm(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        traceback.print_exception(error)
-        window.banner.warn(unexpected(error))
-
-    sys.excepthook = stay_calm
+    recovery = window.keep_records(
+        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    )
+    sys.excepthook = lambda _kind, error, _trace: window.stay_calm(error)
+    if sys.platform == "darwin":  # elsewhere the filter would only slow every event down
+        app.installEventFilter(FinderFiles(window))
     window.show()
     QTimer.singleShot(0, window.jobs.warm_up)
-    if names := app.arguments()[1:]:
-        window.document.open(Path(names[0]))
+
+    def begin() -> None:
+        if not recovery.offer() and (names := app.arguments()[1:]):
+            window.document.open(Path(names[0]))
+
+    QTimer.singleShot(0, begin)
     return app.exec()

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 from eduamvm_core import __version__
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
-from eduamvm_core.settings import ReadOptions, load_settings
+from eduamvm_core.messages import listing, msg, tr
+from eduamvm_core.project import SUFFIX, settings_from
+from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.atomic import write_atomically
 from eduamvm_core.sheets.changes import suffixes
 from eduamvm_core.sheets.source import open_source
@@ -20,32 +21,24 @@ from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.reading import ReadingDialog
 from eduamvm_gui.dialogs.rules import RulesDialog
 from eduamvm_gui.document import Document
+from eduamvm_gui.project_commands import ProjectCommands
 
 
 class Commands(QObject):
     def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
         self._window, self._document = window, document
+        self.project = ProjectCommands(window, document)
 
     def browse(self) -> None:
-        if path := files.choose_source(self._window, tr("Open"), tr("Spreadsheets"), files.SPREADSHEETS):
+        if path := files.choose_source(
+            self._window, tr("Open"), tr("Spreadsheets and projects"), (*files.SPREADSHEETS, SUFFIX)
+        ):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        if self.may_discard():
+        if self.project.may_discard(partial(self.open, path)):
             self._document.open(path)
-
-    def may_discard(self) -> bool:
-        if not self._document.has_unsaved_work:
-            return True
-        box = QMessageBox(
-            QMessageBox.Icon.Question, "EDU-AMVM", tr("The filled table has not been saved."), parent=self._window
-        )
-        discard = box.addButton(tr("Discard it"), QMessageBox.ButtonRole.DestructiveRole)
-        box.setDefaultButton(box.addButton(tr("Go back"), QMessageBox.ButtonRole.RejectRole))
-        box.exec()
-        box.deleteLater()
-        return box.clickedButton() is discard
 
     def save(self) -> None:
         opened = self._document.opened
@@ -74,7 +67,7 @@ class Commands(QObject):
             # Verified cells are placed by row number, which means nothing on another sheet.
             other_sheet = options.sheet not in (document.settings.reading.sheet, layout and layout.sheet)
             settings = replace(document.settings, reading=options)
-            document.revise(tr("Change how the file is read"), settings, {} if other_sheet else None)
+            document.revise(msg("Change how the file is read"), settings, {} if other_sheet else None)
 
         layout = document.opened.table.layout
         dialog = ReadingDialog(self._window, document.jobs, document.opened.source, document.settings.reading)
@@ -93,16 +86,25 @@ class Commands(QObject):
 
     def edit_rules(self) -> None:
         dialog = RulesDialog(self._window, self._document.settings)
-        dialog.chosen.connect(partial(self._document.revise, tr("Change the rules")))
+        dialog.chosen.connect(partial(self._document.revise, msg("Change the rules")))
         dialog.open()
 
     def load_settings(self) -> None:
         document = self._document
 
         def load(path: Path) -> None:  # where the table lies belongs to this file, not to the one they came from
-            document.revise(tr("Load settings"), replace(load_settings(path), reading=document.settings.reading))
+            assert document.opened
+            settings, warning = replace(settings_from(path), reading=document.settings.reading), None
+            present = {column.name for column in document.opened.table.columns}
+            if unknown := (settings.columns.keys() | settings.policy.columns) - present:
+                warning = msg(
+                    "The settings name columns that this file lacks: {names}.", names=listing(sorted(unknown))
+                )
+            document.revise(msg("Load settings"), settings, warning=warning)
 
-        if path := files.choose_source(self._window, tr("Load settings"), tr("Settings"), (".json",)):
+        if path := files.choose_source(
+            self._window, tr("Load settings"), tr("Settings and projects"), (".json", SUFFIX)
+        ):
             self._explaining(partial(load, path))
 
     def save_settings(self) -> None:

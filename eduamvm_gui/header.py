@@ -30,7 +30,7 @@ class Header(QWidget):
         for step, each in self.buttons.items():
             each.setEnabled(self._actions[step].isEnabled())
             each.setVisible(opened is not None)
-        next_step = "save" if self._document.has_unsaved_work and fills else "fill"
+        next_step = "save" if self._document.has_unsaved_cells and fills else "fill"
         look = (opened, fills, next_step, theme.current(), self.buttons[next_step].isEnabled())
         if look == self._look:
             return

@@ -24,6 +24,7 @@ class Job:
     done: Callable[[Any], object]
     failed: Callable[[Message], object]
     cancelled: Callable[[], object] | None
+    quiet: bool  # not shown, and so not for the user to cancel
     fraction: float = 0.0
 
 
@@ -49,6 +50,7 @@ class Jobs(QObject):
 
     changed = Signal()  # a job started, moved on or ended
     failed = Signal(object)  # the Message of a job that has no handler of its own
+    broke = Signal(str)  # the outline of an unexpected error in a worker
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -66,10 +68,11 @@ class Jobs(QObject):
         done: Callable[[Any], object],
         failed: Callable[[Message], object] | None = None,
         cancelled: Callable[[], object] | None = None,
+        quiet: bool = False,
     ) -> None:
         """Calls `function(*arguments, progress=...)`. The function, its arguments and its result must pickle."""
         self._drop(slot)
-        self._jobs[slot] = Job(slot, doing, (function, arguments), done, failed or self.failed.emit, cancelled)
+        self._jobs[slot] = Job(slot, doing, (function, arguments), done, failed or self.failed.emit, cancelled, quiet)
         self._timer.start()
         self.changed.emit()
 
@@ -87,7 +90,7 @@ class Jobs(QObject):
 
     @property
     def latest(self) -> Job | None:
-        return next(reversed(self._jobs.values()), None)
+        return next((job for job in reversed(self._jobs.values()) if not job.quiet), None)
 
     def warm_up(self) -> None:
         if not self._workers:
@@ -125,6 +128,9 @@ class Jobs(QObject):
 
     def _hear(self, worker: _Worker, reply: Reply, value: Any) -> None:
         job = worker.job
+        if reply is Reply.BROKE:
+            value, outlined = value
+            self.broke.emit(outlined)
         if reply is not Reply.PROGRESS:
             worker.ready, worker.job, worker.deadline = True, None, None
         if not job:
@@ -141,6 +147,8 @@ class Jobs(QObject):
             self._workers.remove(worker)
             worker.stop()
             lost = msg("The background work stopped unexpectedly. Nothing was lost, so you can try again.")
+            if worker.job:
+                self.broke.emit(f"The process ended with code {worker.process.exitcode}")
             self._hear(worker, Reply.FAILED, lost)
 
     def _dispatch(self) -> None:

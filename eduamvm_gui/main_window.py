@@ -3,17 +3,21 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSettings
+from PySide6.QtCore import QMimeData, QSettings, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
-from eduamvm_core.messages import Message, msg, tr
+from eduamvm_core.messages import Message, tr
+from eduamvm_core.project import is_project
+from eduamvm_gui import error_log
 from eduamvm_gui.commands import Commands
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
 from eduamvm_gui.header import Header
 from eduamvm_gui.jobs import Jobs
 from eduamvm_gui.menus import Menus
+from eduamvm_gui.recovery import Recovery
+from eduamvm_gui.reporting import Reporting
 from eduamvm_gui.tabs.awards.tab import AwardsTab
 from eduamvm_gui.tabs.diagnostics import DiagnosticsTab
 from eduamvm_gui.tabs.results import ResultsTab
@@ -23,6 +27,7 @@ from eduamvm_gui.theme import GAP
 from eduamvm_gui.welcome import Welcome
 from eduamvm_gui.widgets.banner import Banner
 from eduamvm_gui.widgets.basic import stack
+from eduamvm_gui.worker import unexpected
 
 
 class MainWindow(QMainWindow):
@@ -31,6 +36,8 @@ class MainWindow(QMainWindow):
         self.jobs = Jobs(self)
         self.document = document = Document(self.jobs, self)
         self.commands = Commands(self, document)
+        self.recovery: Recovery | None = None
+        self._log: Path | None = None
 
         self.tabs = QTabWidget()
         self.table, self.results = TableTab(document), ResultsTab(document)
@@ -43,7 +50,8 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.study, tr("Study"))
         self.table.follow_awards(self.awards.session)
 
-        self.menus = Menus(self, document, self.commands, self.table.tools.edit_actions)
+        reporting = Reporting(self, document, self.table.current_row)
+        self.menus = Menus(self, document, self.commands, reporting, self.table.tools.edit_actions)
         self.header, self.banner, self.welcome = Header(document, self.menus), Banner(), Welcome()
         self._pages, centre = QStackedWidget(), QWidget()
         self._pages.addWidget(self.welcome)
@@ -56,8 +64,19 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1240, 760)
         self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
+        for key, splitter in self._splitters():
+            splitter.restoreState(QSettings().value(key, b""))  # type: ignore[arg-type]
         self._connect()
         self._refresh()
+
+    def keep_records(self, folder: Path) -> Recovery:
+        """Recovery copies and the error log. Until this is called, the window writes neither."""
+        self._log, self.recovery = folder / "errors.log", Recovery(self, self.document, folder / "recovery")
+        return self.recovery
+
+    def stay_calm(self, error: BaseException) -> None:
+        error_log.record(self._log, "window", error_log.outline(error))
+        self.banner.warn(unexpected(error))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped(event.mimeData()):
@@ -69,13 +88,24 @@ class MainWindow(QMainWindow):
             self.commands.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.document.saving:
-            self.banner.warn(msg("A save is still running. Wait for it, or cancel it, before you close the window."))
-        if self.document.saving or not self.commands.may_discard():
+        if not self.commands.project.may_discard(partial(QTimer.singleShot, 0, self.close)):
             event.ignore()
             return
         QSettings().setValue("geometry", self.saveGeometry())
+        for key, splitter in self._splitters():
+            if self.document.opened:  # or it has never been laid out
+                QSettings().setValue(key, splitter.saveState())
         self.jobs.shut_down()
+        if self.recovery:
+            self.recovery.clear()
+
+    def _splitters(self) -> list[tuple[str, QSplitter]]:
+        pages = filter(None, map(self.tabs.widget, range(self.tabs.count())))
+        return [
+            (f"splitters/{type(page).__name__}{i}", splitter)
+            for page in pages
+            for i, splitter in enumerate(page.findChildren(QSplitter))
+        ]
 
     def _connect(self) -> None:
         document = self.document
@@ -83,6 +113,7 @@ class MainWindow(QMainWindow):
         self.welcome.chosen.connect(self.commands.open)
         self.table.reading_questioned.connect(self.commands.correct_reading)
         self.jobs.changed.connect(self._refresh)
+        self.jobs.broke.connect(lambda outlined: error_log.record(self._log, "background work", outlined))
         self.jobs.failed.connect(self.banner.warn)
         document.undo.indexChanged.connect(self.banner.hide)
         document.changed.connect(self._refresh)
@@ -92,15 +123,16 @@ class MainWindow(QMainWindow):
         document.said.connect(self.banner.say)
 
     def _refresh(self) -> None:
-        opened = self.document.opened
-        self.setWindowTitle(f"{opened.source.path.name}[*] – EDU-AMVM" if opened else "EDU-AMVM[*]")
+        name = self.document.name
+        self.setWindowTitle(f"{name}[*] – EDU-AMVM" if name else "EDU-AMVM[*]")
         self.setWindowModified(self.document.has_unsaved_work)
         self.menus.refresh()
         self.header.refresh()
 
     def _show_new_file(self) -> None:
-        assert self.document.opened
-        files.remember(self.document.opened.source.path)
+        document = self.document
+        assert document.opened
+        files.remember(document.home.path if document.home else document.opened.source.path)
         self.banner.hide()
         self._pages.setCurrentWidget(self.tabs)
         self.tabs.setCurrentWidget(self.table)
@@ -108,7 +140,7 @@ class MainWindow(QMainWindow):
 
     def _explain_failure(self, why: Message, path: Path) -> None:
         offer = tr("Show the file…"), partial(self.commands.help_to_open, path)
-        self.banner.warn(why, offer if path.is_file() and path.stat().st_size else None)
+        self.banner.warn(why, offer if not is_project(path) and path.is_file() and path.stat().st_size else None)
 
 
 def _dropped(data: QMimeData) -> Path | None:

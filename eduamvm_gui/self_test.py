@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
+from eduamvm_core.project import load_project
 from eduamvm_core.resources import SAMPLE
 from eduamvm_core.settings import Settings
 from eduamvm_core.use_cases import open_file
@@ -73,3 +74,6 @@ def _steps(window: "MainWindow", folder: Path) -> Iterator[tuple[str, Callable[[
     saved = folder / "filled.xlsx"
     document.save(saved)
     yield "save", lambda: saved.is_file() and any(c.marks.any() for c in open_file(saved, Settings()).table.columns)
+    project = folder / "round.eduamvm"
+    document.save_project(project, lambda: None)  # not by the menu, which would list it among the recent files
+    yield "project", lambda: project.is_file() and load_project(project).evaluation

@@ -29,7 +29,7 @@ class Welcome(QWidget):
             text(
                 tr("Its gaps are filled, you see how far to trust each value, and you get the same spreadsheet back.")
             ),
-            text(tr("Excel, OpenDocument or CSV. Nothing leaves this computer."), "muted"),
+            text(tr("Excel, OpenDocument, CSV or a saved project. Nothing leaves this computer."), "muted"),
         ]
         for label in labels:
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -3,7 +3,6 @@
 import importlib
 import signal
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
@@ -14,6 +13,7 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.languages import Language
 from eduamvm_core.messages import Message, msg, speak
 from eduamvm_core.progress import Cancelled, Progress
+from eduamvm_gui.error_log import outline
 
 # Loaded while idle, so that the first fill does not wait for them.
 _WARM = ("eduamvm_core.use_cases", "scipy.linalg", "scipy.optimize", "scipy.stats", "sklearn.tree", "sklearn.cluster")
@@ -27,6 +27,7 @@ class Reply(Enum):
     PROGRESS = auto()
     DONE = auto()
     FAILED = auto()
+    BROKE = auto()
 
 
 def serve(window: Connection) -> None:
@@ -64,8 +65,7 @@ def _run(
     except MemoryError:
         return Reply.FAILED, msg("The computer ran out of memory. Nothing was lost.")
     except Exception as error:
-        traceback.print_exc()
-        return Reply.FAILED, unexpected(error)
+        return Reply.BROKE, (unexpected(error), outline(error))
 
 
 def unexpected(error: BaseException) -> Message:

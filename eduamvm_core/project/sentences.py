@@ -39,7 +39,7 @@ def valid_text(value: object) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-def _stored_param(value: object) -> str | int | float | Sentence:
+def _stored_param(value: object) -> str | int | float | Sentence | None:
     if isinstance(value, Message):
         return stored_sentence(value)
     if isinstance(value, int | np.integer):

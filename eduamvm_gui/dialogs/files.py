@@ -19,7 +19,7 @@ def recent_files() -> list[Path]:
 
 
 def remember(path: Path) -> None:
-    if path != SAMPLE:
+    if path != SAMPLE and path.is_file():
         paths = dict.fromkeys([path.resolve(), *recent_files()])
         QSettings().setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
 

@@ -61,11 +61,14 @@ class ResultsTab(QWidget):
         if (subject := (document.opened, document.settings.seed)) != self._subject:
             self._subject, self._tried, self._trouble, self.evaluation = subject, False, None, None
             document.jobs.cancel(_SLOT)
+        if document.evaluation and document.evaluation is not self.evaluation:
+            self._tried = True
+            self._show(document.evaluation)
         if document.fills and not self._tried:
-            self._start()
+            self._start(asked_for=False)
         self._refresh()
 
-    def _start(self, quick: bool = True) -> None:
+    def _start(self, quick: bool = True, asked_for: bool = True) -> None:
         document = self._document
         assert document.opened
         profile, self._tried, self._trouble = document.opened.profile, True, None
@@ -78,7 +81,7 @@ class ResultsTab(QWidget):
             profile,
             document.settings,
             design,
-            done=self._show,
+            done=partial(document.keep_evaluation, asked_for=asked_for),
             failed=self._explain,
             cancelled=self._refresh,
         )

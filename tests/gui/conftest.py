@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QLocale, QSettings, Qt
+from PySide6.QtWidgets import QMessageBox
 
 from eduamvm_core.palette import LIGHT
 from eduamvm_core.resources import SAMPLE
@@ -46,6 +47,17 @@ class User:
         self.will_choose(path)
         self.click(self.window.header.buttons["save"])
         self.settle()
+
+    def save_project(self, path):
+        self.will_choose(path)
+        self.window.menus.save_project.trigger()
+        self.settle()
+
+    def will_answer(self, words):
+        """The button to press in the next questions."""
+        self._monkeypatch.setattr(
+            QMessageBox, "exec", lambda box: next(b for b in box.buttons() if b.text() == words).click()
+        )
 
 
 @pytest.fixture(scope="session")

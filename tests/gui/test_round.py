@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLabel, QMessageBox
+from PySide6.QtWidgets import QLabel
 
 from eduamvm_core.resources import SAMPLE
 from eduamvm_gui.dialogs import files
@@ -84,10 +84,10 @@ def test_a_failed_save_is_explained_and_the_work_stays_unsaved(user, tmp_path):
 
 
 @pytest.mark.parametrize(("answer", "opens"), [("Go back", False), ("Discard it", True)])
-def test_unsaved_fills_are_not_discarded_unasked(user, monkeypatch, answer, opens):
+def test_unsaved_fills_are_not_discarded_unasked(user, answer, opens):
     user.open()
     user.fill()
-    monkeypatch.setattr(QMessageBox, "exec", lambda box: next(b for b in box.buttons() if b.text() == answer).click())
+    user.will_answer(answer)
     user.open()
     assert (user.document.fills is None) == opens
 

@@ -1,0 +1,132 @@
+"""Unsaved work, kept as a project in the program's own folder until it is saved or given up.
+
+Each window has a folder with a lock in it. A folder whose lock's owner is dead was left by a crash.
+"""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from eduamvm_core.messages import Message, msg, tr
+from eduamvm_core.project.storage import write_project
+from eduamvm_gui.dialogs.question import ask
+from eduamvm_gui.document import Document
+
+_SLOT = "recovery"
+_PAUSE = 1500  # milliseconds from a change to the copy, so that a burst of changes is written once
+
+
+class Shelf:
+    """One window's folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.project, self.label = folder, folder / "work.eduamvm", folder / "name.txt"
+        self._lock = QLockFile(f"{folder}.lock")
+        self._lock.setStaleLockTime(0)  # a lock's age says nothing: a round takes weeks
+
+    def claim(self) -> bool:
+        return self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def remove(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.release()
+
+
+class Recovery(QObject):
+    def __init__(self, window: QWidget, document: Document, folder: Path) -> None:
+        super().__init__(window)
+        self._window, self._document, self._folder = window, document, folder
+        self.shelf: Shelf | None = None
+        self._written: object = None
+        self._warned = False
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._timer.timeout.connect(self._write)
+        document.changed.connect(self._follow)
+        document.jobs.changed.connect(self._follow)
+
+    def offer(self) -> bool:
+        """Asks about each crashed window's work, the latest first, until one is recovered."""
+        for shelf, name, when in self._abandoned():
+            question = tr(
+                "EDU-AMVM did not close properly. Your unsaved work on {file} was kept at {when}.",
+                file=name,
+                when=f"{when:%Y-%m-%d %H:%M}",
+            )
+            answer = ask(self._window, question, tr("Recover it"), tr("Discard it"), tr("Decide later"))
+            if answer is QMessageBox.ButtonRole.AcceptRole:
+                self._recover(shelf)
+                return True
+            if answer is QMessageBox.ButtonRole.DestructiveRole:
+                shelf.remove()
+            shelf.release()
+        return False
+
+    def clear(self) -> None:
+        """Only while nothing is being written."""
+        self._timer.stop()
+        if self.shelf:
+            self.shelf.remove()
+        self.shelf = self._written = None
+
+    def _abandoned(self) -> Iterator[tuple[Shelf, str, datetime]]:
+        found = []
+        for shelf in map(Shelf, self._folder.glob("*/")):
+            if not shelf.claim():
+                continue
+            try:
+                when = datetime.fromtimestamp(shelf.project.stat().st_mtime).astimezone()
+                found.append((shelf, shelf.label.read_text("utf-8", "replace"), when))
+            except FileNotFoundError:  # the crash came before the first copy was whole
+                shelf.remove()
+            except OSError:
+                shelf.release()
+        return iter(sorted(found, key=lambda each: each[2], reverse=True))
+
+    def _recover(self, shelf: Shelf) -> None:
+        def adopt() -> None:  # rather than delete, so that there is never a moment without a copy
+            self.clear()
+            self.shelf = shelf
+            self._document.said.emit(msg("Your work is back. Save the project to keep it."))
+
+        self._document.recover(shelf.project, adopt)
+
+    def _follow(self) -> None:
+        document = self._document
+        if document.jobs.is_running(_SLOT):
+            return
+        if not document.has_unsaved_work:
+            self.clear()
+        elif self._state != self._written and not self._timer.isActive():
+            self._timer.start()
+
+    @property
+    def _state(self) -> object:
+        return self._document.version, self._document.evaluation
+
+    def _write(self) -> None:
+        project, self._written = self._document.project, self._state
+        assert project
+        shelf = self.shelf = self.shelf or Shelf(self._folder / secrets.token_hex(8))
+        with suppress(OSError):  # writing the project then fails too, and says why
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            shelf.claim()  # before its folder exists, or another window could take that for abandoned
+            shelf.folder.mkdir(exist_ok=True)
+            shelf.label.write_text(self._document.name, "utf-8", "replace")
+        doing, arguments = msg("Saving the project"), (project, shelf.project)
+        self._document.jobs.start(_SLOT, doing, write_project, *arguments, done=bool, failed=self._warn, quiet=True)
+
+    def _warn(self, why: Message) -> None:
+        if not self._warned:
+            self._warned = True
+            self._document.failed.emit(
+                msg("No copy can be kept in case of a crash, so save the project often. {why}", why=why)
+            )

@@ -1,0 +1,162 @@
+"""A project opens as it was saved, or is refused in one sentence."""
+
+import io
+import json
+import random
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from eduamvm_core.errors import UserError
+from eduamvm_core.imputation.engine import Engine
+from eduamvm_core.progress import SILENT
+from eduamvm_core.project import archive, load_project, save_project, schema
+from eduamvm_core.project.model import award_outcome
+from eduamvm_core.project.replay import replay
+from eduamvm_core.reports.audit import audit_lines
+from eduamvm_core.reports.evaluation import evaluation_tables
+from eduamvm_core.use_cases import save_filled
+from tests.project import rounds
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return rounds.finished(rounds.write(tmp_path_factory.mktemp("round") / "made-up.csv", rounds.applicants()))
+
+
+@pytest.fixture(scope="module")
+def saved(project, tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "round.eduamvm"
+    save_project(project, path)
+    return path
+
+
+def audit(project):
+    return list(audit_lines(project.opened.table, project.opened.profile, project.fills))
+
+
+def edited(saved, folder, change=None, parts=()):
+    """A copy, with project.json changed in place by `change`, and some parts replaced."""
+    with zipfile.ZipFile(saved) as old:
+        contents = {name: old.read(name) for name in old.namelist()}
+    manifest = json.loads(contents["project.json"])
+    if change:
+        change(manifest)
+    with zipfile.ZipFile(folder / "edited.eduamvm", "w") as new:
+        for name, data in (contents | {"project.json": json.dumps(manifest)} | dict(parts)).items():
+            new.writestr(name, data)
+    return folder / "edited.eduamvm"
+
+
+def test_everything_comes_back_without_being_worked_out_again(project, saved, monkeypatch):
+    monkeypatch.delattr(Engine, "__init__")
+    back = load_project(saved)
+    assert back.opened.source.data == project.opened.source.data
+    assert (back.settings, back.verified, back.history) == (project.settings, project.verified, project.history)
+    assert audit(back) == audit(project)
+    assert {line.status for line in audit(back)} == {"estimated", "deduced", "verified"}
+    assert evaluation_tables(back.evaluation) == evaluation_tables(project.evaluation)
+    assert back.awards.placed.sum() == 10
+    assert np.array_equal(back.awards.chance, award_outcome(back, SILENT).chance)
+
+
+@pytest.mark.parametrize("number", range(1, schema.FORMAT + 1))
+def test_every_released_format_opens_with_its_results(number):
+    back = load_project(FORMATS / f"{number}.eduamvm")
+    assert back.caveat is None
+    assert (back.settings, back.verified) == (rounds.SETTINGS, rounds.VERIFIED)
+    assert str(back.history[0].what) == "Open made-up.csv"
+    assert back.fills.total == back.opened.profile.missing == 26
+    assert all(line.reason for line in audit(back))
+    assert evaluation_tables(back.evaluation)
+    assert back.awards.placed.sum() == 10
+
+
+def test_the_audit_beside_a_csv_file_travels_with_it(project, tmp_path):
+    save_filled(project.opened, project.fills, tmp_path / "filled.csv")
+    save_project(rounds.begun(tmp_path / "filled.csv", {}), tmp_path / "second.eduamvm")
+    (tmp_path / "filled.audit.csv").unlink()
+    assert load_project(tmp_path / "second.eduamvm").opened.profile.missing >= 20
+
+
+def test_a_failed_save_leaves_the_earlier_project(project, saved, monkeypatch):
+    before = saved.read_bytes()
+    monkeypatch.setattr(archive.limits, "UNPACKED_BYTES", 100)
+    with pytest.raises(UserError, match="more than a project can"):
+        save_project(project, saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_one_that_unpacks_too_large_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(archive.limits, "UNPACKED_BYTES", 100)
+    with pytest.raises(UserError, match="more than a project can"):
+        load_project(saved)
+
+
+def test_a_newer_format_asks_for_an_update(saved, tmp_path):
+    with pytest.raises(UserError, match=r"newer EDU-AMVM \(version 9\.0\)"):
+        load_project(edited(saved, tmp_path, lambda m: m.update(format=schema.FORMAT + 1, program="9.0", settings=0)))
+
+
+def test_an_array_of_objects_or_another_source_is_damage(saved, tmp_path):
+    objects = io.BytesIO()
+    np.save(objects, np.array([{}], object))
+    for parts in ({"arrays/0.npy": objects.getvalue()}, {"source": b"A,B\n1,2\n"}):
+        with pytest.raises(UserError, match="damaged"):
+            load_project(edited(saved, tmp_path, parts=parts))
+
+
+@pytest.mark.parametrize(
+    "template", ["{file.upper}", "{file[0]}", "{file!r}", "{file:>99999999}", "{file:{file}}", "{other}", "{}", "{"]
+)
+def test_a_stored_sentence_reaches_nothing_but_its_parameters(saved, tmp_path, template):
+    with pytest.raises(UserError, match="damaged"):
+        load_project(edited(saved, tmp_path, lambda m: m["history"][0]["what"].update(template=template)))
+
+
+def test_results_for_a_table_that_is_now_read_otherwise_are_left_out(saved, tmp_path):
+    back = load_project(edited(saved, tmp_path, lambda m: m["results"]["columns"][3][1].reverse()))
+    assert (back.fills, back.verified) == (None, rounds.VERIFIED)
+    assert "reads the spreadsheet differently" in str(back.caveat)
+    assert replay(back).differences == (back.caveat,)
+
+
+def test_random_damage_is_refused_or_harmless(saved, tmp_path):
+    chance, whole = random.Random(1), saved.read_bytes()
+
+    def spoil(node):
+        key = chance.choice(list(node) if isinstance(node, dict) else range(len(node)))
+        if isinstance(node[key], dict | list) and node[key] and chance.random() < 0.9:
+            spoil(node[key])
+        else:
+            node[key] = chance.choice([None, -1, 10**6, 0.5, "", "arrays/3.npy", [], {}])
+
+    for turn in range(150):
+        path = edited(saved, tmp_path, lambda m, turn=turn: spoil(m["results"] if turn % 2 else m))
+        if turn % 5 == 0:
+            at = chance.randrange(len(whole))
+            path.write_bytes(whole[:at] + chance.randbytes(4) + whole[at + chance.choice([4, 400, len(whole)]) :])
+        try:
+            back = load_project(path)
+            if back.fills:
+                audit(back)
+        except UserError:
+            continue
+
+
+def test_a_replay_is_identical_and_says_what_is_not(saved):
+    back = load_project(saved)
+    assert replay(back).differences == ()
+    back.fills.estimated[2].values[0] += 1
+    back.evaluation.errors[0] *= 2
+    other = replace(back, awards=replace(back.awards, rank=back.awards.rank[::-1]))
+    cell, accuracy, awards = map(str, replay(other).differences)
+    assert cell == "Income: 1 cell has another value or range, in row 9."
+    assert "accuracy" in accuracy
+    assert "another rank" in awards
