@@ -13,8 +13,8 @@ import numpy as np
 from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.awards.calculated import calculated_from_gaps
 from eduamvm_core.awards.rubric import Measure, find_column
+from eduamvm_core.imputation.copies import fingerprints
 from eduamvm_core.imputation.draws import draws
-from eduamvm_core.imputation.encoding import fingerprints
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.messages import msg
 from eduamvm_core.profiling.profile import Profile, State
