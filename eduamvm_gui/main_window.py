@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSettings, QTimer
+from PySide6.QtCore import QMimeData, QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         centre.setLayout(layout)
         self.setCentralWidget(centre)
         self.setAcceptDrops(True)
-        self.resize(1240, 760)
+        self.resize(QSize(1240, 760).boundedTo(self.screen().availableSize() - QSize(8, 32)))  # less its frame
         self.restoreGeometry(QSettings().value("geometry", b""))  # type: ignore[arg-type]
         for key, splitter in self._splitters():
             splitter.restoreState(QSettings().value(key, b""))  # type: ignore[arg-type]

@@ -38,7 +38,7 @@ class Menus:
         self.fill = _action(file, tr("&Fill"), document.fill, "Ctrl+R")
         self.save = _action(file, tr("&Save the spreadsheet…"), commands.save, _Key.Save)
         self.save_project = _action(file, tr("Save &project"), commands.project.save, "Ctrl+Shift+S")
-        self.save_project_as = _action(file, tr("Save project &as…"), commands.project.save_as)
+        self.save_project_as = _action(file, tr("Save pro&ject as…"), commands.project.save_as)
         file.addSeparator()
         self.update = _action(file, tr("&Update from a newer export…"), commands.project.update)
         self.history = _action(file, tr("&History…"), commands.project.show_history)

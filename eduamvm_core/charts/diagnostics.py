@@ -60,6 +60,7 @@ def patterns_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
             axes.scatter(*np.nonzero(cells)[::-1], size, color=colour)
         _name_rows(axes, [diagnosis.names[j] for j in columns])
         axes.set_xticks([])
+        axes.set_xlim(-0.6, max(len(patterns), 5) - 0.4)
         axes.set_xlabel(tr("Bars count applicants. Large dots are their blanks."), loc="right")
     return figure
 

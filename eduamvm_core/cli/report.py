@@ -1,6 +1,7 @@
 """Write a PDF for the committee and the auditor, or one page about one applicant."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
+from eduamvm_core.project import is_project
 from eduamvm_core.project.reporting import subject_of
 from eduamvm_core.reports.pdf.writing import check_report_name, write_applicant_sheet, write_report
 from eduamvm_core.table import Table
@@ -25,6 +27,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
     check_report_name(a.output)
     project = common.project_from(a)
+    if not is_project(a.file):  # being opened just now is no history
+        project = replace(project, history=())
     common.refuse_to_overwrite(a.file, a.output)
     row = _applicant(project.opened.table, a.row) if a.row else None
     subject = subject_of(project, progress)

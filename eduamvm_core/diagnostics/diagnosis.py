@@ -27,13 +27,14 @@ class Diagnosis:
     patterns: tuple[Pattern, ...]
     links: tuple[Link, ...] | None  # None if there was nothing to compare
     little: LittlesTest | Message  # or why it could not be run
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[Comparison, ...]  # the most filled first
 
 
 def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress: Progress = SILENT) -> Diagnosis:
     columns = profile.columns
     # A column that nobody filled in says nothing of who leaves blanks, and would leave no row complete.
     gappy = [j for j, column in enumerate(columns) if 0 < column.missing < len(profile)]
+    filled = sorted(filter(fills.count, gappy), key=fills.count, reverse=True) if fills else []
     blank = cells_in(profile, gappy, State.BLANK)
     with one_blas_thread():
         links = find_links(profile, progress.part(0, 0.5))
@@ -49,5 +50,5 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
         commonest_patterns(blank, gappy),
         links,
         little,
-        tuple(compare(columns[j], fills.of_column(j)[1]) for j in gappy if fills and fills.count(j)),
+        tuple(compare(columns[j], fills.of_column(j)[1]) for j in filled if fills),
     )

@@ -35,6 +35,7 @@ class DiagnosticsTab(QWidget):
         self.start = button(tr("Look at the blanks"), self._start, "primary")
         self.column = Choice([], name=tr("Column to compare"))
         self.column.setMaximumWidth(260)
+        self._column_label = text(self.column.accessibleName(), "strong", wrap=False)
         self.column.activated.connect(self._show_column)
         self.charts = {name: Chart(name, 300) for name in ("map", "patterns", "predictors", "distribution")}
         for chart in self.charts.values():
@@ -42,7 +43,7 @@ class DiagnosticsTab(QWidget):
             chart.said.connect(document.said)
         self.tables, self._body, page = TableBrowser(), QWidget(), QWidget()
 
-        charts, choosing = list(self.charts.values()), row(self.note, self.column, gap=2 * GAP)
+        charts, choosing = list(self.charts.values()), row(self.note, self._column_label, self.column)
         choosing.setStretch(0, 1)
         self._body.setLayout(stack(row(*charts[:2]), choosing, row(*charts[2:]), self.tables))
         layout = stack(self.headline, self.detail, row(self.start, None), self._body, None)
@@ -79,7 +80,7 @@ class DiagnosticsTab(QWidget):
 
     def _show(self, diagnosis: Diagnosis) -> None:
         self.diagnosis = diagnosis
-        self._body.hide()  # so that each chart is drawn once, at its final size
+        self._body.hide()  # so that only the charts that stay in view are drawn
         if diagnosis.patterns:
             least, most = _HEIGHTS
             for name in ("map", "patterns"):
@@ -88,7 +89,7 @@ class DiagnosticsTab(QWidget):
                 self.charts[name].show_chart(partial(_draw, name, diagnosis))
             self.tables.show_tables(diagnostic_tables(diagnosis))
         self.charts["predictors"].setVisible(bool(diagnosis.links))
-        for part in (self.charts["distribution"], self.column):
+        for part in (self.charts["distribution"], self._column_label, self.column):
             part.setVisible(bool(diagnosis.comparisons))
         self.column.offer((comparison.name, comparison.name) for comparison in diagnosis.comparisons)
         if diagnosis.comparisons:

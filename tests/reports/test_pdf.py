@@ -77,6 +77,7 @@ def test_a_bare_file_is_filled_and_checked_for_its_report(tmp_path):
     words = words_of(tmp_path / "r.pdf")
     assert "A quick check was run for this report" in words
     assert "Awards" not in words
+    assert "History" not in words
 
 
 def test_a_report_survives_too_few_rows_and_a_policy_that_does_not_fit(tmp_path):

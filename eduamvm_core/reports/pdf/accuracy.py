@@ -10,7 +10,7 @@ from eduamvm_core.evaluation.result import MAE, RMSE, SCENARIOS, Design, Evaluat
 from eduamvm_core.messages import figure, tr
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.progress import Progress
-from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured, scenario_name
+from eduamvm_core.reports.evaluation import evaluation_tables, how_measured, scenario_name
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
 from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.result_table import ResultTable
@@ -32,14 +32,14 @@ def accuracy(subject: Subject, progress: Progress) -> tuple[str, list[Block]]:
     elif evaluation.design.repeats < Design().repeats:
         how = tr("A quick check. {how}", how=how)
     pooled = evaluation_tables(evaluation)[0]
-    finding = _finding(evaluation, subject.settings)
+    used = _estimated_by(subject, evaluation)
+    finding = _finding(evaluation, used)
     return finding, [
         heading,
         Text(finding, Role.LEAD),
         f"{how} {tr('Real blanks may be harder to estimate than hidden cells.')}",
-        _by_column(evaluation, subject.settings),
+        _by_column(evaluation, used),
         _every_method(pooled),
-        conclusion(evaluation),
         degradation_chart(evaluation),
     ]
 
@@ -60,12 +60,19 @@ def _evaluation(subject: Subject, progress: Progress) -> Evaluation:
     return evaluate(subject.profile, subject.settings, design, progress)
 
 
-def _finding(evaluation: Evaluation, settings: Settings) -> str:
+def _estimated_by(subject: Subject, evaluation: Evaluation) -> dict[int, str]:
+    """By the evaluation's column. Complete columns that are easy to predict would flatter the estimates."""
+    estimated = {subject.profile.columns[j].name for j, part in subject.fills.estimated.items() if len(part.rows)}
+    used = {c: _used(subject.settings, column.name) for c, column in enumerate(evaluation.columns)}
+    return {c: method for c, method in used.items() if evaluation.columns[c].name in estimated} or used
+
+
+def _finding(evaluation: Evaluation, used: dict[int, str]) -> str:
     """About what was used, which need not be what did best."""
     methods = evaluation.design.methods
     errors = evaluation.by_column()[..., RMSE].mean(axis=0) / evaluation.yardsticks[:, RMSE]
-    used = sum(errors[methods.index(_used(settings, column.name)), c] for c, column in enumerate(evaluation.columns))
-    gain = 1 - used / max(errors[methods.index("mean")].sum(), 1e-12)
+    own = sum(errors[methods.index(method), c] for c, method in used.items())
+    gain = 1 - own / max(errors[methods.index("mean"), list(used)].sum(), 1e-12)
     if gain < _CLEAR_GAIN:
         return tr("Tried on known cells, the estimates were no better than filling with each column’s average.")
     return tr(
@@ -74,18 +81,18 @@ def _finding(evaluation: Evaluation, settings: Settings) -> str:
     )
 
 
-def _by_column(evaluation: Evaluation, settings: Settings) -> ResultTable:
+def _by_column(evaluation: Evaluation, used: dict[int, str]) -> ResultTable:
     errors, methods = evaluation.by_column(), evaluation.design.methods
 
     def lines() -> Iterator[list[str]]:
-        for c, column in enumerate(evaluation.columns):
-            used = _used(settings, column.name)
-            misses = [*errors[:, methods.index(used), c], errors[:, methods.index("mean"), c].mean(axis=0)]
+        for c, method in used.items():
+            column = evaluation.columns[c]
+            misses = [*errors[:, methods.index(method), c], errors[:, methods.index("mean"), c].mean(axis=0)]
             if column.reading.levels:
                 shown = [tr("{share} wrong", share=figure(miss[MAE], ".0%")) for miss in misses]
             else:
                 shown = [column.reading.show_amount(miss[RMSE]) for miss in misses]
-            yield [column.name, str(label(used)), *shown]
+            yield [column.name, str(label(method)), *shown]
 
     headings = [tr("Column"), tr("Method"), *map(scenario_name, SCENARIOS), tr("With the average")]
     caption = tr("The typical miss (RMSE) in the column’s own units, beside that of giving everyone the average.")

@@ -98,7 +98,11 @@ class ApplicantSheet:
             return
         ranking, rubric = words.decision.ranking, words.decision.rubric
         yield Text(_standing(words, row), Role.LEAD)
-        facts = {tr("Verdict"): words.verdict(row), tr("Chance"): words.chance(row), tr("Score"): words.score(row)}
+        facts = {
+            tr("Verdict"): words.verdict(row),
+            tr("Chance of a place"): words.chance(row),
+            tr("Score"): words.score(row),
+        }
         facts[tr("Rank")] = tr(
             "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rubric.places[ranking.group[row]]
         )

@@ -23,6 +23,7 @@ from eduamvm_core.reports.shortening import short
 
 _MARGIN, _PADDING = 50, 4  # in points
 _WIDTH, _HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN - 6
+_FACT_WIDTHS = [0.24 * _WIDTH, 0.76 * _WIDTH]
 _DPI = 200
 _LONGEST_CELL = 500  # characters
 _ROWS_MEASURED = 200
@@ -118,7 +119,7 @@ class _Setter:
             *((f"{side}PADDING", (0, 0), (-1, -1), self._size / 4) for side in ("TOP", "BOTTOM")),
             *([("BACKGROUND", (0, 0), (-1, 0), LIGHT.window)] if headed else []),
         ]
-        widths = _column_widths(texts[:_ROWS_MEASURED], fonts, 0.85 * self._size)
+        widths = _column_widths(texts[:_ROWS_MEASURED], fonts, 0.85 * self._size) if headed else _FACT_WIDTHS
         return LongTable(cells, widths, style=look, repeatRows=int(headed), spaceAfter=self._size / 2)
 
     def _paragraph(self, text: str, style: Any, bullet: str | None = None) -> Any:
