@@ -10,7 +10,7 @@ from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import row
 
 GUIDES = RESOURCES / "guide"
-_TASK_LEVEL = 2  # of the headings that the contents list
+_LISTED = (1, 2)  # the levels of the headings that the contents list
 
 
 class Guide(QDialog):
@@ -32,10 +32,10 @@ class Guide(QDialog):
         self.resize(1060, 640)
 
     def _space_out(self) -> list[QTextBlock]:
-        """Qt sets Markdown's headings tight against the text above. Returns those of the tasks."""
+        """Qt sets Markdown's headings tight against the text above. Returns those to list."""
         document = self.page.document()
         blocks = map(document.findBlockByNumber, range(document.blockCount()))
-        tasks = [block for block in blocks if block.blockFormat().headingLevel() == _TASK_LEVEL]
+        tasks = [block for block in blocks if block.blockFormat().headingLevel() in _LISTED]
         for task in tasks:
             spaced = task.blockFormat()
             spaced.setTopMargin(3 * GAP)
