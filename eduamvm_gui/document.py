@@ -48,7 +48,7 @@ class Document(QObject):
         self._saved: Snapshot | None = None
         self._wish: Wish | None = None
         self._measured: tuple[Opened, int, Evaluation] | None = None  # with the table and seed that it is of
-        self._stored: tuple[Snapshot, Project] | None = None  # as it was opened
+        self._stored: Project | None = None  # as it was opened
         self._kept: object = None  # the version that its project holds, or True for recovered work
         self.history: tuple[Entry, ...] = ()
         self.home: Home | None = None
@@ -104,8 +104,11 @@ class Document(QObject):
         if wish:
             history = (*self.history, entry(wish.step, changes(now, wish)))
             return Project(now.opened, wish.settings, wish.verified, history=history)
-        awards = self._stored[1].awards if self._stored and self._stored[0] is now else None
-        return Project(now.opened, now.settings, now.verified, now.fills, self.evaluation, awards, self.history)
+        project = Project(now.opened, now.settings, now.verified, now.fills, self.evaluation, history=self.history)
+        if (stored := self._stored) and now.fills is stored.fills:
+            awards = stored.awards if now.settings == stored.settings else None
+            return replace(project, awards=awards, program=stored.program)
+        return project
 
     @property
     def version(self) -> object:
@@ -185,10 +188,9 @@ class Document(QObject):
 
         self.jobs.start(_WORK, msg("Opening {file}", file=path.name), merge_export, self.project, path, done=arrived)
 
-    def keep_evaluation(self, evaluation: Evaluation, asked_for: bool) -> None:
+    def keep_evaluation(self, opened: Opened, seed: int, asked_for: bool, evaluation: Evaluation) -> None:
         """The quick check that follows a fill is nobody's change, so it makes no history."""
-        assert self.opened
-        self._measured = self.opened, self.settings.seed, evaluation
+        self._measured = opened, seed, evaluation
         if asked_for:
             self.history += (entry(msg("Measure accuracy")),)
         self.changed.emit()
@@ -239,7 +241,7 @@ class Document(QObject):
         self.undo.setUndoLimit(max(3, _UNDO_CELLS // (len(opened.table) * len(opened.table.columns))))
         self._now, self._saved = Snapshot(opened, project.settings, project.verified, project.fills), None
         self._measured = (opened, project.settings.seed, project.evaluation) if project.evaluation else None
-        self._stored, self.history = (self._now, project), project.history
+        self._stored, self.history = project, project.history
         self._kept = self.version if home else unsaved
         self.home = None if project.caveat else home  # saving over it would lose the results that were left out
         self.replaced.emit()

@@ -95,7 +95,7 @@ class Recovery(QObject):
         def adopt() -> None:  # rather than delete, so that there is never a moment without a copy
             self.clear()
             self.shelf = shelf
-            self._document.said.emit(msg("Your work is back. Save the project to keep it."))
+            self._document.said.emit(msg("Your work is back. To keep it, choose Save project in the File menu."))
 
         self._document.recover(shelf.project, adopt)
 

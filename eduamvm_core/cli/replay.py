@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "identical": not differences,
         "differences": differences,
         "compared": [name for name, stored in compared.items() if stored],
-        "saved_by": project.program,
+        "stored_by": project.program,
         "saved": saved.paths,
     }
     verdict = tr("The results are identical to the stored ones.")

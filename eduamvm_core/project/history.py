@@ -74,7 +74,10 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
         for key, part in value.items():
             yield from _leaves(part, (*path, key))
     elif isinstance(value, list | tuple) and value and isinstance(value[0], dict):
+        names: list[str] = []  # by column, so that removing one criterion does not seem to change the next
         for number, part in enumerate(value, 1):
-            yield from _leaves(part, (*path, str(number)))
+            name = part.get("column", str(number))
+            names.append(f"{name} ({number})" if name in names else name)
+            yield from _leaves({key: own for key, own in part.items() if key != "column"}, (*path, names[-1]))
     elif value not in (None, (), []):
         yield path, value if isinstance(value, str) else msgspec.json.encode(value).decode()

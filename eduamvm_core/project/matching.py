@@ -34,6 +34,9 @@ class Export:
     def text(self, row: int, name: str) -> str:
         return display(self.opened.table.columns[self.places[name]].cell(row)).strip()
 
+    def counts_rows(self, name: str) -> bool:
+        return all(self.text(row, name) == str(row + 1) for row in range(len(self)))
+
 
 def match_rows(old: Export, new: Export) -> dict[int, int]:
     """The new row of each old one: by identifier, and where that is blank, repeated or a mere count, by contents."""
@@ -43,7 +46,7 @@ def match_rows(old: Export, new: Export) -> dict[int, int]:
     pairs = {} if counted else by_id
     shared = [name for name in old.meanings if name in new.meanings and not (counted and name == identifier)]
     # An applicant keeps their identifier, but not their place in a column that merely counts the rows.
-    shared = [name for name in shared if name == identifier or not _counts_rows(old, name)]
+    shared = [name for name in shared if name == identifier or not old.counts_rows(name)]
     before, after = _by_contents(old, shared, pairs.keys()), _by_contents(new, shared, pairs.values())
     for contents, rows in before.items():
         if len(rows) == len(after.get(contents, ())):
@@ -71,10 +74,6 @@ def _by_contents(export: Export, names: list[str], taken: Iterable[int]) -> dict
     for row in sorted(set(range(len(export))).difference(taken)):
         rows[tuple(export.meanings[name][row] for name in names)].append(row)
     return dict(rows.items())
-
-
-def _counts_rows(export: Export, name: str) -> bool:
-    return all(export.text(row, name) == str(row + 1) for row in range(len(export)))
 
 
 def _alike(old: Export, a: int, new: Export, b: int, names: list[str]) -> bool:

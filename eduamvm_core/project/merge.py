@@ -121,24 +121,17 @@ def _compare(old: Export, new: Export, pairs: dict[int, int]) -> tuple[list[Mess
     before, after = np.array(list(pairs)), np.array(list(pairs.values()))
     changed = sorted(
         (int(after[i]), int(before[i]), name)
-        for name in old.meanings.keys() & new.meanings.keys()
+        for name in old.meanings
+        if name in new.meanings and not old.counts_rows(name)
         for i in np.flatnonzero(old.meanings[name][before] != new.meanings[name][after])
     )
-    summary = [
+    counts = (
         plural("{count:,} applicant is new.", "{count:,} applicants are new.", len(late)),
         plural("{count:,} applicant is no longer there.", "{count:,} applicants are no longer there.", len(gone)),
         plural("{count:,} cell has changed.", "{count:,} cells have changed.", len(changed)),
-    ]
-    cells = (
-        msg(
-            "{who}: {column} was “{old}”, and is now “{new}”.",
-            who=new.identity.label(b),
-            column=name,
-            old=old.text(a, name),
-            new=new.text(b, name),
-        )
-        for b, a, name in changed
     )
+    summary = [each for each in counts if each.params["count"]] or [msg("No applicant has changed.")]
+    cells = (_cell_change(old, a, new, b, name) for b, a, name in changed)
     repeated = _repeated(new)
     details = [
         *_columns_changed(old, new),
@@ -151,6 +144,15 @@ def _compare(old: Export, new: Export, pairs: dict[int, int]) -> tuple[list[Mess
         *_some(cells, len(changed)),
     ]
     return summary, details
+
+
+def _cell_change(old: Export, a: int, new: Export, b: int, name: str) -> Message:
+    about = {"who": new.identity.label(b), "column": name, "old": old.text(a, name), "new": new.text(b, name)}
+    if old.meanings[name][a] == "":
+        return msg("{who}: {column} was blank, and is now “{new}”.", **about)
+    if new.meanings[name][b] == "":
+        return msg("{who}: {column} was “{old}”, and is now blank.", **about)
+    return msg("{who}: {column} was “{old}”, and is now “{new}”.", **about)
 
 
 def _repeated(export: Export) -> list[str]:

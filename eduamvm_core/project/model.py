@@ -37,7 +37,7 @@ class Project:
     evaluation: Evaluation | None = None
     awards: AwardOutcome | None = None
     history: tuple[Entry, ...] = ()
-    program: str = __version__  # the version that saved it
+    program: str = __version__  # the version that worked out the fills
     caveat: Message | None = None  # why the stored results were left out
 
 
@@ -47,10 +47,9 @@ def award_outcome(project: Project, progress: Progress) -> AwardOutcome | None:
     if not fills:
         return None
     try:
-        rubric = Rubric(opened.profile, policy)
+        rubric, seed = Rubric(opened.profile, policy), project.settings.seed
+        pool = draw_pool(opened.source, opened.table, opened.profile, fills, policy.columns, seed, progress)
+        ranking = decide(pool, rubric).ranking
     except UserError:
         return None
-    seed = project.settings.seed
-    pool = draw_pool(opened.source, opened.table, opened.profile, fills, policy.columns, seed, progress)
-    ranking = decide(pool, rubric).ranking
     return AwardOutcome(ranking.rank, ranking.chance, ranking.verdict, ranking.placed)

@@ -160,6 +160,7 @@ class Awarded(Struct):
 class Results(Struct):
     """With the shape of the table that they were worked out on."""
 
+    program: Annotated[str, Meta(max_length=80)]  # the version that worked out the fills
     row_numbers: Array
     columns: list[tuple[str, tuple[str, ...]]]  # each name, and the answers that a value of 0, 1, ... stands for
     fills: Filled | None

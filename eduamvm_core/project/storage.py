@@ -66,7 +66,7 @@ def load_project(path: Path, progress: Progress = SILENT) -> Project:
             Entry(e.when, e.who, restored_sentence(e.what), tuple(map(restored_sentence, e.details)))
             for e in manifest.history
         )
-        project = Project(opened, manifest.settings, verified, history=history, program=manifest.program)
+        project = Project(opened, manifest.settings, verified, history=history)
         return with_results(project, manifest.results) if manifest.results else project
 
 

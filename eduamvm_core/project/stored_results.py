@@ -21,6 +21,7 @@ def stored_results(project: Project) -> schema.Results | None:
     if not fills and not evaluation:
         return None
     return schema.Results(
+        project.program,
         project.opened.table.row_numbers,
         _columns(project.opened.profile),
         stored_fills(fills) if fills else None,
@@ -31,7 +32,7 @@ def stored_results(project: Project) -> schema.Results | None:
 
 def with_results(project: Project, results: schema.Results) -> Project:
     """Results are placed by row and column, so they are left out where the source is now read otherwise."""
-    profile = project.opened.profile
+    project, profile = replace(project, program=results.program), project.opened.profile
     misread = msg(
         "This version reads the spreadsheet differently from version {version}, which saved the project, so the "
         "stored results are not shown. The settings, verified values and history are kept.",

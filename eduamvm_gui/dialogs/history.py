@@ -24,6 +24,8 @@ class HistoryDialog(QDialog):
         self.details.setPlaceholderText(tr("There is no more to say about this step."))
         rows = [(f"{e.when.astimezone():%Y-%m-%d %H:%M:%S}", e.who, str(e.what)) for e in self._entries]
         self.entries.show_table(ResultTable(tr("History"), (tr("When"), tr("Who"), tr("What")), rows, text_columns=3))
+        for column in (0, 1):
+            self.entries.setColumnWidth(column, self.entries.columnWidth(column) + 3 * GAP)
         self.entries.horizontalHeader().setStretchLastSection(True)
         self.entries.selectionModel().currentRowChanged.connect(self._show)
         self.entries.selectRow(0)

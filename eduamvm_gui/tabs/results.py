@@ -81,7 +81,7 @@ class ResultsTab(QWidget):
             profile,
             document.settings,
             design,
-            done=partial(document.keep_evaluation, asked_for=asked_for),
+            done=partial(document.keep_evaluation, document.opened, document.settings.seed, asked_for),
             failed=self._explain,
             cancelled=self._refresh,
         )

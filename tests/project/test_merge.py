@@ -65,8 +65,9 @@ def test_a_running_number_is_not_taken_for_an_identity(merge):
         return [[number, *row[1:]] for number, row in enumerate(rows, 1)]
 
     headings = ["No", *rounds.HEADINGS[1:]]
-    merged, _ = merge(numbered(rounds.applicants(62)[::-1]), numbered(rounds.applicants()), headings)
+    merged, told = merge(numbered(rounds.applicants(62)[::-1]), numbered(rounds.applicants()), headings)
     assert merged.project.verified == {(63, "Income"): "4321"}
+    assert "changed" not in told
 
 
 def test_a_fixed_range_does_not_cut_off_late_applicants(merge):
