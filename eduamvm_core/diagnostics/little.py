@@ -3,9 +3,9 @@
 Rows are grouped by which columns they lack. If blanks fall by chance, each group's means differ from the overall ones
 only by sampling error:
 
-    d² = Σ rows × (group's means − μ)ᵀ Σ⁻¹ (group's means − μ), over the columns that the group has,
+    d² = Σ rows * (group's means - μ)ᵀ Σ⁻¹ (group's means - μ), over the columns that the group has,
 
-with μ and Σ by maximum likelihood. That is χ² on (the groups' known columns, summed) − (columns) degrees of freedom.
+with μ and Σ by maximum likelihood. That is χ² on (the groups' known columns, summed) - (columns) degrees of freedom.
 """
 
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ def littles_test(profile: Profile) -> LittlesTest | Message:
     known, blank = (cells_in(profile, columns, state) for state in (State.KNOWN, State.BLANK))
     # A suspect cell is neither known nor missing, so its row stays out.
     rows = canonical_rows(profile)
-    rows = rows[((known | blank).all(axis=1) & known.any(axis=1))[rows]][: _MOST_CELLS // len(columns)]
+    rows = rows[(known | blank)[rows].all(axis=1) & known[rows].any(axis=1)][: _MOST_CELLS // len(columns)]
     if len(rows) < 2 * _ROWS_A_COLUMN:
         return msg("there are too few rows")
     points = _without_repeats([_normal_scores(profile.columns[j].values[rows]) for j in columns])
@@ -77,7 +77,7 @@ def littles_statistic(points: Floats) -> LittlesTest | None:
         return None
     means = np.column_stack([np.bincount(pattern, column) / sizes for column in points.T])
     statistic = float(sizes @ _LikeliestNormal(points, rounds=_ROUNDS).distances(means))
-    return LittlesTest(statistic, freedom, float(chdtrc(freedom, statistic)), *points.shape, len(sizes))
+    return LittlesTest(statistic, freedom, float(chdtrc(freedom, statistic)), len(points), points.shape[1], len(sizes))
 
 
 def _can_take_part(column: ColumnProfile) -> bool:

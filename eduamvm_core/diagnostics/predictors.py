@@ -47,7 +47,7 @@ def find_links(profile: Profile, progress: Progress) -> tuple[Link, ...] | None:
         sizes, blanks = (members @ asked).astype(float), (members @ blank).astype(float)
         counts = np.array(np.broadcast_arrays(sizes[0], blanks[0], sizes[1:], blanks[1:]))
         excess = _excess(counts)
-        tried += np.count_nonzero(excess > -np.inf)
+        tried += int(np.count_nonzero(excess > -np.inf))
         for t, g in enumerate(excess.argmax(axis=0).tolist()):
             if excess[g, t] > 1.5:  # anything less cannot be clear, and the exact test is slow
                 leads.append((excess[g, t], targets[t], by, groups[g][0], counts[:, g, t]))
@@ -73,14 +73,16 @@ def _excess(counts: Floats) -> Floats:
 
 
 def _groups(column: ColumnProfile) -> Iterator[tuple[Message, Bools]]:
-    """Each common answer; or the numbers on either side of each quartile."""
+    """Each common answer; or the numbers on either side of each quartile, or of each value if there are few."""
     values, show, name = column.values, column.reading.show, column.name
     known = values[~np.isnan(values)]
     if column.kind.has_levels:
         for level in np.argsort(-np.bincount(known.astype(int)), kind="stable")[:_MOST_LEVELS]:
             yield msg("{column} is {test}", column=name, test=show(level)), values == level
     elif len(known):
-        for cut in np.unique(np.quantile(known, (0.25, 0.5, 0.75), method="lower")).tolist():
-            cut = cut if cut < known.max() else float(known[known < cut].max(initial=known.min()))
+        cuts = np.unique(known)[:-1]
+        if len(cuts) >= _MOST_LEVELS:
+            cuts = np.unique(np.minimum(np.quantile(known, (0.25, 0.5, 0.75), method="lower"), cuts[-1]))
+        for cut in cuts.tolist():
             yield msg("{column} is at most {value}", column=name, value=show(cut)), values <= cut
             yield msg("{column} is above {value}", column=name, value=show(cut)), values > cut
