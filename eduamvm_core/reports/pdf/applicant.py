@@ -34,7 +34,8 @@ class ApplicantSheet:
     def __init__(self, subject: Subject, row: int, progress: Progress) -> None:
         self._subject, self._row, self._awards = subject, row, subject.awards(progress)
         self._reasons = Reasons(subject.profile, subject.fills)
-        self.who = short(Identity(subject.table, subject.profile).label(row), 120)
+        identity = Identity(subject.table, subject.profile)
+        self.who, self._named = short(identity.label(row), 120), any(identity.cells(row))
         deciding = self._awards.decision.pool.columns if isinstance(self._awards, AwardWords) else {}
         # What bears on the award comes first, so that it is the last to be cut.
         columns = sorted(range(len(subject.table.columns)), key=lambda j: j not in deciding)
@@ -44,7 +45,9 @@ class ApplicantSheet:
     def blocks(self, lines: int, letters: int) -> list[Block]:
         """With no list longer than `lines`, and no text longer than `letters`."""
         subject = self._subject
-        who = {tr("Applicant"): self.who, tr("Row"): str(subject.table.row_numbers[self._row])}
+        who = {tr("Applicant"): self.who}
+        if self._named:  # or the row is their name already
+            who[tr("Row")] = str(subject.table.row_numbers[self._row])
         return [
             Text(TITLE, Role.TITLE),
             Facts(who | identification(subject).pairs),
@@ -117,6 +120,10 @@ class ApplicantSheet:
         yield from (Text(short(change, letters), Role.BULLET) for change in self._changes[:lines])
         if (more := len(self._changes) - lines) > 0:
             yield Text(plural("And {count:,} more.", "And {count:,} more.", more), Role.BULLET)
+        if ranking.rests_on_others[row]:
+            yield Text(tr("The cut-off can still move when other applicants’ blanks are verified."), Role.BULLET)
+        elif words.rests_on(row):
+            yield Text(tr("“Likely” means more likely than not: other blanks can still move the cut-off."), Role.NOTE)
         policy = ". ".join(line.rstrip(".") for line in policy_lines(rubric))
         yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
 
@@ -138,10 +145,6 @@ class ApplicantSheet:
             yield f"{name}: {words.what_it_decides(request, brief=True)}."
         if not requests:
             yield tr("This applicant’s own score uses no estimate, so only a correction can change it.")
-        if decision.ranking.rests_on_others[row]:
-            yield tr("The cut-off can still move when other applicants’ blanks are verified.")
-        if any(request.tipping and not request.tipping.certain for request in requests):
-            yield tr("“Likely” means more likely than not: other blanks can still move the cut-off.")
 
 
 def _standing(words: AwardWords, row: int) -> Message:

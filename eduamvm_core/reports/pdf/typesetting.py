@@ -137,7 +137,7 @@ def _column_widths(texts: list[list[str]], fonts: list[list[str]], size: float) 
 
     least, most = (np.array([widest(j, whole) for j in range(len(texts[0]))]) for whole in (False, True))
     if most.sum() <= _WIDTH:
-        return list(map(float, most * _WIDTH / most.sum()))
+        return list(map(float, most + (_WIDTH - most.sum()) / len(most)))
     caps = np.arange(_WIDTH, 0, -1)[:, None]
     if least.sum() > _WIDTH:  # the longest words have to break
         tries = np.minimum(least, caps)
