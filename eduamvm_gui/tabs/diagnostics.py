@@ -34,7 +34,7 @@ class DiagnosticsTab(QWidget):
         self.headline, self.detail, self.note = text(role="headline"), text(role="muted"), text(role="muted")
         self.start = button(tr("Look at the blanks"), self._start, "primary")
         self.column = Choice([], name=tr("Column to compare"))
-        self.column.setMaximumWidth(260)
+        self.column.setFixedWidth(260)  # or it would keep the width of the first file's headings
         self._column_label = text(self.column.accessibleName(), "strong", wrap=False)
         self.column.activated.connect(self._show_column)
         self.charts = {name: Chart(name, 300) for name in ("map", "patterns", "predictors", "distribution")}
