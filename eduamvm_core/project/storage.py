@@ -53,6 +53,7 @@ def write_project(project: Project, destination: Path, progress: Progress = SILE
         ],
         results=stored_results(project),
     )
+    _completed(project, manifest)  # what would be refused as damaged must not replace a good file
     write_archive(destination, manifest, source)
 
 
@@ -62,12 +63,7 @@ def load_project(path: Path, progress: Progress = SILENT) -> Project:
     verified = {(cell.row, cell.column): cell.value for cell in manifest.verified}
     opened = read_source(source, manifest.settings, verified, progress)
     with refusing_damage(path):
-        history = tuple(
-            Entry(e.when, e.who, restored_sentence(e.what), tuple(map(restored_sentence, e.details)))
-            for e in manifest.history
-        )
-        project = Project(opened, manifest.settings, verified, history=history)
-        return with_results(project, manifest.results) if manifest.results else project
+        return _completed(Project(opened, manifest.settings, verified), manifest)
 
 
 def settings_from(path: Path) -> Settings:
@@ -75,3 +71,13 @@ def settings_from(path: Path) -> Settings:
     if is_project(path):
         return structs.replace(read_archive(path)[0].settings, reading=ReadOptions())
     return load_settings(path)
+
+
+def _completed(project: Project, manifest: schema.Manifest) -> Project:
+    """With the stored history and results."""
+    history = tuple(
+        Entry(e.when, e.who, restored_sentence(e.what), tuple(map(restored_sentence, e.details)))
+        for e in manifest.history
+    )
+    project = replace(project, history=history)
+    return with_results(project, manifest.results) if manifest.results else project

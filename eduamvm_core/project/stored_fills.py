@@ -47,7 +47,8 @@ def restored_fills(stored: schema.Filled, profile: Profile) -> Fills:
         if cells := own.deduced:
             used = checked(cells.relations, "i", len(cells.rows), within=range(relations))
             deduced[j] = Deduced(*_cells(cells.rows, cells.values, profile, j), used)
-    precision = checked(stored.precision, "f", len(order), len(order))
+    size = len(order) if estimated else None  # only estimates are drawn
+    precision = checked(stored.precision, "f", size, size)
     row_order = checked(stored.row_order, "iu", None, within=range(len(profile)))
     return Fills(tuple(plan), estimated, deduced, order, _constraints(stored), precision, row_order)
 

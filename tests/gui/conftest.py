@@ -78,6 +78,7 @@ def idle_workers(qapp, tmp_path_factory):
 @pytest.fixture
 def user(qtbot, monkeypatch, idle_workers):
     QSettings().clear()
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: pytest.fail(f"Nobody answered: {box.text()}"))
     window = MainWindow()
     window.jobs._workers.extend(idle_workers)
     idle_workers.clear()

@@ -117,6 +117,7 @@ def test_edited_rules_choose_the_method_and_survive_a_settings_file(user, tmp_pa
 
     user.will_choose(tmp_path / "settings.json")
     user.window.commands.save_settings()
+    user.will_answer("Discard it")
     user.open()
     assert user.document.plan[GPA].method == "knn"
     user.will_choose(tmp_path / "settings.json")

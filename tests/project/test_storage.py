@@ -18,7 +18,7 @@ from eduamvm_core.project.model import award_outcome
 from eduamvm_core.project.replay import replay
 from eduamvm_core.reports.audit import audit_lines
 from eduamvm_core.reports.evaluation import evaluation_tables
-from eduamvm_core.use_cases import save_filled
+from eduamvm_core.use_cases import fill_blanks, save_filled
 from tests.project import rounds
 
 FORMATS = Path(__file__).parent / "formats"
@@ -82,6 +82,12 @@ def test_the_audit_beside_a_csv_file_travels_with_it(project, tmp_path):
     save_project(rounds.begun(tmp_path / "filled.csv", {}), tmp_path / "second.eduamvm")
     (tmp_path / "filled.audit.csv").unlink()
     assert load_project(tmp_path / "second.eduamvm").opened.profile.missing >= 20
+
+
+def test_a_table_with_nothing_to_estimate_opens_too(tmp_path):
+    start = rounds.begun(rounds.write(tmp_path / "whole.csv", [r for r in rounds.applicants() if "" not in r]), {})
+    save_project(replace(start, fills=fill_blanks(start.opened.profile, start.settings)), tmp_path / "whole.eduamvm")
+    assert load_project(tmp_path / "whole.eduamvm").fills.total == 0
 
 
 def test_a_failed_save_leaves_the_earlier_project(project, saved, monkeypatch):
