@@ -60,7 +60,7 @@ class Round:
 
 @pytest.fixture
 def awards(user, tmp_path, monkeypatch):
-    monkeypatch.setattr(user.window.results, "_start", lambda: None)  # the evaluation would only take up time
+    monkeypatch.setattr(user.window.results, "_start", lambda **_: None)  # the evaluation would only take up time
     user.open(write_rows(tmp_path / "a.csv", [row | {"<b>Extra</b>": i % 17} for i, row in enumerate(made_up())]))
     user.document.revise("Method", replace(user.document.settings, method="knn"))
     awards = Round(user)
