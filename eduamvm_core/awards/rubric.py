@@ -175,9 +175,9 @@ def typed_number(column: ColumnProfile, text: str) -> float:
     return round(number, 12)
 
 
-def plain_number(text: str) -> float:
+def plain_number(text: str, decimal: str = ".") -> float:
     """A weight, or points."""
-    number = float(read_numerals([text], usual_decimal=".").values[0])
+    number = float(read_numerals([text], usual_decimal=decimal).values[0])
     if not np.isfinite(number):
         raise UserError(msg("“{text}” is not a number.", text=text))
     return number

@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.evaluation.result import RMSE, Evaluation
-from eduamvm_core.messages import tr
+from eduamvm_core.messages import tr, with_local_marks
 from eduamvm_core.methods.registry import label
 from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_core.settings import Strategy
@@ -24,10 +24,12 @@ def degradation_chart(evaluation: Evaluation, palette: Palette = LIGHT) -> Figur
         axes.hlines(places, low, high, color=palette.text, linewidth=1)
         axes.axvline(0, color=palette.muted, linewidth=0.8)
         for place, end in zip(places, np.maximum(np.maximum(high, change), 0), strict=True):
-            axes.annotate(f"{change[place]:+.1f}%", (end, place), (5, 0), textcoords="offset points", va="center")
+            words = with_local_marks(f"{change[place]:+.1f}%")
+            axes.annotate(words, (end, place), (5, 0), textcoords="offset points", va="center")
         # A poor method changes little too, so the errors themselves stand beside the change.
         errors = axes.secondary_yaxis("right")
-        errors.set_yticks(places, [f"{few:.2f} → {many:.2f}" for few, many in evaluation.pooled()[..., RMSE].T])
+        pairs = evaluation.pooled()[..., RMSE].T
+        errors.set_yticks(places, [with_local_marks(f"{few:.2f} → {many:.2f}") for few, many in pairs])
         errors.set_ylabel(tr("RMSE, lower is better"))
         axes.set_yticks(places, [str(label(method)) for method in methods])
         axes.xaxis.set_major_formatter(PercentFormatter())
@@ -51,7 +53,9 @@ def radar_chart(evaluation: Evaluation, palette: Palette = LIGHT) -> Figure:
         for step in (0.25, 0.5, 0.75, 1):
             axes.plot(step * x, step * y, color=palette.line, linewidth=0.8)
         for step in (0.5, 1):
-            axes.text(0, -0.02 - step / 2, f"{step:g}", ha="center", va="top", size=7, color=palette.muted)
+            axes.text(
+                0, -0.02 - step / 2, with_local_marks(f"{step:g}"), ha="center", va="top", size=7, color=palette.muted
+            )
         names = ("RMSE", "MAE", tr("MAPE (none)") if np.isnan(errors[:, 2]).all() else "MAPE")
         for name, tip_x, tip_y in zip(names, x, y, strict=False):
             axes.plot([0, tip_x], [0, tip_y], color=palette.line, linewidth=0.8)

@@ -3,7 +3,7 @@
 import argparse
 
 from eduamvm_core.cli.common import Outcome, add_reading_options, opened_with_settings
-from eduamvm_core.messages import tr
+from eduamvm_core.messages import figure, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.profiling.profile import State
 from eduamvm_core.reports.result_table import ResultTable
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
             title(column.category) + "?" * column.category_is_guess if choice.rule_method else "",
             title(column.severity),
             str(label(choice.method)) if column.missing else "",
-            f"{column.missing:,}",
+            figure(column.missing),
         ]
         for column, choice in pairs
     ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from eduamvm_core.imputation.constraints import Relation
 from eduamvm_core.imputation.fills import Estimated, Fills, NumberDoubt, place_of
-from eduamvm_core.messages import Message, listing, msg, plural, sentences
+from eduamvm_core.messages import Message, figure, listing, msg, plural, sentences
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.profiling.notes import gate_reason
@@ -116,7 +116,8 @@ def describe_relation(relation: Relation, names: Sequence[str]) -> Message:
     parts = zip((-weight for weight in relation.weights[1:]), names[1:], strict=True)
     terms += sorted(parts, key=lambda part: (part[0] < 0, part[1]))
     written = " ".join(
-        ("− " if size < 0 else "+ ") + (name if name and abs(size) == 1 else f"{abs(size):.6g} × {name}".rstrip(" ×"))
+        ("− " if size < 0 else "+ ")
+        + (name if name and abs(size) == 1 else f"{figure(abs(size), '.6g')} × {name}".rstrip(" ×"))
         for size, name in terms
     )
     return msg("{total} = {parts}", total=names[0], parts=written.removeprefix("+ "))

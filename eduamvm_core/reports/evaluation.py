@@ -6,7 +6,7 @@ import numpy as np
 
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import MAE, MAPE, RMSE, SCENARIOS, Case, Evaluated, Evaluation, Test
-from eduamvm_core.messages import plural, tr
+from eduamvm_core.messages import figure, plural, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.terms import title
@@ -78,7 +78,7 @@ def _metric_explanations() -> dict[str, str]:
 
 
 def _percent(value: float) -> str:
-    return _NONE if np.isnan(value) else f"{value:,.1f}%"
+    return _NONE if np.isnan(value) else figure(value, ",.1f") + "%"
 
 
 def _pooled(evaluation: Evaluation) -> ResultTable:
@@ -91,9 +91,9 @@ def _pooled(evaluation: Evaluation) -> ResultTable:
     rows = [
         [
             str(label(method)),
-            *(f"{value:.3f}" for value in pooled[:, m, [RMSE, MAE]].T.ravel()),
+            *(figure(value, ".3f") for value in pooled[:, m, [RMSE, MAE]].T.ravel()),
             *map(_percent, pooled[:, m, MAPE]),
-            f"{change[m]:+.1f}%",
+            figure(change[m], "+.1f") + "%",
         ]
         for m, method in enumerate(evaluation.design.methods)
     ]
@@ -107,7 +107,7 @@ def _by_column(evaluation: Evaluation, s: int) -> ResultTable:
         for m, method in enumerate(evaluation.design.methods):
             rmse, mae, mape = errors[m, c]
             if column.reading.levels:
-                figures = [_NONE, _NONE, _NONE, f"{mae:.1%}"]
+                figures = [_NONE, _NONE, _NONE, figure(mae, ".1%")]
             else:
                 figures = [
                     column.reading.show_amount(rmse, 3),
@@ -132,7 +132,7 @@ def _tests(evaluation: Evaluation) -> ResultTable:
         return tr("Not clear") if test.p_adjusted >= _SIGNIFICANT else tr("Better") if test.effect > 0 else tr("Worse")
 
     def p(value: float) -> str:
-        return "<0.001" if value < 0.001 else f"{value:.3f}"
+        return "<" + figure(0.001) if value < 0.001 else figure(value, ".3f")
 
     explained = {
         tr("Effect"): tr("1 if the method won every repeat, -1 if it lost every one, and 0 if they were even."),
@@ -145,7 +145,7 @@ def _tests(evaluation: Evaluation) -> ResultTable:
             str(label(t.method)),
             str(label(t.against)),
             verdict(t),
-            f"{t.effect:+.2f}",
+            figure(t.effect, "+.2f"),
             p(t.p),
             p(t.p_adjusted),
         ]
@@ -158,7 +158,7 @@ def _tests(evaluation: Evaluation) -> ResultTable:
 
 
 def _distribution(evaluation: Evaluation) -> ResultTable:
-    rows = [[c.name, title(c.category), *(f"{case.share:.2%}" for case in _cases(c))] for c in evaluation.columns]
+    rows = [[c.name, title(c.category), *(figure(case.share, ".2%") for case in _cases(c))] for c in evaluation.columns]
     return ResultTable(tr("Share missing (Table 2)"), [tr("Column"), tr("Category"), *_situations()], rows, 2)
 
 
@@ -180,7 +180,7 @@ def _before_and_after(evaluation: Evaluation) -> ResultTable:
     for k, (name, left) in enumerate(zip(_situations(), evaluation.left_blank, strict=True)):
         blanks = [_cases(column)[k].blanks for column in evaluation.columns]
         counts = (evaluation.rows if k else evaluation.all_rows, np.count_nonzero(blanks), sum(blanks), left)
-        rows.append([name, *(f"{count:,}" for count in counts)])
+        rows.append([name, *map(figure, counts)])
     headings = [tr("Scenario"), tr("Rows"), tr("Columns with blanks"), tr("Blanks before"), tr("Blanks after")]
     return ResultTable(tr("Blanks before and after (Table 5)"), headings, rows)
 

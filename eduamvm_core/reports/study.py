@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import Message, listing, msg, plural, sentences, tr
+from eduamvm_core.messages import Message, figure, listing, msg, plural, sentences, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.study.aggregation import by_model, by_table, recommend, summed
@@ -122,7 +122,7 @@ def _context_name(study: Study, context: Context) -> str:
 def _figure(value: float, beside: float) -> str:
     """To as many places as give `beside` three digits."""
     places = int(np.clip(2 - np.floor(np.log10(beside or 1)), 0, 6))
-    return f"{value:,.{places}f}"
+    return figure(value, f",.{places}f")
 
 
 def _ranking(study: Study, title: str, distances: Callable[[Measure], Floats], caption: str) -> ResultTable:
@@ -157,7 +157,7 @@ def _one_context(study: Study, context: Context) -> ResultTable:
             "{measure}: {baseline} undamaged; Kruskal-Wallis p {p}.",
             measure=MEASURE_NAMES[ranking.measure],
             baseline=_figure(context.baseline(ranking.measure), context.baseline(ranking.measure)),
-            p="< 0.001" if ranking.p < 0.001 else f"= {ranking.p:.3f}",
+            p="< " + figure(0.001) if ranking.p < 0.001 else "= " + figure(ranking.p, ".3f"),
         )
         for ranking in study.rankings
         if ranking.context is context

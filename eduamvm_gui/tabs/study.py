@@ -62,7 +62,8 @@ class StudyTab(QWidget):
         self.context = Choice([], name=tr("Model in the charts"))
         self.context.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.context.activated.connect(self._show_charts)
-        self.charts, self.tables = [Chart("study performance", 300), Chart("study uncertainty", 300)], TableBrowser(390)
+        self.charts = [Chart(tr("study performance"), 300), Chart(tr("study uncertainty"), 300)]
+        self.tables = TableBrowser(390)
         for chart in self.charts:
             chart.failed.connect(document.failed)
             chart.said.connect(document.said)
@@ -154,7 +155,9 @@ class StudyTab(QWidget):
     def _fill(self) -> None:
         assert self.study
         document = self._document
-        document.revise(tr("Use the recommended method"), filling_with(document.settings, recommend(self.study).method))
+        document.revise(
+            msg("Use the recommended method"), filling_with(document.settings, recommend(self.study).method)
+        )
         if not document.fills:
             document.fill()
 

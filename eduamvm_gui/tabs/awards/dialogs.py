@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from eduamvm_core.awards.rubric import by_level, floor_and_cap, has_order, holds_numbers, plain_number
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.messages import figure, msg, spoken, tr
 from eduamvm_core.policy import Band, Comparison, Condition, Criterion, Policy
 from eduamvm_core.profiling.profile import ColumnProfile, State
 from eduamvm_core.reports.policy import COMPARISONS
@@ -184,7 +184,7 @@ def _limited(page: QWidget) -> QWidget:
 
 
 def _points_box(points: float | None, name: str) -> QLineEdit:
-    box = QLineEdit("" if points is None else f"{points:.12g}", placeholderText=tr("Points"))
+    box = QLineEdit("" if points is None else figure(points, ".12g"), placeholderText=tr("Points"))
     box.setAccessibleName(name)
     box.setFixedWidth(140)
     return box
@@ -193,4 +193,4 @@ def _points_box(points: float | None, name: str) -> QLineEdit:
 def _points(box: QLineEdit) -> float:
     if not box.text().strip():
         raise UserError(msg("“{name}” has no points yet. Type 0 for none.", name=box.accessibleName()))
-    return plain_number(box.text())
+    return plain_number(box.text(), spoken().decimal)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QSpinBox, QToolButton, QWidget
 
 from eduamvm_core.awards.rubric import can_be_used, find_column, floor_and_cap, has_order, holds_numbers
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import figure, tr
+from eduamvm_core.messages import figure, msg, tr
 from eduamvm_core.policy import Condition, Criterion, Direction, Policy, TieBreak
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
@@ -86,7 +86,7 @@ class PolicyForm(QFrame):
         """A change that the form has `shown` already does not rebuild it, which would take away the focus."""
         if shown and self._shown:
             self._shown = self._shown[0], policy
-        self._session.set_policy(tr("Change the policy"), policy)
+        self._session.set_policy(msg("Change the policy"), policy)
         self.follow()
 
     def _put(self, field: str, place: int | None, part: object, shown: bool = False) -> None:

@@ -62,10 +62,10 @@ class Session(QObject):
         else:
             self.document.fill()
 
-    def set_policy(self, step: str, policy: Policy) -> None:
+    def set_policy(self, step: Message, policy: Policy) -> None:
         self.document.revise(step, structs.replace(self.document.settings, policy=policy))
 
-    def verify(self, step: str, cells: Verified, news: Message) -> None:
+    def verify(self, step: Message, cells: Verified, news: Message) -> None:
         """The floors and caps in use are stored with the answers, which so cannot move anyone else's score."""
         document, settings = self.document, self.document.settings
         if self.words and not self.working:

@@ -40,7 +40,7 @@ class AwardsTab(QWidget):
         self.group = Choice([], name=tr("Group shown"))
         self.group.setMaximumWidth(200)
         self.group.activated.connect(self._show_group)
-        self.chart = Chart("awards")
+        self.chart = Chart(tr("awards"))
         self.chart.failed.connect(document.failed)
         self.chart.said.connect(document.said)
 

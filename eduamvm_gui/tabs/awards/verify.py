@@ -100,7 +100,7 @@ class VerifyPage(QWidget):
         news = msg(
             "{column} of {applicant} is verified as {value}.", column=column.name, applicant=who, value=display(cell)
         )
-        self._session.verify(tr("Enter a true value"), {(number, column.name): cell}, news)
+        self._session.verify(msg("Enter a true value"), {(number, column.name): cell}, news)
 
     def _export(self) -> None:
         if path := files.choose_destination(self, tr("Request sheet"), tr("request sheet"), (".xlsx", ".csv")):
@@ -131,7 +131,7 @@ class VerifyPage(QWidget):
             news = plural(
                 "{count:,} answer is now a verified cell.", "{count:,} answers are now verified cells.", len(new)
             )
-            self._session.verify(tr("Merge answers"), new, news)
+            self._session.verify(msg("Merge answers"), new, news)
         else:
             document.failed.emit(msg("That sheet has no new answers under “True value”."))
 
