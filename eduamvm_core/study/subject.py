@@ -49,7 +49,7 @@ def subject_of(profile: Profile, target: str, most_rows: int = MOST_ROWS, table:
     if not candidates:
         raise UserError(msg("There is no other usable column from which to predict “{target}”.", target=goal.name))
     gaps = np.isnan([labelled.columns[j].values for j in candidates])
-    kept, complete = _complete_block(gaps)
+    kept, complete = _complete_block(gaps, labelled.columns[t].values)
     if len(complete) < FEWEST_ROWS:
         few = msg("The study needs {least} rows without gaps, and has {rows}.", least=FEWEST_ROWS, rows=len(complete))
         raise UserError(few)
@@ -90,13 +90,14 @@ def _find_target(profile: Profile, name: str) -> int:
     return t
 
 
-def _complete_block(gaps: Bools) -> tuple[list[int], Ints]:
+def _complete_block(gaps: Bools, target: Floats) -> tuple[list[int], Ints]:
     """Of `gaps` (columns, rows): drops the gappiest columns, as many as leaves the most cells in complete rows."""
     order = np.argsort(gaps.sum(axis=1), kind="stable")
     complete = ~np.logical_or.accumulate(gaps[order], axis=0)
-    rows = complete.sum(axis=1)
+    # An amount that only the winners have would leave only winners.
+    predictable = [own.sum() >= FEWEST_ROWS and np.ptp(target[own]) > 0 for own in complete]
     # A lone column leaves the methods nothing to fill it from, so it wins only where two have too few rows.
-    cells = np.where(rows >= FEWEST_ROWS, rows * np.arange(len(order)), 0)
+    cells = np.where(predictable, complete.sum(axis=1) * np.arange(len(order)), 0)
     last = int(cells.argmax())
     return sorted(order[: last + 1].tolist()), np.flatnonzero(complete[last])
 

@@ -21,6 +21,11 @@ def test_a_table_without_a_complete_row_loses_its_gappiest_columns_and_then_its_
     assert "Set aside for their gaps: Height and Commute. 3 rows with gaps" in str(what_was_used(found.scope))
 
 
+def test_a_column_that_only_the_winners_have_is_set_aside():
+    table = marks().assign(Final=[0.0] * 8 + [1.0] * 72)
+    assert subject(blanked(table, range(8), "Commute")).scope.too_gappy == ("Commute",)
+
+
 def test_names_sensitive_columns_and_constants_are_not_features():
     table = marks().assign(Name=[f"Person {i}" for i in range(80)], Sex=["F", "M"] * 40, Year=2024.0)
     assert subject(table).scope.unusable == ("Name", "Sex", "Year")
