@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Real
-from typing import SupportsInt
+from typing import SupportsFloat, SupportsInt
 
 from eduamvm_core.languages import ENGLISH, Language
 from eduamvm_core.resources import RESOURCES
@@ -108,7 +108,7 @@ def _joined(separator: str, items: Iterable[object]) -> Message:
     return Message(separator.join(f"{{{name}}}" for name in params) or "{nothing}", params or {"nothing": ""})
 
 
-def figure(value: float, spec: str = ",") -> str:
+def figure(value: SupportsFloat, spec: str = ",") -> str:
     """A number for the user to read outside a message, by a `format` specification."""
     return with_local_marks(format(value, spec))
 

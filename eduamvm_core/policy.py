@@ -88,5 +88,5 @@ class Policy(Choices, frozen=True):
 
     @property
     def columns(self) -> frozenset[str]:
-        parts = (*self.criteria, *self.tie_breaks)
+        parts: list[Criterion | TieBreak] = [*self.criteria, *self.tie_breaks]
         return frozenset(self.deciding_columns).union(part.column for part in parts)

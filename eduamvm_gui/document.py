@@ -156,14 +156,14 @@ class Document(QObject):
 
     def revise(
         self,
-        step: str | Message,
+        step: Message,
         settings: Settings | None = None,
         verified: Verified | None = None,
         warning: Message | None = None,
     ) -> None:
         """One undoable step. A filled table is filled again, so that what is shown always follows from what is set."""
         wish = Wish(
-            step if isinstance(step, Message) else Message("{step}", {"step": step}),
+            step,
             settings or self.settings,
             self.verified if verified is None else verified,
             self._wish.filled if self._wish else self.fills is not None,

@@ -11,6 +11,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from eduamvm_core.languages import LANGUAGES
+from eduamvm_core.messages import Message
 from eduamvm_core.policy import Criterion, Policy
 from eduamvm_core.resources import SAMPLE
 from eduamvm_gui import preferences
@@ -31,7 +32,7 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget] | None]:
     yield "fill", window.centralWidget()
     window.tabs.setCurrentWidget(window.results)
     yield "trust", window.tabs
-    document.revise("", replace(document.settings, policy=POLICY))
+    document.revise(Message(""), replace(document.settings, policy=POLICY))
     yield None
     window.tabs.setCurrentWidget(window.awards)
     yield "awards", window.tabs

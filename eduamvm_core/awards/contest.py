@@ -121,7 +121,7 @@ class Contest:
         # Only those at the very edge have to be put in order.
         which, who = np.nonzero(~above & (by_draw >= first_out) & (by_draw > -np.inf))
         order = np.lexsort([*self.tie_keys(rows[who], which)[::-1], -by_draw[which, who], which])
-        which, who = which[order], rows[who[order]]
+        which, who = which[order], rows[who[order]].astype(np.intp)
         past_the_last = np.arange(len(which)) - np.searchsorted(which, which) + 1 - places + above.sum(axis=1)[which]
         self.wins[who[past_the_last <= 0], which[past_the_last <= 0]] = True
         for side in (0, 1):

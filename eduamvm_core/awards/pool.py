@@ -87,7 +87,8 @@ def draw_pool(
     count = int(np.clip(_CELLS // len(table), _FEWEST_DRAWS, _MOST_DRAWS))
     doubtful = calculated_from_gaps(source, table, profile, columns)
     cells = {j: _cells(table, profile, fills, j, doubtful.get(j)) for j in columns}
-    order, twin = _arrange(profile, fills, [np.nan_to_num(part) for pair in cells.values() for part in pair])
+    keys = [key for basis, best in cells.values() for key in (basis.astype(float), np.nan_to_num(best))]
+    order, twin = _arrange(profile, fills, keys)
 
     estimated = {j: np.empty((count, len(fills.estimated[j].rows))) for j in columns if j in fills.estimated}
     if estimated:

@@ -97,7 +97,7 @@ def _likeliest_groups(contest: Contest) -> Ints:
         return np.zeros(len(contest.pool.twin), int)
     column = contest.pool.columns[contest.rubric.group_by]
     known = column.best[~np.isnan(column.best)].astype(int)
-    return np.nan_to_num(column.best, nan=np.bincount(known, minlength=1).argmax()).astype(int)
+    return np.nan_to_num(column.best, nan=int(np.bincount(known, minlength=1).argmax())).astype(int)
 
 
 def _tie_keys(contest: Contest) -> list[Floats]:

@@ -39,14 +39,15 @@ class Measure:
         for condition in self.conditions:
             if condition.among:
                 passes &= np.isin(values, list(by_level(self.column, dict.fromkeys(condition.among, 1))))
-            else:
+            elif condition.value is not None:
                 passes &= _TESTS[condition.test](amounts(self.column, values), condition.value)
         return passes
 
     @property
     def not_applicable(self) -> tuple[float, bool] | None:
         """What "does not apply" scores and whether it passes, if the policy says."""
-        if self.groups or any(part.not_applicable is None for part in (*self.criteria, *self.conditions)):
+        parts: list[Criterion | Condition] = [*self.criteria, *self.conditions]
+        if self.groups or any(part.not_applicable is None for part in parts):
             return None
         points = 0.0
         for criterion in self.criteria:
@@ -63,7 +64,7 @@ class Measure:
     def _unweighted(self, criterion: Criterion, values: Floats) -> Floats:
         if criterion.points:
             points = by_level(self.column, criterion.points)
-            return np.array([points[level] for level in sorted(points)])[values.astype(int)]
+            return np.take([points[level] for level in sorted(points)], values.astype(int))
         numbers = amounts(self.column, values)
         if criterion.bands:
             edges = [band.up_to for band in criterion.bands if band.up_to is not None]
@@ -163,7 +164,7 @@ def amounts(column: ColumnProfile, values: Floats) -> Floats:
     """The numbers that the values stand for. Ordered words stand for their positions."""
     if not column.reading.levels or not holds_numbers(column):
         return values
-    return np.array([level.keys[0] for level in column.reading.levels])[values.astype(int)]
+    return np.take([level.keys[0] for level in column.reading.levels], values.astype(int))
 
 
 def typed_number(column: ColumnProfile, text: str) -> float:

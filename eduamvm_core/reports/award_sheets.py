@@ -82,6 +82,6 @@ def _about(words: AwardWords) -> Rows:
 def _requests(words: AwardWords, requests: Iterable[Request]) -> Rows:
     yield [*words.identity.headings, str(ROW), str(ASKED), str(ANSWER), tr("For now"), tr("What it decides")]
     for request in requests:
-        who = [*words.identity.cells(request.row), float(words.table.row_numbers[request.row])]
+        who: list[Cell] = [*words.identity.cells(request.row), float(words.table.row_numbers[request.row])]
         asked = words.table.columns[request.column].name
         yield [*who, asked, None, words.now(request), words.what_it_decides(request)]

@@ -1,6 +1,7 @@
 """An evaluation in words and tables. The tables are numbered as in the EDU-AMVM paper."""
 
 from collections import Counter
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -179,7 +180,12 @@ def _before_and_after(evaluation: Evaluation) -> ResultTable:
     rows = []
     for k, (name, left) in enumerate(zip(_situations(), evaluation.left_blank, strict=True)):
         blanks = [_cases(column)[k].blanks for column in evaluation.columns]
-        counts = (evaluation.rows if k else evaluation.all_rows, np.count_nonzero(blanks), sum(blanks), left)
+        counts: tuple[SupportsFloat, ...] = (
+            evaluation.rows if k else evaluation.all_rows,
+            np.count_nonzero(blanks),
+            sum(blanks),
+            left,
+        )
         rows.append([name, *map(figure, counts)])
     headings = [tr("Scenario"), tr("Rows"), tr("Columns with blanks"), tr("Blanks before"), tr("Blanks after")]
     return ResultTable(tr("Blanks before and after (Table 5)"), headings, rows)

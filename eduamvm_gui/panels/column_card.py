@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLayout, QToolButton, QWidget
 
-from eduamvm_core.messages import tr
+from eduamvm_core.messages import msg, tr
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.plan import Choice as PlanChoice
 from eduamvm_core.profiling.profile import ColumnProfile, Note, State
@@ -131,4 +131,4 @@ class ColumnCard(QFrame):
 
 
 def _change(document: Document, name: str, changes: Mapping[str, object]) -> None:
-    document.revise(tr("Change {column}", column=name), document.settings.with_column(name, **changes))
+    document.revise(msg("Change {column}", column=name), document.settings.with_column(name, **changes))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from eduamvm_core.messages import tr
+from eduamvm_core.messages import msg, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.settings import Strategy
 from eduamvm_gui.document import Document
@@ -63,7 +63,7 @@ class ColumnsPanel(QWidget):
 
     def _choose(self, strategy: Strategy) -> None:
         settings = replace(self._document.settings, strategy=strategy, method=None)
-        self._document.revise(tr("Change the strategy"), settings)
+        self._document.revise(msg("Change the strategy"), settings)
         self._show_strategy()
 
     def _show_strategy(self) -> None:

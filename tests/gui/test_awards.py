@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QToolButton
 
+from eduamvm_core.messages import Message
 from eduamvm_core.policy import Band, Condition, Criterion, Policy
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards import session
@@ -53,7 +54,7 @@ class Round:
         return [each for each in self.tab.policy.findChildren(kind) if each.isVisible()]
 
     def rank(self, policy=NEED_AND_MERIT):
-        self.document.revise("Load settings", replace(self.document.settings, policy=policy))
+        self.document.revise(Message("Load settings"), replace(self.document.settings, policy=policy))
         self.user.click(self.tab.start)
         return self.decision
 
@@ -62,7 +63,7 @@ class Round:
 def awards(user, tmp_path, monkeypatch):
     monkeypatch.setattr(user.window.results, "_start", lambda **_: None)  # the evaluation would only take up time
     user.open(write_rows(tmp_path / "a.csv", [row | {"<b>Extra</b>": i % 17} for i, row in enumerate(made_up())]))
-    user.document.revise("Method", replace(user.document.settings, method="knn"))
+    user.document.revise(Message("Method"), replace(user.document.settings, method="knn"))
     awards = Round(user)
     awards.go_to(user.window.tabs, awards.tab)
     return awards
@@ -172,7 +173,7 @@ def test_a_large_table_is_ranked_and_checked_in_the_background(awards, monkeypat
 
 def test_last_years_policy_says_which_column_is_lacking(awards):
     policy = Policy(5, (Criterion("GPA"), Criterion("Interview")))
-    awards.document.revise("Load settings", replace(awards.document.settings, policy=policy))
+    awards.document.revise(Message("Load settings"), replace(awards.document.settings, policy=policy))
     assert "no column called “Interview”" in awards.tab.detail.text()
     awards.user.click(awards.shown(QToolButton)[1])
     assert awards.tab.start.isVisible()

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLineEdit, QPushButton
 
+from eduamvm_core.messages import Message
 from eduamvm_core.settings import LEAVE_BLANK, Category, Severity, Strategy
 from eduamvm_gui.dialogs.column import ColumnDialog
 from eduamvm_gui.dialogs.reading import ReadingDialog
@@ -66,7 +67,7 @@ def test_one_click_treats_codes_as_blanks(user, tmp_path):
 
 def test_a_similar_applicant_is_one_click_away(user):
     user.open()
-    user.document.revise("KNN", user.document.settings.with_column("Parental income", method="knn"))
+    user.document.revise(Message("KNN"), user.document.settings.with_column("Parental income", method="knn"))
     user.fill()
     estimated = user.document.fills.estimated[INCOME]
     select(user, int(estimated.rows[0]), INCOME)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QSplitter
 
-from eduamvm_core.messages import msg
+from eduamvm_core.messages import Message, msg
 from eduamvm_core.project import load_project
 from eduamvm_gui import error_log
 from eduamvm_gui.app import FinderFiles
@@ -32,7 +32,7 @@ def made_up(path, numbers):
 def working(user, tmp_path):
     """With one value verified, and nothing saved."""
     user.open(made_up(tmp_path / "round.csv", range(40)))
-    user.document.revise("Verify", verified=VERIFIED)
+    user.document.revise(Message("Verify"), verified=VERIFIED)
     user.settle()
     return user
 
@@ -145,7 +145,9 @@ def test_work_left_by_a_crash_is_offered_but_not_that_of_an_open_window(working,
 
 def test_last_years_project_lends_its_settings(working, tmp_path):
     user, document = working, working.document
-    document.revise("Change", document.settings.with_column("Income", method="mean").with_column("Age", lower=16))
+    document.revise(
+        Message("Change"), document.settings.with_column("Income", method="mean").with_column("Age", lower=16)
+    )
     user.settle()
     user.save_project(tmp_path / "last year.eduamvm")
     user.open(made_up(tmp_path / "next.csv", range(50, 90)))

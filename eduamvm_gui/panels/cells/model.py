@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 
 from eduamvm_core.arrays import Bools, Ints
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.verified import checked_cell
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.cells.content import Content
@@ -74,9 +74,9 @@ class CellModel(QAbstractTableModel):
         return _READ_ONLY if locked else _EDITABLE
 
     def setData(self, index: Index, value: object, role: int = _Role.EditRole) -> bool:
-        return self.enter(tr("Enter a true value"), {self.cell_at(index): str(value)})
+        return self.enter(msg("Enter a true value"), {self.cell_at(index): str(value)})
 
-    def enter(self, step: str, typed: Mapping[tuple[int, int], str]) -> bool:
+    def enter(self, step: Message, typed: Mapping[tuple[int, int], str]) -> bool:
         """True values, by the table's row and column: all of them, or none. An empty text takes one back."""
         assert self.content
         content, opened, verified = self.content, self.content.opened, dict(self._document.verified)

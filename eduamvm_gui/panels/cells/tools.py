@@ -145,7 +145,7 @@ class CellTools(QWidget):
         cells = {
             (r, j): words for r, line in zip(rows, lines, strict=True) for j, words in zip(columns, line, strict=False)
         }
-        self._model.enter(tr("Paste"), {cell: words for cell, words in cells.items() if words.strip()})
+        self._model.enter(msg("Paste"), {cell: words for cell, words in cells.items() if words.strip()})
 
     def _clear(self, content: Content) -> None:
-        self._model.enter(tr("Take back true values"), dict.fromkeys(product(*self._selected()), ""))
+        self._model.enter(msg("Take back true values"), dict.fromkeys(product(*self._selected()), ""))
