@@ -1,5 +1,6 @@
 """What an evaluation measured."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from eduamvm_core.settings import Category, Severity, Strategy
 
 RMSE, MAE, MAPE = range(3)
 SCENARIOS = tuple(Scenario)
+CLEAR_GAIN = 0.02  # smaller differences in error are not worth a claim
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,12 @@ class Evaluation:
 
     def pooled(self) -> Floats:
         return _mean(self.pooled_repeats(), axis=2)
+
+    def gain(self, used: Mapping[int, str]) -> float:
+        """The share by which RMSE is below the average's, in these columns with these methods."""
+        methods, errors = self.design.methods, self.by_column()[..., RMSE].mean(axis=0) / self.yardsticks[:, RMSE]
+        plain = errors[methods.index("mean"), list(used)].sum() if "mean" in methods else len(used)
+        return float(1 - sum(errors[methods.index(method), c] for c, method in used.items()) / max(plain, 1e-12))
 
     def change(self) -> Floats:
         """Each method's signed change in pooled RMSE from the low to the high scenario, in percent."""

@@ -6,8 +6,8 @@ from typing import SupportsFloat
 import numpy as np
 
 from eduamvm_core.evaluation.masking import Masking, Scenario
-from eduamvm_core.evaluation.result import MAE, MAPE, RMSE, SCENARIOS, Case, Evaluated, Evaluation, Test
-from eduamvm_core.messages import figure, plural, tr
+from eduamvm_core.evaluation.result import CLEAR_GAIN, MAE, MAPE, RMSE, SCENARIOS, Case, Evaluated, Evaluation, Test
+from eduamvm_core.messages import figure, listing, plural, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.terms import title
@@ -18,15 +18,25 @@ _SIGNIFICANT = 0.05
 
 def conclusion(evaluation: Evaluation) -> str:
     methods, errors = evaluation.design.methods, evaluation.pooled()[..., RMSE].mean(axis=0)
-    best = int(errors.argmin())
-    gain = 1 - errors[best] / max(errors[methods.index("mean")] if "mean" in methods else 1, 1e-12)
-    if gain < 0.02:
+    leaders = [methods[m] for m in np.flatnonzero(errors <= errors.min() * (1 + CLEAR_GAIN))]
+    # Complete columns that are easy to predict would flatter the fills.
+    gappy = [c for c, column in enumerate(evaluation.columns) if column.as_it_is.blanks]
+    gain = evaluation.gain(dict.fromkeys(gappy or range(len(evaluation.columns)), leaders[0]))
+    if gain < CLEAR_GAIN:
         return tr("On this file no method does clearly better than filling with each column's average.")
-    return tr(
-        "{method} is the most accurate on this file: its errors are {gain:.0%} smaller than filling with the average.",
-        method=label(methods[best]),
-        gain=gain,
+    winners = plural(
+        "{methods} is the most accurate on this file.",
+        "{methods} are about equally accurate on this file.",
+        len(leaders),
+        methods=listing(map(label, leaders)),
     )
+    if gappy:
+        return tr(
+            "{winners} In the columns with blanks, errors are {gain:.0%} smaller than filling with the average.",
+            winners=winners,
+            gain=gain,
+        )
+    return tr("{winners} Errors are {gain:.0%} smaller than filling with the average.", winners=winners, gain=gain)
 
 
 def how_measured(evaluation: Evaluation) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from eduamvm_core.charts.evaluation import degradation_chart
 from eduamvm_core.errors import UserError
 from eduamvm_core.evaluation.experiment import evaluate, quick_design
-from eduamvm_core.evaluation.result import MAE, RMSE, SCENARIOS, Design, Evaluation
+from eduamvm_core.evaluation.result import CLEAR_GAIN, MAE, RMSE, SCENARIOS, Design, Evaluation
 from eduamvm_core.messages import figure, tr
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.progress import Progress
@@ -15,8 +15,6 @@ from eduamvm_core.reports.pdf.blocks import Block, Role, Text
 from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.settings import Settings
-
-_CLEAR_GAIN = 0.02
 
 
 def accuracy(subject: Subject, progress: Progress) -> tuple[str, list[Block]]:
@@ -69,11 +67,8 @@ def _estimated_by(subject: Subject, evaluation: Evaluation) -> dict[int, str]:
 
 def _finding(evaluation: Evaluation, used: dict[int, str]) -> str:
     """About what was used, which need not be what did best."""
-    methods = evaluation.design.methods
-    errors = evaluation.by_column()[..., RMSE].mean(axis=0) / evaluation.yardsticks[:, RMSE]
-    own = sum(errors[methods.index(method), c] for c, method in used.items())
-    gain = 1 - own / max(errors[methods.index("mean"), list(used)].sum(), 1e-12)
-    if gain < _CLEAR_GAIN:
+    gain = evaluation.gain(used)
+    if gain < CLEAR_GAIN:
         return tr("Tried on known cells, the estimates were no better than filling with each column’s average.")
     return tr(
         "Tried on known cells, the estimates’ errors were {gain:.0%} smaller than when filling with the average.",
