@@ -85,6 +85,9 @@ def _style_sheet(p: Palette, size: float) -> str:
     QPushButton[role="link"]:disabled {{ color: {faint}; }}
     QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 2px; }}
     QToolButton:hover, QToolButton:focus {{ background: {hover}; }}
+    QLineEdit {{ border: 1px solid {faint}; border-radius: 3px; padding: 2px; }}
+    QLineEdit:focus {{ border-color: {p.accent}; }}
+    QLineEdit:disabled {{ border-color: {p.line}; }}
     QTabWidget::pane {{ border: none; border-top: 1px solid {p.line}; top: -1px; }}
     QTabBar {{ outline: 0; }}
     QTabBar::tab {{ padding: 7px 16px; color: {p.muted}; border-bottom: 2px solid transparent; }}

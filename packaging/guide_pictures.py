@@ -57,7 +57,9 @@ def take(code: str) -> None:
             name, widget = scene
             path = GUIDES / code / f"{name}.png"
             widget.grab().scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(str(path))
-            Image.open(path).convert("RGB").quantize(256).save(path, optimize=True)
+            # A palette keeps it small. The default way of choosing one loses the rare colours, such as green.
+            picture = Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=200)
+            picture.save(path, optimize=True)
     window.jobs.shut_down()
     window.hide()
 
