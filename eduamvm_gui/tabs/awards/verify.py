@@ -77,7 +77,7 @@ class VerifyPage(QWidget):
         if request and words:
             who, column = words.identity.label(request.row), words.table.columns[request.column].name
             self.note.setAlignment(RIGHT)
-            self.note.setText(tr("{column} of {applicant}:", applicant=who, column=column))
+            self.note.setText(tr("{applicant}, {column}:", applicant=who, column=column))
         else:
             self.note.setAlignment(LEFT)
             self.note.setText(tr("Nothing needs verifying: no blank changes who gets a place."))
