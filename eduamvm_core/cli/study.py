@@ -16,7 +16,7 @@ from eduamvm_core.study.design import LEVELS, MOST_ROWS, Design
 from eduamvm_core.study.experiment import check, run_study
 from eduamvm_core.study.result import Context, Ranking, Study
 from eduamvm_core.study.subject import FEWEST_ROWS, subject_of
-from eduamvm_core.study.timing import QUICK, estimated_seconds, quick_subject
+from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
 
 T = TypeVar("T")
 
@@ -51,6 +51,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
         else:
             subjects.append(subject_of(opened.profile, target, rows or MOST_ROWS, file.name))
     check(subjects, design)
+    if a.quick and not a.seeds:
+        design = kept_quick(design, subjects)
     for folder in filter(None, (a.charts, a.checkpoints)):
         common.make_folder(folder)
 

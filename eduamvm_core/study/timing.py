@@ -1,6 +1,7 @@
 """Roughly how long a study will take, and how many rows keep a quick one quick."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +32,12 @@ def quick_subject(profile: Profile, target: str, table: str = "") -> Subject:
         if estimated_seconds(subject, QUICK) <= _QUICK_SECONDS:
             break
     return subject
+
+
+def kept_quick(design: Design, subjects: Sequence[Subject]) -> Design:
+    """One seed, where even the fewest rows take too long."""
+    slow = any(estimated_seconds(subject, design) > _QUICK_SECONDS for subject in subjects)
+    return replace(design, seeds=1) if slow else design
 
 
 def estimated_seconds(subject: Subject, design: Design) -> float:

@@ -18,7 +18,7 @@ from eduamvm_core.study.experiment import check, run_study
 from eduamvm_core.study.models import Measure
 from eduamvm_core.study.result import Context, Study
 from eduamvm_core.study.subject import Subject, possible_targets, subject_of
-from eduamvm_core.study.timing import QUICK, estimated_seconds, quick_subject
+from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
 from eduamvm_core.study.trial import filling_with
 from eduamvm_gui.document import Document
 from eduamvm_gui.theme import GAP
@@ -115,7 +115,11 @@ class StudyTab(QWidget):
             self._trouble = msg("This table has no column that a model could predict.")
         self._refresh()
 
+    def _design(self, subject: Subject) -> Design:
+        return kept_quick(QUICK, [subject]) if self.effort.value is QUICK else FULL
+
     def _start(self) -> None:
+        assert self._subject
         self.study, self._trouble, self._first_seen, self._stopped = None, None, None, False
         self._document.jobs.start(
             _SLOT,
@@ -123,7 +127,7 @@ class StudyTab(QWidget):
             run_study,
             [self._subject],
             self._document.settings,
-            self.effort.value,
+            self._design(self._subject),
             done=self._show,
             failed=self._explain,
             cancelled=self._note_stop,
@@ -197,7 +201,7 @@ class StudyTab(QWidget):
         if not self._subject:
             self.estimate.setText("")
             return
-        whole = estimated_seconds(self._subject, self.effort.value)
+        whole = estimated_seconds(self._subject, self._design(self._subject))
         if job := self._document.jobs.job(_SLOT):
             left = duration(self._seconds_left(job.fraction, whole))
             self.estimate.setText(tr("{done:.0%} done, {time} left.", done=job.fraction, time=left))

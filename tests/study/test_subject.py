@@ -8,7 +8,7 @@ from eduamvm_core.reports.study import what_was_used
 from eduamvm_core.study.design import Design
 from eduamvm_core.study.features import best_features
 from eduamvm_core.study.subject import possible_targets
-from eduamvm_core.study.timing import QUICK, estimated_seconds, quick_subject
+from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
 from tests.core.tables import blanked, profiled
 from tests.study.tables import awarded, marks, subject
 
@@ -65,9 +65,10 @@ def test_boruta_keeps_the_four_columns_that_tell():
     assert {found.features.columns[j].name for j in best_features(found, 0)} == {"Maths", "Art", "Law", "Music"}
 
 
-def test_quick_takes_fewer_rows_of_a_wide_table():
+def test_quick_takes_fewer_rows_and_seeds_of_a_wide_table():
     narrow = marks(1200)
-    wide = narrow.join([marks(1200, seed).add_suffix(f" {seed}") for seed in range(1, 9)])
+    wide = narrow.join([marks(1200, seed).add_suffix(f" {seed}") for seed in range(1, 20)])
     few, many = (quick_subject(profiled(table), "Final") for table in (wide, narrow))
     assert few.scope.rows < many.scope.rows == 1000
+    assert (kept_quick(QUICK, [few]).seeds, kept_quick(QUICK, [many]).seeds) == (1, 2)
     assert estimated_seconds(many, QUICK) < estimated_seconds(many, Design()) / 8
