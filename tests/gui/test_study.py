@@ -59,8 +59,8 @@ def test_a_study_ends_in_advice_that_one_click_follows_and_another_file_forgets(
     user.settle()
     assert {user.document.plan[j].method for j in user.document.fills.estimated} == {recommend(tab.study).method}
     assert not tab.apply.isEnabled()
-    user.save(tmp_path / "filled.csv")
-    user.open(csv_of(tmp_path, marks(seed=1), "other.csv"))
+    user.document.open(csv_of(tmp_path, marks(seed=1), "other.csv"))
+    user.settle()
     assert tab.study is None
 
 
