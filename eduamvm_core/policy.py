@@ -31,7 +31,7 @@ class Criterion(Choices, frozen=True):
     better: Direction = "higher"
     floor: float | None = None
     cap: float | None = None
-    points: dict[str, float] = {}
+    points: dict[str, float] = msgspec.field(default_factory=dict)
     bands: tuple[Band, ...] = ()
     # What "does not apply" scores, from 0 (the least on offer) to 1 (the most). Unset, the applicant is incomplete.
     not_applicable: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
@@ -76,7 +76,7 @@ class Policy(Choices, frozen=True):
     criteria: tuple[Criterion, ...] = ()
     conditions: tuple[Condition, ...] = ()
     group_by: str | None = None
-    group_places: dict[str, Places] = {}
+    group_places: dict[str, Places] = msgspec.field(default_factory=dict)
     tie_breaks: tuple[TieBreak, ...] = ()  # in turn; what is still tied goes to the earlier row
 
     @property

@@ -125,7 +125,7 @@ class Settings(Choices, frozen=True):
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 42
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
-    columns: dict[str, ColumnSettings] = {}
+    columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)
     policy: Policy = Policy()
 
     def column(self, name: str) -> ColumnSettings:
