@@ -100,10 +100,10 @@ class OneLine(QLabel):
 
     def setText(self, words: str) -> None:
         super().setText(" ".join(words.split()))
-        self.setToolTip(tip(words) if words else "")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        self.setToolTip("" if shown == self.text() else tip(self.text()))
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
