@@ -20,6 +20,7 @@ from eduamvm_core.cli import main
 from eduamvm_core.languages import ENGLISH, INDONESIAN, LANGUAGES
 from eduamvm_core.messages import CATALOGUES, figure, listing, msg, plural, speak, tr
 from eduamvm_core.palette import LIGHT
+from eduamvm_core.profiling.verified import checked_cell
 from eduamvm_core.reports.award_sheets import export_requests
 from eduamvm_core.resources import SAMPLE
 from eduamvm_core.settings import Settings
@@ -166,3 +167,10 @@ def test_a_request_sheet_made_in_one_language_is_merged_in_the_other(tmp_path, f
     book.save(path)
     speak(then)
     assert list(map(float, read_answers(path, done.opened.table, done.opened.profile).verified.values())) == [3]
+
+
+def test_stored_numbers_are_shown_and_typed_with_the_local_marks():
+    gpa = next(column for column in open_file(SAMPLE, Settings()).profile.columns if column.name == "GPA")
+    speak(INDONESIAN)
+    assert gpa.reading.show(3.125) == "3,125"
+    assert checked_cell(gpa, "3,125") == 3.125

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.messages import Message
+from eduamvm_core.messages import Message, spoken
 from eduamvm_core.numerals import NumberStyle
 from eduamvm_core.settings import Category, Kind, Severity
 from eduamvm_core.table import Cell
@@ -67,11 +67,24 @@ class Reading:
         rounded = float(f"{amount / self.text_scale:.{digits}g}")
         return NumberStyle(style.decimal, style.grouping, style.prefix, style.suffix, 0, style.scale).spell(rounded)
 
+    @property
+    def typed_decimal(self) -> str | None:
+        """The mark that decides what the user types, which has to be the one that `show` writes."""
+        return spoken().decimal if self._in_users_marks else self.decimal
+
+    @property
+    def _in_users_marks(self) -> bool:
+        """Stored numbers have no marks of their own, unless a rupiah format has given them some."""
+        return self.stored and self.style.decimal == "." != spoken().decimal
+
     def _readable(self, value: float) -> NumberStyle:
         style = self.style
         grouping = style.grouping or ("" if abs(value) < 10_000 else "." if style.decimal == "," else ",")
+        decimal = style.decimal
+        if self._in_users_marks:
+            decimal, grouping = spoken().decimal, grouping and spoken().grouping
         places = min(max(self.decimals, 0), 2) if self.text_scale == style.scale == 1 else style.places
-        return NumberStyle(style.decimal, grouping, style.prefix, style.suffix, places, style.scale)
+        return NumberStyle(decimal, grouping, style.prefix, style.suffix, places, style.scale)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def checked_cell(column: ColumnProfile, typed: str | float) -> Cell:
     """What the user typed, spelled like its neighbours. Refuses what the column cannot hold."""
     reading = column.reading
     if isinstance(typed, str):
-        number = float(read_numerals([typed], usual_decimal=reading.decimal).values[0]) * reading.text_scale
+        number = float(read_numerals([typed], usual_decimal=reading.typed_decimal).values[0]) * reading.text_scale
     else:
         number, typed = typed, f"{typed:.15g}"
     if column.kind.has_levels:

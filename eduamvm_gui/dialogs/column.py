@@ -98,13 +98,13 @@ class ColumnDialog(FormDialog):
 
     def _spelled(self, bound: float | None) -> str:
         reading = self._column.reading
-        return "" if bound is None else NumberStyle(reading.decimal or ".").spell(bound / reading.text_scale)
+        return "" if bound is None else NumberStyle(reading.typed_decimal or ".").spell(bound / reading.text_scale)
 
     def _number(self, field: QLineEdit) -> float | None:
         if not field.text().strip():
             return None
         reading = self._column.reading
-        number = float(read_numerals([field.text()], usual_decimal=reading.decimal or ".").values[0])
+        number = float(read_numerals([field.text()], usual_decimal=reading.typed_decimal or ".").values[0])
         if np.isnan(number):
             raise UserError(msg("“{typed}” is not a number.", typed=field.text()))
         return number * reading.text_scale

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLayout, QToolButton, QWidget
 
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.messages import figure, msg, tr
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.plan import Choice as PlanChoice
 from eduamvm_core.profiling.profile import ColumnProfile, Note, State
@@ -27,7 +27,7 @@ class _Severity(QWidget):
     def __init__(self, column: ColumnProfile) -> None:
         super().__init__()
         self._column = column
-        self._words = f"{column.share_missing:.1%}  {title(column.severity)}"
+        self._words = f"{figure(column.share_missing, '.1%')}  {title(column.severity)}"
         self.setAccessibleName(self._words)
         self.setToolTip(tip(tr("{count:,} blanks", count=column.count(State.BLANK))))
         self.setFixedSize(64 + self.fontMetrics().horizontalAdvance(f"00.0%   {title(Severity.MEDIUM)}"), 18)

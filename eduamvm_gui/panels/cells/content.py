@@ -72,7 +72,8 @@ class Content:
         sought, found = sought.strip().casefold(), np.zeros(self.looks.shape, bool, order="F")
         for j, (cells, column) in enumerate(zip(self.opened.table.columns, self.opened.profile.columns, strict=True)):
             in_text = np.array([*(sought in text.casefold() for text in cells.texts.tolist()), False])
-            number = read_numerals([sought], usual_decimal=column.reading.decimal).values[0] * column.reading.text_scale
+            reading = column.reading
+            number = read_numerals([sought], usual_decimal=reading.typed_decimal).values[0] * reading.text_scale
             found[:, j] = (in_text[cells.text_codes] | (cells.numbers == number)) & (
                 cells.marks & Mark.ESTIMATE.value == 0
             )

@@ -67,4 +67,4 @@ class LimitBox(QLineEdit):
         """Exactly what it was, unless it has been changed. May raise `UserError`."""
         if self._number is not None and self.text() == self._shown:
             return self._number
-        return typed_number(self._column, self.text())
+        return typed_number(self._column, self.text(), self._column.reading.typed_decimal)
