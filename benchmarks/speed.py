@@ -16,9 +16,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from accuracy import relative_error
 from made_up import applicants, with_gaps
 from peers import mice_forest
+from scoring import relative_error
 from sklearn.cluster import KMeans
 from sklearn.impute import IterativeImputer, KNNImputer
 

@@ -46,8 +46,11 @@ class Message:
     """A `str.format` template. Users' text goes into `params`, never into the template."""
 
     template: str
-    params: Mapping[str, object] = field(default_factory=dict, hash=False)
+    params: Mapping[str, object] = field(default_factory=dict)
     plural_template: str = ""
+
+    def __hash__(self) -> int:
+        return hash((self.template, frozenset(self.params.items())))
 
     def __str__(self) -> str:
         params, count = self.params, self.params.get("count")

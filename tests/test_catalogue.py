@@ -174,3 +174,8 @@ def test_stored_numbers_are_shown_and_typed_with_the_local_marks():
     speak(INDONESIAN)
     assert gpa.reading.show(3.125) == "3,125"
     assert checked_cell(gpa, "3,125") == 3.125
+
+
+def test_messages_that_differ_in_a_parameter_hash_apart():
+    """The audit caches millions of reasons by their hash."""
+    assert len({hash(msg("You chose {method}.", method=listing(["a", n]))) for n in range(100)}) == 100

@@ -33,7 +33,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--methods", type=common.comma_list, metavar="ID,ID", help=tr("default: the paper's eight and both strategies"))
     add("--models", type=common.comma_list, metavar="ID,ID", help=tr("default: catboost,gp"))
     add("--no-selection", action="store_true", help=tr("do not repeat the study on Boruta's four best columns"))
-    add("--quick", action="store_true", help=tr("two seeds, no selection and fewer rows"))
+    add("--quick", action="store_true", help=tr("up to two seeds, no selection and fewer rows"))
     add("--checkpoints", type=Path, metavar="DIR", help=tr("keep the scores here, so that seeds can be added later"))
     add("--charts", type=Path, metavar="DIR", help=tr("save the charts here as PNG, SVG and PDF"))
 

@@ -50,7 +50,9 @@ class StudyTab(QWidget):
         self.target.setMinimumContentsLength(20)
         self.effort = Choice([(QUICK, tr("Quick")), (FULL, tr("Full"))], name=tr("Quick or Full"))
         self.effort.setToolTip(
-            tip(tr("Quick uses 2 seeds. Full uses 16 and more rows, and repeats it all on the four best columns."))
+            tip(
+                tr("Quick uses up to 2 seeds. Full uses 16 and more rows, and repeats it all on the four best columns.")
+            )
         )
         for choice in (self.target, self.effort):
             choice.activated.connect(self._prepare)
