@@ -30,7 +30,7 @@ from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.settings import Settings
-from eduamvm_core.sheets.atomic import write_atomically
+from eduamvm_core.sheets.atomic import refuse_to_overwrite, write_atomically
 from eduamvm_core.use_cases import Opened, fill_blanks, profile_again
 
 _LINES = 20  # of each table in the text; the JSON and the exports have all
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     start = common.project_from(a)
     opened, settings = start.opened, start.settings
     for source in (a.file, *filter(Path.exists, a.answers)):
-        common.refuse_to_overwrite(source, a.export, a.requests, a.chart, a.save_settings)
+        refuse_to_overwrite(source, a.export, a.requests, a.chart, a.save_settings)
     if a.export and a.requests and a.export.resolve() == a.requests.resolve():
         raise UserError(msg("The ranked list and the request sheet need names of their own."))
     # Floors and caps are set before the answers come in, so that an answer moves nobody else's score.

@@ -96,11 +96,6 @@ def _with_settings(stored: Project, settings: Settings, progress: Progress) -> P
     return Project(opened, settings, stored.verified, history=history)
 
 
-def refuse_to_overwrite(source: Path, *destinations: Path | None) -> None:
-    if any(path and path.exists() and path.samefile(source) for path in destinations):
-        raise UserError(msg("That would overwrite {file}, the file being read. Choose another name.", file=source.name))
-
-
 def warn(message: Message) -> None:
     print(message, file=sys.stderr)
 

@@ -16,6 +16,7 @@ from eduamvm_core.project.storage import check_project_name
 from eduamvm_core.reports.completed import check_completed_name
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.settings import Strategy
+from eduamvm_core.sheets.atomic import refuse_to_overwrite
 from eduamvm_core.sheets.saving import check_destination
 from eduamvm_core.sheets.source import audit_path_beside
 from eduamvm_core.use_cases import export_completed, fill_blanks, save_filled
@@ -37,7 +38,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def _check_names(a: argparse.Namespace) -> None:
     """Before any work, so that a bad name leaves nothing half done."""
     audits = [a.audit, audit_path_beside(a.output) if a.output.name else None]
-    common.refuse_to_overwrite(a.file, None if a.overwrite_source else a.output, a.completed, *audits)
+    refuse_to_overwrite(a.file, None if a.overwrite_source else a.output, a.completed, *audits)
     if a.project:
         check_project_name(a.project)
         if a.audit and a.audit.resolve() == a.project.resolve():

@@ -9,6 +9,7 @@ from eduamvm_core.cli.common import Outcome
 from eduamvm_core.messages import tr
 from eduamvm_core.project import load_project
 from eduamvm_core.project.replay import replay
+from eduamvm_core.sheets.atomic import refuse_to_overwrite
 from eduamvm_core.sheets.saving import check_destination
 from eduamvm_core.use_cases import save_filled
 
@@ -23,7 +24,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     progress = common.console_progress()
     project = load_project(arguments.project, progress)
     for source in (arguments.project, project.opened.source.path):
-        common.refuse_to_overwrite(source, arguments.output)
+        refuse_to_overwrite(source, arguments.output)
     check_destination(arguments.output, project.opened.table)
     again = replay(project, progress)
     saved = save_filled(project.opened, again.fills, arguments.output, progress=progress)

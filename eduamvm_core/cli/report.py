@@ -13,6 +13,7 @@ from eduamvm_core.messages import msg, tr
 from eduamvm_core.project import is_project
 from eduamvm_core.project.reporting import subject_of
 from eduamvm_core.reports.pdf.writing import check_report_name, write_applicant_sheet, write_report
+from eduamvm_core.sheets.atomic import refuse_to_overwrite
 from eduamvm_core.table import Table
 
 
@@ -29,14 +30,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
     project = common.project_from(a)
     if not is_project(a.file):  # being opened just now is no history
         project = replace(project, history=())
-    common.refuse_to_overwrite(a.file, a.output)
+    refuse_to_overwrite(a.file, a.output)
     row = _applicant(project.opened.table, a.row) if a.row else None
     subject = subject_of(project, progress)
     if row is None:
         pages = write_report(a.output, subject, progress)
     else:
         pages = write_applicant_sheet(a.output, subject, row, progress)
-    data = {"saved": [a.output], "pages": pages, "row": a.row, "sha256": subject.fingerprint}
+    data = {"saved": [a.output], "pages": pages, "row": a.row, "sha256": subject.source.sha256}
     return Outcome(data, tr("Saved {file}", file=a.output))
 
 

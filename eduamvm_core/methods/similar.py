@@ -8,7 +8,7 @@ of them: that third's errors are then honest, and the fits average out each othe
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -70,11 +70,7 @@ class Similar(Method):
         self._values = training.values[regression.rows, target].astype(np.float32)
         self._expected = expected
         self._shortlister = Shortlister(self._donors, self._start)
-        self._fits, self._held_out = self._cross_fit(len(training.trial(target)))
-
-    @cached_property
-    def held_out(self) -> Floats:
-        return self._held_out
+        self._fits, self.held_out = self._cross_fit(len(training.trial(target)))
 
     def estimate(self, query: Query) -> Estimates:
         linear = self._regression.linear(query)

@@ -1,6 +1,5 @@
 """The zip that a project is: project.json, the source's bytes, and arrays. Nothing in it is ever run."""
 
-import hashlib
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,13 +65,9 @@ def read_archive(path: Path) -> tuple[Manifest, Source]:
         manifest = msgspec.json.decode(text, type=Manifest, dec_hook=array)
         audit = archive.read(_AUDIT) if _AUDIT in unread else None
         source = Source(path.with_name(manifest.source_name.replace("\\", "_")), archive.read(_SOURCE), audit)
-        if fingerprint(source) != manifest.source_sha256:
+        if source.sha256 != manifest.source_sha256:
             raise ValueError("another source than the one that was saved")
         return manifest, source
-
-
-def fingerprint(source: Source) -> str:
-    return hashlib.sha256(source.data).hexdigest()
 
 
 @contextmanager

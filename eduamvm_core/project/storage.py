@@ -10,7 +10,7 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.project import schema
-from eduamvm_core.project.archive import fingerprint, read_archive, refusing_damage, write_archive
+from eduamvm_core.project.archive import read_archive, refusing_damage, write_archive
 from eduamvm_core.project.history import Entry
 from eduamvm_core.project.model import Project, award_outcome
 from eduamvm_core.project.sentences import restored_sentence, stored_sentence, valid_text
@@ -44,7 +44,7 @@ def write_project(project: Project, destination: Path, progress: Progress = SILE
         format=schema.FORMAT,
         program=__version__,
         source_name=valid_text(source.path.name),
-        source_sha256=fingerprint(source),
+        source_sha256=source.sha256,
         settings=project.settings,
         verified=[schema.VerifiedCell(row, column, value) for (row, column), value in project.verified.items()],
         history=[

@@ -13,6 +13,12 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.messages import Message, msg
 
 
+def refuse_to_overwrite(source: Path, *destinations: Path | None) -> None:
+    """The source may have been moved or deleted since it was read."""
+    if source.exists() and any(path and path.exists() and path.samefile(source) for path in destinations):
+        raise UserError(msg("That would overwrite {file}, the file being read. Choose another name.", file=source.name))
+
+
 @contextmanager
 def write_atomically(destination: Path) -> Iterator[BinaryIO]:
     """A file beside the destination, which takes its place only when the block ends without an error."""

@@ -1,5 +1,6 @@
 """A file's bytes, kept from the moment of opening, so that later changes on disk cannot reach them."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,10 @@ class Source:
     path: Path
     data: bytes
     audit_beside: bytes | None = None  # the audit that an earlier save left next to a CSV file
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
 
 def open_source(path: Path) -> Source:

@@ -30,7 +30,7 @@ def identification(subject: Subject) -> Facts:
     return Facts(
         {
             tr("File"): short(subject.source.path.name, 100),
-            "SHA-256": subject.fingerprint,
+            "SHA-256": subject.source.sha256,
             tr("Made"): tr(
                 "{when}, by EDU-AMVM {version} with seed {seed}",
                 when=_moment(datetime.now().astimezone()),

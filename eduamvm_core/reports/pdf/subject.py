@@ -1,6 +1,5 @@
 """What a report is about."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -39,10 +38,6 @@ class Subject:
     fills: Fills
     evaluation: Evaluation | None = None
     history: Sequence[Event] = ()
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(self.source.data).hexdigest()
 
     def awards(self, progress: Progress) -> AwardWords | Message | None:
         """None without a policy. A policy that does not fit the table is a line of the report, and not its end."""

@@ -18,6 +18,7 @@ from eduamvm_core.messages import Message, msg
 from eduamvm_core.policy import Policy
 from eduamvm_core.profiling.verified import Verified
 from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.sheets.atomic import refuse_to_overwrite
 from eduamvm_core.use_cases import Opened
 from eduamvm_gui.document import Document
 
@@ -85,11 +86,13 @@ class Session(QObject):
 
     def save(self, slot: str, export: Callable[..., None], path: Path, *more: object, news: Message) -> None:
         document = self.document
-        if document.opened and path.exists() and path.resolve() == document.opened.source.path.resolve():
-            document.failed.emit(
-                msg("That would overwrite {file}, the file being read. Choose another name.", file=path.name)
-            )
-        elif self.words:
+        assert document.opened
+        try:
+            refuse_to_overwrite(document.opened.source.path, path)
+        except UserError as error:
+            document.failed.emit(error.message)
+            return
+        if self.words:
             document.jobs.start(
                 slot, msg("Saving"), export, path, self.words, *more, done=lambda _: document.said.emit(news)
             )
