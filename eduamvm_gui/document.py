@@ -24,8 +24,8 @@ from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.changes import Saved
 from eduamvm_core.use_cases import Opened
+from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.home import Home
-from eduamvm_gui.jobs import Jobs
 from eduamvm_gui.snapshots import Snapshot, Step, Wish, changes, for_fills, for_profile
 
 _WORK, _SAVE = "document", "save"
@@ -41,9 +41,10 @@ class Document(QObject):
     open_failed = Signal(object, object)  # Message, Path
     said = Signal(object)  # Message: good news
 
-    def __init__(self, jobs: Jobs, parent: QObject | None = None) -> None:
+    def __init__(self, jobs: Jobs, drawing: Jobs, parent: QObject | None = None) -> None:
+        """Charts have a worker of their own, `drawing`, so that none waits for a long job."""
         super().__init__(parent)
-        self.jobs, self.undo = jobs, QUndoStack(self)
+        self.jobs, self.drawing, self.undo = jobs, drawing, QUndoStack(self)
         self._now: Snapshot | None = None
         self._saved: Snapshot | None = None
         self._wish: Wish | None = None

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget
 from eduamvm_core.messages import Message, tr
 from eduamvm_core.project import is_project
 from eduamvm_gui import error_log
+from eduamvm_gui.background.jobs import Jobs
+from eduamvm_gui.background.worker import unexpected
 from eduamvm_gui.commands import Commands
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
 from eduamvm_gui.header import Header
-from eduamvm_gui.jobs import Jobs
 from eduamvm_gui.menus import Menus
 from eduamvm_gui.recovery import Recovery
 from eduamvm_gui.reporting import Reporting
@@ -27,14 +28,23 @@ from eduamvm_gui.theme import GAP
 from eduamvm_gui.welcome import Welcome
 from eduamvm_gui.widgets.banner import Banner
 from eduamvm_gui.widgets.basic import stack
-from eduamvm_gui.worker import unexpected
+
+_FILLING = (
+    "eduamvm_core.use_cases",
+    "scipy.linalg",
+    "scipy.optimize",
+    "scipy.stats",
+    "sklearn.tree",
+    "sklearn.cluster",
+)
+_DRAWING = ("matplotlib.figure", "matplotlib.backends.backend_agg")
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.jobs = Jobs(self)
-        self.document = document = Document(self.jobs, self)
+        self.jobs, self.drawing = Jobs(3, _FILLING, self), Jobs(1, _DRAWING, self)
+        self.document = document = Document(self.jobs, self.drawing, self)
         self.commands = Commands(self, document)
         self.recovery: Recovery | None = None
         self._log: Path | None = None
@@ -96,6 +106,7 @@ class MainWindow(QMainWindow):
             if self.document.opened:  # or it has never been laid out
                 QSettings().setValue(key, splitter.saveState())
         self.jobs.shut_down()
+        self.drawing.shut_down()
         if self.recovery:
             self.recovery.clear()
 
@@ -113,8 +124,10 @@ class MainWindow(QMainWindow):
         self.welcome.chosen.connect(self.commands.open)
         self.table.reading_questioned.connect(self.commands.correct_reading)
         self.jobs.changed.connect(self._refresh)
-        self.jobs.broke.connect(lambda outlined: error_log.record(self._log, "background work", outlined))
-        self.jobs.failed.connect(self.banner.warn)
+        for jobs in (self.jobs, self.drawing):
+            jobs.broke.connect(lambda outlined: error_log.record(self._log, "background work", outlined))
+            jobs.failed.connect(self.banner.warn)
+        self.tabs.currentChanged.connect(self.drawing.warm_up)
         document.undo.indexChanged.connect(self.banner.hide)
         document.changed.connect(self._refresh)
         document.replaced.connect(self._show_new_file)

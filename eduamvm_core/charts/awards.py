@@ -1,8 +1,10 @@
 """Scores and their ranges around the cut-off."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.ranking import Verdict
@@ -11,11 +13,16 @@ from eduamvm_core.messages import tr
 from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_core.reports.awards import VERDICTS
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _EACH_SIDE = 15  # of the cut-off, at least
 _MOST = 160
 
 
 def cut_off_chart(decision: Decision, group: int = 0, palette: Palette = LIGHT) -> Figure:
+    from matplotlib.ticker import MaxNLocator
+
     ranking, places, name = decision.ranking, int(decision.rubric.places[group]), decision.rubric.groups[group]
     rows = ranking.order[(ranking.group[ranking.order] == group) & ~ranking.ineligible[ranking.order]]
     last = min(places, len(rows))

@@ -1,13 +1,11 @@
 """The map of the blanks, their patterns and predictors, and known against filled values."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.diagnostics.diagnosis import Diagnosis
@@ -17,11 +15,18 @@ from eduamvm_core.messages import tr
 from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_core.reports.shortening import short
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 _WIDTH = 7.2
 _MOST_COLUMNS, _MOST_LINKS, _ACROSS = 16, 5, 2
 
 
 def map_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
+    from matplotlib.colors import to_rgb
+    from matplotlib.patches import Patch
+
     cells, blanks = diagnosis.map, diagnosis.blanks
     columns = sorted(sorted(blanks, key=lambda j: -blanks[j])[:_MOST_COLUMNS])
     colours = {tr("Not blank"): palette.line, tr("Blank"): palette.series[1], tr("Does not apply"): palette.series[0]}
@@ -102,6 +107,8 @@ def distributions_chart(comparisons: Sequence[Comparison], palette: Palette = LI
 
 
 def _draw_numbers(axes: Axes, comparison: Comparison, palette: Palette, ticks: int) -> None:
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
     known, filled, edges = comparison.known.shares, comparison.filled.shares, comparison.edges
     axes.stairs(known, edges, fill=True, color=palette.series[0], alpha=0.45, label=tr("Known"))
     axes.stairs(filled, edges, color=palette.series[1], linewidth=1.8, label=tr("Filled"))
@@ -115,6 +122,8 @@ def _draw_numbers(axes: Axes, comparison: Comparison, palette: Palette, ticks: i
 
 
 def _draw_levels(axes: Axes, comparison: Comparison, palette: Palette, ticks: int) -> None:
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
     known, filled = comparison.known.shares, comparison.filled.shares
     places = np.arange(len(known))
     axes.barh(places - 0.2, known, 0.38, color=palette.series[0], alpha=0.45, label=tr("Known"))

@@ -1,10 +1,11 @@
 """The EDU-AMVM paper's Figures 3 and 4."""
 
+from __future__ import annotations
+
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.evaluation.result import RMSE, Evaluation
@@ -13,8 +14,13 @@ from eduamvm_core.methods.registry import label
 from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_core.settings import Strategy
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 def degradation_chart(evaluation: Evaluation, palette: Palette = LIGHT) -> Figure:
+    from matplotlib.ticker import PercentFormatter
+
     methods, change, (low, high) = evaluation.design.methods, evaluation.change(), evaluation.change_spread()
     places = np.arange(len(methods))
     with new_figure(palette) as figure:

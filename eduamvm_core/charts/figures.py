@@ -1,18 +1,29 @@
-"""The look that all charts share, and saving them."""
+"""The look that all charts share, and turning them into pictures and files.
+
+matplotlib is imported only on drawing, here and in every chart, so that the window can name a chart without loading it.
+"""
+
+from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from matplotlib import rc_context
-from matplotlib.figure import Figure
-from matplotlib.ticker import Formatter, PercentFormatter, ScalarFormatter
+import numpy as np
 
+from eduamvm_core.arrays import Ints
 from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, with_local_marks
-from eduamvm_core.palette import Palette
+from eduamvm_core.messages import msg
+from eduamvm_core.palette import LIGHT, Palette
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets.atomic import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Draw = Callable[[Palette], "Figure"]
 
 FORMATS = ("png", "svg", "pdf")
 _UNKNOWN_SCRIPT = r"Glyph \d+ .* missing from font|Matplotlib currently does not support \w+ natively"
@@ -21,6 +32,11 @@ _UNKNOWN_SCRIPT = r"Glyph \d+ .* missing from font|Matplotlib currently does not
 @contextmanager
 def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iterator[Figure]:
     """Draw inside the block: matplotlib reads the style when it makes each part."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    from eduamvm_core.charts.ticks import localise_ticks
+
     # A letter that the font lacks is drawn as a box. That happens after the block, so the filter has to outlast it.
     warnings.filterwarnings("ignore", _UNKNOWN_SCRIPT)
     with rc_context(
@@ -50,25 +66,25 @@ def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iter
     ):
         figure = Figure(size, layout="constrained")
         yield figure
-    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-        if isinstance(numbers := axis.get_major_formatter(), ScalarFormatter | PercentFormatter):
-            axis.set_major_formatter(_LocalTicks(numbers))
+    localise_ticks(figure)
 
 
-class _LocalTicks(Formatter):
-    """matplotlib's own `use_locale` needs the locale to be installed, and misses percentages."""
+def picture_of(
+    draw: Draw, palette: Palette, size: tuple[int, int], scale: float, progress: Progress = SILENT
+) -> tuple[Ints, str]:
+    """Its RGBA pixels and its title, for a screen with `scale` pixels to each point of `size`."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    def __init__(self, english: Formatter) -> None:
-        self._english = english
+    figure = draw(palette)
+    figure.set_size_inches(size[0] / figure.dpi, size[1] / figure.dpi)
+    figure.set_dpi(figure.dpi * scale)
+    pixels, (width, height) = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    return np.frombuffer(pixels, np.uint8).reshape(height, width, 4), figure.get_suptitle()
 
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return with_local_marks(self._english(x, pos))
 
-    def set_locs(self, locs: list[float]) -> None:
-        self._english.set_locs(locs)
-
-    def get_offset(self) -> str:
-        return with_local_marks(self._english.get_offset())
+def export_chart(draw: Draw, path: Path, progress: Progress = SILENT) -> None:
+    """In light colours, as for paper."""
+    save_figure(draw(LIGHT), path)
 
 
 def save_figure(figure: Figure, path: Path) -> None:

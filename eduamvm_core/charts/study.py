@@ -1,10 +1,11 @@
 """The uncertainty paper's Figure 2: a model's performance and its uncertainty against completeness."""
 
+from __future__ import annotations
+
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.messages import tr
@@ -16,10 +17,15 @@ from eduamvm_core.study.design import LEVELS
 from eduamvm_core.study.models import Measure
 from eduamvm_core.study.result import Context, Study
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _BEST = 5  # as in the paper; ten lines cannot be told apart
 
 
 def completeness_chart(study: Study, context: Context, measure: Measure, palette: Palette = LIGHT) -> Figure:
+    from matplotlib.ticker import PercentFormatter
+
     completeness, medians = 1 - np.array(LEVELS), context.medians(measure)
     with new_figure(palette) as figure:
         title = tr("{measure}: {model}", measure=MEASURE_NAMES[measure], model=model_name(context))

@@ -11,9 +11,9 @@ from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.source import Source
 from eduamvm_core.use_cases import Preview, preview_source
 from eduamvm_gui import theme
+from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.dialogs.column import decimal_choice
 from eduamvm_gui.dialogs.form import FormDialog
-from eduamvm_gui.jobs import Jobs
 from eduamvm_gui.widgets.basic import Choice, stack, text
 
 _SLOT = "preview"

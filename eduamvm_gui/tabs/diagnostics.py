@@ -1,23 +1,19 @@
 """Where the blanks are and whether they look like chance: the conclusion, then the charts, then the figures."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from eduamvm_core.charts.diagnostics import distributions_chart, links_chart, map_chart, patterns_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
 from eduamvm_core.messages import Message, msg, tr
-from eduamvm_core.palette import Palette
 from eduamvm_core.reports.diagnostics import WHY_FILLS_DIFFER, conclusion, diagnostic_tables, explanation
 from eduamvm_gui.document import Document
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, button, row, scrolling, stack, text
 from eduamvm_gui.widgets.chart import Chart
 from eduamvm_gui.widgets.figures import TableBrowser
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SLOT = "diagnostics"
 _HEIGHTS, _A_COLUMN = (270, 420), 18  # of the map, in pixels
@@ -37,10 +33,7 @@ class DiagnosticsTab(QWidget):
         self.column.setFixedWidth(260)  # or it would keep the width of the first file's headings
         self._column_label = text(self.column.accessibleName(), "strong", wrap=False)
         self.column.activated.connect(self._show_column)
-        self.charts = {name: Chart(name, 300) for name in ("map", "patterns", "predictors", "distribution")}
-        for chart in self.charts.values():
-            chart.failed.connect(document.failed)
-            chart.said.connect(document.said)
+        self.charts = {name: Chart(document, name, 300) for name in ("map", "patterns", "predictors", "distribution")}
         self.tables, self._body, page = TableBrowser(), QWidget(), QWidget()
 
         charts, choosing = list(self.charts.values()), row(self.note, self._column_label, self.column)
@@ -80,13 +73,12 @@ class DiagnosticsTab(QWidget):
 
     def _show(self, diagnosis: Diagnosis) -> None:
         self.diagnosis = diagnosis
-        self._body.hide()  # so that only the charts that stay in view are drawn
         if diagnosis.patterns:
             least, most = _HEIGHTS
             for name in ("map", "patterns"):
                 self.charts[name].setFixedHeight(min(least + _A_COLUMN * max(len(diagnosis.blanks) - 6, 0), most))
-            for name in ("map", "patterns", "predictors"):
-                self.charts[name].show_chart(partial(_draw, name, diagnosis))
+            for name, chart in {"map": map_chart, "patterns": patterns_chart, "predictors": links_chart}.items():
+                self.charts[name].show_chart(partial(chart, diagnosis))
             self.tables.show_tables(diagnostic_tables(diagnosis))
         self.charts["predictors"].setVisible(bool(diagnosis.links))
         for part in (self.charts["distribution"], self._column_label, self.column):
@@ -103,13 +95,7 @@ class DiagnosticsTab(QWidget):
     def _show_column(self) -> None:
         assert self.diagnosis
         comparison = self.diagnosis.comparisons[self.column.currentIndex()]
-
-        def draw(palette: Palette) -> "Figure":
-            from eduamvm_core.charts.diagnostics import distributions_chart
-
-            return distributions_chart([comparison], palette)
-
-        self.charts["distribution"].show_chart(draw)
+        self.charts["distribution"].show_chart(partial(distributions_chart, [comparison]))
 
     def _explain(self, trouble: Message) -> None:
         self._trouble = trouble
@@ -122,9 +108,3 @@ class DiagnosticsTab(QWidget):
         waiting = tr("Looking at the blanks…") if running else tr("Do the blanks fall by chance?")
         self.headline.setText(conclusion(diagnosis) if diagnosis else waiting)
         self.detail.setText(explanation(diagnosis) if diagnosis else str(self._trouble or ""))
-
-
-def _draw(name: str, diagnosis: Diagnosis, palette: Palette) -> "Figure":
-    from eduamvm_core.charts.diagnostics import links_chart, map_chart, patterns_chart
-
-    return {"map": map_chart, "patterns": patterns_chart, "predictors": links_chart}[name](diagnosis, palette)

@@ -2,24 +2,20 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
 from eduamvm_core.evaluation.experiment import evaluate, quick_design
 from eduamvm_core.evaluation.masking import Masking
 from eduamvm_core.evaluation.result import Design, Evaluation
 from eduamvm_core.messages import Message, msg, tr
-from eduamvm_core.palette import Palette
 from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
 from eduamvm_gui.document import Document
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import button, row, scrolling, stack, text, tip
 from eduamvm_gui.widgets.chart import Chart
 from eduamvm_gui.widgets.figures import TableBrowser
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SLOT = "evaluation"
 
@@ -41,10 +37,7 @@ class ResultsTab(QWidget):
             tip(tr("A harder test: some kinds of applicant lose their cells more often than others."))
         )
         self.dependent.clicked.connect(lambda: self._start())
-        self.charts, self.tables = {name: Chart(name) for name in ("degradation", "radar")}, TableBrowser()
-        for chart in self.charts.values():
-            chart.failed.connect(document.failed)
-            chart.said.connect(document.said)
+        self.charts, self.tables = {name: Chart(document, name) for name in EVALUATION_CHARTS}, TableBrowser()
 
         self._body, page = QWidget(), QWidget()
         self._body.setLayout(stack(row(*self.charts.values()), self.tables))
@@ -91,7 +84,7 @@ class ResultsTab(QWidget):
         self.evaluation = evaluation
         self.tables.show_tables(evaluation_tables(evaluation))
         for name, chart in self.charts.items():
-            chart.show_chart(partial(_draw, name, evaluation))
+            chart.show_chart(partial(EVALUATION_CHARTS[name], evaluation))
         self._refresh()
 
     def _explain(self, trouble: Message) -> None:
@@ -118,9 +111,3 @@ class ResultsTab(QWidget):
             detail = tr("To find out, some known cells are hidden and filled again. Your table does not change.")
         self.headline.setText(headline)
         self.detail.setText(str(self._trouble or detail))
-
-
-def _draw(name: str, evaluation: Evaluation, palette: Palette) -> "Figure":
-    from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
-
-    return EVALUATION_CHARTS[name](evaluation, palette)

@@ -2,21 +2,19 @@
 
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from eduamvm_core.charts.study import completeness_chart
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import Message, msg, tr
 from eduamvm_core.methods.registry import label
-from eduamvm_core.palette import Palette
 from eduamvm_core.reports.study import conclusion, duration, how_measured, model_name, study_tables, what_was_used
 from eduamvm_core.study.aggregation import deciding_context, recommend
 from eduamvm_core.study.design import Design
 from eduamvm_core.study.experiment import check, run_study
-from eduamvm_core.study.models import Measure
-from eduamvm_core.study.result import Context, Study
+from eduamvm_core.study.result import Study
 from eduamvm_core.study.subject import Subject, possible_targets, subject_of
 from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
 from eduamvm_core.study.trial import filling_with
@@ -25,9 +23,6 @@ from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, OneLine, button, frame, row, scrolling, stack, text, tip, with_role
 from eduamvm_gui.widgets.chart import Chart
 from eduamvm_gui.widgets.figures import TableBrowser
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _SLOT = "study"
 FULL = Design()
@@ -64,11 +59,8 @@ class StudyTab(QWidget):
         self.context = Choice([], name=tr("Model in the charts"))
         self.context.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.context.activated.connect(self._show_charts)
-        self.charts = [Chart(tr("study performance"), 300), Chart(tr("study uncertainty"), 300)]
+        self.charts = [Chart(document, tr("study performance"), 300), Chart(document, tr("study uncertainty"), 300)]
         self.tables = TableBrowser(390)
-        for chart in self.charts:
-            chart.failed.connect(document.failed)
-            chart.said.connect(document.said)
         self._lay_out()
         document.changed.connect(self._follow)
         document.jobs.changed.connect(self._show_time)
@@ -148,7 +140,7 @@ class StudyTab(QWidget):
         assert self.study
         performance, *_, uncertainty = self.study.measures
         for chart, measure in zip(self.charts, (performance, uncertainty), strict=True):
-            chart.show_chart(partial(_draw, self.study, self.context.value, measure))
+            chart.show_chart(partial(completeness_chart, self.study, self.context.value, measure))
 
     def _explain(self, trouble: Message) -> None:
         self._trouble = trouble
@@ -218,9 +210,3 @@ class StudyTab(QWidget):
         if self._first_seen and (seen := fraction - self._first_seen[1]) > _ENOUGH_TO_JUDGE:
             whole = (time.monotonic() - self._first_seen[0]) / seen
         return whole * (1 - fraction)
-
-
-def _draw(study: Study, context: Context, measure: Measure, palette: Palette) -> "Figure":
-    from eduamvm_core.charts.study import completeness_chart
-
-    return completeness_chart(study, context, measure, palette)

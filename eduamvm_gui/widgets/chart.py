@@ -1,80 +1,77 @@
-"""A matplotlib chart in the window, in the window's colours."""
+"""A chart in the window's colours. A worker draws it, since matplotlib takes tenths of a second."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from eduamvm_core.errors import UserError
+from eduamvm_core.arrays import Ints
+from eduamvm_core.charts.figures import Draw, export_chart, picture_of
 from eduamvm_core.messages import msg, tr
-from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_gui import theme
+from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.dialogs import files
-from eduamvm_gui.widgets.basic import button, clear, row, stack, with_role
+from eduamvm_gui.document import Document
+from eduamvm_gui.widgets.basic import button, row, stack, with_role
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
-Draw = Callable[[Palette], "Figure"]
+class Picture(QWidget):
+    """Asks to be drawn only when it is painted, and shows its last image until the next arrives."""
+
+    def __init__(self, drawing: Jobs) -> None:
+        super().__init__()
+        self._drawing, self._slot = drawing, str(id(self))
+        self.draw: Draw | None = None
+        self.image = QImage()
+        self._asked: object = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        wanted = self.draw, theme.current(), (self.width(), self.height()), self.devicePixelRatioF()
+        if self.draw and wanted != self._asked and not self._drawing.is_running(self._slot):
+            self._asked = wanted
+            self._drawing.start(self._slot, msg("Drawing the chart…"), picture_of, *wanted, done=self._show)
+        with QPainter(self) as painter:
+            if self.image.isNull():
+                painter.setPen(theme.current().muted)
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, tr("Drawing the chart…"))
+            else:
+                painter.drawImage(QRect(QPoint(), self.size()), self.image)
+
+    def forget(self) -> None:
+        self._drawing.cancel(self._slot)
+        self.draw, self.image, self._asked = None, QImage(), None
+
+    def _show(self, drawn: tuple[Ints, str]) -> None:
+        pixels, title = drawn
+        self.image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888).copy()
+        self.setAccessibleName(title)
+        self.update()
 
 
 class Chart(QFrame):
-    """Draws only when seen. `draw` should import its chart module itself, since matplotlib is slow to load."""
-
-    failed = Signal(object)  # Message
-    said = Signal(object)
-
-    def __init__(self, file_name: str, height: int = 330) -> None:
+    def __init__(self, document: Document, file_name: str, height: int = 330) -> None:
         super().__init__()
-        self._file_name, self._holder = file_name, stack()
-        self._draw: Draw | None = None
-        self._drawn_in: Palette | None = None
+        self._document, self._file_name, self.picture = document, file_name, Picture(document.drawing)
         self.export_button = button(tr("Export…"), self._ask_to_export, "link")
-        layout = stack(self._holder, row(None, self.export_button), gap=0, margin=theme.GAP // 2)
+        layout = stack(self.picture, row(None, self.export_button), gap=0, margin=theme.GAP // 2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setFixedHeight(height)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         with_role(self, "card")
+        document.replaced.connect(self.picture.forget)
 
     def show_chart(self, draw: Draw) -> None:
-        self._draw, self._drawn_in = draw, None
-        self._refresh()
+        """`draw` has to pickle."""
+        self.picture.draw = draw
+        self.picture.update()
 
     def export(self, path: Path) -> None:
-        """In light colours, as for paper."""
-        from eduamvm_core.charts.figures import save_figure
-
-        assert self._draw
-        try:
-            save_figure(self._draw(LIGHT), path)
-        except UserError as error:
-            self.failed.emit(error.message)
-        else:
-            self.said.emit(msg("Saved {file}.", file=path.name))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange:
-            self._refresh()
-
-    def _refresh(self) -> None:
-        if not self._draw or not self.isVisible() or self._drawn_in is theme.current():
-            return
-        from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-
-        self._drawn_in = theme.current()
-        canvas = FigureCanvasQTAgg(self._draw(self._drawn_in))  # type: ignore[no-untyped-call]
-        canvas.setAccessibleName(canvas.figure.get_suptitle())
-        canvas.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # or it would swallow scrolling
-        clear(self._holder)
-        self._holder.addWidget(canvas)
+        document, draw, saved = self._document, self.picture.draw, msg("Saved {file}.", file=path.name)
+        document.jobs.start(
+            f"chart {path}", msg("Saving"), export_chart, draw, path, done=lambda _: document.said.emit(saved)
+        )
 
     def _ask_to_export(self) -> None:
         if path := files.choose_destination(self, tr("Export the chart"), self._file_name, (".png", ".svg", ".pdf")):

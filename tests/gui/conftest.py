@@ -1,10 +1,10 @@
 import pytest
 from PySide6.QtCore import QLocale, QSettings, Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from eduamvm_core.palette import LIGHT
 from eduamvm_core.resources import SAMPLE
-from eduamvm_gui import jobs, theme
+from eduamvm_gui import theme
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.main_window import MainWindow
 
@@ -24,6 +24,7 @@ class User:
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+        QApplication.processEvents()  # Qt shows new widgets a moment later
 
     def settle(self):
         """Until the document has caught up. An evaluation may still be running."""
@@ -69,10 +70,10 @@ def idle_workers(qapp, tmp_path_factory):
     QLocale.setDefault(QLocale("en"))
     qapp.setStyle("Fusion")
     theme.apply(qapp, LIGHT)
-    workers: list[jobs._Worker] = []
+    workers = {"jobs": {}, "drawing": {}}
     yield workers
-    for worker in workers:
-        worker.stop()
+    for worker in (*workers["jobs"], *workers["drawing"]):
+        worker.kill()
 
 
 @pytest.fixture
@@ -80,15 +81,16 @@ def user(qtbot, monkeypatch, idle_workers):
     QSettings().clear()
     monkeypatch.setattr(QMessageBox, "exec", lambda box: pytest.fail(f"Nobody answered: {box.text()}"))
     window = MainWindow()
-    window.jobs._workers.extend(idle_workers)
-    idle_workers.clear()
+    for name, workers in idle_workers.items():
+        getattr(window, name)._workers = workers
     window.resize(1280, 720)
     window.show()
     yield User(qtbot, window, monkeypatch)
     while job := window.jobs.latest:
         window.jobs.cancel(job.slot)
-    qtbot.waitUntil(lambda: not window.jobs._timer.isActive(), timeout=PATIENCE)
-    idle_workers.extend(window.jobs._workers)
-    window.jobs._workers.clear()
     window.hide()
+    qtbot.waitUntil(lambda: window.jobs.idle and window.drawing.idle, timeout=PATIENCE)
+    for name in idle_workers:
+        jobs = getattr(window, name)
+        idle_workers[name], jobs._workers = jobs._workers, {}
     window.deleteLater()

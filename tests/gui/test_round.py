@@ -42,9 +42,12 @@ def test_charts_follow_a_fill_and_the_full_run_is_one_click_away(user, tmp_path)
     user.window.tabs.setCurrentWidget(results)
     user.until(lambda: results.evaluation)
     assert results.detail.text().startswith("A quick check")
+    user.until(lambda: not results.charts["radar"].picture.image.isNull())
+    assert results.charts["radar"].picture.accessibleName().startswith("Errors with many gaps")
     for suffix, opening in ((".png", b"\x89PNG"), (".svg", b"<?xml"), (".pdf", b"%PDF")):
         user.will_choose(tmp_path / f"radar{suffix}")
         user.click(results.charts["radar"].export_button)
+        user.until(lambda: not user.window.jobs.latest)
         assert (tmp_path / f"radar{suffix}").read_bytes().startswith(opening)
 
     user.click(results.full)

@@ -1,14 +1,12 @@
 """Puts the tab together: one sentence, then the chart, then the lists, with the policy beside them."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from eduamvm_core.awards.decision import Decision
+from eduamvm_core.charts.awards import cut_off_chart
 from eduamvm_core.messages import msg, tr
-from eduamvm_core.palette import Palette
 from eduamvm_core.reports.award_sheets import export_ranking
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_gui.dialogs import files
@@ -21,9 +19,6 @@ from eduamvm_gui.tabs.awards.verify import VerifyPage
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import Choice, button, frame, row, scrolling, stack, text
 from eduamvm_gui.widgets.chart import Chart
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _CHART_HEIGHTS = (200, 380)
 
@@ -40,9 +35,7 @@ class AwardsTab(QWidget):
         self.group = Choice([], name=tr("Group shown"))
         self.group.setMaximumWidth(200)
         self.group.activated.connect(self._show_group)
-        self.chart = Chart(tr("awards"))
-        self.chart.failed.connect(document.failed)
-        self.chart.said.connect(document.said)
+        self.chart = Chart(document, tr("awards"))
 
         self.policy, self.ranking = PolicyForm(self.session), ListView()
         self.verify, self.what_if = VerifyPage(self.session), WhatIfPage(self.session)
@@ -123,15 +116,9 @@ class AwardsTab(QWidget):
         ranking = words.decision.ranking
         rows = ranking.order[ranking.group[ranking.order] == group].tolist()
         self.ranking.show_table(words.ranking_table(rows, tr("Ranking")))
-        self.chart.show_chart(partial(_draw, words.decision, group))
+        self.chart.show_chart(partial(cut_off_chart, words.decision, group))
 
     def _export(self) -> None:
         if path := files.choose_destination(self, tr("Export the list"), tr("ranked list"), (".xlsx",)):
             news = msg("Saved {file}. Outcomes that rest on an estimate are marked.", file=path.name)
             self.session.save("ranked list", export_ranking, path, news=news)
-
-
-def _draw(decision: Decision, group: int, palette: Palette) -> "Figure":
-    from eduamvm_core.charts.awards import cut_off_chart
-
-    return cut_off_chart(decision, group, palette)

@@ -3,7 +3,7 @@
 import importlib
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from multiprocessing.connection import Connection
@@ -13,33 +13,48 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.languages import Language
 from eduamvm_core.messages import Message, msg, speak
 from eduamvm_core.progress import Cancelled, Progress
+from eduamvm_gui.background.parcels import at_once, receive, send
 from eduamvm_gui.error_log import outline
 
-# Loaded while idle, so that the first fill does not wait for them.
-_WARM = ("eduamvm_core.use_cases", "scipy.linalg", "scipy.optimize", "scipy.stats", "sklearn.tree", "sklearn.cluster")
+OUT_OF_MEMORY = msg("The computer ran out of memory. Nothing was lost.")
 _REPORT_EVERY = 0.05
 
-CANCEL = None  # the one request that is not a job
+
+class Order(Enum):
+    LISTEN = auto()  # for a parcel with a job
+    CANCEL = auto()
 
 
 class Reply(Enum):
-    READY = auto()
+    LISTENING = auto()
     PROGRESS = auto()
-    DONE = auto()
+    DONE = auto()  # a parcel with the result follows
+    STOPPED = auto()
     FAILED = auto()
     BROKE = auto()
 
 
-def serve(window: Connection) -> None:
+def serve(window: Connection, libraries: Sequence[str]) -> None:
+    """`libraries` are loaded while idle, so that the first job does not wait for them."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    to_load = list(_WARM)
+    to_load = list(libraries)
     with suppress(EOFError, OSError):  # the window has gone
-        window.send((Reply.READY, None))
         while True:
             while to_load and not window.poll():
                 importlib.import_module(to_load.pop(0))
-            if (request := window.recv()) is not CANCEL:
-                window.send(_run(window, *request))
+            if window.recv() is Order.LISTEN:  # or a cancellation came too late
+                _answer(window)
+
+
+def _answer(window: Connection) -> None:
+    window.send((Reply.LISTENING, None))
+    request, borrowed = at_once(receive(window))
+    reply, value = _run(window, *request)
+    if reply is Reply.DONE:
+        window.send((reply, None))
+        at_once(send(window, value, borrowed))
+    else:
+        window.send((reply, value))
 
 
 def _run(
@@ -59,11 +74,11 @@ def _run(
     try:
         return Reply.DONE, function(*arguments, progress=Progress(listen))
     except Cancelled:
-        return Reply.READY, None
+        return Reply.STOPPED, None
     except UserError as error:
         return Reply.FAILED, error.message
     except MemoryError:
-        return Reply.FAILED, msg("The computer ran out of memory. Nothing was lost.")
+        return Reply.FAILED, OUT_OF_MEMORY
     except Exception as error:
         return Reply.BROKE, (unexpected(error), outline(error))
 

@@ -1,0 +1,1 @@
+"""Work in other processes, so that the window never waits for it."""
