@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from eduamvm_core.table import Cell, Mark, Table
 
 ROW, ASKED, ANSWER = msg("Sheet row"), msg("Column to verify"), msg("True value")
 _TITLE_ROWS = 20  # that someone may have put above the headings
+_ROW_DIGITS = 9
 
 Line = dict[str, Cell]  # by the key of the heading
 
@@ -35,7 +37,7 @@ class Answers:
 
 
 def read_answers(path: Path, table: Table, profile: Profile, progress: Progress = SILENT) -> Answers:
-    identity, unanswered = Identity(table, profile), 0
+    identity, unanswered = Identity(table, profile, progress=progress.part(0.5, 0.5)), 0
     verified: dict[tuple[int, str], Cell] = {}
     disputed, mismatches = set(), []
     for number, line in _lines(path, progress):
@@ -59,14 +61,14 @@ def _lines(path: Path, progress: Progress) -> Iterator[tuple[int, Line]]:
     source = open_source(path)
     with explaining_damage(source):
         book = open_book(source, ReadOptions())
-        grids = [book.grid(sheet, progress) for sheet in book.sheets]
+        grids = [book.grid(sheet, progress.part(0, 0.5)) for sheet in book.sheets]
     for grid in grids:
         every_row = np.arange(len(grid.rows))
         columns = [grid.column(every_row, j) for j in range(len(grid.columns))]
         for top in range(min(len(grid.rows), _TITLE_ROWS)):
             keys = [level_key(unguarded(display(column.cell(top)))) for column in columns]
             if all(_spellings(heading) & set(keys) for heading in (ASKED, ANSWER)):
-                for row in range(top + 1, len(grid.rows)):
+                for row in progress.part(0.5, 1).over(range(top + 1, len(grid.rows)), msg("Reading the answers")):
                     cells = [unguarded(c) if isinstance(c := column.cell(row), str) else c for column in columns]
                     yield int(grid.rows[row]) + 1, dict(zip(keys, cells, strict=True))
                 return
@@ -80,6 +82,7 @@ def _lines(path: Path, progress: Progress) -> Iterator[tuple[int, Line]]:
     )
 
 
+@cache
 def _spellings(heading: Message) -> set[str]:
     """The sheet may have been made in another language."""
     return {level_key(heading.in_language(language)) for language in LANGUAGES.values()}
@@ -91,24 +94,33 @@ def _under(line: Line, heading: Message) -> Cell:
 
 def _row(line: Line, table: Table, identity: Identity) -> int:
     number = display(_under(line, ROW)).strip()
-    at_number = np.flatnonzero(table.row_numbers == int(number)).tolist() if number.isdecimal() else []
+    at_number = _numbered(table, number)
     if identity.column is None:
-        if not at_number:
+        if at_number is None:
             raise UserError(msg("The table has no applicant in row “{row}”.", row=number))
-        return int(at_number[0])
+        return at_number
     heading = identity.headings[0]
     identifier = display(line.get(level_key(heading))).strip()
+    if at_number is not None and identity.is_at(at_number, identifier):
+        return at_number
     rows = identity.rows_of(identifier)
     if len(rows) == 1 and identifier:
         return rows[0]
     # The row only chooses among equal identifiers, since the table may have been sorted.
-    if at_number and at_number[0] in rows:
-        return int(at_number[0])
+    if at_number in rows:
+        return at_number
     if not identifier:
         raise UserError(msg("It gives no {heading}.", heading=heading))
     if rows:
         raise UserError(msg("Several applicants have {heading} “{id}”.", heading=heading, id=identifier))
     raise UserError(msg("No applicant has {heading} “{id}”.", heading=heading, id=identifier))
+
+
+def _numbered(table: Table, number: str) -> int | None:
+    if not number.isdecimal() or len(number) > _ROW_DIGITS:
+        return None
+    row = int(table.row_numbers.searchsorted(table.row_numbers.dtype.type(int(number))))
+    return row if row < len(table) and table.row_numbers[row] == int(number) else None
 
 
 def _column(name: str, table: Table) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from eduamvm_core.arrays import Bools, Ints
 from eduamvm_core.profiling.profile import Profile, State
-from eduamvm_core.progress import SILENT
+from eduamvm_core.progress import Progress
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.books import explaining_damage, open_book
@@ -19,7 +19,9 @@ from eduamvm_core.sheets.xlsx.results import stale_results
 from eduamvm_core.table import Mark, Table
 
 
-def calculated_from_gaps(source: Source, table: Table, profile: Profile, columns: Iterable[int]) -> dict[int, Bools]:
+def calculated_from_gaps(
+    source: Source, table: Table, profile: Profile, columns: Iterable[int], progress: Progress
+) -> dict[int, Bools]:
     """For those of `columns` that have formulas, the rows whose formula reads a gap."""
     formulas = {j: table.columns[j].marks & Mark.FORMULA.value > 0 for j in columns}
     formulas = {j: rows for j, rows in formulas.items() if rows.any()}
@@ -31,7 +33,7 @@ def calculated_from_gaps(source: Source, table: Table, profile: Profile, columns
         changed[sheet, cells.position] = table.row_numbers[gap] - 1
         any_gap |= gap
     with explaining_damage(source):
-        areas = _stale_areas(source, sheet, changed)
+        areas = _stale_areas(source, sheet, changed, progress)
     stale = rows_of_areas(areas or [])
     doubtful = {}
     for j, rows in formulas.items():
@@ -41,11 +43,13 @@ def calculated_from_gaps(source: Source, table: Table, profile: Profile, columns
     return doubtful
 
 
-def _stale_areas(source: Source, sheet: str, changed: dict[tuple[str, int], Ints]) -> list[Area] | None:
+def _stale_areas(
+    source: Source, sheet: str, changed: dict[tuple[str, int], Ints], progress: Progress
+) -> list[Area] | None:
     """None where the format's formulas cannot be read."""
     book = open_book(source, ReadOptions())
     if isinstance(book, XlsxBook):
-        return stale_results(book, list(book.sheets), Fills(sheet, {}, changed, {}), SILENT)[0].get(sheet, [])
+        return stale_results(book, list(book.sheets), Fills(sheet, {}, changed, {}), progress)[0].get(sheet, [])
     if isinstance(book, OdsBook):
-        return stale_formulas(book.formulas, Names(book.sheets, book.defined), changed, SILENT).get(sheet, [])
+        return stale_formulas(book.formulas, Names(book.sheets, book.defined), changed, progress).get(sheet, [])
     return None

@@ -1,6 +1,6 @@
 """A policy applied to a pool: the one call that the window and the command line make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,10 +8,9 @@ import numpy as np
 from eduamvm_core.arrays import Bools
 from eduamvm_core.awards.contest import Contest
 from eduamvm_core.awards.pool import Pool
-from eduamvm_core.awards.ranking import Ranking, Verdict, rank
+from eduamvm_core.awards.ranking import Ranking, Verdict, deciding_cells, rank
 from eduamvm_core.awards.rubric import Rubric
-from eduamvm_core.awards.verify import Request, cells_to_verify
-from eduamvm_core.messages import msg
+from eduamvm_core.awards.verify import Requests, cells_to_verify
 from eduamvm_core.progress import SILENT, Progress
 
 
@@ -20,20 +19,21 @@ class Decision:
     pool: Pool
     rubric: Rubric
     ranking: Ranking
-    requests: tuple[Request, ...]
+    requests: Requests
 
     @cached_property
     def open_cells(self) -> dict[int, Bools]:
         """For each column that decides."""
-        return {j: self.pool.columns[j].open_cells(measure) for j, measure in self.rubric.measures.items()}
+        return deciding_cells(self.pool, self.rubric, self.ranking.tied)
+
+    def without_draws(self) -> "Decision":
+        return replace(self, pool=self.pool.without_draws())
 
     @property
     def worth_asking(self) -> int:
         """How many applicants to ask: down the list as far as the last one whose verdict is open."""
-        rows = dict.fromkeys(request.row for request in self.requests)
-        unsettled = self.ranking.verdict[list(rows)].tolist()
-        turns = [i for i, verdict in enumerate(unsettled, 1) if verdict in (Verdict.DEPENDS, Verdict.INCOMPLETE)]
-        return max(turns, default=len(rows))
+        unsettled = np.isin(self.ranking.verdict[self.requests.rows], (Verdict.DEPENDS, Verdict.INCOMPLETE))
+        return int(self.requests.turns[unsettled].max(initial=-1)) + 1 or self.requests.applicants
 
     @property
     def most_open_group(self) -> int:
@@ -44,7 +44,6 @@ class Decision:
 
 
 def decide(pool: Pool, rubric: Rubric, progress: Progress = SILENT) -> Decision:
-    contest = Contest(pool, rubric)
-    ranking = rank(contest)
-    progress.report(0.6, msg("Finding what to verify"))
-    return Decision(pool, rubric, ranking, cells_to_verify(contest, ranking))
+    contest = Contest(pool, rubric, progress.part(0, 0.5))
+    ranking = rank(contest, progress.part(0.5, 0.6))
+    return Decision(pool, rubric, ranking, cells_to_verify(contest, ranking, progress.part(0.6, 1)))

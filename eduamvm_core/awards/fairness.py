@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.pool import Basis
 from eduamvm_core.awards.rubric import amounts, holds_numbers
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.messages import Message, msg
-from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import Settings
 
@@ -46,6 +46,7 @@ class Fairness:
     column: int | None  # None for complete against incomplete applicants
     groups: tuple[GroupFigures, ...]
     suppressed: int  # groups too small to show by themselves
+    sample: int | None  # the most known cells tried in a column, if that was not all of some column's
 
 
 def try_known_cells(
@@ -63,56 +64,59 @@ def try_known_cells(
     return trials
 
 
-def fairness(decision: Decision, trials: Trials, by: int | None = None) -> Fairness:
-    if by is None:
-        gappy = decision.ranking.open_cells > 0
-        groups: list[tuple[str | Message, Bools]] = [(msg("Complete"), ~gappy), (msg("With blanks"), gappy)]
-    else:
-        groups = _groups(decision.rubric.profile.columns[by])
-    shown = [group for group in groups if group[1].sum() >= SMALLEST_GROUP]
-    small = [members for _, members in groups if 0 < members.sum() < SMALLEST_GROUP]
-    if np.sum(small) >= SMALLEST_GROUP:
-        shown.append((msg("Small groups together"), np.any(small, axis=0)))
-    errors = {j: _errors(decision, j, *trials[j]) for j in decision.rubric.measures if j in trials}
-    errors = {j: own for j, own in errors.items() if j != decision.rubric.group_by}
-    return Fairness(by, tuple(_figures(decision, errors, *group) for group in shown), len(small))
+def fairness(decision: Decision, trials: Trials, by: int | None = None, progress: Progress = SILENT) -> Fairness:
+    ranking, rubric = decision.ranking, decision.rubric
+    names: list[str | Message] = [msg("Complete"), msg("With blanks")]
+    group: Ints = (ranking.open_cells > 0).astype(int)
+    if by is not None:
+        names, group = _groups(rubric.profile.columns[by])
+    sizes = np.bincount(group, minlength=len(names))
+    small = (sizes > 0) & (sizes < SMALLEST_GROUP)
+    names, group = [*names, msg("Small groups together")], np.where(small[group], len(names), group)
+
+    sizes = np.bincount(group)
+    bases = [decision.pool.columns[j].basis for j in rubric.measures]
+    missing = np.mean([(own >= Basis.ESTIMATED) & (own != Basis.NOT_APPLICABLE) for own in bases], axis=0)
+    shares = np.array([np.bincount(group, own) for own in (missing, ranking.placed, ranking.chance)])
+    tried = {j: trials[j] for j in rubric.measures if j in trials and j != rubric.group_by}
+    errors = {j: (group[rows], _errors(decision, j, rows, answers)) for j, (rows, answers) in tried.items()}
+    figures = []
+    for g in progress.over(np.flatnonzero(sizes >= SMALLEST_GROUP).tolist(), msg("Comparing the groups")):
+        bias = {j: found for j, (whose, own) in errors.items() if (found := _bias(own[whose == g]))}
+        share_missing, placed, expected = (shares[:, g] / sizes[g]).tolist()
+        figures.append(GroupFigures(names[g], int(sizes[g]), share_missing, bias, placed, expected))
+    partly = [len(rows) for j, (rows, _) in tried.items() if len(rows) < rubric.profile.columns[j].count(State.KNOWN)]
+    return Fairness(by, tuple(figures), int(small.sum()), max(partly, default=None))
 
 
-def _groups(column: ColumnProfile) -> list[tuple[str | Message, Bools]]:
-    values, show = column.values, column.reading.show
-    different = np.unique(values[~np.isnan(values)])
-    groups: list[tuple[str | Message, Bools]] = []
-    if column.reading.levels or len(different) <= _MOST_VALUES:
-        groups += [(show(value), values == value) for value in different.tolist()]
+def _groups(column: ColumnProfile) -> tuple[list[str | Message], Ints]:
+    """Their names, and each row's."""
+    known, show = np.sort(column.values[~np.isnan(column.values)]), column.reading.show
+    tops = np.unique(known)
+    names: list[str | Message]
+    if column.reading.levels or len(tops) <= _MOST_VALUES:
+        names = [show(value) for value in tops.tolist()]
     else:
-        quarter = np.searchsorted(np.nanquantile(values, (0.25, 0.5, 0.75), method="lower"), values)
-        for members in ((quarter == q) & ~np.isnan(values) for q in range(4)):
-            if members.any():
-                ends = msg("{low} to {high}", low=show(values[members].min()), high=show(values[members].max()))
-                groups.append((ends, members))
-    return [*groups, (msg("Not given"), np.isnan(values))]
+        tops = np.unique(np.quantile(known, (0.25, 0.5, 0.75, 1), method="lower"))
+        bottoms = known[[0, *np.searchsorted(known, tops[:-1], "right")]]
+        names = [
+            msg("{low} to {high}", low=show(low), high=show(high)) for low, high in zip(bottoms, tops, strict=True)
+        ]
+    return [*names, msg("Not given")], np.searchsorted(tops, column.values)  # NaN sorts last
 
 
 def _errors(decision: Decision, j: int, rows: Ints, answers: Floats) -> Floats:
-    """For every row; NaN where it was not tried."""
     measure = decision.rubric.measures[j]
-    column, errors = measure.column, np.full(len(measure.column.values), np.nan)
-    if column.reading.levels:
-        levels = np.arange(len(column.reading.levels), dtype=float)
-        worth = amounts(column, levels) if holds_numbers(column) else measure.points(levels)
-        errors[rows] = answers @ worth / answers.sum(axis=1) - worth[column.values[rows].astype(int)]
-    else:
-        errors[rows] = answers - column.values[rows]
-    return errors
+    column = measure.column
+    if not column.reading.levels:
+        return np.asarray(answers - column.values[rows])
+    levels = np.arange(len(column.reading.levels), dtype=float)
+    worth = amounts(column, levels) if holds_numbers(column) else measure.points(levels)
+    return np.asarray(answers @ worth / answers.sum(axis=1) - worth[column.values[rows].astype(int)])
 
 
-def _figures(decision: Decision, errors: Mapping[int, Floats], name: str | Message, members: Bools) -> GroupFigures:
-    ranking, bias = decision.ranking, {}
-    for j, own in errors.items():
-        tried = own[members & ~np.isnan(own)]
-        if len(tried) >= SMALLEST_GROUP:
-            bias[j] = Bias(float(tried.mean()), float(2 * tried.std(ddof=1) / np.sqrt(len(tried))))
-    bases = np.array([decision.pool.columns[j].basis[members] for j in decision.rubric.measures])
-    missing = float(((bases >= Basis.ESTIMATED) & (bases != Basis.NOT_APPLICABLE)).mean())
-    rates = float(ranking.placed[members].mean()), float(ranking.chance[members].mean())
-    return GroupFigures(name, int(members.sum()), missing, bias, *rates)
+def _bias(errors: Floats) -> Bias | None:
+    errors = errors[~np.isnan(errors)]  # of deduced cells
+    if len(errors) < SMALLEST_GROUP:
+        return None
+    return Bias(float(errors.mean()), float(2 * errors.std(ddof=1) / np.sqrt(len(errors))))

@@ -4,14 +4,16 @@ Drawing is the slow part, so a pool is made once and serves every policy on the 
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.awards.calculated import calculated_from_gaps
+from eduamvm_core.awards.pacing import pieces, sorted_by
 from eduamvm_core.awards.rubric import Measure, find_column
 from eduamvm_core.imputation.copies import fingerprints
 from eduamvm_core.imputation.draws import draws
@@ -22,6 +24,8 @@ from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets.source import Source
 from eduamvm_core.table import Mark, Table
 
+ALL = slice(None)  # of the draws
+_DRAWING = msg("Drawing plausible values")
 _MOST_DRAWS, _FEWEST_DRAWS = 1000, 200
 _CELLS = 10_000_000  # applicants times draws
 
@@ -48,11 +52,14 @@ class Plausible:
     basis: Ints
     best: Floats  # the known or filled value; NaN where there is none
     rows: Ints  # whose values are drawn
-    drawn: Floats  # (rows, draws)
+    # (rows, draws). Counted in steps of the column's precision, seven digits stay exact in half the memory.
+    steps: Floats
+    decimals: int
 
     @cached_property
-    def _place(self) -> Ints:
-        place = np.full(len(self.best), -1)
+    def place(self) -> Ints:
+        """Of each of the table's rows in `rows`, or -1."""
+        place = np.full(len(self.best), -1, np.int32)
         place[self.rows] = np.arange(len(self.rows))
         return place
 
@@ -61,10 +68,30 @@ class Plausible:
         stated = (self.basis == Basis.NOT_APPLICABLE) & (measure.not_applicable is not None)
         return np.asarray((self.basis >= Basis.ESTIMATED) & ~stated)
 
+    def drawn(self, rows: Ints, which: slice = ALL) -> Floats:
+        """(row, draw), for rows whose values are drawn."""
+        return _shifted(self.steps[self.place[rows], which], -self.decimals)
+
+    def over(self, rows: Ints, which: slice = ALL) -> Floats:
+        """(row, draw), for any rows."""
+        own = np.flatnonzero(self.place[rows] >= 0)
+        drawn = self.drawn(rows[own], which)
+        values = np.repeat(self.best[rows, None], drawn.shape[1], axis=1)
+        values[own] = drawn
+        return values
+
     def at(self, rows: Ints, which: Ints) -> Floats:
-        """The rows' values in some draws. The two are broadcast together."""
-        place, which = np.broadcast_arrays(self._place[rows], which)
-        return np.where(place < 0, self.best[rows], self.drawn[place, which] if len(self.rows) else 0)
+        """Each row's value in one draw. The two are broadcast together."""
+        place, which = np.broadcast_arrays(self.place[rows], which)
+        drawn = _shifted(self.steps[place, which], -self.decimals) if len(self.rows) else 0
+        return np.where(place < 0, self.best[rows], drawn)
+
+    def moved(self, change: float, low: float, high: float) -> "Plausible":
+        """Every draw by a share of its size, but not past the limits."""
+        steps = np.abs(self.steps)
+        steps *= change
+        steps += self.steps
+        return replace(self, steps=steps.clip(*_shifted(np.array([low, high]), self.decimals), out=steps))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +99,10 @@ class Pool:
     columns: dict[int, Plausible]  # by the table's column
     draws: int
     twin: Ints  # for each row, the first one that nothing tells it from
+
+    def without_draws(self) -> "Pool":
+        """All that a list or a table of figures needs, and a small part of the whole."""
+        return replace(self, columns={j: replace(own, steps=own.steps[:, :0]) for j, own in self.columns.items()})
 
 
 def draw_pool(
@@ -85,28 +116,41 @@ def draw_pool(
 ) -> Pool:
     columns = sorted({find_column(profile, name) for name in names}, key=lambda j: profile.columns[j].name)
     count = int(np.clip(_CELLS // len(table), _FEWEST_DRAWS, _MOST_DRAWS))
-    doubtful = calculated_from_gaps(source, table, profile, columns)
+    doubtful = calculated_from_gaps(source, table, profile, columns, progress.part(0, 0.02))
     cells = {j: _cells(table, profile, fills, j, doubtful.get(j)) for j in columns}
-    keys = [key for basis, best in cells.values() for key in (basis.astype(float), np.nan_to_num(best))]
-    order, twin = _arrange(profile, fills, keys)
+    keys = [key for basis, best in cells.values() for key in (basis, np.nan_to_num(best))]
+    order, twin = _arrange(profile, fills, keys[::-1], progress.part(0.02, 0.08))
 
-    estimated = {j: np.empty((count, len(fills.estimated[j].rows))) for j in columns if j in fills.estimated}
-    if estimated:
-        each = draws(profile, fills, seed, list(estimated))
-        for d, draw in zip(progress.over(range(count), msg("Drawing plausible values")), each, strict=False):
-            for j, values in draw.items():
-                estimated[j][d] = values
-
-    random, position, plausible = np.random.default_rng([seed, 1]), np.argsort(fills.row_order), {}
-    for j, (basis, best) in cells.items():
+    random, plausible = np.random.default_rng([seed, 1]), {}
+    for done, (j, (basis, best)) in enumerate(cells.items()):
+        share = progress.part(0.08, 0.1).part(done / len(cells), (done + 1) / len(cells))
+        share.report(0, _DRAWING)
         filled, unfilled = order[basis[order] == Basis.ESTIMATED], order[basis[order] > Basis.ESTIMATED]
-        known = np.sort(best[basis < Basis.ESTIMATED])
+        rows, column = np.concatenate([filled, unfilled]), profile.columns[j]
+        decimals = 0 if column.reading.levels else column.reading.decimals
+        plausible[j] = Plausible(basis, best, rows, np.empty((len(rows), count), np.float32), decimals)
+        known = best[basis < Basis.ESTIMATED]
         if not len(known):  # every formula read a gap
-            known = np.sort(profile.columns[j].values[~np.isnan(profile.columns[j].values)])
-        parts = [estimated[j].T[np.argsort(position[fills.estimated[j].rows])]] if j in estimated else []
-        parts.append(random.choice(known, (len(unfilled), count)))
-        plausible[j] = Plausible(basis, best, np.concatenate([filled, unfilled]), np.concatenate(parts))
+            known = column.values[~np.isnan(column.values)]
+        known, rest = _shifted(np.sort(known), decimals), plausible[j].steps[len(filled) :]
+        for some in pieces(len(rest), count, share, _DRAWING):
+            rest[some] = random.choice(known, rest[some].shape)
+
+    if estimated := [j for j in columns if j in fills.estimated]:
+        position = np.argsort(fills.row_order)
+        turns = {j: np.argsort(position[fills.estimated[j].rows]) for j in estimated}
+        each = draws(profile, fills, seed, estimated, progress.part(0.1, 0.2))
+        for d, draw in enumerate(islice(each, count)):
+            progress.report(0.2 + 0.8 * d / count, _DRAWING)
+            for j, values in draw.items():
+                plausible[j].steps[: len(values), d] = _shifted(values[turns[j]], plausible[j].decimals)
     return Pool(plausible, count, twin)
+
+
+def _shifted(values: Floats, digits: int) -> Floats:
+    """Times a power of ten. Dividing by 100 gives exactly the number that was typed; multiplying by 0.01 does not."""
+    scale = np.multiply if digits > 0 else np.divide
+    return np.asarray(scale(values, 10.0 ** abs(digits), dtype=float))
 
 
 def _cells(table: Table, profile: Profile, fills: Fills, j: int, doubtful: Bools | None) -> tuple[Ints, Floats]:
@@ -128,18 +172,19 @@ def _cells(table: Table, profile: Profile, fills: Fills, j: int, doubtful: Bools
     return basis, best
 
 
-def _arrange(profile: Profile, fills: Fills, own: list[Floats | Ints]) -> tuple[Ints, Ints]:
+def _arrange(profile: Profile, fills: Fills, own: list[Floats | Ints], progress: Progress) -> tuple[Ints, Ints]:
     """An order of the rows that does not depend on the sheet's, and each row's twin.
 
     The engine leaves rows that it cannot tell apart in the sheet's order, but the policy's `own` cells may part them.
     """
-    seen = np.column_stack([np.zeros(len(profile)), *(profile.columns[j].values for j in fills.columns)])
-    prints = fingerprints(seen)[fills.row_order]
-    alike = np.empty(len(profile))
+    progress.report(0, _DRAWING)
+    seen = np.array([np.zeros(len(profile)), *(profile.columns[j].values for j in fills.columns)], np.float32)
+    prints = fingerprints(seen.T)[fills.row_order]
+    alike = np.empty(len(profile), int)
     alike[fills.row_order] = np.cumsum(np.append(True, prints[1:] != prints[:-1]))
-    keys = np.array([*own, alike])
-    order = np.lexsort(keys)
-    starts = np.append(True, np.diff(keys[:, order]).any(axis=0))
+    keys = [alike, *own]
+    order = sorted_by(keys, progress, _DRAWING)
+    starts = np.append(True, np.any([np.diff(key[order]) != 0 for key in keys], axis=0))
     twin = np.empty(len(order), int)
     twin[order] = order[starts][np.cumsum(starts) - 1]
     return order, twin

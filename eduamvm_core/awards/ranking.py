@@ -6,11 +6,13 @@ from enum import IntEnum
 import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.awards.contest import DECIMALS, Contest
-from eduamvm_core.awards.pool import Basis
+from eduamvm_core.awards.contest import DECIMALS, RANGE, RANKING, Contest
+from eduamvm_core.awards.pacing import sorted_by
+from eduamvm_core.awards.pool import Basis, Pool
+from eduamvm_core.awards.rubric import Rubric
+from eduamvm_core.progress import SILENT, Progress
 
 IN_FROM, OUT_UP_TO = 0.95, 0.05
-_RANGE = (0.05, 0.95)
 
 
 class Verdict(IntEnum):
@@ -35,11 +37,16 @@ class Ranking:
     high: Floats
     ineligible: Bools  # by known values
     open_cells: Ints  # how many of the cells that decide are estimated or unfilled
+    tied: Bools  # for the last place, in some draw, so that the tie-breaks decide too
     cut_offs: Floats  # for each group: the low end, middle and high end of the last winning score; NaN if none
     places: int  # that are given away; fewer than the policy's where too few are eligible
 
     def count(self, verdict: Verdict) -> int:
         return int(np.count_nonzero(self.verdict == verdict))
+
+    def of_group(self, group: int) -> Ints:
+        """Its rows, best first."""
+        return self.order[np.count_nonzero(self.group < group) : np.count_nonzero(self.group <= group)]
 
     @property
     def settled(self) -> int:
@@ -51,20 +58,15 @@ class Ranking:
         return np.asarray((self.open_cells == 0) & (self.chance > 0) & (self.chance < 1))
 
 
-def rank(contest: Contest) -> Ranking:
-    pool, rubric = contest.pool, contest.rubric
-    count = len(pool.twin)
-    open_cells, unfilled = np.zeros(count, int), np.zeros(count, bool)
-    for j, part in contest.parts.items():
-        open_cells[part.rows] += 1
-        unfilled[part.rows] |= pool.columns[j].basis[part.rows] > Basis.ESTIMATED
+def rank(contest: Contest, progress: Progress = SILENT) -> Ranking:
+    pool, rubric, tied = contest.pool, contest.rubric, contest.tied > 0
+    progress.report(0, RANKING)
+    open_cells = np.array(list(deciding_cells(pool, rubric, tied).values())).sum(axis=0, dtype=np.int16)
+    unfilled = np.any([own & (pool.columns[j].basis > Basis.ESTIMATED) for j, own in contest.open_cells.items()], 0)
 
     doubtful = np.flatnonzero(open_cells)
-    chance = contest.wins.mean(axis=1)
-    score, low, high = (contest.scores[:, 0].copy() for _ in range(3))
-    drawn = np.sort(contest.scores[doubtful], axis=1)
-    score[doubtful] = drawn.mean(axis=1)
-    low[doubtful], high[doubtful] = (drawn[:, int(level * pool.draws)] for level in _RANGE)
+    chance = contest.wins.sum(axis=1, dtype=np.uint16) / pool.draws
+    score, low, high = contest.expected.copy(), contest.low.copy(), contest.high.copy()
     for figure in (chance, score, low, high):
         figure[doubtful] = alike_for_twins(figure[doubtful], pool.twin[doubtful])
 
@@ -72,24 +74,31 @@ def rank(contest: Contest) -> Ranking:
         [unfilled & ~contest.surely_failed, chance >= IN_FROM, chance <= OUT_UP_TO],
         [Verdict.INCOMPLETE, Verdict.IN, Verdict.OUT],
         Verdict.DEPENDS,
-    )
+    ).astype(np.uint8)
     group = _likeliest_groups(contest)
-    order = np.lexsort([*_tie_keys(contest)[::-1], -score, contest.surely_failed, -chance, group])
-    ranks = np.empty(count, int)
-    ranks[order] = np.arange(count) - np.searchsorted(group[order], group[order]) + 1
+    order = sorted_by([group, -chance, contest.surely_failed, -score, *_tie_keys(contest)], progress, RANKING)
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
     placed = (ranks <= rubric.places[group]) & (chance > 0)
     lowest = map(contest.cut_offs, range(len(rubric.places)))
-    cut_offs = np.array([np.quantile(s, (_RANGE[0], 0.5, _RANGE[1])) if len(s) else [np.nan] * 3 for s in lowest])
+    cut_offs = np.array([np.quantile(s, (RANGE[0], 0.5, RANGE[1])) if len(s) else [np.nan] * 3 for s in lowest])
     ineligible, places = contest.surely_failed, int(placed.sum())
     return Ranking(
-        order, group, ranks, chance, verdict, placed, score, low, high, ineligible, open_cells, cut_offs, places
+        order, group, ranks, chance, verdict, placed, score, low, high, ineligible, open_cells, tied, cut_offs, places
     )
+
+
+def deciding_cells(pool: Pool, rubric: Rubric, tied: Bools) -> dict[int, Bools]:
+    """By column, the cells that bear on an outcome and are not known. A tie-break bears only on those who tie."""
+    cells = {j: pool.columns[j].open_cells(measure) for j, measure in rubric.measures.items()}
+    return cells | {
+        j: tied & (pool.columns[j].basis >= Basis.ESTIMATED) for j, _ in rubric.tie_breaks if j not in cells
+    }
 
 
 def alike_for_twins(figures: Floats, twins: Ints) -> Floats:
     """Identical applicants differ only by the luck of their draws, so they share their average."""
-    _, family, sizes = np.unique(twins, return_inverse=True, return_counts=True)
-    return np.asarray((np.bincount(family, figures) / sizes)[family].round(DECIMALS))
+    return np.asarray((np.bincount(twins, figures)[twins] / np.bincount(twins)[twins]).round(DECIMALS))
 
 
 def _likeliest_groups(contest: Contest) -> Ints:
@@ -101,6 +110,9 @@ def _likeliest_groups(contest: Contest) -> Ints:
 
 
 def _tie_keys(contest: Contest) -> list[Floats]:
-    """For listing only: the draws have already settled every tie that costs a place."""
-    columns = contest.pool.columns
-    return [columns[j].best * (-1 if better == "higher" else 1) for j, better in contest.rubric.tie_breaks]
+    """They part those of equal chance and expected score. A value that was not filled comes last."""
+    keys = []
+    for j, better in contest.rubric.tie_breaks:
+        best = contest.pool.columns[j].best
+        keys.append(np.where(np.isnan(best), np.inf, contest.tie_key(j, better, np.nan_to_num(best))))
+    return keys

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from eduamvm_core.messages import listing, msg
 from eduamvm_core.numerals import read_numerals
 from eduamvm_core.policy import Condition, Criterion, Policy
 from eduamvm_core.profiling.levels import level_key
-from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
 from eduamvm_core.settings import Kind
 from eduamvm_core.terms import term
 
@@ -32,9 +33,20 @@ class Measure:
     groups: bool  # whether the places are shared out by it
 
     def points(self, values: Floats) -> Floats:
-        return sum((c.weight * self._unweighted(c, values) for c in self.criteria), np.zeros(values.shape))
+        return self._of_levels[0][values.astype(int)] if self.column.reading.levels else self._points(values)
 
     def passes(self, values: Floats) -> Bools:
+        return self._of_levels[1][values.astype(int)] if self.column.reading.levels else self._passes(values)
+
+    @cached_property
+    def _of_levels(self) -> tuple[Floats, Bools]:
+        levels = np.arange(len(self.column.reading.levels), dtype=float)
+        return self._points(levels), self._passes(levels)
+
+    def _points(self, values: Floats) -> Floats:
+        return sum((c.weight * self._unweighted(c, values) for c in self.criteria), np.zeros(values.shape))
+
+    def _passes(self, values: Floats) -> Bools:
         passes = np.ones(values.shape, bool)
         for condition in self.conditions:
             if condition.among:
@@ -140,7 +152,7 @@ def find_column(profile: Profile, name: str) -> int:
         raise UserError(msg("There is no column called “{name}”. There are {names}.", name=name, names=_some(names)))
     column = profile.columns[found[0]]
     if not can_be_used(column):
-        kind = term(column.kind if np.isnan(column.values).all() and not column.kind.is_numeric else Kind.EMPTY)
+        kind = term(Kind.EMPTY if column.kind.is_numeric or column.kind.has_levels else column.kind)
         raise UserError(
             msg("{column} holds no numbers or categories to go by. Its kind is: {kind}.", column=column.name, kind=kind)
         )
@@ -148,7 +160,7 @@ def find_column(profile: Profile, name: str) -> int:
 
 
 def can_be_used(column: ColumnProfile) -> bool:
-    return not np.isnan(column.values).all()
+    return (column.kind.is_numeric or column.kind.has_levels) and column.count(State.KNOWN) > 0
 
 
 def holds_numbers(column: ColumnProfile) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats
+from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.awards.rubric import Measure, has_order
 
 _HALVINGS = 50
@@ -19,27 +19,43 @@ class Tipping:
     certain: bool  # nothing else that is open can move it
 
 
-def tippings(measure: Measure, needed: Floats) -> list[Tipping]:
-    """`needed` has, for each cell and draw, the points above which the applicant wins."""
-    ranked = np.sort(needed, axis=1)
-    bar, certain = ranked[:, needed.shape[1] // 2], np.isclose(ranked[:, 0], ranked[:, -1], rtol=0, atol=1e-7)
-    probes = _probes(measure)
-    winning = _wins(measure, probes[None, :], bar[:, None])
-    cells, before = np.nonzero(winning[:, :-1] != winning[:, 1:])
-    rising = winning[cells, before + 1]
-    inside, outside = probes[before + rising], probes[before + ~rising]
-    turns, ends = (inside, inside) if measure.column.reading.levels else _turns(measure, inside, outside, bar[cells])
+@dataclass(frozen=True, eq=False)
+class Tippings:
+    """Those of many cells, in arrays."""
 
-    edges: list[list[float]] = [[-np.inf] if first else [] for first in winning[:, 0].tolist()]
-    values: dict[int, float] = {}
-    for cell, turn, end in zip(cells.tolist(), turns.tolist(), ends.tolist(), strict=True):
-        edges[cell].append(end)
-        if has_order(measure.column):
-            values.setdefault(cell, turn)
-    return [
-        Tipping(values.get(cell), tuple(zip(own[::2], [*own[1::2], np.inf], strict=False)), bool(certain[cell]))
-        for cell, own in enumerate(edges)
-    ]
+    values: Floats  # NaN for None
+    ends: Floats  # of every span, cell after cell
+    starts: Ints  # of each cell among `ends`, and one past the last
+    certain: Bools
+
+    def __getitem__(self, cell: int) -> Tipping:
+        value, ends = float(self.values[cell]), self.ends[self.starts[cell] : self.starts[cell + 1]].tolist()
+        spans = tuple(zip(ends[::2], ends[1::2], strict=True))
+        return Tipping(None if np.isnan(value) else value, spans, bool(self.certain[cell]))
+
+
+def usual_bar(needed: Floats) -> tuple[Floats, Bools]:
+    """Of the points above which each cell wins in each draw: the median, and whether every draw agrees."""
+    ranked = np.sort(needed, axis=1)
+    return ranked[:, needed.shape[1] // 2], np.isclose(ranked[:, 0], ranked[:, -1], rtol=0, atol=1e-7)
+
+
+def tippings(measure: Measure, bar: Floats, certain: Bools) -> Tippings:
+    probes = _probes(measure)
+    winning = np.pad(_wins(measure, probes[None, :], bar[:, None]), ((0, 0), (1, 1)))
+    owners, edges = np.nonzero(winning[:, :-1] != winning[:, 1:])
+    ends, inner = np.where(edges, np.inf, -np.inf), (edges > 0) & (edges < len(probes))
+    cells, before = owners[inner], edges[inner] - 1
+    rising = winning[cells, before + 2]
+    inside, outside = probes[before + rising], probes[before + ~rising]
+    levels = measure.column.reading.levels
+    turns, ends[inner] = (inside, inside) if levels else _turns(measure, inside, outside, bar[cells])
+
+    values = np.full(len(bar), np.nan)
+    if has_order(measure.column):
+        turning, first = np.unique(cells, return_index=True)
+        values[turning] = turns[first]
+    return Tippings(values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)), certain)
 
 
 def _wins(measure: Measure, values: Floats, bar: Floats) -> Bools:

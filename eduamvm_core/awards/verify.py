@@ -1,18 +1,22 @@
 """The cells whose true values would settle the most places."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from typing import overload
 
 import numpy as np
 
 from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.awards.contest import Contest
+from eduamvm_core.awards.pacing import pieces, sorted_by
 from eduamvm_core.awards.pool import Basis
 from eduamvm_core.awards.ranking import Ranking, Verdict, alike_for_twins
-from eduamvm_core.awards.tipping import Tipping, tippings
+from eduamvm_core.awards.tipping import Tipping, Tippings, tippings, usual_bar
+from eduamvm_core.messages import msg
+from eduamvm_core.progress import SILENT, Progress
 
 _PAIRINGS = 3
+_FINDING = msg("Finding what to verify")
 
 
 @dataclass(frozen=True)
@@ -24,51 +28,82 @@ class Request:
     tipping: Tipping | None  # None for a cell that decides a group or a tie, and no points
 
 
-def cells_to_verify(contest: Contest, ranking: Ranking) -> tuple[Request, ...]:
+@dataclass(frozen=True, eq=False)
+class Requests(Sequence[Request]):
+    """Kept in arrays, since a million applicants have hundreds of thousands."""
+
+    rows: Ints
+    columns: Ints
+    bases: Ints
+    usefulness: Floats
+    turns: Ints  # how many other applicants are on the list before this one first is
+    places: Ints  # among its column's tippings
+    tippings: dict[int, Tippings]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @overload
+    def __getitem__(self, at: int) -> Request: ...
+    @overload
+    def __getitem__(self, at: slice | Ints) -> "Requests": ...
+    def __getitem__(self, at: int | slice | Ints) -> "Request | Requests":
+        if isinstance(at, slice | np.ndarray):
+            arrays = self.rows[at], self.columns[at], self.bases[at], self.usefulness[at], self.turns[at]
+            return Requests(*arrays, self.places[at], self.tippings)
+        j = int(self.columns[at])
+        tipping = self.tippings[j][self.places[at]] if j in self.tippings else None
+        return Request(int(self.rows[at]), j, Basis(self.bases[at]), float(self.usefulness[at]), tipping)
+
+    @property
+    def applicants(self) -> int:
+        return int(self.turns.max(initial=-1)) + 1
+
+
+def cells_to_verify(contest: Contest, ranking: Ranking, progress: Progress = SILENT) -> Requests:
     """What makes an applicant incomplete comes first, and then the most useful."""
     rubric, pool = contest.rubric, contest.pool
     incomplete = ranking.verdict == Verdict.INCOMPLETE
     in_doubt = incomplete | ((ranking.chance > 0) & (ranking.chance < 1))
     at_most = 2 * ranking.chance * (1 - ranking.chance)
-    requests: list[Request] = []
-    for j, part in contest.parts.items():
-        cells = np.flatnonzero(in_doubt[part.rows])
-        rows = part.rows[cells]
-        if j == rubric.group_by:
-            requests += _requests(contest, j, rows, at_most[rows])
-        elif len(cells):
-            requests += _scored(contest, j, cells)
-    for j in {j for j, _ in rubric.tie_breaks} - contest.parts.keys():
+    deciding, found, parts = list(dict.fromkeys([*rubric.measures, *dict(rubric.tie_breaks)])), {}, []
+    for done, j in enumerate(deciding):
         rows = pool.columns[j].rows
-        requests += _requests(contest, j, rows, at_most[rows] * contest.tied[rows])
+        rows = rows[(contest.open_cells[j] & in_doubt)[rows]] if j in rubric.measures else rows
+        places: Ints = np.zeros(len(rows), int)
+        if j not in rubric.measures:
+            usefulness = at_most[rows] * contest.tied[rows]
+        elif j == rubric.group_by:
+            usefulness = at_most[rows]
+        else:
+            share = progress.part(0, 0.9).part(done / len(deciding), (done + 1) / len(deciding))
+            usefulness, places, found[j] = _scored(contest, j, rows, share)
+        usefulness, bases = alike_for_twins(usefulness, pool.twin[rows]), pool.columns[j].basis[rows]
+        urgent = (bases > Basis.ESTIMATED) & incomplete[rows] & (j in rubric.measures)
+        wanted = urgent | (usefulness > 0)
+        parts.append([own[wanted] for own in (rows, np.full(len(rows), j), bases, usefulness, places, urgent)])
 
-    def urgent(request: Request) -> bool:
-        return request.basis > Basis.ESTIMATED and request.column in contest.parts and bool(incomplete[request.row])
+    rows, columns, bases, usefulness, places, urgent = map(np.concatenate, zip(*parts, strict=True))
+    by_name = np.argsort(np.argsort([column.name for column in rubric.profile.columns]))
+    order = sorted_by([~urgent, -usefulness, ranking.rank[rows], by_name[columns]], progress.part(0.9, 1), _FINDING)
+    _, first, applicant = np.unique(rows[order], return_index=True, return_inverse=True)
+    turns = np.argsort(np.argsort(first))[applicant]
+    return Requests(rows[order], columns[order], bases[order], usefulness[order], turns, places[order], found)
 
-    wanted = [request for request in requests if request.usefulness > 0 or urgent(request)]
-    names, ranks = [column.name for column in rubric.profile.columns], ranking.rank.tolist()
-    return tuple(sorted(wanted, key=lambda r: (not urgent(r), -r.usefulness, ranks[r.row], names[r.column])))
 
-
-def first_applicants(requests: Sequence[Request], count: int) -> list[Request]:
+def first_applicants(requests: Requests, count: int) -> Requests:
     """All that is wanted from the first so many applicants, so that nobody is asked twice."""
-    turn = {row: i for i, row in enumerate(dict.fromkeys(request.row for request in requests))}
-    return sorted((request for request in requests if turn[request.row] < count), key=lambda r: turn[r.row])
+    return requests[np.argsort(requests.turns, kind="stable")[: np.count_nonzero(requests.turns < count)]]
 
 
-def _scored(contest: Contest, j: int, cells: Ints) -> Iterator[Request]:
-    part, needed = contest.parts[j], contest.needed(j, cells)
-    rows, offered = part.rows[cells], np.where(part.passes[cells], part.points[cells], -np.inf)
-    wins = offered > needed
-    flips = [(wins != (np.roll(offered, shift + 1, axis=1) > needed)).mean(axis=1) for shift in range(_PAIRINGS)]
+def _scored(contest: Contest, j: int, rows: Ints, progress: Progress) -> tuple[Floats, Ints, Tippings]:
+    """Each cell's usefulness, and its place among the tippings, which twins share."""
+    usefulness, bar, certain = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
+    for some in pieces(len(rows), contest.pool.draws, progress, _FINDING):
+        offered, needed = contest.offered_and_needed(j, rows[some])
+        wins = offered > needed
+        flips = [(wins != (np.roll(offered, shift + 1, axis=1) > needed)).mean(axis=1) for shift in range(_PAIRINGS)]
+        usefulness[some] = np.mean(flips, axis=0)
+        bar[some], certain[some] = usual_bar(needed)
     _, first, family = np.unique(contest.pool.twin[rows], return_index=True, return_inverse=True)
-    found = tippings(contest.rubric.measures[j], needed[first])
-    return _requests(contest, j, rows, np.mean(flips, axis=0), [found[i] for i in family.tolist()])
-
-
-def _requests(
-    contest: Contest, j: int, rows: Ints, usefulness: Floats, found: Sequence[Tipping] | None = None
-) -> Iterator[Request]:
-    bases = map(Basis, contest.pool.columns[j].basis[rows].tolist())
-    shared = alike_for_twins(usefulness, contest.pool.twin[rows]).tolist()
-    return map(Request, rows.tolist(), repeat(j), bases, shared, found or repeat(None))
+    return usefulness, family, tippings(contest.rubric.measures[j], bar[first], certain[first])

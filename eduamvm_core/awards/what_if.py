@@ -26,8 +26,9 @@ class WhatIf:
 
 def shiftable_columns(decision: Decision) -> list[int]:
     """The number columns that count and have blanks, those with the most first."""
-    counts = {j: cells.sum() for j, cells in decision.open_cells.items() if cells.any()}
-    return sorted((j for j in counts if decision.rubric.measures[j].column.kind.is_numeric), key=lambda j: -counts[j])
+    numbers = [j for j, measure in decision.rubric.measures.items() if measure.column.kind.is_numeric]
+    counts = {j: np.count_nonzero(decision.open_cells[j]) for j in numbers}
+    return sorted((j for j in counts if counts[j]), key=lambda j: -counts[j])
 
 
 def what_if(decision: Decision, j: int, change: float, progress: Progress = SILENT) -> WhatIf:
@@ -35,9 +36,7 @@ def what_if(decision: Decision, j: int, change: float, progress: Progress = SILE
     pool, before, own = decision.pool, decision.ranking, decision.rubric.profile.columns[j]
     if j not in shiftable_columns(decision):
         raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.name))
-    progress.report(0, msg("Ranking"))
-    drawn = pool.columns[j].drawn
-    moved = replace(pool.columns[j], drawn=np.clip(drawn + change * np.abs(drawn), *own.reading.possible))
-    after = rank(Contest(replace(pool, columns=pool.columns | {j: moved}), decision.rubric))
+    moved = replace(pool, columns=pool.columns | {j: pool.columns[j].moved(change, *own.reading.possible)})
+    after = rank(Contest(moved, decision.rubric, progress.part(0, 0.85)), progress.part(0.85, 1))
     differs = (after.verdict != before.verdict) | (after.placed != before.placed)
     return WhatIf(j, change, after, before.order[differs[before.order]], int((before.placed & ~after.placed).sum()))

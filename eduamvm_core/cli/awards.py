@@ -19,12 +19,15 @@ from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.rubric import Rubric, amounts, find_column, holds_numbers
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, what_if
+from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
+from eduamvm_core.charts.figures import save_figure
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import Message, msg, plural, tr
 from eduamvm_core.profiling.verified import Verified
+from eduamvm_core.progress import Progress
 from eduamvm_core.reports.award_sheets import export_ranking, export_requests
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_core.reports.fairness import fairness_table
@@ -68,18 +71,20 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
     fills = fill_blanks(profile, settings, progress)
     pool = draw_pool(opened.source, opened.table, profile, fills, settings.policy.columns, settings.seed, progress)
-    decision = decide(pool, rubric)
-    cases = [what_if(decision, j, sign * a.change / 100) for j in shifted for sign in (1, -1)]
+    decision = decide(pool, rubric, progress)
+    cases = [what_if(decision, j, sign * a.change / 100, progress) for j in shifted for sign in (1, -1)]
     trials = try_known_cells(profile, settings, fills, rubric.measures if groupings else (), progress)
     compared = [fairness(decision, trials, j) for j in groupings]
     words = AwardWords(decision, opened.table, Identity(opened.table, profile))
-    saved = _save(a, words, settings)
+    saved = _save(a, words, settings, progress)
 
+    if not a.json:  # which has an entry for every applicant
+        saved_lines = "\n".join(tr("Saved {file}", file=path) for path in saved)
+        return Outcome({}, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
     data = _data(words) | {"mismatches": mismatches, "saved": saved}
     data["what_if"] = [_what_if_data(words, case) for case in cases]
     data["fairness"] = [_fairness_data(decision, each) for each in compared]
-    saved_lines = "\n".join(tr("Saved {file}", file=path) for path in saved)
-    return Outcome(data, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
+    return Outcome(data, "")
 
 
 def _with_answers(opened: Opened, settings: Settings, earlier: Verified, paths: list[Path]) -> tuple[Opened, list[str]]:
@@ -97,17 +102,14 @@ def _with_answers(opened: Opened, settings: Settings, earlier: Verified, paths: 
     return opened, list(map(str, mismatches))
 
 
-def _save(a: argparse.Namespace, words: AwardWords, settings: Settings) -> list[Path]:
+def _save(a: argparse.Namespace, words: AwardWords, settings: Settings, progress: Progress) -> list[Path]:
     decision = words.decision
     if a.export:
-        export_ranking(a.export, words)
+        export_ranking(a.export, words, progress)
     if a.requests:
-        export_requests(a.requests, words, a.ask or decision.worth_asking)
+        export_requests(a.requests, words, a.ask or decision.worth_asking, progress)
     if a.chart:
-        from eduamvm_core.charts.awards import cut_off_chart
-        from eduamvm_core.charts.figures import save_figure
-
-        save_figure(cut_off_chart(decision, decision.most_open_group), a.chart)
+        save_figure(cut_off_chart(around_cut_off(decision, decision.most_open_group)), a.chart)
     if a.save_settings:
         with write_atomically(a.save_settings) as file:
             file.write(settings.to_json())
@@ -119,14 +121,14 @@ def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> I
     yield "\n".join([conclusion(decision), *cautions(decision)])
     yield "\n".join(policy_lines(decision.rubric))
     for group, (name, places) in enumerate(zip(decision.rubric.groups, decision.rubric.places.tolist(), strict=True)):
-        rows = ranking.order[ranking.group[ranking.order] == group]
-        near = rows[max(min(places, len(rows)) - _LINES // 2, 0) :][:_LINES].tolist()
+        rows = ranking.of_group(group)
+        near = rows[max(min(places, len(rows)) - _LINES // 2, 0) :][:_LINES]
         title = tr("Around the cut-off: {group}", group=name) if name else tr("Around the cut-off")
         yield words.ranking_table(near, title).as_text() if places else ""
     if decision.requests:
         yield words.request_table(decision.requests[:_LINES]).as_text()
     for case in cases:
-        table = words.what_if_table(case, case.changed[:_LINES].tolist())
+        table = words.what_if_table(case, case.changed[:_LINES])
         yield table.as_text() if table.rows else table.title
     for each in compared:
         yield fairness_table(decision, each).as_text()

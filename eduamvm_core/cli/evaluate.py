@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
+from eduamvm_core.charts.figures import save_in_every_format
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.evaluation.experiment import evaluate
@@ -37,9 +39,6 @@ def run(arguments: argparse.Namespace) -> Outcome:
         common.make_folder(arguments.charts)
     evaluation = evaluate(opened.profile, settings, design, common.console_progress())
     if arguments.charts:
-        from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
-        from eduamvm_core.charts.figures import save_in_every_format
-
         save_in_every_format({name: chart(evaluation) for name, chart in EVALUATION_CHARTS.items()}, arguments.charts)
     opening = f"{conclusion(evaluation)}\n{how_measured(evaluation)}"
     return Outcome(_data(evaluation), "\n\n".join([opening, *(t.as_text() for t in evaluation_tables(evaluation))]))

@@ -6,6 +6,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from eduamvm_core.charts.figures import save_in_every_format
+from eduamvm_core.charts.study import study_charts
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.errors import UserError
@@ -60,9 +62,6 @@ def run(arguments: argparse.Namespace) -> Outcome:
     common.warn(msg("The whole study takes {time}. If it is interrupted, the same command resumes it.", time=time))
     study = run_study(subjects, settings, design, common.console_progress(), a.checkpoints)
     if a.charts:
-        from eduamvm_core.charts.figures import save_in_every_format
-        from eduamvm_core.charts.study import study_charts
-
         save_in_every_format(study_charts(study), a.charts)
     opening = f"{conclusion(study)}\n{how_measured(study)}"
     return Outcome(_data(study), "\n\n".join([opening, *(table.as_text() for table in study_tables(study))]))

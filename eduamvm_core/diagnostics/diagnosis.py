@@ -8,10 +8,13 @@ from eduamvm_core.diagnostics.little import LittlesTest, littles_test
 from eduamvm_core.diagnostics.patterns import Map, Pattern, cells_in, commonest_patterns, map_of
 from eduamvm_core.diagnostics.predictors import Link, find_links
 from eduamvm_core.imputation.columnwise import one_blas_thread
+from eduamvm_core.imputation.encoding import canonical_rows
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.profile import Profile, State
 from eduamvm_core.progress import SILENT, Progress
+
+MOST_TESTED = 50_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +38,18 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
     # A column that nobody filled in says nothing of who leaves blanks, and would leave no row complete.
     gappy = [j for j, column in enumerate(columns) if 0 < column.missing < len(profile)]
     filled = sorted(filter(fills.count, gappy), key=fills.count, reverse=True) if fills else []
-    blank = cells_in(profile, gappy, State.BLANK)
+    progress.report(0, msg("Looking for what predicts a blank"))
+    sample = profile.of_rows(canonical_rows(profile)[:MOST_TESTED]) if profile.usable else profile
     with one_blas_thread():
-        links = find_links(profile, progress.part(0, 0.5))
+        links = find_links(sample, progress.part(0.2, 0.5))
         progress.report(0.5, msg("Testing whether the blanks fall by chance"))
-        little = littles_test(profile)
+        little = littles_test(sample)
+    counting = msg("Counting the blanks")
+    progress.report(0.7, counting)
+    blank = cells_in(profile, gappy, State.BLANK)
+    patterns = commonest_patterns(blank, gappy)
+    comparing = progress.part(0.8, 1).over(filled, counting)
+    comparisons = tuple(compare(columns[j], fills.of_column(j)[1]) for j in comparing) if fills else ()
     return Diagnosis(
         tuple(column.name for column in columns),
         len(profile),
@@ -47,8 +57,8 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
         {j: columns[j].count(State.BLANK) for j in gappy},
         sum(column.count(State.NOT_APPLICABLE) for column in columns),
         map_of(profile, row_numbers),
-        commonest_patterns(blank, gappy),
+        patterns,
         links,
         little,
-        tuple(compare(columns[j], fills.of_column(j)[1]) for j in filled if fills),
+        comparisons,
     )

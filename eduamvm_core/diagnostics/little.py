@@ -8,13 +8,12 @@ only by sampling error:
 with μ and Σ by maximum likelihood. That is χ² on (the groups' known columns, summed) - (columns) degrees of freedom.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eduamvm_core.arrays import Floats
 from eduamvm_core.diagnostics.patterns import alike, cells_in
-from eduamvm_core.imputation.encoding import canonical_rows
 from eduamvm_core.messages import Message, msg
 from eduamvm_core.methods.normal import Normal, batches_of
 from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
@@ -33,6 +32,7 @@ class LittlesTest:
     rows: int
     columns: int
     patterns: int
+    sampled: bool = False
 
 
 class _LikeliestNormal(Normal):
@@ -49,7 +49,7 @@ class _LikeliestNormal(Normal):
 
 
 def littles_test(profile: Profile) -> LittlesTest | Message:
-    """Or why it cannot be run."""
+    """Or why it cannot be run. Of a large table it takes the first rows, so they have to be in a random order."""
     columns = [j for j in profile.usable if _can_take_part(profile.columns[j])]
     if len(columns) < 2:
         return msg("it needs two columns of numbers that apply to everyone, each with ten known values")
@@ -57,13 +57,15 @@ def littles_test(profile: Profile) -> LittlesTest | Message:
     columns = columns[: int(np.clip(len(profile) // _ROWS_A_COLUMN, 2, _MOST_COLUMNS))]
     known, blank = (cells_in(profile, columns, state) for state in (State.KNOWN, State.BLANK))
     # A suspect cell is neither known nor missing, so its row stays out.
-    rows = canonical_rows(profile)
-    rows = rows[(known | blank)[rows].all(axis=1) & known[rows].any(axis=1)][: _MOST_CELLS // len(columns)]
+    usable = np.flatnonzero((known | blank).all(axis=1) & known.any(axis=1))
+    rows = usable[: _MOST_CELLS // len(columns)]
     if len(rows) < 2 * _ROWS_A_COLUMN:
         return msg("there are too few rows")
     points = _without_repeats([_normal_scores(profile.columns[j].values[rows]) for j in columns])
     test = littles_statistic(np.column_stack(points)) if len(points) > 1 else None
-    return test or msg("no column of numbers has blanks that can be compared with another")
+    if test:
+        return replace(test, sampled=len(rows) < len(usable))
+    return msg("no column of numbers has blanks that can be compared with another")
 
 
 def littles_statistic(points: Floats) -> LittlesTest | None:

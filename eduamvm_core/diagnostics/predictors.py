@@ -7,7 +7,6 @@ import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats
 from eduamvm_core.diagnostics.patterns import cells_in
-from eduamvm_core.imputation.encoding import canonical_rows
 from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
 from eduamvm_core.progress import Progress
@@ -15,7 +14,6 @@ from eduamvm_core.progress import Progress
 CLEAR = 0.05
 _FEWEST = 5  # blanks in a column, and applicants in a group
 _MOST_LEVELS = 12
-_MOST_ROWS = 50_000
 _PREDICTORS_A_COLUMN = 3
 
 
@@ -36,7 +34,6 @@ def find_links(profile: Profile, progress: Progress) -> tuple[Link, ...] | None:
     targets = [j for j, column in enumerate(profile.columns) if column.count(State.BLANK) >= _FEWEST]
     if not targets or not profile.usable:
         return None
-    profile = profile.of_rows(canonical_rows(profile)[:_MOST_ROWS])
     blank, known = (cells_in(profile, targets, state).astype(np.float32) for state in (State.BLANK, State.KNOWN))
     asked, tried = blank + known, 0
     leads: list[tuple[float, int, int, Message, Floats]] = []

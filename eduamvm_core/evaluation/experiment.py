@@ -40,16 +40,17 @@ def evaluate(whole: Profile, settings: Settings, design: Design, progress: Progr
     # The methods are compared as they are, so the user's own choices of method play no part.
     own = {name: structs.replace(column, method=None) for name, column in settings.columns.items()}
     plain = structs.replace(settings, method=None, columns=own, strategy=Strategy.TESTED, fill_empty_rows=True)
+    doing = msg("Measuring accuracy")
+    progress.report(0, doing)
     profile = _sample(whole, design.most_rows)
     columns = [j for j in Encoding(profile).columns if _can_be_scored(profile.columns[j])]
     if not columns:
         raise UserError(msg("No column has enough different known values to measure accuracy on."))
 
-    shown = sorted(columns)
-    errors = np.empty((len(SCENARIOS), len(design.methods), design.repeats, len(columns), 3))
-    zeros, left_blank = np.zeros((len(SCENARIOS), len(columns)), int), [_left_blank(whole, settings, shown)]
+    shown = sorted(sorted(columns, key=lambda j: -whole.columns[j].count(State.BLANK))[: design.most_columns])
+    errors = np.empty((len(SCENARIOS), len(design.methods), design.repeats, len(shown), 3))
+    zeros, left_blank = np.zeros((len(SCENARIOS), len(shown)), int), [_left_blank(whole, settings, shown)]
     cases: list[list[Case]] = []
-    doing = msg("Measuring accuracy")
     with one_blas_thread():
         for repeat, s in progress.over(list(np.ndindex(design.repeats, len(SCENARIOS))), doing):
             random = np.random.default_rng([settings.seed, s, repeat])
@@ -57,7 +58,8 @@ def evaluate(whole: Profile, settings: Settings, design: Design, progress: Progr
             hidden = masked(profile, mask, SCENARIOS[s], settings.rules)
             plan = plan_by_rules(hidden, plain)
             ticking = progress.part(*[(2 * repeat + s + end) / (2 * design.repeats) for end in (0, 1)])
-            filled = _fill_by_each(Engine(hidden, plain), plan, design.methods, mask, ticking.as_one_task(doing))
+            scored = {j: rows for j, rows in mask.items() if j in shown}
+            filled = _fill_by_each(Engine(hidden, plain), plan, design.methods, scored, ticking.as_one_task(doing))
             for c, j in enumerate(shown):
                 truth = profile.columns[j].values[mask[j]]
                 errors[s, :, repeat, c] = _errors(profile.columns[j], truth, filled[j])
@@ -88,20 +90,22 @@ def _can_be_scored(column: ColumnProfile) -> bool:
 def _fill_by_each(
     engine: Engine, plan: Plan, methods: tuple[str, ...], mask: dict[int, Ints], progress: Progress
 ) -> dict[int, Floats]:
-    """For each masked column, (method, hidden cell). The tested strategy selects afresh, from what is not hidden."""
+    """For each of these columns, (method, hidden cell). The tested strategy selects afresh, from what is not hidden."""
 
     @cache
     def guesses(j: int, method: str) -> Guesses:
         return guess(engine, engine.sheet, j, method)
 
     filled: dict[int, list[Floats]] = {column: [] for column in mask}
+    plan = tuple(choice if j in mask else replace(choice, open_to_test=False) for j, choice in enumerate(plan))
+    doing, testing = msg("Measuring accuracy"), progress.part(0, 0.8)
     for name in methods:
-        own = plan_by_tests(engine, plan, progress) if name == Strategy.TESTED else plan
+        own = plan_by_tests(engine, plan, testing) if name == Strategy.TESTED else plan
         follows_plan = name in tuple(Strategy) or (len(engine.position) == 1 and name not in AVERAGES)
         # A column that a plan leaves blank is scored as if it had been given its median.
         planned = {c: own[c].method if own[c].fills else "median" for c in mask}
         chosen = {engine.position[c]: planned[c] if follows_plan else name for c in mask}
-        each = {j: guesses(j, method) for j, method in chosen.items()}
+        each = {j: guesses(j, method) for j, method in progress.part(0.8, 0.8).over(list(chosen.items()), doing)}
         values, _ = settled(engine, engine.sheet, each)
         for column, rows in mask.items():
             filled[column].append(values[rows, engine.position[column]])

@@ -22,6 +22,11 @@ class Design:
     masking: Masking = Masking.RANDOM
     most_rows: int = 5000
 
+    @property
+    def most_columns(self) -> int:
+        """That are scored, so that a quick look at a wide table stays quick. Cells are still hidden in all."""
+        return max(self.most_rows // 10, 16)
+
 
 @dataclass(frozen=True)
 class Case:

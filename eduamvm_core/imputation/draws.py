@@ -4,24 +4,30 @@ Each cell is drawn from its own calibrated spread, and a Gaussian copula makes o
 together as their columns do. Draws are as valid as fills: they keep to precision, range and relations.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.imputation.fills import Fills, LevelDoubt, NumberDoubt
+from eduamvm_core.messages import msg
 from eduamvm_core.methods.normal import batches_of
 from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.progress import SILENT, Progress
 
 
 def draws(
-    profile: Profile, fills: Fills, seed: int, columns: Iterable[int] | None = None
+    profile: Profile, fills: Fills, seed: int, columns: Collection[int] | None = None, progress: Progress = SILENT
 ) -> Iterator[dict[int, Floats]]:
-    """Endless draws. Each gives, for the estimated ones among `columns`, a value for each of `Estimated.rows`."""
+    """Endless draws. Each gives, for the estimated ones among `columns`, a value for each of `Estimated.rows`.
+
+    `progress` covers the work before the first.
+    """
     from scipy.special import ndtr
 
     estimated = {j: fills.estimated[column] for j, column in enumerate(fills.columns) if column in fills.estimated}
-    asked = {j for j in estimated if columns is None or fills.columns[j] in set(columns)}
+    asked = {j for j in estimated if columns is None or fills.columns[j] in columns}
     drawn = sorted(_with_related(fills, asked) & estimated.keys())
     known = np.array([profile.columns[column].values for column in fills.columns]).reshape(-1, len(profile)).T
     for j, column in enumerate(fills.columns):
@@ -36,14 +42,14 @@ def draws(
     place = np.zeros(len(known), int)
     place[rows] = np.arange(len(rows))
     known, at = known[rows], {j: place[estimated[j].rows] for j in drawn}
-    factors = [(some, blanks, _correlating(fills.precision, blanks)) for some, blanks in batches_of(np.isnan(known))]
+    blank = np.isnan(known)
+    mixing, noises = _mixing(fills.precision, blank, at, progress), np.count_nonzero(blank)
+    known = np.asfortranarray(known)  # it is read and written a column at a time
 
-    random, normal = np.random.default_rng(seed), np.zeros(known.shape, np.float32)
+    random, quantiles = np.random.default_rng(seed), {j: _quantiles(estimated[j].doubt) for j in drawn}
     while True:
-        for some, blanks, factor in factors:
-            noise = random.standard_normal(blanks.shape, np.float32)
-            normal[some[:, None], blanks] = np.einsum("rij,rj->ri", factor, noise)
-        raw = {j: _at_level(estimated[j].doubt, ndtr(normal[at[j], j])) for j in drawn}
+        noise = random.standard_normal(noises, np.float32)
+        raw = {j: quantiles[j](ndtr(mixing[j] @ noise)) for j in drawn}
         numbers = {j: (at[j], raw[j]) for j in drawn if j in fills.constraints.limits}
         fills.constraints.settle(known, numbers, drawn=True)
         for j in numbers:
@@ -56,17 +62,39 @@ def _with_related(fills: Fills, columns: set[int]) -> set[int]:
     return columns if related == columns else _with_related(fills, related)
 
 
+def _mixing(precision: Floats, blank: Bools, cells: dict[int, Ints], progress: Progress) -> dict[int, Any]:
+    """For the `cells` of each column, a sparse matrix that makes their normals from one independent normal a blank."""
+    from scipy.sparse import csr_array
+
+    parts: dict[int, list[tuple[Floats, Ints, Ints]]] = {j: [] for j in cells}
+    start, total = 0, np.count_nonzero(blank)
+    for some, blanks in batches_of(blank):
+        progress.report(start / total, msg("Drawing plausible values"))
+        factors, noises = _correlating(precision, blanks), start + np.arange(blanks.size).reshape(blanks.shape)
+        start += blanks.size
+        for j, own in parts.items():
+            rows, place = np.nonzero(blanks == j)
+            own.append((factors[rows, place].ravel(), some[rows].repeat(blanks.shape[1]), noises[rows].ravel()))
+    mixing = {}
+    for j, at in progress.part(1, 1).over(list(cells.items()), msg("Drawing plausible values")):
+        weights, *places = map(np.concatenate, zip(*parts.pop(j), strict=True))
+        mixing[j] = csr_array((weights, tuple(places)), (len(blank), total))[at]
+        mixing[j].eliminate_zeros()
+    return mixing
+
+
 def _correlating(precision: Floats, blanks: Ints) -> Floats:
     """For each row, the matrix that turns independent normals into ones that correlate as its blanks do."""
     factor = np.linalg.cholesky(np.linalg.inv(precision[blanks[:, :, None], blanks[:, None, :]]))
     return np.asarray((factor / np.linalg.norm(factor, axis=2, keepdims=True)).astype(np.float32))
 
 
-def _at_level(doubt: NumberDoubt | LevelDoubt, level: Floats) -> Floats:
+def _quantiles(doubt: NumberDoubt | LevelDoubt) -> Callable[[Floats], Floats]:
+    """For a level from 0 to 1 in each cell, the value that so large a share of its plausible ones stay below."""
     if isinstance(doubt, NumberDoubt):
-        return doubt.centre + doubt.scale * doubt.spread.miss(doubt.centre, level)
+        return lambda level: doubt.centre + doubt.scale * doubt.spread.miss(doubt.centre, level)
     order = np.argsort(doubt.rank[doubt.levels], axis=1)
     running = np.take_along_axis(doubt.chances, order, axis=1).cumsum(axis=1)
-    chosen = (running[:, :-1] < level[:, None] * running[:, -1:]).sum(axis=1)
-    cells = np.arange(len(level))
-    return np.asarray(doubt.levels[cells, order[cells, chosen]].astype(float))
+    levels, cells = np.take_along_axis(doubt.levels, order, axis=1), np.arange(len(order))
+    below, whole = np.ascontiguousarray(running[:, :-1].T), running[:, -1]
+    return lambda level: levels[cells, (below < level * whole).sum(axis=0)].astype(float)

@@ -1,23 +1,26 @@
 """The ranked list and the request sheet as workbooks."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
+from math import isnan
 from pathlib import Path
 
 import numpy as np
 
+from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.awards.answers import ANSWER, ASKED, ROW
-from eduamvm_core.awards.pool import Basis
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.verify import Request, first_applicants
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg, tr
 from eduamvm_core.progress import SILENT, Progress
-from eduamvm_core.reports.awards import BASES, AwardWords, cautions, conclusion
+from eduamvm_core.reports.awards import BASES, AwardWords, cautions, conclusion, how_ranked
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
 from eduamvm_core.table import Cell
 
-Rows = Iterator[list[Cell]]
+Rows = Iterator[Iterable[Cell]]
+_ROWS_AT_ONCE = 2000
 
 
 def export_ranking(destination: Path, words: AwardWords, progress: Progress = SILENT) -> None:
@@ -38,28 +41,43 @@ def export_requests(destination: Path, words: AwardWords, applicants: int, progr
 
 
 def _ranking(words: AwardWords, progress: Progress) -> Rows:
-    rubric, ranking, pool = words.decision.rubric, words.decision.ranking, words.decision.pool
-    columns = [(measure.column, pool.columns[j]) for j, measure in rubric.measures.items()]
+    rubric, ranking = words.decision.rubric, words.decision.ranking
+    names = [measure.column.name for measure in rubric.measures.values()]
     yield [
         *([tr("Group")] if rubric.group_by is not None else []),
         *(tr("Rank"), *words.identity.headings, str(ROW), tr("Gets a place"), tr("Verdict"), tr("Chance (%)")),
         *(tr("Rests on an estimate"), tr("Score"), tr("Score from"), tr("Score to")),
-        *(text for own, _ in columns for text in (own.name, tr("{column}: source", column=own.name))),
+        *(text for name in names for text in (name, tr("{column}: source", column=name))),
     ]
+    for start in progress.over(range(0, len(ranking.order), _ROWS_AT_ONCE), msg("Saving")):
+        yield from zip(*_ranking_columns(words, ranking.order[start : start + _ROWS_AT_ONCE]), strict=True)
+
+
+def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
+    rubric, ranking, pool = words.decision.rubric, words.decision.ranking, words.decision.pool
+    each = rows.tolist()
+    if rubric.group_by is not None:
+        yield map(words.group, each)
+    yield _numbers(ranking.rank[rows])
+    yield from zip(*map(words.identity.cells, each), strict=True)
+    yield _numbers(words.table.row_numbers[rows])
+    rests_on = list(map(words.rests_on, each))
+    yield map(cache(_place), ranking.placed[rows].tolist(), map(bool, rests_on))
+    yield map(words.verdict, each)
+    yield [round(100 * chance, 1) for chance in ranking.chance[rows].tolist()]
+    yield rests_on
+    incomplete = ranking.verdict[rows] == Verdict.INCOMPLETE
+    for score in (ranking.score, ranking.low, ranking.high):
+        yield _numbers(np.where(incomplete, np.nan, score[rows].round(words.decimals + 2)))
     sources = {basis: str(word) for basis, word in BASES.items()}
-    scores = np.column_stack([ranking.score, ranking.low, ranking.high]).round(words.decimals + 2).tolist()
-    for row in progress.over(ranking.order.tolist(), msg("Saving")):
-        line: list[Cell] = [words.group(row)] if rubric.group_by is not None else []
-        line += [float(ranking.rank[row]), *words.identity.cells(row), float(words.table.row_numbers[row])]
-        rests_on = words.rests_on(row)
-        line += [_place(bool(ranking.placed[row]), bool(rests_on)), words.verdict(row)]
-        line += [round(100 * float(ranking.chance[row]), 1), rests_on]
-        line += [None] * 3 if ranking.verdict[row] == Verdict.INCOMPLETE else scores[row]
-        for own, plausible in columns:
-            value = float(plausible.best[row])
-            cell = None if np.isnan(value) else own.reading.show(value) if own.reading.levels else value
-            line += [cell, sources[Basis(plausible.basis[row])]]
-        yield line
+    for j, measure in rubric.measures.items():
+        values, reading = _numbers(pool.columns[j].best[rows]), measure.column.reading
+        yield [None if value is None else reading.show(value) for value in values] if reading.levels else values
+        yield [sources[basis] for basis in pool.columns[j].basis[rows].tolist()]
+
+
+def _numbers(values: Floats | Ints) -> list[float | None]:
+    return [None if isnan(value) else value for value in values.astype(float).tolist()]
 
 
 def _place(placed: bool, estimated: bool) -> str:
@@ -70,12 +88,14 @@ def _place(placed: bool, estimated: bool) -> str:
 
 def _about(words: AwardWords) -> Rows:
     decision = words.decision
-    method = tr(
-        "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
-        "In means a chance of 95% or more, and Out 5% or less.",
-        draws=decision.pool.draws,
-    )
-    for text in (conclusion(decision), *cautions(decision), "", *policy_lines(decision.rubric), "", method):
+    for text in (
+        conclusion(decision),
+        *cautions(decision),
+        "",
+        *policy_lines(decision.rubric),
+        "",
+        how_ranked(decision),
+    ):
         yield [text]
 
 

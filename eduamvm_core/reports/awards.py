@@ -1,12 +1,11 @@
 """A decision on awards in words and tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
+from eduamvm_core.arrays import Ints
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.identity import Identity
 from eduamvm_core.awards.pool import Basis
@@ -17,7 +16,7 @@ from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.imputation.reasons import percent
 from eduamvm_core.messages import either, figure, listing, msg, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.table import Table
 
@@ -94,24 +93,19 @@ def cautions(decision: Decision) -> list[str]:
     return said
 
 
+def how_ranked(decision: Decision) -> str:
+    return tr(
+        "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
+        "In means a chance of 95% or more, and Out 5% or less.",
+        draws=decision.pool.draws,
+    )
+
+
 def show_chance(chance: float, certain: bool) -> str:
     """Only an outcome that rests on no estimate is shown as certain, and none is rounded into another verdict."""
     if OUT_UP_TO < chance < IN_FROM:
         chance = min(max(chance, OUT_UP_TO + 0.01), IN_FROM - 0.01)
     return f"{chance:.0%}" if certain else "<1%" if chance < 0.01 else percent(chance)
-
-
-class _Lines(Sequence[Sequence[str]]):
-    """Made on demand, so that a list of 100,000 costs only what is looked at."""
-
-    def __init__(self, items: Sequence[Any], line: Callable[[Any], list[str]]) -> None:
-        self._items, self._line = items, lru_cache(256)(line)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __getitem__(self, place: Any) -> Any:
-        return self._line(self._items[place])
 
 
 class AwardWords:
@@ -123,6 +117,9 @@ class AwardWords:
         self._on_others = decision.ranking.rests_on_others
         top = float(np.abs(decision.ranking.high).max())
         self.decimals = int(np.clip(3 - np.ceil(np.log10(max(top, 1e-6))), 1, 6))
+
+    def without_draws(self) -> "AwardWords":
+        return AwardWords(self.decision.without_draws(), self.table, self.identity)
 
     def score(self, row: int) -> str:
         ranking = self.decision.ranking
@@ -209,7 +206,7 @@ class AwardWords:
         who, column = self.identity.label(request.row), self._columns[request.column].name
         return [who, column, self.now(request), self.what_it_decides(request, brief=True), self.chance(request.row)]
 
-    def ranking_table(self, rows: Sequence[int], title: str = "") -> ResultTable:
+    def ranking_table(self, rows: Ints, title: str = "") -> ResultTable:
         place, chance, score, rests = tr("Place"), tr("Chance"), tr("Score"), tr("Rests on")
         explanations = {
             place: tr("Whether the applicant gets a place if the list is taken as it stands."),
@@ -218,13 +215,13 @@ class AwardWords:
             rests: tr("The estimates that the outcome depends on. Empty where known values decide it."),
         }
         headings = [tr("Rank"), tr("Applicant"), place, tr("Verdict"), chance, score, rests]
-        return ResultTable(title, headings, _Lines(rows, self._ranking_line), 7, "", explanations)
+        return ResultTable(title, headings, Lines(rows, self._ranking_line), 7, "", explanations)
 
     def request_table(self, requests: Sequence[Request]) -> ResultTable:
         decides = tr("What it decides")
         explanations = {decides: tr("“Likely” means more likely than not: other blanks can still move the cut-off.")}
         headings = [tr("Applicant"), tr("Column"), tr("For now"), decides, tr("Chance")]
-        lines = _Lines(requests, self._request_line)
+        lines = Lines(requests, self._request_line)
         return ResultTable(tr("To verify, most useful first"), headings, lines, 4, "", explanations)
 
     def _what_if_line(self, case: WhatIf, row: int) -> list[str]:
@@ -237,9 +234,9 @@ class AwardWords:
         move = moves.get((bool(before.placed[row]), bool(after.placed[row])), "")
         return [self.identity.label(row), outcome(before), outcome(after), move]
 
-    def what_if_table(self, case: WhatIf, rows: Sequence[int]) -> ResultTable:
+    def what_if_table(self, case: WhatIf, rows: Ints) -> ResultTable:
         headings = [tr("Applicant"), tr("Now"), tr("In that case"), tr("On the list")]
-        lines = _Lines(rows, lambda row: self._what_if_line(case, row))
+        lines = Lines(rows, lambda row: self._what_if_line(case, row))
         return ResultTable(self.what_if_conclusion(case), headings, lines, 4)
 
     def what_if_conclusion(self, case: WhatIf) -> str:

@@ -1,6 +1,6 @@
 """A diagnosis in words and tables."""
 
-from eduamvm_core.diagnostics.diagnosis import Diagnosis
+from eduamvm_core.diagnostics.diagnosis import MOST_TESTED, Diagnosis
 from eduamvm_core.diagnostics.distributions import Comparison, Distribution
 from eduamvm_core.diagnostics.little import LittlesTest
 from eduamvm_core.diagnostics.predictors import CLEAR
@@ -40,6 +40,10 @@ def explanation(diagnosis: Diagnosis) -> str:
         if diagnosis.links:
             parts += [tr("Leaving out incomplete applicants would hit some groups harder than others.")]
         parts += [tr("No test can tell whether a value is blank because of what it is, such as a high income.")]
+        if diagnosis.rows > MOST_TESTED:
+            parts += [
+                tr("The tests used a sample of {rows:,} of the {all:,} rows.", rows=MOST_TESTED, all=diagnosis.rows)
+            ]
     if diagnosis.not_applicable:
         parts.append(
             plural(
@@ -104,6 +108,8 @@ def little_table(diagnosis: Diagnosis) -> ResultTable:
         counts = map(figure, (test.rows, test.columns, test.patterns))
         rows = [[*counts, figure(test.statistic, ",.1f"), figure(test.freedom), _p(test.p)]]
     caption = tr("Run on columns of numbers, by rank, so that one extreme value cannot decide it.")
+    if isinstance(test, LittlesTest) and test.sampled:
+        caption += " " + tr("A sample of {rows:,} of the {all:,} rows was used.", rows=test.rows, all=diagnosis.rows)
     headings = [tr("Rows"), tr("Columns"), tr("Patterns"), *explained]
     return ResultTable(tr("Little’s test"), headings, rows, 0, caption, explained)
 

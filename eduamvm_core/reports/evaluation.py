@@ -51,6 +51,8 @@ def how_measured(evaluation: Evaluation) -> str:
         parts.append(
             tr("A sample of {rows:,} of the {all:,} rows was used.", rows=evaluation.rows, all=evaluation.all_rows)
         )
+    if len(evaluation.columns) == design.most_columns:
+        parts.append(tr("The {count:,} columns with most blanks were measured.", count=design.most_columns))
     if design.masking is Masking.DEPENDENT:
         parts.append(tr("Which cells were hidden depended on another column."))
     return " ".join(parts)

@@ -42,6 +42,8 @@ def fairness_table(decision: Decision, fairness: Fairness) -> ResultTable:
         for group in fairness.groups
     ]
     notes = [tr("+ means estimated too high, − too low, and * more than chance would explain.")] if tried else []
+    if tried and fairness.sample:
+        notes.append(tr("Errors were measured on a sample of up to {cells:,} cells a column.", cells=fairness.sample))
     if fairness.suppressed:
         hidden = plural(
             "{count:,} group of fewer than {least} is not shown by itself.",

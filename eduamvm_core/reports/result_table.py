@@ -1,7 +1,24 @@
 """A small table of results, already in words, that the window and the command line both show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from eduamvm_core.arrays import Ints
+
+
+class Lines(Sequence[Sequence[str]]):
+    """Made on demand, so that a long list costs only what is looked at."""
+
+    def __init__(self, items: Sequence[Any] | Ints, line: Callable[[Any], list[str]]) -> None:
+        self._count, self._line = len(items), lru_cache(256)(lambda place: line(items[place]))
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._line(place)
 
 
 @dataclass(frozen=True)

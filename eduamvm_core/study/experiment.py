@@ -49,8 +49,8 @@ def run_study(
         for subject, checkpoint in zip(subjects, checkpoints, strict=True):
             arms.append(_Arm(subject, None, settings, design, checkpoint))
             if design.selects_among(len(subject.features.columns)):
-                progress.report(0, msg("Choosing the four best features"))
-                arms.append(_Arm(subject, best_features(subject, settings.seed), settings, design, checkpoint))
+                selected = best_features(subject, settings.seed, progress)
+                arms.append(_Arm(subject, selected, settings, design, checkpoint))
         ends = np.cumsum([0, *[arm.seconds for arm in arms] * design.seeds])
         for done, (seed, a) in enumerate(np.ndindex(design.seeds, len(arms))):
             arms[a].run(seed, progress.part(*(ends[done : done + 2] / ends[-1]).tolist()))

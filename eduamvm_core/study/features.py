@@ -1,9 +1,12 @@
 """Boruta's four best features (Kursa and Rudnicki, 2010). As in the paper, they are chosen once, before any split."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 
+from eduamvm_core.messages import msg
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.study.design import SELECTED
 from eduamvm_core.study.subject import Subject
 
@@ -12,13 +15,19 @@ _DEPTH = 6
 _ROUNDS = 20
 
 
-def best_features(subject: Subject, seed: int) -> list[int]:
+def best_features(subject: Subject, seed: int, progress: Progress = SILENT) -> list[int]:
     """Positions in `subject.features`, best first."""
     from boruta import BorutaPy
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-    kind = RandomForestClassifier if subject.scope.categorical else RandomForestRegressor
-    boruta = BorutaPy(kind(max_depth=_DEPTH, max_features="sqrt"), _TREES, max_iter=_ROUNDS, random_state=seed)
+    kind: Any = RandomForestClassifier if subject.scope.categorical else RandomForestRegressor
+
+    class Forest(kind):  # type: ignore[misc]
+        def fit(self, *data: object) -> object:
+            progress.report(0, msg("Choosing the four best features"))  # Boruta has no way to be stopped
+            return super().fit(*data)
+
+    boruta = BorutaPy(Forest(max_depth=_DEPTH, max_features="sqrt"), _TREES, max_iter=_ROUNDS, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of the features that it has rejected
         boruta.fit(np.column_stack([column.values for column in subject.features.columns]), subject.target)
     # Every confirmed feature has rank 1, so their importance over the rounds decides among them.

@@ -1,5 +1,6 @@
 """The part of a table that can be studied. The baseline needs undamaged data, so it is a block without gaps."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +10,12 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.imputation.encoding import Encoding, canonical_rows
 from eduamvm_core.messages import listing, msg
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.study.design import MOST_ROWS
 
 FEWEST_ROWS = 30
 MOST_CLASSES = 10
+CHOOSING = msg("Choosing the rows to study")
 
 
 @dataclass(frozen=True)
@@ -38,38 +41,50 @@ class Subject:
 
 
 def possible_targets(profile: Profile) -> list[str]:
-    return [c.name for c in (profile.columns[j] for j in profile.usable) if _varies(c) and not _too_many_classes(c)]
+    columns = (profile.columns[j] for j in profile.usable)
+    return [c.name for c in columns if _varies(c.values) and not _too_many_classes(c)]
 
 
-def subject_of(profile: Profile, target: str, most_rows: int = MOST_ROWS, table: str = "") -> Subject:
+def subject_of(
+    profile: Profile, target: str, most_rows: int = MOST_ROWS, table: str = "", progress: Progress = SILENT
+) -> Subject:
+    return next(subjects_of(profile, target, [most_rows], table, progress))
+
+
+def subjects_of(
+    profile: Profile, target: str, row_limits: Iterable[int], table: str, progress: Progress
+) -> Iterator[Subject]:
     t = _find_target(profile, target)
     goal = profile.columns[t]
-    labelled = profile.of_rows(np.flatnonzero(~np.isnan(goal.values)))
-    candidates = [j for j in profile.usable if j != t and _varies(labelled.columns[j])]
+    labelled = np.flatnonzero(~np.isnan(goal.values))
+    others = progress.over([j for j in profile.usable if j != t], CHOOSING)
+    candidates = [j for j in others if _varies(profile.columns[j].values[labelled])]
     if not candidates:
         raise UserError(msg("There is no other usable column from which to predict “{target}”.", target=goal.name))
-    gaps = np.isnan([labelled.columns[j].values for j in candidates])
-    kept, complete = _complete_block(gaps, labelled.columns[t].values)
+    gaps = np.array([np.isnan(profile.columns[j].values)[labelled] for j in candidates])
+    kept, complete = _complete_block(gaps, goal.values[labelled])
     if len(complete) < FEWEST_ROWS:
         few = msg("The study needs {least} rows without gaps, and has {rows}.", least=FEWEST_ROWS, rows=len(complete))
         raise UserError(few)
+    too_gappy = tuple(profile.columns[j].name for k, j in enumerate(candidates) if k not in kept)
+    rest = [column.name for column in profile.columns if column is not goal and column.name not in too_gappy]
 
     # In the engine's own order of rows and columns, so that sorting the file changes nothing.
-    block = Profile(tuple(replace(labelled.columns[j], gate=None) for j in (t, *(candidates[k] for k in kept))))
-    block = block.of_rows(complete)
-    block = block.of_rows(canonical_rows(block)[:most_rows])
-    features = [block.columns[j] for j in Encoding(block).columns if j and _varies(block.columns[j])]
-    if not features or not _varies(block.columns[0]):
-        raise UserError(msg("The rows without gaps are too much alike to predict “{target}” from.", target=goal.name))
-
-    used = {column.name for column in features}
-    too_gappy = tuple(profile.columns[j].name for k, j in enumerate(candidates) if k not in kept)
-    others = [column.name for column in profile.columns if column is not goal and column.name not in too_gappy]
-    distinct, classes = np.unique(block.columns[0].values, return_inverse=True)
-    categorical = goal.kind.has_levels or len(distinct) == 2
-    names = tuple(name for name in others if name in used), too_gappy, tuple(n for n in others if n not in used)
-    scope = Scope(table, goal.name, categorical, *names, len(profile), len(complete), len(block))
-    return Subject(scope, Profile(tuple(features)), classes.astype(float) if categorical else block.columns[0].values)
+    whole = Profile(tuple(replace(profile.columns[j], gate=None) for j in (t, *(candidates[k] for k in kept))))
+    whole = whole.of_rows(labelled[complete])
+    order = canonical_rows(whole)
+    for most_rows in row_limits:
+        block = whole.of_rows(order[:most_rows])
+        features = [block.columns[j] for j in Encoding(block).columns if j and _varies(block.columns[j].values)]
+        truth, used = block.columns[0].values, {column.name for column in features}
+        if not features or not _varies(truth):
+            alike = msg("The rows without gaps are too much alike to predict “{target}” from.", target=goal.name)
+            raise UserError(alike)
+        distinct, classes = np.unique(truth, return_inverse=True)
+        categorical = goal.kind.has_levels or len(distinct) == 2
+        names = tuple(name for name in rest if name in used), too_gappy, tuple(n for n in rest if n not in used)
+        scope = Scope(table, goal.name, categorical, *names, len(profile), len(complete), len(block))
+        yield Subject(scope, Profile(tuple(features)), classes.astype(float) if categorical else truth)
 
 
 def _find_target(profile: Profile, name: str) -> int:
@@ -81,7 +96,7 @@ def _find_target(profile: Profile, name: str) -> int:
     column = profile.columns[t]
     if column.set_aside:
         raise UserError(msg("“{name}” cannot be the target. {why}", name=column.name, why=column.set_aside))
-    if not _varies(column):
+    if not _varies(column.values):
         raise UserError(msg("“{name}” is the same for everyone, so there is nothing to predict.", name=column.name))
     if _too_many_classes(column):
         raise UserError(
@@ -102,9 +117,9 @@ def _complete_block(gaps: Bools, target: Floats) -> tuple[list[int], Ints]:
     return sorted(order[: last + 1].tolist()), np.flatnonzero(complete[last])
 
 
-def _varies(column: ColumnProfile) -> bool:
-    known = column.values[~np.isnan(column.values)]
-    return bool(len(known) and known.min() < known.max())
+def _varies(values: Floats) -> bool:
+    """The first rows nearly always tell, which spares the window a look at them all."""
+    return any(np.fmin.reduce(some) < np.fmax.reduce(some) for some in (values[:1000], values))
 
 
 def _too_many_classes(column: ColumnProfile) -> bool:

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.study.design import LEVELS, SELECTED, Design
-from eduamvm_core.study.subject import Subject, subject_of
+from eduamvm_core.study.subject import Subject, subjects_of
 
 QUICK = Design(seeds=2, feature_selection=False)
 _QUICK_ROWS = (1000, 700, 500, 350, 250, 150)
@@ -25,10 +26,9 @@ _SECONDS_OF_OTHERS = (0.001, 0.002, 0.004, 0.002, 0.002)
 _SECONDS_TO_START = 4.0
 
 
-def quick_subject(profile: Profile, target: str, table: str = "") -> Subject:
+def quick_subject(profile: Profile, target: str, table: str = "", progress: Progress = SILENT) -> Subject:
     """A wide table, or a target of many classes, gets fewer rows."""
-    for rows in _QUICK_ROWS:
-        subject = subject_of(profile, target, rows, table)
+    for subject in subjects_of(profile, target, _QUICK_ROWS, table, progress):
         if estimated_seconds(subject, QUICK) <= _QUICK_SECONDS:
             break
     return subject

@@ -15,7 +15,7 @@ from eduamvm_core.study.aggregation import deciding_context, recommend
 from eduamvm_core.study.design import Design
 from eduamvm_core.study.experiment import check, run_study
 from eduamvm_core.study.result import Study
-from eduamvm_core.study.subject import Subject, possible_targets, subject_of
+from eduamvm_core.study.subject import CHOOSING, Subject, possible_targets, subject_of
 from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
 from eduamvm_core.study.trial import filling_with
 from eduamvm_gui.document import Document
@@ -24,7 +24,7 @@ from eduamvm_gui.widgets.basic import Choice, OneLine, button, frame, row, scrol
 from eduamvm_gui.widgets.chart import Chart
 from eduamvm_gui.widgets.figures import TableBrowser
 
-_SLOT = "study"
+_SLOT, _PREPARING = "study", "study rows"
 FULL = Design()
 _ENOUGH_TO_JUDGE = 0.05  # the share of the work from which its own pace is a better guide than the estimate
 
@@ -66,7 +66,7 @@ class StudyTab(QWidget):
         document.jobs.changed.connect(self._show_time)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._subject:
+        if not self._subject and not self._document.jobs.is_running(_PREPARING):
             self._prepare()
 
     def _lay_out(self) -> None:
@@ -89,24 +89,31 @@ class StudyTab(QWidget):
         opened = self._document.opened
         if opened and (about := (opened, self._document.settings.seed)) != self._about:
             self._about, self._subject, self.study = about, None, None
-            self._document.jobs.cancel(_SLOT)
+            for slot in (_SLOT, _PREPARING):
+                self._document.jobs.cancel(slot)
             self.target.offer([(None, tr("Choose…")), *((name, name) for name in possible_targets(opened.profile))])
-            if self.isVisible():  # otherwise it can wait, since it takes a moment on a large table
+            if self.isVisible():  # otherwise it can wait
                 self._prepare()
         self._refresh()
 
     def _prepare(self) -> None:
         self._subject, self._trouble, self._stopped = None, None, False
+        jobs = self._document.jobs
+        jobs.cancel(_PREPARING)
         if (opened := self._document.opened) and self.target.value is not None:
-            choose = quick_subject if self.effort.value is QUICK else subject_of
-            try:
-                subject = choose(opened.profile, self.target.value)
-                check([subject], self.effort.value)
-                self._subject = subject
-            except UserError as error:
-                self._trouble = error.message
+            work = quick_subject if self.effort.value is QUICK else subject_of
+            arguments = opened.profile, self.target.value
+            jobs.start(_PREPARING, CHOOSING, work, *arguments, done=self._take, failed=self._explain, quiet=True)
         elif self.target.count() == 1:
             self._trouble = msg("This table has no column that a model could predict.")
+        self._refresh()
+
+    def _take(self, subject: Subject) -> None:
+        try:
+            check([subject], self.effort.value)
+            self._subject = subject
+        except UserError as error:
+            self._trouble = error.message
         self._refresh()
 
     def _design(self, subject: Subject) -> Design:
@@ -193,7 +200,7 @@ class StudyTab(QWidget):
 
     def _show_time(self) -> None:
         if not self._subject:
-            self.estimate.setText("")
+            self.estimate.setText(str(CHOOSING) if self._document.jobs.is_running(_PREPARING) else "")
             return
         whole = estimated_seconds(self._subject, self._design(self._subject))
         if job := self._document.jobs.job(_SLOT):

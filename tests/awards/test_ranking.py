@@ -76,12 +76,13 @@ def test_each_draw_is_awarded_as_a_plain_sort_would(gappy, places, weight, least
     policy = replace(EVERYTHING, places=places, criteria=criteria, conditions=conditions, group_by=group_by)
     pool = gappy.decision.pool
     few = type(pool)(
-        {j: type(c)(c.basis, c.best, c.rows, c.drawn[:, :4]) for j, c in pool.columns.items()}, 4, pool.twin
+        {j: type(c)(c.basis, c.best, c.rows, c.steps[:, :4], c.decimals) for j, c in pool.columns.items()}, 4, pool.twin
     )
     contest, everyone = Contest(few, Rubric(gappy.opened.profile, policy)), np.arange(len(pool.twin))
+    scores, _ = contest.scores(everyone)
     for draw in range(4):
         gpa, test, faculty = (few.columns[gappy.column(n)].at(everyone, draw) for n in ("GPA", "Test", "Faculty"))
-        ranked = sorted(everyone[gpa >= least], key=lambda i: (-contest.scores[i, draw], -test[i], i))
+        ranked = sorted(everyone[gpa >= least], key=lambda i: (-scores[i, draw], -test[i], i))
         lists = [[i for i in ranked if faculty[i] == g] for g in range(3)] if grouped else [ranked]
         assert set(np.flatnonzero(contest.wins[:, draw])) == {i for own in lists for i in own[:places]}
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QDialogButtonBox, QLabel, QToolButton
 from eduamvm_core.messages import Message
 from eduamvm_core.policy import Band, Condition, Criterion, Policy
 from eduamvm_gui.dialogs.form import FormDialog
-from eduamvm_gui.tabs.awards import session
 from eduamvm_gui.tabs.awards.fields import WeightBox
 from tests.awards.applicants import NEED_AND_MERIT, made_up, write_rows
 
@@ -82,7 +81,6 @@ def test_a_policy_is_set_in_the_form_and_a_weight_reranks_without_drawing_again(
     assert tab.headline.text().startswith(f"{first.ranking.settled} of 20 places are settled")
 
     awards.type(awards.shown(WeightBox)[0], "5", Qt.Key.Key_Return)
-    assert not tab.session.working
     assert (awards.decision.pool, awards.document.fills) == (first.pool, fills)
     assert (awards.decision.ranking.order != first.ranking.order).any()
     awards.document.undo.undo()
@@ -159,8 +157,7 @@ def test_a_request_sheet_is_merged_with_its_mismatches_shown_and_the_list_is_exp
     }
 
 
-def test_a_large_table_is_ranked_and_checked_in_the_background(awards, monkeypatch):
-    monkeypatch.setattr(session, "_AT_ONCE", 0)
+def test_a_ranking_is_listed_and_checked(awards):
     tab = awards.tab
     awards.rank()
     assert tab.ranking.model().rowCount() == 120

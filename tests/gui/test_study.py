@@ -34,6 +34,7 @@ def tab(user, tmp_path):
 
 def choose_last(user, choice):
     user.qtbot.keyClick(choice, Qt.Key.Key_End)
+    user.until(lambda: not user.window.jobs.is_running("study rows"))
 
 
 def test_choosing_a_target_says_what_will_be_used_and_how_long_it_takes(user, tab):

@@ -8,7 +8,7 @@ from eduamvm_core.awards.contest import Contest
 from eduamvm_core.awards.identity import Identity
 from eduamvm_core.awards.pool import Basis
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.tipping import tippings
+from eduamvm_core.awards.tipping import tippings, usual_bar
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.imputation.reasons import Reasons, Status, describe_chances
 from eduamvm_core.messages import Message, msg, plural, tr
@@ -32,7 +32,7 @@ class ApplicantSheet:
     """`row` is the table's, from 0."""
 
     def __init__(self, subject: Subject, row: int, progress: Progress) -> None:
-        self._subject, self._row, self._awards = subject, row, subject.awards(progress)
+        self._subject, self._row, self._awards = subject, row, subject.awards(progress.part(0, 0.9))
         self._reasons = Reasons(subject.profile, subject.fills)
         identity = Identity(subject.table, subject.profile)
         self.who, self._named = short(identity.label(row), 120), any(identity.cells(row))
@@ -40,7 +40,9 @@ class ApplicantSheet:
         # What bears on the award comes first, so that it is the last to be cut.
         columns = sorted(range(len(subject.table.columns)), key=lambda j: j not in deciding)
         self._cells = {j: line for j in columns if (line := self._cell(j))}
-        self._changes = list(self._what_would_change(self._awards)) if isinstance(self._awards, AwardWords) else []
+        self._changes: list[str] = []
+        if isinstance(self._awards, AwardWords):
+            self._changes += self._what_would_change(self._awards, progress.part(0.9, 1))
 
     def blocks(self, lines: int, letters: int) -> list[Block]:
         """With no list longer than `lines`, and no text longer than `letters`."""
@@ -127,7 +129,7 @@ class ApplicantSheet:
         policy = ". ".join(line.rstrip(".") for line in policy_lines(rubric))
         yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
 
-    def _what_would_change(self, words: AwardWords) -> Iterator[str]:
+    def _what_would_change(self, words: AwardWords, progress: Progress) -> Iterator[str]:
         decision, row = words.decision, self._row
         if decision.ranking.ineligible[row]:
             failed = [
@@ -139,7 +141,7 @@ class ApplicantSheet:
             yield tr("No estimate would: a condition of the policy is not met.")
             yield from (tr("Only a correction to {column} could meet it.", column=name) for name in failed)
             return
-        requests = list(_requests(words, row))
+        requests = list(_requests(words, row, progress))
         for request in requests:
             name = short(decision.rubric.profile.columns[request.column].name, _NAME)
             yield f"{name}: {words.what_it_decides(request, brief=True)}."
@@ -162,16 +164,16 @@ def _standing(words: AwardWords, row: int) -> Message:
     return msg("As the list stands, this applicant does not get a place. Estimates play a part in that.")
 
 
-def _requests(words: AwardWords, row: int) -> Iterator[Request]:
+def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Request]:
     """Every open cell. The list to verify has only those worth asking for, but an appeal asks about the others too."""
     decision = words.decision
-    listed = {request.column: request for request in decision.requests if request.row == row}
+    listed = {request.column: request for request in decision.requests[np.flatnonzero(decision.requests.rows == row)]}
     yield from listed.values()
     if others := [j for j, cells in decision.open_cells.items() if cells[row] and j not in listed]:
-        contest = Contest(decision.pool, decision.rubric)
+        contest = Contest(decision.pool, decision.rubric, progress)
         for j in others:
             tipping = None
-            if j != decision.rubric.group_by:
-                needed = contest.needed(j, np.flatnonzero(contest.parts[j].rows == row))
-                [tipping] = tippings(decision.rubric.measures[j], needed)
+            if j in decision.rubric.measures and j != decision.rubric.group_by:
+                _, needed = contest.offered_and_needed(j, np.array([row]))
+                tipping = tippings(decision.rubric.measures[j], *usual_bar(needed))[0]
             yield Request(row, j, Basis(decision.pool.columns[j].basis[row]), 0, tipping)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.charts.awards import cut_off_chart
+from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.charts.diagnostics import distributions_chart, map_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
 from eduamvm_core.messages import Message, figure, msg, tr
@@ -17,7 +17,7 @@ from eduamvm_core.reports import awards, diagnostics
 from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.pdf.accuracy import accuracy
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
-from eduamvm_core.reports.pdf.record import at_most, identification, record
+from eduamvm_core.reports.pdf.record import MOST_LINES, at_most, identification, record
 from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.reports.result_table import ResultTable
@@ -28,6 +28,7 @@ from eduamvm_core.terms import title
 TITLE = msg("Report on missing data")
 _PANELS = 6  # of known against filled values, in one picture
 _MOST_PANELS, _MOST_REQUESTS = 36, 20
+_MOST_LISTED = 3000  # in all groups together
 
 
 def committee_report(subject: Subject, progress: Progress) -> list[Block]:
@@ -128,17 +129,20 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
     yield Text(awards.conclusion(decision), Role.LEAD)
     yield from awards.cautions(decision)
     yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rubric))
-    yield tr(
-        "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
-        "In means a chance of 95% or more, and Out 5% or less.",
-        draws=decision.pool.draws,
-    )
+    yield awards.how_ranked(decision)
     if ranking.places:
-        yield cut_off_chart(decision, decision.most_open_group)
+        yield cut_off_chart(around_cut_off(decision, decision.most_open_group))
     listed = ranking.placed | np.isin(ranking.verdict, (Verdict.DEPENDS, Verdict.INCOMPLETE))
-    for group, name in enumerate(decision.rubric.groups):
-        if rows := ranking.order[(listed & (ranking.group == group))[ranking.order]].tolist():
+    lists = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rubric.groups)))]
+    longest = _longest_list([len(rows) for rows in lists])
+    for name, rows in zip(decision.rubric.groups, lists, strict=True):
+        if len(rows):
             heading = tr("Who gets a place, or still may")
-            yield at_most(words.ranking_table(rows, f"{heading}: {name}" if name else heading))
+            yield at_most(words.ranking_table(rows, f"{heading}: {name}" if name else heading), longest)
     if decision.requests:
         yield at_most(words.request_table(decision.requests), _MOST_REQUESTS)
+
+
+def _longest_list(lengths: list[int]) -> int:
+    """Where to cut the groups' lists, so that the report does not grow with the table."""
+    return next((most for most in range(MOST_LINES, 1, -1) if np.minimum(lengths, most).sum() <= _MOST_LISTED), 1)

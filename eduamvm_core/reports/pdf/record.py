@@ -10,19 +10,20 @@ import msgspec
 import numpy as np
 
 from eduamvm_core import __version__
+from eduamvm_core.arrays import Ints
 from eduamvm_core.awards.identity import Identity
 from eduamvm_core.messages import sentences, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.subject import Event, Subject
-from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_core.reports.shortening import short
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.table import Mark
 
-_MOST_LINES, _DETAILS_A_LINE = 1000, 4
+MOST_LINES, _DETAILS_A_LINE = 1000, 4
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "sklearn", "pandas": "pandas"}
 
 
@@ -66,7 +67,7 @@ def record(subject: Subject) -> Iterator[Block]:
         yield Text(tr("Settings that differ from the usual: {settings}", settings=written), Role.NOTE)
 
 
-def at_most(table: ResultTable, lines: int = _MOST_LINES) -> ResultTable:
+def at_most(table: ResultTable, lines: int = MOST_LINES) -> ResultTable:
     """A table that is cut says so."""
     if len(table.rows) <= lines:
         return table
@@ -77,13 +78,13 @@ def at_most(table: ResultTable, lines: int = _MOST_LINES) -> ResultTable:
 def _verified(subject: Subject) -> ResultTable:
     table, identity = subject.table, Identity(subject.table, subject.profile)
     marked = np.column_stack([column.marks & Mark.VERIFIED.value for column in table.columns])
-    lines = [
-        [
-            *(str(table.row_numbers[row]), identity.label(row), table.columns[j].name),
-            *(display(each.columns[j].cell(row)) or NONE for each in (subject.as_read, table)),
-        ]
-        for row, j in np.argwhere(marked).tolist()
-    ]
+
+    def line(cell: Ints) -> list[str]:
+        row, j = cell.tolist()
+        values = [display(each.columns[j].cell(row)) or NONE for each in (subject.as_read, table)]
+        return [str(table.row_numbers[row]), identity.label(row), table.columns[j].name, *values]
+
+    lines = Lines(np.argwhere(marked), line)
     return ResultTable("", [tr("Row"), tr("Applicant"), tr("Column"), tr("In the file"), tr("True value")], lines, 3)
 
 

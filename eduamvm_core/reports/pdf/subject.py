@@ -48,5 +48,5 @@ class Subject:
             rubric = Rubric(self.profile, policy)
         except UserError as error:
             return msg("The award policy cannot be applied. {why}", why=error.message)
-        pool = draw_pool(self.source, self.table, self.profile, self.fills, policy.columns, seed, progress)
-        return AwardWords(decide(pool, rubric), self.table, Identity(self.table, self.profile))
+        pool = draw_pool(self.source, self.table, self.profile, self.fills, policy.columns, seed, progress.part(0, 0.7))
+        return AwardWords(decide(pool, rubric, progress.part(0.7, 1)), self.table, Identity(self.table, self.profile))

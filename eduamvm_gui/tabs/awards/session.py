@@ -23,7 +23,6 @@ from eduamvm_core.use_cases import Opened
 from eduamvm_gui.document import Document
 
 _SLOT = "awards"
-_AT_ONCE = 4000  # applicants whom the window can rank itself without a pause that shows
 
 
 class Session(QObject):
@@ -74,16 +73,6 @@ class Session(QObject):
         self._news = cells, news  # told after the step, which clears the banner, and only if it is not cancelled
         document.revise(step, settings, {**document.verified, **cells})
 
-    def compute(self, slot: str, work: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
-        """Ranking a small table takes less time than handing it to a worker."""
-        document = self.document
-        if document.opened and len(document.opened.table) <= _AT_ONCE:
-            done(work(*arguments))
-        elif slot == _SLOT:
-            self._run(msg("Ranking"), work, *arguments, done=done)
-        else:
-            document.jobs.start(slot, msg("Ranking"), work, *arguments, done=done)
-
     def save(self, slot: str, export: Callable[..., None], path: Path, *more: object, news: Message) -> None:
         document = self.document
         assert document.opened
@@ -93,9 +82,8 @@ class Session(QObject):
             document.failed.emit(error.message)
             return
         if self.words:
-            document.jobs.start(
-                slot, msg("Saving"), export, path, self.words, *more, done=lambda _: document.said.emit(news)
-            )
+            arguments = path, self.words.without_draws(), *more
+            document.jobs.start(slot, msg("Saving"), export, *arguments, done=lambda _: document.said.emit(news))
 
     def _start(self, opened: Opened, policy: Policy) -> None:
         fills, seed = self.document.fills, self.document.settings.seed
@@ -107,11 +95,12 @@ class Session(QObject):
 
         def rank(pool: Pool) -> None:
             self._pool = subject, pool
-            self.compute(_SLOT, decide, pool, rubric, done=partial(self._show, opened, pool, rubric))
+            self._run(msg("Ranking"), decide, pool, rubric, done=partial(self._show, opened, pool, rubric))
 
         if self._pool and self._pool[0] == subject:
             rank(self._pool[1])
         else:
+            self._pool = None
             arguments = opened.source, opened.table, opened.profile, fills, policy.columns, seed
             self._run(msg("Drawing plausible values"), draw_pool, *arguments, done=rank)
 
@@ -119,7 +108,9 @@ class Session(QObject):
         self.document.jobs.start(_SLOT, doing, work, *arguments, done=done, failed=self._fail, cancelled=self._stop)
 
     def _show(self, opened: Opened, pool: Pool, rubric: Rubric, decision: Decision) -> None:
-        shared = replace(decision, pool=pool, rubric=rubric)  # a worker sends back copies
+        shared = replace(
+            decision, pool=pool, rubric=rubric
+        )  # the very same, by which others tell that they are unchanged
         self.words = AwardWords(shared, opened.table, Identity(opened.table, opened.profile))
         self.changed.emit()
         if self._news and not self.document.busy:

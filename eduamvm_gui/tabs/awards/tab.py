@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from eduamvm_core.charts.awards import cut_off_chart
+from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.messages import msg, tr
 from eduamvm_core.reports.award_sheets import export_ranking
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
@@ -113,10 +113,8 @@ class AwardsTab(QWidget):
     def _show_group(self) -> None:
         words, group = self.session.words, self.group.value
         assert words
-        ranking = words.decision.ranking
-        rows = ranking.order[ranking.group[ranking.order] == group].tolist()
-        self.ranking.show_table(words.ranking_table(rows, tr("Ranking")))
-        self.chart.show_chart(partial(cut_off_chart, words.decision, group))
+        self.ranking.show_table(words.ranking_table(words.decision.ranking.of_group(group), tr("Ranking")))
+        self.chart.show_chart(partial(cut_off_chart, around_cut_off(words.decision, group)))
 
     def _export(self) -> None:
         if path := files.choose_destination(self, tr("Export the list"), tr("ranked list"), (".xlsx",)):

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from eduamvm_core.awards.answers import Answers, read_answers
@@ -20,6 +21,8 @@ from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import OneLine, button, row, stack, text, tip, with_role
 from eduamvm_gui.widgets.figures import LEFT, RIGHT
+
+_MOST_MISMATCHES = 1000
 
 
 class VerifyPage(QWidget):
@@ -60,13 +63,13 @@ class VerifyPage(QWidget):
         # A half-typed answer must stay with its applicant when the list changes under it.
         typing = self._chosen if self.answer.text() else None
         self._words, requests = words, words.decision.requests
-        same = (i for i, r in enumerate(requests) if typing and (r.row, r.column) == (typing.row, typing.column))
-        place = next(same, None)
+        same = np.flatnonzero((requests.rows == typing.row) & (requests.columns == typing.column)) if typing else ()
+        place = next(map(int, same), None)
         if place is None:
             self.answer.clear()
         self.view.show_table(words.request_table(requests))
         self.view.setCurrentIndex(self.view.model().index(place or 0, 0))
-        self.count.setRange(1, max(len({request.row for request in requests}), 1))
+        self.count.setRange(1, max(requests.applicants, 1))
         self.count.setValue(words.decision.worth_asking)
         for part in (self.answer, self.enter, self._ask, self.count):
             part.setVisible(bool(requests))
@@ -140,12 +143,14 @@ class MismatchDialog(FormDialog):
     def __init__(self, parent: QWidget, answers: Answers) -> None:
         super().__init__(parent, tr("Merge answers"))
         self._answers, self.lines = answers, QPlainTextEdit(readOnly=True)
-        self.lines.setPlainText("\n".join(map(str, answers.mismatches)))
+        shown, count = answers.mismatches[:_MOST_MISMATCHES], len(answers.mismatches)
+        more = [plural("And {count:,} more.", "And {count:,} more.", count - len(shown))] if count > len(shown) else []
+        self.lines.setPlainText("\n".join(map(str, [*shown, *more])))
         self.lines.setMinimumWidth(560)
         left_out = plural(
             "{count:,} line does not fit the table, and is left out.",
             "{count:,} lines do not fit the table, and are left out.",
-            len(answers.mismatches),
+            count,
         )
         self.form.addRow(text(left_out, "strong"))
         self.form.addRow(self.lines)
