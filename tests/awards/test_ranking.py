@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from eduamvm_core.awards import pacing
 from eduamvm_core.awards.contest import Contest
 from eduamvm_core.awards.decision import decide
 from eduamvm_core.awards.ranking import Verdict
@@ -151,3 +152,21 @@ def test_those_with_blanks_get_about_the_places_that_they_earn(tmp_path):
         blanks = done.ranking.open_cells > 0
         earned, stated = earned + truth.ranking.placed[blanks].sum(), stated + done.ranking.chance[blanks].sum()
     assert stated == pytest.approx(earned, rel=0.15)
+
+
+def test_a_tie_won_on_an_estimate_is_not_called_known(tmp_path):
+    rows = made_up(blanks=0)
+    ablest = max((i for i, row in enumerate(rows) if row["Housing"] == "Rented"), key=lambda i: rows[i]["GPA"])
+    owner = next(i for i, row in enumerate(rows) if row["Housing"] == "Owned")
+    rows[ablest]["GPA"] = rows[owner]["GPA"] = ""
+    policy = Policy(45, (Criterion("Housing", points={"Rented": 1, "Owned": 0}),), tie_breaks=(TieBreak("GPA"),))
+    words = award(write_rows(tmp_path / "a.csv", rows), policy).words
+    assert (words.rests_on(ablest), words.rests_on(owner)) == ("GPA (estimated)", "")
+    assert words.chance(ablest) != "100%"
+
+
+def test_working_in_small_pieces_changes_nothing(gappy, monkeypatch):
+    monkeypatch.setattr(pacing, "_CELLS", 3000)
+    again = decide(gappy.decision.pool, gappy.decision.rubric)
+    np.testing.assert_equal(vars(again.ranking), vars(gappy.ranking))
+    assert list(again.requests) == list(gappy.decision.requests)

@@ -125,3 +125,11 @@ def test_a_heading_stays_text_in_charts_and_tables(tmp_path):
     assert "Fee $_$" in (tmp_path / "chart.svg").read_text()
     tables = evaluation_tables(evaluated(applicants(30).rename(columns={"GPA": heading})))
     assert heading in tables[1].as_text()
+
+
+def test_a_quick_look_at_a_wide_table_scores_the_gappiest_columns_and_says_so():
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 9, (60, 20)).round(1)).add_prefix("Mark ")
+    table.iloc[:3, 4:] = np.nan
+    result = evaluated(table, 1, ("knn", "mean"), most_rows=150)
+    assert [column.name for column in result.columns] == list(table.columns[4:])
+    assert "The 16 columns with most blanks" in how_measured(result)

@@ -95,3 +95,9 @@ def test_charts_draw_any_heading_without_warnings():
         for figure in (*figures, distributions_chart(diagnosis.comparisons)):
             figure.savefig(io.BytesIO(), dpi=40)
     assert not [warning for warning in caught if warning.category is UserWarning]
+
+
+def test_a_long_table_is_tested_on_a_sample_and_says_so():
+    diagnosis = diagnosed(with_gaps(applicants(51_000)))
+    assert "a sample of 50,000 of the 51,000 rows" in explanation(diagnosis)
+    assert "sample" not in explanation(diagnosed(with_gaps(applicants())))

@@ -17,6 +17,7 @@ from eduamvm_core.policy import Condition, Criterion, Policy
 from eduamvm_core.project import Project, save_project
 from eduamvm_core.project.history import entry
 from eduamvm_core.project.reporting import subject_of
+from eduamvm_core.reports.pdf import committee
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.source import open_source
@@ -84,6 +85,13 @@ def test_a_report_survives_too_few_rows_and_a_policy_that_does_not_fit(tmp_path)
     project = project_of(write_rows(tmp_path / "a.csv", ROWS[:3]), Policy(1, (Criterion("Height", 1),)))
     write_report(tmp_path / "r.pdf", subject_of(project))
     assert "no column called “Height”" in words_of(tmp_path / "r.pdf")
+
+
+def test_the_groups_share_a_limit_on_the_lines_listed(path, tmp_path, monkeypatch):
+    monkeypatch.setattr(committee, "_MOST_LISTED", 13)
+    project = evaluated(project_of(path, structs.replace(NEED_AND_MERIT, group_by="Faculty")))
+    write_report(tmp_path / "r.pdf", subject_of(project))
+    assert words_of(tmp_path / "r.pdf").count("The first 4 of") == 3
 
 
 def test_headings_print_as_typed_and_other_scripts_break_nothing(tmp_path, recwarn):
