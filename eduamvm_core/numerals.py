@@ -3,12 +3,16 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.messages import msg
+from eduamvm_core.progress import SILENT, Progress
 
 MULTIPLIERS = {"rb": 1e3, "ribu": 1e3, "k": 1e3, "jt": 1e6, "juta": 1e6}
 CURRENCY = r"(?:rp\.?|idr|usd|eur|gbp|myr|rm|sgd|aud|inr|rs\.?|php|(?:us|a|s|r)?\$|[€£¥₹₱₫₦])"
@@ -22,6 +26,8 @@ _NUMERAL = re.compile(
 )
 _GROUPED = re.compile(r"9{1,3}(?:[^9]999)+|9{1,2}(?:,99)+,999")  # the second is the Indian lakh
 _TO_SHAPE = str.maketrans("012345678０１２３４５６７８９．，", "9" * 19 + ".,")
+READING_CELLS = msg("Reading the cells")
+_STRIDE = 50_000  # texts between two reports of progress
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -75,17 +81,19 @@ def is_numeral(text: str) -> bool:
 
 
 def read_numerals(
-    texts: Sequence[str], counts: Ints | None = None, *, decimal: str | None = None, usual_decimal: str | None = None
+    texts: Sequence[str],
+    counts: Ints | None = None,
+    *,
+    decimal: str | None = None,
+    usual_decimal: str | None = None,
+    progress: Progress = SILENT,
 ) -> Numerals:
     """Read the different texts of one column, each seen `counts` times.
 
     A text that can mean only one number means that number. For the rest, such as 1.500, the decimal
     mark is `decimal` if given, else what the column shows, else `usual_decimal`, the rest of the file's.
     """
-    by_outline: dict[str, list[int]] = defaultdict(list)
-    for i, text in enumerate(texts):
-        by_outline[text.translate(_TO_SHAPE)].append(i)
-    groups = [(shape, members) for outline, members in by_outline.items() if (shape := _shape(outline))]
+    groups = _by_shape(texts, progress.part(0, 0.5))
     weights = [len(members) if counts is None else int(counts[members].sum()) for _, members in groups]
     shapes = [shape for shape, _ in groups]
     doubtful = [texts[i][shape.digits] for shape, members in groups if shape.doubtful_mark for i in members]
@@ -97,12 +105,31 @@ def read_numerals(
     values = np.full(len(texts), np.nan)
     for shape, members in groups:
         if shape.currency in ("", currency):  # dollars among rupiah are not the same kind of number
-            values[members] = _values([texts[i] for i in members], shape, mark)
+            for start in progress.part(1, 1).over(range(0, len(members), _STRIDE), READING_CELLS):
+                some = members[start : start + _STRIDE]
+                values[some] = _values([texts[i] for i in some], shape, mark)
     values[np.isinf(values)] = np.nan
     style = _column_style([shape.settled(mark) for shape in shapes], weights, mark)
     return Numerals(values, style, shown, None if decimal or shown or sure else doubtful[0])
 
 
+def _by_shape(texts: Sequence[str], progress: Progress) -> list[tuple[_Shape, list[int]]]:
+    """The places of the texts that are numbers."""
+    by_outline: dict[str, list[int]] = defaultdict(list)
+    for start in progress.over(range(0, len(texts), _STRIDE), READING_CELLS):
+        for i, outline in enumerate(_each_translated(texts[start : start + _STRIDE], _TO_SHAPE), start):
+            if outline in by_outline or ("9" in outline and _shape(outline)):
+                by_outline[outline].append(i)
+    return [(shape, members) for outline, members in by_outline.items() if (shape := _shape(outline))]
+
+
+def _each_translated(texts: Sequence[str], table: Mapping[int, Any]) -> list[str]:
+    """All in one call, which is five times as fast, unless a text holds the character that joins them."""
+    joined = "\x1f".join(texts).translate(table).split("\x1f")
+    return joined if len(joined) == len(texts) else [text.translate(table) for text in texts]
+
+
+@lru_cache(4096)
 def _shape(outline: str) -> _Shape | None:
     match = _NUMERAL.fullmatch(outline) if len(outline) < 60 else None
     if not match:
@@ -140,7 +167,7 @@ def _values(texts: list[str], shape: _Shape, mark: str) -> Floats:
     digits = [text[shape.digits] for text in texts]
     if style.grouping or not texts[0].isascii() or style.decimal == ",":
         plain = str.maketrans({",": ".", "，": ".", "．": "."} | ({style.grouping: None} if style.grouping else {}))
-        digits = [unicodedata.normalize("NFKC", text.translate(plain)) for text in digits]
+        digits = [unicodedata.normalize("NFKC", text) for text in _each_translated(digits, plain)]
     values = np.fromiter(map(float, digits), float, len(digits))
     if style.scale != 1:
         values = np.round(values * style.scale, 6)

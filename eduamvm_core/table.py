@@ -48,6 +48,20 @@ class Column:
         text: str = self.texts[code]
         return text == "TRUE" if self.marks[row] & Mark.BOOLEAN.value else text
 
+    def cells(self, rows: Ints | slice = slice(None)) -> Texts:
+        """`cell` for many rows at once."""
+        cells = cells_of(self.numbers[rows], self.text_codes[rows], self.texts)
+        boolean = (self.marks[rows] & Mark.BOOLEAN.value > 0) & (self.text_codes[rows] >= 0)
+        cells[boolean] = cells[boolean] == "TRUE"
+        return cells
+
+
+def cells_of(numbers: Floats, text_codes: Ints, texts: Texts) -> Texts:
+    cells = np.full(numbers.shape, None, object)
+    stored, typed = ~np.isnan(numbers), text_codes >= 0
+    cells[stored], cells[typed] = numbers[stored], texts[text_codes[typed]]
+    return cells
+
 
 @dataclass(frozen=True)
 class Layout:

@@ -104,7 +104,7 @@ def revise(
 def save_filled(
     opened: Opened, fills: Fills, destination: Path, audit: Path | None = None, progress: Progress = SILENT
 ) -> Saved:
-    changes = changes_of(opened.table, opened.profile, fills)
+    changes = changes_of(opened.table, opened.profile, fills, progress.part(0, 0))
     return save(opened.source, opened.table, changes, destination, progress, audit)
 
 

@@ -17,8 +17,8 @@ from eduamvm_core.reports.completed import check_completed_name
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.settings import Strategy
 from eduamvm_core.sheets.atomic import refuse_to_overwrite
+from eduamvm_core.sheets.companion import audit_path_beside
 from eduamvm_core.sheets.saving import check_destination
-from eduamvm_core.sheets.source import audit_path_beside
 from eduamvm_core.use_cases import export_completed, fill_blanks, save_filled
 
 

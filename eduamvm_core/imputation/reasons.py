@@ -1,18 +1,21 @@
 """Account for a blank: what became of it, how far to trust that, and why. Sentences are made only when asked for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import cache
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
+from eduamvm_core.arrays import Ints
 from eduamvm_core.imputation.constraints import Relation
 from eduamvm_core.imputation.fills import Estimated, Fills, NumberDoubt, place_of
 from eduamvm_core.messages import Message, figure, listing, msg, plural, sentences
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.profiling.notes import gate_reason
-from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.profiling.profile import Gate, Profile, State
 from eduamvm_core.settings import Kind
 
 _WORTH_SHOWING = 0.005
@@ -25,8 +28,7 @@ class Status(StrEnum):
     LEFT_BLANK = "left blank"
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(NamedTuple):
     status: Status
     reason: Message
     method: str = ""
@@ -39,19 +41,24 @@ class Account:
 class Reasons:
     def __init__(self, profile: Profile, fills: Fills) -> None:
         self._profile, self._fills = profile, fills
-        self._bases: dict[tuple[int, ...], Message] = {}
+        # A million cells share a few hundred sentences.
+        self._basis, self._deduction = cache(self._describe_basis), cache(self._describe_deduction)
+        self._blank = cache(self._account_for_blank)
 
     def account(self, row: int, column: int) -> Account:
         """Of a cell that was blank."""
-        fills = self._fills
-        if (place := place_of(fills.estimated.get(column), row)) is not None:
-            return self._estimate(column, fills.estimated[column], place)
-        if (place := place_of(fills.deduced.get(column), row)) is not None:
-            deduced = fills.deduced[column]
-            rule = self._rule(deduced.relations[place])
-            reason = msg("Follows exactly from other cells: in every known row, {rule}.", rule=rule)
-            return Account(Status.DEDUCED, reason, value=float(deduced.values[place]))
-        return Account(Status.LEFT_BLANK, self._why_blank(row, column))
+        return self.accounts(np.array([row]), column)[0]
+
+    def accounts(self, rows: Ints, column: int) -> list[Account]:
+        found: dict[int, Account] = {}
+        if estimated := self._fills.estimated.get(column):
+            places = _places(estimated.rows, rows)
+            found.update(zip(estimated.rows[places].tolist(), self._estimates(column, estimated, places), strict=True))
+        if deduced := self._fills.deduced.get(column):
+            for place in _places(deduced.rows, rows).tolist():
+                reason = self._deduction(int(deduced.relations[place]))
+                found[int(deduced.rows[place])] = Account(Status.DEDUCED, reason, value=float(deduced.values[place]))
+        return [found.get(row) or self._left_blank(row, column) for row in rows.tolist()]
 
     def similar_rows(self, row: int, column: int, count: int = 3) -> tuple[int, ...]:
         """For comparison with an estimate whose method used no donors: the known rows nearest in what drove it."""
@@ -68,22 +75,30 @@ class Reasons:
                 distance += np.nan_to_num(gap / (np.nanmean(gap) or 1), nan=1)
         return tuple(known[np.argsort(distance, kind="stable")[:count]].tolist()) if drivers else ()
 
-    def _estimate(self, column: int, estimated: Estimated, place: int) -> Account:
-        key = (column, int(estimated.moved_by[place]), *estimated.drivers[place].tolist())
-        if key not in self._bases:
-            self._bases[key] = self._basis(*key)
-        doubt, span = estimated.doubt, None
-        chances: tuple[tuple[int, float], ...] = ()
+    def _estimates(self, column: int, estimated: Estimated, places: Ints) -> Iterator[Account]:
+        doubt, count = estimated.doubt, len(places)
+        spans: Iterable[tuple[float, float] | None] = repeat(None, count)
+        chances: Iterable[tuple[tuple[int, float], ...]] = repeat((), count)
         if isinstance(doubt, NumberDoubt):
-            span = float(doubt.low[place]), float(doubt.high[place])
+            spans = zip(doubt.low[places].tolist(), doubt.high[places].tolist(), strict=True)
         else:
-            pairs = zip(doubt.levels[place].tolist(), doubt.chances[place].tolist(), strict=True)
-            chances = tuple(pair for rank, pair in enumerate(pairs) if not rank or pair[1] >= _WORTH_SHOWING)
-        donors = tuple(row for row in estimated.donors[place].tolist() if row >= 0)
-        method, value = self._fills.plan[column].method, float(estimated.values[place])
-        return Account(Status.ESTIMATED, self._bases[key], method, value, span, chances, donors)
+            chances = map(_worth_showing, doubt.levels[places].tolist(), doubt.chances[places].tolist())
+        causes = estimated.moved_by[places].tolist(), *estimated.drivers[places].T.tolist()
+        return map(
+            Account,
+            repeat(Status.ESTIMATED),
+            map(self._basis, repeat(column), *causes),
+            repeat(self._fills.plan[column].method),
+            estimated.values[places].astype(float).tolist(),
+            spans,
+            chances,
+            [
+                tuple(r for r in rows if r >= 0) if -1 in rows else tuple(rows)
+                for rows in estimated.donors[places].tolist()
+            ],
+        )
 
-    def _basis(self, column: int, moved_by: int, *drivers: int) -> Message:
+    def _describe_basis(self, column: int, moved_by: int, *drivers: int) -> Message:
         method = self._fills.plan[column].method
         if names := [self._profile.columns[j].name for j in drivers if j >= 0]:
             basis = msg("Estimated by {method}, mostly from {columns}.", method=label(method), columns=listing(names))
@@ -95,18 +110,41 @@ class Reasons:
             return basis
         return sentences([basis, msg("Then adjusted so that {rule}.", rule=self._rule(moved_by))])
 
+    def _describe_deduction(self, relation: int) -> Message:
+        return msg("Follows exactly from other cells: in every known row, {rule}.", rule=self._rule(relation))
+
     def _rule(self, relation: int) -> Message:
         found = self._fills.constraints.relations[relation]
         return describe_relation(found, [self._profile.columns[self._fills.columns[j]].name for j in found.columns])
 
-    def _why_blank(self, row: int, column: int) -> Message:
-        own, choice = self._profile.columns[column], self._fills.plan[column]
-        if own.gate and own.states[row] == State.NOT_APPLICABLE:
-            by = self._profile.columns[own.gate.by]
-            if np.isnan(by.values[row]):
-                return msg("Whether this applies depends on {column}, which is not known here.", column=by.name)
-            return gate_reason(own, self._profile.columns)
-        return choice.why if not choice.fills else msg("Nothing else is known about this applicant to go on.")
+    def _left_blank(self, row: int, column: int) -> Account:
+        own = self._profile.columns[column]
+        gate = own.gate if own.gate and own.states[row] == State.NOT_APPLICABLE else None
+        return self._blank(column, gate, bool(gate and np.isnan(self._profile.columns[gate.by].values[row])))
+
+    def _account_for_blank(self, column: int, gate: Gate | None, gate_is_unknown: bool) -> Account:
+        columns, choice = self._profile.columns, self._fills.plan[column]
+        if not gate:
+            why = msg("Nothing else is known about this applicant to go on.") if choice.fills else choice.why
+        elif gate_is_unknown:
+            why = msg(
+                "Whether this applies depends on {column}, which is not known here.", column=columns[gate.by].name
+            )
+        else:
+            why = gate_reason(columns[column], columns)
+        return Account(Status.LEFT_BLANK, why)
+
+
+def _places(filled: Ints, rows: Ints) -> Ints:
+    """Where those of the rows that were filled are among the filled ones."""
+    places = filled.searchsorted(rows.astype(filled.dtype))
+    inside = places < len(filled)
+    return np.extract(filled[places[inside]] == rows[inside], places[inside])
+
+
+def _worth_showing(levels: list[int], chances: list[float]) -> tuple[tuple[int, float], ...]:
+    likeliest, *others = zip(levels, chances, strict=True)
+    return likeliest, *(pair for pair in others if pair[1] >= _WORTH_SHOWING)
 
 
 def describe_relation(relation: Relation, names: Sequence[str]) -> Message:
@@ -123,9 +161,8 @@ def describe_relation(relation: Relation, names: Sequence[str]) -> Message:
     return msg("{total} = {parts}", total=names[0], parts=written.removeprefix("+ "))
 
 
-def describe_donors(row_numbers: Sequence[int]) -> Message:
-    rows = ", ".join(map(str, row_numbers))
-    return plural("Most like row {rows}.", "Most like rows {rows}.", len(row_numbers), rows=rows)
+def describe_donors(count: int, rows: str) -> Message:
+    return plural("Most like row {rows}.", "Most like rows {rows}.", count, rows=rows)
 
 
 def describe_chances(chances: Sequence[tuple[str, float]]) -> Message:

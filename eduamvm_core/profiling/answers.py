@@ -1,13 +1,15 @@
 """The different things typed in a column, each read once however many rows hold it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints, Texts
-from eduamvm_core.numerals import Numerals, read_numerals
+from eduamvm_core.numerals import READING_CELLS, Numerals, read_numerals
 from eduamvm_core.profiling.levels import level_key
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.sheets.pacing import blocks
 from eduamvm_core.table import Cell, Column, Mark
 
 DASHES = frozenset({"-", "--", "---"})
@@ -25,6 +27,7 @@ class Answers:
     words: Texts  # the key of each word; None for a number
     numerals: Numerals
     locked: Bools  # by row: never to be written to
+    _among: dict[frozenset[str], Bools] = field(default_factory=dict)
 
     @property
     def text_count(self) -> int:
@@ -50,12 +53,22 @@ class Answers:
 
     def among(self, keys: frozenset[str]) -> Bools:
         """A key may be a number, as when the user makes 0 a blank marker."""
-        found = np.isin(self.numbers, read_numerals(sorted(keys)).values)
-        found[~self.is_number] = [word in keys for word in self.words[~self.is_number]]
-        return found
+        if keys not in self._among:
+            found = np.isin(self.numbers, _numbers_among(keys))
+            found[~self.is_number] = np.fromiter(map(keys.__contains__, self.words[~self.is_number].tolist()), bool)
+            self._among[keys] = found
+        return self._among[keys]
 
 
-def collect_answers(column: Column, decimal: str | None = None, usual_decimal: str | None = None) -> Answers:
+@lru_cache(64)
+def _numbers_among(keys: frozenset[str]) -> Floats:
+    numbers = read_numerals(sorted(keys)).values
+    return numbers[~np.isnan(numbers)]
+
+
+def collect_answers(
+    column: Column, decimal: str | None = None, usual_decimal: str | None = None, progress: Progress = SILENT
+) -> Answers:
     texts = column.texts
     stored = ~np.isnan(column.numbers)
     stored_numbers, which = np.unique(column.numbers[stored], return_inverse=True)
@@ -64,14 +77,21 @@ def collect_answers(column: Column, decimal: str | None = None, usual_decimal: s
     of_row[column.marks & (Mark.ERROR | Mark.ESTIMATE).value > 0] = -1
     counts = np.bincount(of_row + 1, minlength=len(texts) + len(stored_numbers) + 1)[1:]
 
-    numerals = read_numerals(texts.tolist(), counts[: len(texts)], decimal=decimal, usual_decimal=usual_decimal)
+    numerals = read_numerals(
+        texts.tolist(),
+        counts[: len(texts)],
+        decimal=decimal,
+        usual_decimal=usual_decimal,
+        progress=progress.part(0, 0.5),
+    )
     numbers = np.concatenate([numerals.values, stored_numbers])
     words = np.full(len(numbers), None, object)
     is_word = np.flatnonzero(np.isnan(numerals.values))
-    words[is_word] = [level_key(text) for text in texts[is_word]]
+    for some in blocks(len(is_word), 1, progress.part(0.5, 1), READING_CELLS):
+        words[is_word[some]] = list(map(level_key, texts[is_word[some]].tolist()))
 
     # A CSV file holds a spreadsheet's errors as text.
-    errors = [answer for answer in is_word if words[answer] in _ERRORS]
+    errors = is_word[np.fromiter(map(_ERRORS.__contains__, words[is_word].tolist()), bool)]
     is_error = np.isin(of_row, errors)
     of_row[is_error], counts[errors] = -1, 0
     locked = is_error | (column.marks & (Mark.ERROR | Mark.FORMULA | Mark.COVERED).value > 0)

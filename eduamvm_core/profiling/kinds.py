@@ -16,6 +16,7 @@ from eduamvm_core.table import Mark
 
 _QUANTITY = {Hint.COUNT, Hint.MONEY, Hint.SCORE, Hint.GPA, Hint.PERCENT}
 _MOST_COUNTED = 10  # different plain numbers among bands, as in 0, 1, 2 and "3+"
+_CODED = re.compile(r"(?!.{25}).*?[\d@]")
 _MONTH = r"(?:jan|feb|mar|apr|ma[yi]|mei|jun|jul|a[ug][gu]|sep|o[ck]t|nov|de[cs])[a-z]*"
 _DATE = re.compile(  # of a level key, which has no spaces
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[-/.]?{_MONTH}[-/.,]?\d{{2,4}}"
@@ -42,7 +43,8 @@ def guess_kind(answers: Answers, heading: frozenset[Hint], own: ColumnSettings) 
     words = seen & ~answers.is_number & ~answers.among(blank_markers(answers, own, among_numbers=True))
     share = answers.counts[numbers].sum() / max(answers.counts[numbers | words].sum(), 1)
     strays = share >= 0.8 and (numbers.sum() > _MOST_COUNTED or answers.counts[words].sum() < 3)
-    few = len(set(answers.words[words])) + numbers.sum() <= MOST_BANDS
+    few = numbers.sum() <= MOST_BANDS and len(set(answers.words[words][:1000])) <= MOST_BANDS  # a quick no
+    few = few and len(set(answers.words[words])) + numbers.sum() <= MOST_BANDS
     if words.any() and few and not strays and ordered_levels(answers, own, bool(heading & {Hint.SCORE, Hint.GPA})):
         return Kind.ORDERED
     if share >= 0.8 or (numbers.sum() >= 3 * words.sum() and (share >= 0.4 or numbers.sum() > _MOST_COUNTED)):
@@ -81,7 +83,7 @@ def _holds_dates(answers: Answers, given: Bools, heading: frozenset[Hint]) -> bo
 
 
 def _count_matching(answers: Answers, words: Bools, matches: Callable[[str], object]) -> int:
-    return int(answers.counts[words][[bool(matches(word)) for word in answers.words[words]]].sum())
+    return int(answers.counts[words] @ np.fromiter(map(bool, map(matches, answers.words[words].tolist())), bool))
 
 
 def _kind_of_numbers(answers: Answers, given: Bools, heading: frozenset[Hint]) -> Kind:
@@ -146,7 +148,7 @@ def _kind_of_words(answers: Answers, given: Bools, heading: frozenset[Hint]) -> 
     grouping, numbered = heading & {Hint.CODE, Hint.GROUP}, heading & {Hint.IDENTIFIER, Hint.NUMBERED}
     personal = not grouping and (numbered or Hint.NAME in heading) and different > total / 5
     if personal or (not grouping and different > max(total / 2, 12)) or (different >= 0.9 * total and total >= 5):
-        coded = _count_matching(answers, words, lambda word: len(word) < 25 and re.search(r"[\d@]", word)) > total / 2
+        coded = _count_matching(answers, words, _CODED.match) > total / 2
         issued = numbered or (coded and different >= 0.9 * total)
         return Kind.IDENTIFIER if issued and Hint.NAME not in heading else Kind.TEXT
     wordy = _count_matching(answers, words, lambda word: len(word) > 70) > total / 2

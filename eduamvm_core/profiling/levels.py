@@ -39,7 +39,9 @@ _NOTHING = {"none", "noincome", "tidakada", "tidakberpenghasilan", "tidakadapeng
 
 def level_key(text: str) -> str:
     """What is left of a text without case, spaces, typographic punctuation and a closing full stop."""
-    key = "".join(unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).casefold().split())
+    if not text.isascii() or "\0" in text:
+        text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    key = "".join(text.casefold().split())
     return key.rstrip(".") or key
 
 

@@ -1,7 +1,7 @@
 """Texts that mean "no answer". They differ by column: NA is also Namibia, and None also an answer."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import compress
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def blank_markers(answers: Answers, own: ColumnSettings, among_numbers: bool) ->
         counts_from_one = np.min(answers.numbers[answers.is_number & seen], initial=np.inf) == 1
         return _ANYWHERE | _AMONG_NUMBERS | (set() if counts_from_one else {"none"})
     others = answers.words[~answers.is_number & seen & ~answers.among(_ANYWHERE | {"na", "no", "ya"})]
-    among_codes = any(len(word) == 2 and word.isalpha() for word in others)
+    among_codes = any(word.isalpha() for word in others.tolist() if len(word) == 2)
     return _ANYWHERE if among_codes else _ANYWHERE | {"na"}
 
 
@@ -46,8 +46,9 @@ def nil_dash_columns(columns: Sequence[Answers]) -> set[int]:
         numbers = answers.numbers[answers.is_number & (answers.counts > 0)]
         if answers.counts[is_dash].sum() >= 3 and len(numbers) and (numbers != 0).all():
             dashes[j] = np.append(is_dash, False)[answers.of_row]
-    blocks: set[int] = set()
-    for a, b in combinations(dashes, 2):
-        if not {a, b} <= blocks and (dashes[a] & dashes[b]).sum() >= _SAME_ROWS * (dashes[a] | dashes[b]).sum():
-            blocks |= {a, b}
-    return blocks
+    if len(dashes) < 2:
+        return set()
+    rows = np.array(list(dashes.values()), np.float32)  # which counts exactly, up to 16 million
+    both = (rows @ rows.T).astype(float)
+    either = both.diagonal() + both.diagonal()[:, None] - both
+    return set(compress(dashes, (both >= _SAME_ROWS * either).sum(axis=1) > 1))  # each is like itself

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.messages import msg
+from eduamvm_core.numerals import READING_CELLS
 from eduamvm_core.profiling.answers import Answers, collect_answers
 from eduamvm_core.profiling.gates import GateFinder
 from eduamvm_core.profiling.headings import Hint, guess_category, hints
@@ -17,17 +18,19 @@ from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import Category, Kind, Settings
 from eduamvm_core.table import Mark, Table
 
+_PROFILING = msg("Profiling the columns")
+
 
 def profile_table(table: Table, settings: Settings, progress: Progress = SILENT) -> Profile:
     answers = _answers(table, settings, progress.part(0, 0.5))
     blocks = nil_dash_columns(answers)
     columns = [
         _profile_column(answers[j], settings, j in blocks)
-        for j in progress.part(0.5, 0.9).over(range(len(answers)), msg("Profiling the columns"))
+        for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
     usable = {j: column for j, column in enumerate(columns) if not column.set_aside}
-    finder = GateFinder(usable)
-    for j, column in usable.items():
+    finder = GateFinder(usable, progress.part(0.9, 0.9))
+    for j, column in progress.part(0.9, 0.95).over(list(usable.items()), _PROFILING):
         if not settings.column(column.name).always_applies:
             columns[j] = _gated(column, finder.gate(j), columns)
     return Profile(
@@ -37,7 +40,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
                 severity=settings.rules.severity(column.share_missing),
                 notes=tuple(column_notes(column, answers[j], settings.column(column.name), columns)),
             )
-            for j, column in enumerate(columns)
+            for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
         )
     )
 
@@ -55,13 +58,16 @@ def _answers(table: Table, settings: Settings, progress: Progress) -> list[Answe
     """A column that leaves its decimal mark open follows the rest of the file, where that agrees on one."""
     marks = [settings.column(column.name).decimal or settings.reading.decimal for column in table.columns]
     pairs = list(zip(table.columns, marks, strict=True))
-    answers = [collect_answers(column, mark) for column, mark in progress.over(pairs, msg("Reading the cells"))]
+    answers = [
+        collect_answers(column, mark, progress=progress.part(j / len(pairs), (j + 1) / len(pairs)))
+        for j, (column, mark) in enumerate(progress.over(pairs, READING_CELLS))
+    ]
     shown = {each.numerals.shown_decimal for each in answers} - {None}
     if len(shown) != 1:
         return answers
     usual = shown.pop()
     return [
-        collect_answers(each.column, mark, usual)
+        collect_answers(each.column, mark, usual, progress.part(1, 1))
         if each.numerals.ambiguous or each.numerals.style.decimal not in (usual, each.numerals.shown_decimal, mark)
         else each
         for each, mark in zip(answers, marks, strict=True)

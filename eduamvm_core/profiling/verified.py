@@ -1,8 +1,10 @@
 """True values that the user has found out. They are laid over the table, and from then on are known cells."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -22,7 +24,7 @@ _LEVELS_LISTED = 8
 def with_verified(table: Table, verified: Verified) -> Table:
     by_column: dict[str, dict[int, Cell]] = defaultdict(dict)
     for (number, name), cell in verified.items():
-        row = int(np.searchsorted(table.row_numbers, number))
+        row = bisect_left(table.row_numbers, number)
         if row < len(table) and table.row_numbers[row] == number:
             by_column[name][row] = cell
     columns = tuple(_overlaid(c, by_column[c.name]) if c.name in by_column else c for c in table.columns)
@@ -58,16 +60,15 @@ def checked_cell(column: ColumnProfile, typed: str | float) -> Cell:
 
 def _overlaid(column: Column, cells: Mapping[int, Cell]) -> Column:
     numbers, codes, marks = column.numbers.copy(), column.text_codes.astype(np.int32), column.marks.copy()
-    texts = column.texts.tolist()
+    texts = dict(zip(column.texts.tolist(), count()))
     for row, cell in cells.items():
         marks[row] = Mark.VERIFIED | (Mark.BOOLEAN if isinstance(cell, bool) else 0)
         if isinstance(cell, str | bool):
             text = cell if isinstance(cell, str) else str(cell).upper()
-            texts += [] if text in texts else [text]
-            numbers[row], codes[row] = np.nan, texts.index(text)
+            numbers[row], codes[row] = np.nan, texts.setdefault(text, len(texts))
         else:
             numbers[row], codes[row] = cell, -1
     replaced = {row: column.cell(row) for row in cells if not column.marks[row] & Mark.ESTIMATE.value}
     return replace(
-        column, numbers=numbers, text_codes=codes, marks=marks, texts=np.array(texts, object), replaced=replaced
+        column, numbers=numbers, text_codes=codes, marks=marks, texts=np.array(list(texts), object), replaced=replaced
     )

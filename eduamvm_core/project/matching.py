@@ -1,28 +1,44 @@
 """Find the same applicants in two exports. Whoever cannot be told for sure is left unmatched."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
-from eduamvm_core.arrays import Texts
+from eduamvm_core.arrays import Ints, Texts
 from eduamvm_core.awards.identity import Identity
+from eduamvm_core.messages import msg
 from eduamvm_core.profiling.levels import level_key
-from eduamvm_core.profiling.profile import State
+from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.pacing import blocks
+from eduamvm_core.table import Cell
 from eduamvm_core.use_cases import Opened
 
+COMPARING = msg("Comparing the two files")
 _MOSTLY = 0.7  # of their cells, that two rows under one running number must share
 
 
 class Export:
     """A table's cells by what they mean, so that 1.500 in a CSV file equals 1500 in a workbook."""
 
-    def __init__(self, opened: Opened, identifier: str | None = None) -> None:
+    def __init__(self, opened: Opened, identifier: str | None, progress: Progress) -> None:
         self.opened = opened
         self.places = {column.name: j for j, column in enumerate(opened.table.columns)}
         self.identity = Identity(opened.table, opened.profile, self.places.get(identifier or ""))
-        self.meanings = {name: _meanings(opened, j) for name, j in self.places.items()}
+        self._meanings: dict[str, Texts] = {}
+        self._progress = progress
+
+    def meanings(self, name: str) -> Texts:
+        if name not in self._meanings:
+            self._meanings[name] = _meanings(self.opened, self.places[name], self._progress)
+        return self._meanings[name]
+
+    def texts(self, name: str) -> Iterator[str]:
+        column = self.opened.table.columns[self.places[name]]
+        for some in blocks(len(self), 1, self._progress, COMPARING):
+            yield from map(str.strip, map(display, column.cells(some).tolist()))
 
     def __len__(self) -> int:
         return len(self.opened.table)
@@ -35,70 +51,98 @@ class Export:
         return display(self.opened.table.columns[self.places[name]].cell(row)).strip()
 
     def counts_rows(self, name: str) -> bool:
-        return all(self.text(row, name) == str(row + 1) for row in range(len(self)))
+        return self.text(0, name) == "1" and all(text == str(row) for row, text in enumerate(self.texts(name), 1))
 
 
-def match_rows(old: Export, new: Export) -> dict[int, int]:
+def match_rows(old: Export, new: Export, progress: Progress) -> dict[int, int]:
     """The new row of each old one: by identifier, and where that is blank, repeated or a mere count, by contents."""
     identifier = old.identifier if old.identifier == new.identifier else None
-    by_id = _by_identifier(old, new, identifier) if identifier else {}
+    by_id = _by_identifier(old, new, identifier, progress) if identifier else {}
     counted = bool(identifier) and old.identity.is_running_number
     pairs = {} if counted else by_id
-    shared = [name for name in old.meanings if name in new.meanings and not (counted and name == identifier)]
+    shared = [name for name in old.places if name in new.places and not (counted and name == identifier)]
     # An applicant keeps their identifier, but not their place in a column that merely counts the rows.
     shared = [name for name in shared if name == identifier or not old.counts_rows(name)]
-    before, after = _by_contents(old, shared, pairs.keys()), _by_contents(new, shared, pairs.values())
-    for contents, rows in before.items():
-        if len(rows) == len(after.get(contents, ())):
-            pairs |= dict(zip(rows, after[contents], strict=True))
+    before, after = (
+        _by_contents(old, shared, pairs.keys(), progress),
+        _by_contents(new, shared, pairs.values(), progress),
+    )
+    for contents, rows in progress.over(list(before.items()), COMPARING):
+        if len(rows) == len(same := after.get(contents, ())):
+            pairs.update(zip(rows, same, strict=True))
     if counted:  # such numbers are typed afresh when a list is sorted, so the rest of the row has to bear them out
         taken = set(pairs.values())
         pairs |= {
-            a: b for a, b in by_id.items() if a not in pairs and b not in taken and _alike(old, a, new, b, shared)
+            a: b
+            for a, b in progress.over(list(by_id.items()), COMPARING)
+            if a not in pairs and b not in taken and _alike(old, a, new, b, shared)
         }
     return pairs
 
 
-def _by_identifier(old: Export, new: Export, identifier: str) -> dict[int, int]:
+def _by_identifier(old: Export, new: Export, identifier: str, progress: Progress) -> dict[int, int]:
+    before, after = _only_rows(old.texts(identifier)), _only_rows(new.texts(identifier))
     pairs = {}
-    for row in range(len(old)):
-        if text := old.text(row, identifier):
-            found = new.identity.rows_of(text)
-            if len(found) == 1 and old.identity.rows_of(new.text(found[0], identifier)) == [row]:
+    for text, row in progress.over(list(before.items()), COMPARING):
+        if text in after:
+            pairs[row] = after[text]
+        elif len(found := new.identity.rows_of(text)) == 1:  # spelled otherwise
+            if old.identity.rows_of(new.text(found[0], identifier)) == [row]:
                 pairs[row] = found[0]
     return pairs
 
 
-def _by_contents(export: Export, names: list[str], taken: Iterable[int]) -> dict[Hashable, list[int]]:
-    rows = defaultdict(list)
-    for row in sorted(set(range(len(export))).difference(taken)):
-        rows[tuple(export.meanings[name][row] for name in names)].append(row)
+def _only_rows(texts: Iterable[str]) -> dict[str, int]:
+    """The row of each text that is there once."""
+    rows: dict[str, int] = {}
+    repeated = {""}
+    for row, text in enumerate(texts):
+        if rows.setdefault(text, row) != row:
+            repeated.add(text)
+    for text in repeated:
+        rows.pop(text, None)
+    return rows
+
+
+def other_rows(export: Export, taken: Iterable[int]) -> Ints:
+    free = np.ones(len(export), bool)
+    free[np.fromiter(taken, int)] = False
+    return np.flatnonzero(free)
+
+
+def _by_contents(
+    export: Export, names: list[str], taken: Iterable[int], progress: Progress
+) -> dict[Hashable, list[int]]:
+    rows, free = defaultdict(list), other_rows(export, taken)
+    for some in blocks(len(free), len(names), progress, COMPARING):
+        for row, *contents in zip(
+            free[some].tolist(), *(export.meanings(name)[free[some]] for name in names), strict=True
+        ):
+            rows[tuple(contents)].append(row)
     return dict(rows.items())
 
 
 def _alike(old: Export, a: int, new: Export, b: int, names: list[str]) -> bool:
-    cells = [(old.meanings[name][a], new.meanings[name][b]) for name in names]
+    cells = [(old.meanings(name)[a], new.meanings(name)[b]) for name in names]
     agreeing = [before == after for before, after in cells if "" not in (before, after)]
     same_name = old.identity.cells(a)[1:] == new.identity.cells(b)[1:]
     return same_name and sum(agreeing) > _MOSTLY * len(agreeing)
 
 
-def _meanings(opened: Opened, j: int) -> Texts:
+def _meanings(opened: Opened, j: int, progress: Progress) -> Texts:
     """A number, the key of a text, or "" for a blank."""
     cells, column = opened.table.columns[j], opened.profile.columns[j]
-    if column.kind.is_numeric:
-        meanings = column.values.round(9).astype(object)
-        others = np.isnan(column.values)
-    else:
-        meanings, others = np.empty(len(column.values), object), np.ones(len(column.values), bool)
-    rows = np.flatnonzero(others).tolist()
-    texts = [display(cells.cell(row)) for row in rows]
-    keys = {text: _number_or_key(text) for text in set(texts)}
-    meanings[rows] = [keys[text] for text in texts]
-    meanings[np.isin(column.states, (State.BLANK, State.NOT_APPLICABLE))] = ""
+    numbers = column.values.round(9) if column.kind.is_numeric else np.full(len(column.values), np.nan)
+    different, which = np.unique(numbers, return_inverse=True)
+    meanings: Texts = different.astype(object)[which]  # equal numbers share one object
+    rows, meaning = np.flatnonzero(np.isnan(numbers) & ~column.blank), lru_cache(4096, typed=True)(_number_or_key)
+    for some in blocks(len(rows), 1, progress, COMPARING):
+        meanings[rows[some]] = list(map(meaning, cells.cells(rows[some]).tolist()))
+    meanings[column.blank] = ""
     return meanings
 
 
-def _number_or_key(text: str) -> float | str:
+def _number_or_key(cell: Cell) -> float | str:
     """Long runs of digits stay text, since a number would round them."""
+    text = display(cell)
     return float(text) if text.isdecimal() and len(text) < 16 else level_key(text)

@@ -14,7 +14,7 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.messages import Message, listing, msg, plural, sentences
 from eduamvm_core.profiling.verified import checked_cell
 from eduamvm_core.progress import SILENT, Progress
-from eduamvm_core.project.matching import Export, match_rows
+from eduamvm_core.project.matching import COMPARING, Export, match_rows, other_rows
 from eduamvm_core.project.model import Project
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.grid import display
@@ -36,10 +36,13 @@ class Merged:
 def merge_export(project: Project, path: Path, progress: Progress = SILENT) -> Merged:
     """A table that was filled is filled again."""
     now = project.opened
-    old = Export(profile_again(now.source, now.as_read, project.settings, {}) if project.verified else now)
-    opened, settings = _read_like(old, open_source(path), project.settings, progress.part(0, 0.2))
-    new = Export(opened, old.identifier)
-    pairs = match_rows(old, new)
+    if project.verified:
+        now = profile_again(now.source, now.as_read, project.settings, {}, progress.part(0, 0.05))
+    comparing = progress.part(0.2, 0.2)
+    old = Export(now, None, comparing)
+    opened, settings = _read_like(old, open_source(path), project.settings, progress.part(0.05, 0.2))
+    new = Export(opened, old.identifier, comparing)
+    pairs = match_rows(old, new, comparing)
     if not pairs:
         raise UserError(
             msg(
@@ -48,8 +51,8 @@ def merge_export(project: Project, path: Path, progress: Progress = SILENT) -> M
                 file=path.name,
             )
         )
-    verified, troubles = _carry_verified(project, old, new, pairs)
-    summary, details = _compare(old, new, pairs)
+    verified, troubles = _carry_verified(project, old, new, pairs, comparing)
+    summary, details = _compare(old, new, pairs, comparing)
     if project.verified:
         kept = plural("{count:,} verified value was kept.", "{count:,} verified values were kept.", len(verified))
         summary.append(kept)
@@ -76,10 +79,10 @@ def _read_like(old: Export, source: Source, settings: Settings, progress: Progre
 
 
 def _carry_verified(
-    project: Project, old: Export, new: Export, pairs: dict[int, int]
+    project: Project, old: Export, new: Export, pairs: dict[int, int], progress: Progress
 ) -> tuple[dict[tuple[int, str], Cell], list[Message]]:
     verified: dict[tuple[int, str], Cell] = {}
-    troubles, true = [], Export(project.opened) if project.verified else old
+    troubles, true = [], Export(project.opened, old.identifier, progress)
     rows = {number: row for row, number in enumerate(old.opened.table.row_numbers.tolist())}
     for (number, name), cell in sorted(project.verified.items()):
         row = rows.get(number, -1)
@@ -92,9 +95,9 @@ def _carry_verified(
         elif name not in new.places or name not in old.places:
             troubles.append(msg("{who}: {column} was verified as “{value}”, but the column is gone.", **about))
         else:
-            at, meant = pairs[row], true.meanings[name][row]
+            at, meant = pairs[row], true.meanings(name)[row]
             verified[int(new.opened.table.row_numbers[at]), name] = _respelled(cell, meant, new, name)
-            if new.meanings[name][at] not in ("", meant, old.meanings[name][row]):
+            if new.meanings(name)[at] not in ("", meant, old.meanings(name)[row]):
                 troubles.append(
                     msg(
                         "{who}: {column} was verified as “{value}”, but the newer export says “{other}”. "
@@ -115,23 +118,26 @@ def _respelled(cell: Cell, meant: float | str, new: Export, name: str) -> Cell:
     return cell
 
 
-def _compare(old: Export, new: Export, pairs: dict[int, int]) -> tuple[list[Message], list[Message]]:
+def _compare(
+    old: Export, new: Export, pairs: dict[int, int], progress: Progress
+) -> tuple[list[Message], list[Message]]:
     """The summary's sentences, and the details."""
-    gone, late = sorted(set(range(len(old))) - pairs.keys()), sorted(set(range(len(new))) - set(pairs.values()))
-    before, after = np.array(list(pairs)), np.array(list(pairs.values()))
-    changed = sorted(
-        (int(after[i]), int(before[i]), name)
-        for name in old.meanings
-        if name in new.meanings and not old.counts_rows(name)
-        for i in np.flatnonzero(old.meanings[name][before] != new.meanings[name][after])
-    )
+    gone, late = other_rows(old, pairs.keys()), other_rows(new, pairs.values())
+    before, after = np.fromiter(pairs.keys(), int), np.fromiter(pairs.values(), int)
+    order = np.argsort(after)
+    before, after = before[order], after[order]
+    names = sorted(name for name in old.places if name in new.places and not old.counts_rows(name))
+    differs = np.zeros((len(pairs), len(names)), bool)
+    for j, name in enumerate(progress.over(names, COMPARING)):
+        differs[:, j] = old.meanings(name)[before] != new.meanings(name)[after]
+    changed = np.argwhere(differs)
     counts = (
         plural("{count:,} applicant is new.", "{count:,} applicants are new.", len(late)),
         plural("{count:,} applicant is no longer there.", "{count:,} applicants are no longer there.", len(gone)),
         plural("{count:,} cell has changed.", "{count:,} cells have changed.", len(changed)),
     )
     summary = [each for each in counts if each.params["count"]] or [msg("No applicant has changed.")]
-    cells = (_cell_change(old, a, new, b, name) for b, a, name in changed)
+    cells = (_cell_change(old, before[i], new, after[i], names[j]) for i, j in changed)
     repeated = _repeated(new)
     details = [
         *_columns_changed(old, new),
@@ -148,16 +154,16 @@ def _compare(old: Export, new: Export, pairs: dict[int, int]) -> tuple[list[Mess
 
 def _cell_change(old: Export, a: int, new: Export, b: int, name: str) -> Message:
     about = {"who": new.identity.label(b), "column": name, "old": old.text(a, name), "new": new.text(b, name)}
-    if old.meanings[name][a] == "":
+    if old.meanings(name)[a] == "":
         return msg("{who}: {column} was blank, and is now “{new}”.", **about)
-    if new.meanings[name][b] == "":
+    if new.meanings(name)[b] == "":
         return msg("{who}: {column} was “{old}”, and is now blank.", **about)
     return msg("{who}: {column} was “{old}”, and is now “{new}”.", **about)
 
 
 def _repeated(export: Export) -> list[str]:
     name = export.identifier
-    counts = Counter(export.text(row, name) for row in range(len(export))) if name else Counter()
+    counts = Counter(export.texts(name) if name else ())
     return [text for text, count in counts.items() if text and count > 1]
 
 

@@ -10,7 +10,7 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.project import schema
-from eduamvm_core.project.archive import read_archive, refusing_damage, write_archive
+from eduamvm_core.project.archive import SAVING_PROJECT, read_archive, refusing_damage, write_archive
 from eduamvm_core.project.history import Entry
 from eduamvm_core.project.model import Project, award_outcome
 from eduamvm_core.project.sentences import restored_sentence, stored_sentence, valid_text
@@ -34,11 +34,12 @@ def save_project(project: Project, destination: Path, progress: Progress = SILEN
     """With the award outcome, which is worked out here if the project lacks it."""
     check_project_name(destination)
     awards = project.awards or award_outcome(project, progress.part(0, 0.8))
-    write_project(replace(project, awards=awards), destination, progress.part(0.8, 1))
+    write_project(replace(project, awards=awards), destination, progress.part(0.8, 1), packed=True)
 
 
-def write_project(project: Project, destination: Path, progress: Progress = SILENT) -> None:
-    progress.report(0, msg("Saving the project"))
+def write_project(project: Project, destination: Path, progress: Progress = SILENT, *, packed: bool = False) -> None:
+    """Packing takes nine tenths of the time, which a copy that is made after every change cannot spare."""
+    progress.report(0, SAVING_PROJECT)
     source = project.opened.source
     manifest = schema.Manifest(
         format=schema.FORMAT,
@@ -54,12 +55,12 @@ def write_project(project: Project, destination: Path, progress: Progress = SILE
         results=stored_results(project),
     )
     _completed(project, manifest)  # what would be refused as damaged must not replace a good file
-    write_archive(destination, manifest, source)
+    write_archive(destination, manifest, source, progress, packed=packed)
 
 
 def load_project(path: Path, progress: Progress = SILENT) -> Project:
     """Reads the table out of the stored source. Nothing is filled or measured again."""
-    manifest, source = read_archive(path)
+    manifest, source = read_archive(path, progress)
     verified = {(cell.row, cell.column): cell.value for cell in manifest.verified}
     opened = read_source(source, manifest.settings, verified, progress)
     with refusing_damage(path):

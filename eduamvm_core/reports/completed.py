@@ -16,7 +16,10 @@ from eduamvm_core.messages import msg
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.exports import write_csv
+from eduamvm_core.sheets.pacing import blocks
 from eduamvm_core.table import Cell, Table
+
+_DRAWING = msg("Drawing completed tables")
 
 
 def check_completed_name(path: Path) -> None:
@@ -35,23 +38,26 @@ def write_completed_tables(
 ) -> None:
     check_completed_name(path)
     known = []
-    for j, (cells, column) in enumerate(zip(table.columns, profile.columns, strict=True)):
+    for j, (cells, column) in enumerate(
+        zip(progress.part(0, 0).over(table.columns, _DRAWING), profile.columns, strict=True)
+    ):
         if column.kind.is_numeric or column.kind.has_levels:
             known.append(_plain(column, column.values))
         else:
-            known.append(np.array([cells.cell(row) for row in range(len(table))], object))
+            known.append(cells.cells())
         if deduced := fills.deduced.get(j):
             known[j][deduced.rows] = _plain(column, deduced.values)
 
     def rows() -> Iterator[tuple[Cell, ...]]:
         yield ".imp", ".id", *(column.name for column in table.columns)
         for number, draw in enumerate(chain([{}], drawn)):
-            progress.report(number / (count + 1), msg("Drawing completed tables"))
             for j, values in draw.items():
                 known[j][fills.estimated[j].rows] = _plain(profile.columns[j], values)
-            yield from zip(repeat(float(number)), table.row_numbers.astype(float).tolist(), *known, strict=False)
+            share = progress.part(number / (count + 1), (number + 1) / (count + 1))
+            for some in blocks(len(table), len(known), share, _DRAWING):
+                yield from zip(repeat(number), table.row_numbers[some].tolist(), *(cells[some] for cells in known))
 
-    write_csv(path, rows())
+    write_csv(path, rows(), progress.part(1, 1))
 
 
 def _plain(column: ColumnProfile, values: Floats) -> Texts:

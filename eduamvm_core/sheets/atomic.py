@@ -7,10 +7,18 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import Message, msg
+from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.sheets.limits import MB
+from eduamvm_core.sheets.pacing import SAVING
+
+_DRAFT = ".eduamvm-{}.tmp"
+_ABANDONED = 300  # seconds since a draft was last written to
+_STRIDE = 16 * MB  # what goes to the disk between two chances to cancel
 
 
 def refuse_to_overwrite(source: Path, *destinations: Path | None) -> None:
@@ -19,26 +27,70 @@ def refuse_to_overwrite(source: Path, *destinations: Path | None) -> None:
         raise UserError(msg("That would overwrite {file}, the file being read. Choose another name.", file=source.name))
 
 
+class Draft:
+    """What is written to `file` has no name, so the system removes it if the program is killed.
+
+    Only a whole file is copied to a name beside its destination, for the moment before it is renamed.
+    """
+
+    def __init__(self, file: BinaryIO, target: Path) -> None:
+        self.file, self._target = file, target
+        self.path = target.with_name(_DRAFT.format(secrets.token_hex(6)))
+
+    def seal(self, progress: Progress) -> None:
+        """All that takes time or room. Several files are all sealed before any is published."""
+        with _explaining(self._target), self.path.open("xb") as named:
+            with suppress(OSError):  # the file may be new, and some network drives keep no permissions
+                shutil.copymode(self._target, self.path)
+            size = self.file.seek(0, os.SEEK_END)
+            self.file.seek(0)
+            for _ in progress.over(range(0, size, _STRIDE), SAVING):
+                named.write(self.file.read(_STRIDE))
+                named.flush()
+                os.fsync(named.fileno())
+
+    def publish(self) -> None:
+        with _explaining(self._target):
+            self.path.replace(self._target)
+
+
 @contextmanager
-def write_atomically(destination: Path) -> Iterator[BinaryIO]:
-    """A file beside the destination, which takes its place only when the block ends without an error."""
+def drafting(destination: Path) -> Iterator[Draft]:
     target = Path(os.path.realpath(destination))  # through a link, so that the link stays one
-    draft = target.parent / f".eduamvm-{secrets.token_hex(6)}.tmp"
-    try:
+    with _explaining(target):
         _check_replaceable(target)
-        with draft.open("xb") as file:
-            if target.exists():
-                with suppress(OSError):  # some network drives keep no permissions
-                    shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        with TemporaryFile(dir=target.parent) as file:
+            _remove_abandoned(target.parent, now=os.fstat(file.fileno()).st_mtime)  # by the disk's own clock
+            draft = Draft(file, target)
+            try:
+                yield draft
+            finally:
+                with suppress(OSError):
+                    draft.path.unlink()
+
+
+@contextmanager
+def write_atomically(destination: Path, progress: Progress = SILENT) -> Iterator[BinaryIO]:
+    """A file that takes the destination's place only when the block ends without an error."""
+    with drafting(destination) as draft:
+        yield draft.file
+        draft.seal(progress)
+        draft.publish()
+
+
+def _remove_abandoned(folder: Path, now: float) -> None:
+    for draft in folder.glob(_DRAFT.format("*")):
+        with suppress(OSError):
+            if draft.stat().st_mtime < now - _ABANDONED:
+                draft.unlink()
+
+
+@contextmanager
+def _explaining(target: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise UserError(_explain(error, target)) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _check_replaceable(target: Path) -> None:

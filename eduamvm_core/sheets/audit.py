@@ -1,26 +1,30 @@
 """The audit as it lies in files: on sheets named after the table's sheet, or in a CSV file beside it."""
 
-import sys
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, count, islice
+from math import isnan
 
 import numpy as np
 
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.changes import AuditLine
+from eduamvm_core.sheets.claims import ColumnClaims, claims_by_column, number_in
+from eduamvm_core.sheets.companion import audit_path_beside
 from eduamvm_core.sheets.delimited import DelimitedBook
 from eduamvm_core.sheets.exports import unguarded
 from eduamvm_core.sheets.fills import Sheet
 from eduamvm_core.sheets.grid import Book, Grid, display
-from eduamvm_core.sheets.pacing import READING
-from eduamvm_core.sheets.source import Source, audit_path_beside
+from eduamvm_core.sheets.pacing import READING, blocks
+from eduamvm_core.sheets.source import Source
 from eduamvm_core.sheets.xlsx.new import sheet_name
-from eduamvm_core.table import Cell
+from eduamvm_core.table import Cell, cells_of
 
 HEADINGS = AuditLine._fields
+_CLAIM = 4  # the first fields of a line, which say what was put where
 _PREFIX = "Audit"  # like the headings, part of the file format and never translated
 _ROOM = 20  # for the sheet's name: Excel allows 31 characters, with the prefix and a number for further sheets
 
@@ -42,7 +46,7 @@ def audit_sheets_of(sheet: str, book: Book, audits: list[str], columns: Iterable
         audit
         for audit in audits
         if not any(_bears_name(audit, other) for other in book.sheets)
-        and any(line.column in names for line in _lines(_rows(book.grid(audit, first_rows=200))))
+        and any(display(row[1]) in names for row in _rows(book.grid(audit, first_rows=200), SILENT, _CLAIM))
     )
 
 
@@ -50,14 +54,36 @@ def is_audited(sheet: str, audits: list[str]) -> bool:
     return any(_bears_name(audit, sheet) for audit in audits)
 
 
-def read_audit(source: Source, book: Book, sheets: tuple[str, ...], progress: Progress) -> Iterator[AuditLine]:
-    for sheet in sheets:
-        yield from _lines(_rows(book.grid(sheet, progress), progress))
-    if book.format == "csv" and source.audit_beside:
-        beside = DelimitedBook(Source(audit_path_beside(source.path), source.audit_beside), None, None, lenient=True)
-        records = beside.records(progress)
-        if tuple(next(records)[: len(HEADINGS)]) == HEADINGS:
-            yield from _lines([unguarded(field) for field in record] for record in records)
+@dataclass(frozen=True, eq=False)
+class EarlierAudit:
+    """Read from the file each time that it is asked for: millions of sentences are too many to hold."""
+
+    source: Source
+    book: Book
+    sheets: tuple[str, ...]
+
+    def claims(self, progress: Progress) -> dict[str, ColumnClaims]:
+        codes: dict[Cell, int] = defaultdict(count().__next__)
+        cells = chain.from_iterable(self._rows(progress, _CLAIM))
+        coded = np.fromiter(map(codes.__getitem__, cells), np.int32).reshape(-1, _CLAIM)
+        different = [unguarded(cell) if isinstance(cell, str) and not self.sheets else cell for cell in codes]
+        return claims_by_column(coded, different, progress.part(1, 1))
+
+    def lines(self, wanted: Container[int], progress: Progress) -> Iterator[tuple[int, AuditLine]]:
+        """By their places among the claims."""
+        for place, cells in enumerate(self._rows(progress, len(HEADINGS))):
+            if place in wanted:
+                yield place, _line(cells if self.sheets else [unguarded(display(cell)) for cell in cells])
+
+    def _rows(self, progress: Progress, width: int) -> Iterator[Sequence[Cell]]:
+        for i, sheet in enumerate(self.sheets):
+            share = progress.part(i / len(self.sheets), (i + 1) / len(self.sheets))
+            yield from _rows(self.book.grid(sheet, share), share, width)
+        if self.book.format == "csv" and self.source.audit_beside:
+            beside = Source(audit_path_beside(self.source.path), self.source.audit_beside)
+            records = DelimitedBook(beside, None, None, lenient=True).records(progress)
+            if tuple(next(records, [])[: len(HEADINGS)]) == HEADINGS:
+                yield from (record[:width] for record in records if len(record) >= len(HEADINGS))
 
 
 def as_sheets(lines: Iterable[AuditLine], sheet: str, taken: Iterable[str]) -> Iterator[Sheet]:
@@ -85,33 +111,21 @@ def _has_headings(grid: Grid) -> bool:
     return len(grid.columns) >= len(HEADINGS) and all(grid.text(0, i) == name for i, name in enumerate(HEADINGS))
 
 
-def _rows(grid: Grid, progress: Progress = SILENT) -> Iterator[list[Cell]]:
-    for start in range(1, len(grid.rows), 5000):
-        progress.report(1, READING)
-        block = slice(start, start + 5000), slice(len(HEADINGS))
-        numbers, codes = grid.numbers[block], grid.codes[block]
-        cells = np.where(codes >= 0, grid.texts[codes], numbers)
-        cells[(codes < 0) & np.isnan(numbers)] = None
-        yield from cells.tolist()
+def _rows(grid: Grid, progress: Progress, width: int) -> Iterator[list[Cell]]:
+    numbers, codes = grid.numbers[1:, :width], grid.codes[1:, :width]
+    for some in blocks(len(codes), width, progress.part(1, 1), READING):
+        yield from cells_of(numbers[some], codes[some], grid.texts).tolist()
 
 
-def _lines(rows: Iterable[Iterable[Cell]]) -> Iterator[AuditLine]:
-    for cells in rows:
-        with suppress(ValueError, OverflowError):  # a line that someone has typed over accounts for nothing
-            row, column, status, value, low, high, method, reason, *_ = cells
-            yield AuditLine(
-                int(float(row or "")),
-                sys.intern(display(column)),
-                sys.intern(display(status)),
-                None if value == "" else value,
-                _bound(low),
-                _bound(high),
-                sys.intern(display(method)),
-                sys.intern(display(reason)),
-            )
+def _line(cells: Sequence[Cell]) -> AuditLine:
+    """Without its row, which the table now decides."""
+    _, column, status, value, low, high, method, reason = cells
+    value = None if value == "" else value
+    return AuditLine(
+        0, display(column), display(status), value, _bound(low), _bound(high), display(method), display(reason)
+    )
 
 
 def _bound(cell: Cell) -> float | None:
-    if isinstance(cell, str):
-        return float(cell.replace(",", ".")) if cell else None
-    return cell
+    number = number_in(cell)
+    return None if isnan(number) else number

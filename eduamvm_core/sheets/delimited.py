@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import BinaryIO
 
 import chardet
@@ -17,8 +17,8 @@ from eduamvm_core.messages import msg
 from eduamvm_core.numerals import is_numeral
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
-from eduamvm_core.sheets.grid import BATCH, Batch, Grid, GridBuilder, display
-from eduamvm_core.sheets.pacing import READING, SAVING
+from eduamvm_core.sheets.grid import Batch, Grid, GridBuilder, display
+from eduamvm_core.sheets.pacing import BATCH, READING, SAVING
 from eduamvm_core.sheets.source import Source
 from eduamvm_core.table import Cell
 
@@ -47,12 +47,16 @@ class DelimitedBook:
         self._preamble = sample[: len(sample) - len(body)]  # Excel shows neither a BOM nor a sep= line
         self.separator = _checked(separator) if separator else _checked(declared[1]) if declared else _guess(body)
         self._spaced = _is_spaced(body, self.separator)
+        apart, indent = re.escape(self.separator), " *" if self._spaced else ""
+        self._field = re.compile(rf'((?:{indent}"[^"]*(?:""[^"]*)*")?[^{apart}]*){apart}')
+        self._needs_quotes = re.compile(rf'[{apart}"\r\n]')
 
     def grid(self, sheet: str = "", progress: Progress = SILENT, first_rows: int | None = None) -> Grid:
         builder = GridBuilder()
         done = 0
         for records in _batches(islice(self.records(progress), first_rows)):
             lengths = np.fromiter(map(len, records), int, len(records))
+            limits.check_width(int(lengths.max(initial=0)))
             codes = builder.codes(chain.from_iterable(records))
             rows = np.repeat(np.arange(len(records)), lengths)
             columns = np.arange(len(codes)) - (lengths.cumsum() - lengths)[rows]
@@ -123,15 +127,11 @@ class DelimitedBook:
 
     def _filled(self, record: str, cells: Mapping[int, Cell]) -> str:
         body = record.rstrip("\r\n")
-        if '"' in body:
-            apart, indent = re.escape(self.separator), " *" if self._spaced else ""
-            fields = re.findall(rf'((?:{indent}"[^"]*(?:""[^"]*)*")?[^{apart}]*){apart}', body + self.separator)
-        else:
-            fields = body.split(self.separator)
+        fields = self._field.findall(body + self.separator) if '"' in body else body.split(self.separator)
         fields += [""] * (max(cells) + 1 - len(fields))
         for column, cell in cells.items():
             text = display(cell)
-            if fields[column].startswith('"') or any(special in text for special in (self.separator, *'"\r\n')):
+            if fields[column].startswith('"') or self._needs_quotes.search(text):
                 text = '"' + text.replace('"', '""') + '"'
             fields[column] = text
         return self.separator.join(fields) + record[len(body) :]
@@ -149,7 +149,10 @@ def _batches(records: Iterator[list[str]]) -> Iterator[list[list[str]]]:
 
 
 def _detect_encoding(source: Source) -> str:
-    found = chardet.detect(source.data, max_bytes=len(source.data), include_encodings=ENCODINGS)["encoding"]
+    """From the start of the file and the stretches with accents: the rest says nothing, and takes seconds."""
+    stretches = (source.data[at : at + _SAMPLE_BYTES] for at in range(0, len(source.data), _SAMPLE_BYTES))
+    sample = b"".join([next(stretches, b""), *islice(filterfalse(bytes.isascii, stretches), 30)])
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)["encoding"]
     if not found:
         raise not_a_spreadsheet(source)
     return found.lower().replace("ascii", "utf-8")  # so that a fill may have accents

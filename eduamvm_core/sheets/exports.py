@@ -1,21 +1,25 @@
 """Plain new files of rows, in which users' text is never a formula."""
 
-import csv
-import io
+import codecs
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import BinaryIO
 
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets.atomic import write_atomically
 from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.limits import MB
+from eduamvm_core.sheets.pacing import BATCH, SAVING
 from eduamvm_core.sheets.xlsx.new import write_tables
 from eduamvm_core.table import Cell
 
 # What Excel would calculate: a sign starts a formula unless a plain number, or nothing but dashes, follows.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[-+](?!-*\s*\Z|[0-9.,]+(?:[eE][-+]?[0-9]+)?%?\Z))")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 def write_xlsx(destination: Path, sheets: Mapping[str, Iterable[Iterable[Cell]]]) -> None:
@@ -24,25 +28,40 @@ def write_xlsx(destination: Path, sheets: Mapping[str, Iterable[Iterable[Cell]]]
         write_tables(file, sheets.items() or [("", [])])
 
 
-def write_csv(destination: Path, rows: Iterable[Iterable[Cell]]) -> None:
-    with write_atomically(destination) as file:
-        write_csv_to([file], rows)
+def write_csv(destination: Path, rows: Iterable[Iterable[Cell]], progress: Progress = SILENT) -> None:
+    """The rows report their own progress. This one is for what follows them."""
+    with write_atomically(destination, progress) as file:
+        write_csv_to([file], rows, progress)
 
 
-def write_csv_to(files: list[BinaryIO], rows: Iterable[Iterable[Cell]]) -> None:
-    """UTF-8 with a byte-order mark where the text needs one: without it Excel misreads accents."""
-    remaining = iter(rows)
-    blocks = []
-    while some := list(islice(remaining, 2000)):
-        text = io.StringIO()
-        csv.writer(text).writerows([guarded(c) if isinstance(c, str) else display(c) for c in row] for row in some)
-        blocks.append(text.getvalue().encode(errors="replace"))
-    mark = b"" if all(block.isascii() for block in blocks) else "\ufeff".encode()
-    for file in files:
-        file.writelines([mark, *blocks])
+def write_csv_to(files: list[BinaryIO], rows: Iterable[Iterable[Cell]], progress: Progress) -> None:
+    """UTF-8 with a byte-order mark where the text needs one: without it Excel misreads accents.
+
+    The `csv` module takes three times as long, as it cannot remember the cells that it has seen.
+    """
+    lines = (",".join(map(_field, row)) for row in rows)
+    is_ascii = True
+    with SpooledTemporaryFile(16 * MB) as spool:  # the mark comes first, and the last row may be the one to need it
+        while some := list(islice(lines, 2000)):
+            text = "\r\n".join([*some, ""])
+            is_ascii &= text.isascii()
+            spool.write(text.encode(errors="replace"))
+        for file in files:
+            file.write(b"" if is_ascii else codecs.BOM_UTF8)
+            spool.seek(0)
+            while block := spool.read(MB):
+                progress.report(1, SAVING)
+                file.write(block)
 
 
-@lru_cache(4096)
+@lru_cache(BATCH, typed=True)
+def _field(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return display(cell)
+    text = guarded(cell)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
 def guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 

@@ -31,6 +31,8 @@ _TOKEN = re.compile(
 )
 _CORNER = re.compile(r"(?:(\$?)([A-Z]+))?(?:(\$?)([0-9]+))?")
 _READ_ANYWHERE = {"indirect", "offset", "multiple.operations"}
+UNKNOWN = "INDIRECT()"  # stands for a formula that could read anything
+_LONGEST = 8192  # characters, in Excel
 _ANY_SHEET = -1
 _EVERYWHERE = Area(0, 0, limits.ROWS, limits.EXCEL_COLUMNS)
 _EXACT_ROUNDS = 20  # a longer chain, such as a running total, is followed a column at a time
@@ -128,6 +130,7 @@ def _readers(reads: Ints, dirty: Dirty, progress: Progress) -> Ints:
 
 @lru_cache(1024)
 def _tokens(text: str) -> list[tuple[str, str, str, str, str, str]]:
+    text = text if len(text) <= _LONGEST else UNKNOWN
     return [
         (sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet, area, name.lower(), call, parts, colon)
         for sheet, area, name, call, parts, colon in _TOKEN.findall(text)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple, Protocol
 
@@ -12,10 +13,8 @@ from eduamvm_core.arrays import Bools, Floats, Ints, Texts
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.pacing import READING
+from eduamvm_core.sheets.pacing import BATCH, READING
 from eduamvm_core.table import Cell, Column, Mark
-
-BATCH = 50_000  # cells between two reports of progress
 
 
 class Look(NamedTuple):
@@ -57,14 +56,19 @@ class Grid:
         cut = {name: getattr(self, name)[:rows] for name in ("rows", "numbers", "codes", "marks", "styles")}
         return replace(self, **cut)
 
-    def highlighted(self, rows: Ints, column: int) -> Bools:
-        return np.isin(self.styles[rows, column], [i for i, look in enumerate(self.looks) if look.highlighted])
+    def highlighted(self, rows: Ints, position: int) -> Bools:
+        """Of the column at a position in the sheet."""
+        return self._highlights.take(self.styles[rows, int(self.columns.searchsorted(position))])
+
+    @cached_property
+    def _highlights(self) -> Bools:
+        return np.array([look.highlighted for look in self.looks])
 
     def column(self, rows: Ints, column: int, name: str = "", group: str = "") -> Column:
         numbers, codes = self.numbers[rows, column], self.codes[rows, column]
         used = distinct(codes[codes >= 0])
-        own_codes = np.full(len(self.texts) + 1, -1, np.int32)
-        own_codes[used] = np.arange(len(used))
+        own_codes = np.empty(len(self.texts) + 1, np.int32)
+        own_codes[used], own_codes[-1] = np.arange(len(used)), -1
         formats: dict[str, int] = defaultdict(int)
         for style, cells in zip(
             *np.unique(self.styles[rows, column][~np.isnan(numbers)], return_counts=True), strict=True
@@ -104,7 +108,9 @@ class GridBuilder:
         self._loose: list[tuple[int, int, float, int, int, int]] = []
         self._cell_count = 0
         self.row_count = 0
+        self._columns: Ints = np.empty(0, int)
         self.merges: list[Area] = []
+        self.result_areas: list[Area] = []  # filled by one formula, which stands in the first cell
 
     def codes(self, texts: Iterable[str]) -> Ints:
         return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
@@ -121,18 +127,17 @@ class GridBuilder:
         types = (np.int32, np.int32, np.float64, np.int32, np.uint8, np.uint16)
         batch = Batch._make(part[held].astype(kind, copy=False) for part, kind in zip(batch, types, strict=True))
         self._batches.append(batch)
-        self._cell_count += len(batch.rows)
         self.row_count += len(distinct(batch.rows))
+        self._columns = np.union1d(self._columns, distinct(batch.columns))
+        self._cell_count += len(batch.rows)
         # A row that two batches share is counted twice; `finish` has the exact figure.
-        limits.check_size(rows=self.row_count - len(self._batches), cells=self._cell_count)
+        limits.check_size(self.row_count - len(self._batches), len(self._columns), self._cell_count)
 
     def finish(self, looks: Sequence[Look] = (Look(),), progress: Progress = SILENT) -> Grid:
         self._gather_loose()
-        rows = distinct(np.concatenate([distinct(batch.rows) for batch in self._batches]))
-        columns = distinct(np.concatenate([distinct(batch.columns) for batch in self._batches]))
+        rows, columns = distinct(np.concatenate([distinct(batch.rows) for batch in self._batches])), self._columns
         limits.check_size(len(rows), len(columns))
-        if columns.max(initial=0) >= limits.EXCEL_COLUMNS:
-            limits.check_size(columns=int(columns[-1]))
+        limits.check_width(int(columns.max(initial=0)) + 1)
         shape = len(rows), len(columns)
         numbers, codes = np.full(shape, np.nan, order="F"), np.full(shape, -1, np.int32, order="F")
         marks, styles = np.zeros(shape, np.uint8, order="F"), np.zeros(shape, np.uint16, order="F")
@@ -144,6 +149,8 @@ class GridBuilder:
             styles[at] = np.where(batch.styles < len(looks), batch.styles, 0)
         texts = np.fromiter(self._codes, object, len(self._codes))[1:]
         grid = Grid(rows, columns, numbers, codes, marks, styles, texts, looks, self.merges)
+        for _, block in _blocks(grid, self.result_areas, progress):
+            grid.marks[block] |= Mark.FORMULA.value
         _spread_merges(grid, progress)
         return grid
 
@@ -162,9 +169,9 @@ def display(cell: Cell) -> str:
 
 
 def distinct(counts: Ints) -> Ints:
-    """`np.unique` for whole numbers that lie close together, at a tenth of its cost."""
-    least = counts.min() if counts.size else 0
-    return np.flatnonzero(np.bincount(counts - least)) + least
+    """`np.unique`, at a tenth of its cost."""
+    ordered = np.sort(counts)
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0].astype(int)
 
 
 def _batch_of(cells: list[tuple[int, int, float, int, int, int]]) -> Batch:
@@ -172,14 +179,20 @@ def _batch_of(cells: list[tuple[int, int, float, int, int, int]]) -> Batch:
     return Batch(rows.astype(int), columns.astype(int), numbers, *(part.astype(int) for part in rest))
 
 
+def _blocks(grid: Grid, areas: Sequence[Area], progress: Progress) -> list[tuple[Area, tuple[slice, slice]]]:
+    """The areas that cover something. They may overlap without end, so their cells are counted first."""
+    blocks, cells = [], 0
+    for area in progress.part(1, 1).over(areas, READING):
+        block = grid.block(area)
+        if size := grid.marks[block].size:
+            blocks.append((area, block))
+            limits.check_size(cells=(cells := cells + size))
+    return blocks
+
+
 def _spread_merges(grid: Grid, progress: Progress) -> None:
-    spread = 0
-    for area in progress.part(1, 1).over(grid.merges, READING):
-        block = rows, columns = grid.block(area)
-        if not grid.marks[block].size:
-            continue
-        spread += grid.marks[block].size
-        limits.check_size(cells=spread)
+    for area, block in progress.part(1, 1).over(_blocks(grid, grid.merges, progress), READING):
+        rows, columns = block
         first = rows.start, columns.start
         if (grid.rows[rows.start], grid.columns[columns.start]) != (area.top, area.left):
             grid.marks[block] |= Mark.COVERED.value  # under a cell that holds nothing

@@ -9,6 +9,9 @@ FILE_BYTES = 1000 * MB
 UNPACKED_BYTES = 3000 * MB
 PACKING_RATIO = 300  # real workbooks shrink 5 to 100 times when zipped
 PIECE_BYTES = 64 * MB  # what is held whole: one row of a sheet, or a part such as the styles
+TEXT_BYTES = 1000 * MB  # the different texts of a workbook, which are held whole too
+NODES = 4_000_000  # elements and attributes of XML held at once, at up to 250 bytes each
+PART_BYTES = 2000 * MB  # of a part that is written: more needs a kind of zip that older spreadsheet programs refuse
 ROWS = 2_000_000
 COLUMNS = 2_000
 CELLS = 40_000_000
@@ -25,6 +28,25 @@ def check_size(rows: int = 0, columns: int = 0, cells: int = 0) -> None:
         raise UserError(msg("The sheet has more than {limit:,} columns. Remove those you do not need.", limit=COLUMNS))
     if max(cells, rows * columns) > CELLS:
         raise UserError(msg("The sheet has more than {limit:,} cells. Split it into smaller files.", limit=CELLS))
+
+
+def check_width(columns: int) -> None:
+    """Of a row, with its empty cells."""
+    if columns > EXCEL_COLUMNS:
+        check_size(columns=columns)
+
+
+def check_written(size: int, limit: int) -> None:
+    """Never write what could not be opened again."""
+    if size > limit:
+        raise UserError(
+            msg("With its audit, the filled table would be too large to open again. Split it into smaller files.")
+        )
+
+
+def check_excel_rows(rows: int) -> None:
+    if rows > EXCEL_ROWS:
+        raise UserError(msg("Excel holds at most {limit:,} rows in a sheet. Save as CSV.", limit=EXCEL_ROWS))
 
 
 def check_unpacked(size: int, limit: int) -> None:

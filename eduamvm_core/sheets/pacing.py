@@ -1,10 +1,20 @@
-"""What the progress bar says while files are read and saved."""
+"""What the progress bar says while files are read and saved, and how often."""
+
+from collections.abc import Iterator
 
 from eduamvm_core.messages import Message, msg
 from eduamvm_core.progress import Progress
 
 READING = msg("Reading the file")
 SAVING = msg("Saving")
+BATCH = 50_000  # cells between two reports of progress
+
+
+def blocks(rows: int, width: int, progress: Progress, doing: Message) -> Iterator[slice]:
+    """Runs of rows of about a batch of cells each."""
+    step = max(1, BATCH // max(1, width))
+    for start in progress.over(range(0, rows, step), doing):
+        yield slice(start, start + step)
 
 
 def forwards_only(progress: Progress) -> Progress:

@@ -21,7 +21,7 @@ _SAFELY: dict[str, Any] = {"resolve_entities": False, "no_network": True, "remov
 class Package:
     def __init__(self, data: bytes) -> None:
         self._zip = ZipFile(io.BytesIO(data))
-        # zipfile never unpacks more than a part declares, so the declared sizes can be trusted.
+        # Read in pieces, a part never gives more than it declares, so the declared sizes can be trusted.
         unpacked = sum(part.file_size for part in self._zip.infolist())
         limits.check_unpacked(
             unpacked, min(limits.UNPACKED_BYTES, max(limits.PIECE_BYTES, len(data) * limits.PACKING_RATIO))
@@ -44,7 +44,8 @@ class Package:
 
     def read(self, name: str) -> bytes:
         limits.check_unpacked(self.size(name), limits.PIECE_BYTES)
-        return self._zip.read(self._parts[_key(name)])
+        with self.open(name) as part:
+            return part.read(self.size(name) + 1)  # without a size, zipfile unpacks all and only then cuts it short
 
     def tree(self, name: str) -> Element:
         return parse(self.read(name))
@@ -58,13 +59,17 @@ class Package:
     def elements(self, name: str, tags: list[str], progress: Progress, doing: Message) -> Iterator[Element]:
         """Each such element as it ends, for a part too large to hold. The caller discards what it has seen."""
         parser = etree.XMLPullParser(tag=tags, **_SAFELY)
-        unseen = 0
+        unseen = nodes = 0
         waiting: list[Element] = []
         for block in self.blocks(name, progress, doing):
             parser.feed(block)
             ended = [cast(Element, element) for _, element in parser.read_events()]
             unseen = 0 if ended else unseen + len(block)
             limits.check_unpacked(unseen, limits.PIECE_BYTES)
+            if (nodes := nodes + _nodes(block)) > limits.NODES:  # most have been discarded since
+                held = (ended or waiting)[-1:]
+                nodes = int(cast(float, held[0].xpath("count(//node()) + count(//@*)"))) if held else nodes
+                limits.check_unpacked(nodes, limits.NODES // 2)
             if ended:
                 _refuse_doctype(ended[0])
                 # The newest must wait: the parser may still be writing the text that follows it.
@@ -81,6 +86,7 @@ class PackageWriter:
         self._original = original
         self._zip = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=2)  # the default takes three times as long
         self._settled: set[str] = set()
+        self._size = 0
 
     def __enter__(self) -> "PackageWriter":
         return self
@@ -97,7 +103,10 @@ class PackageWriter:
     def write(self, name: str, blocks: Iterable[bytes], *, packed: bool = True) -> None:
         self._settled.add(_key(name))
         with self._zip.open(name if packed else ZipInfo(name), "w") as part:
+            before = self._size
             for block in blocks:
+                self._size += len(block)
+                limits.check_written(self._size, min(limits.UNPACKED_BYTES, before + limits.PART_BYTES))
                 part.write(block)
 
     def copy_the_rest(self, progress: Progress) -> None:
@@ -107,6 +116,7 @@ class PackageWriter:
 
 
 def parse(xml: bytes | str) -> Element:
+    limits.check_unpacked(_nodes(xml.encode() if isinstance(xml, str) else xml), limits.NODES)
     root = etree.fromstring(xml, etree.XMLParser(**_SAFELY))
     _refuse_doctype(root)
     return root
@@ -121,6 +131,11 @@ def discard(element: Element) -> None:
     if parent is not None:
         element.clear()  # without its children it leaves the tree far faster
         parent.remove(element)
+
+
+def _nodes(xml: bytes) -> int:
+    """At most."""
+    return xml.count(b"<") + xml.count(b"=")
 
 
 def _refuse_doctype(element: Element) -> None:

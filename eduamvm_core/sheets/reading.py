@@ -1,5 +1,7 @@
 """Read the table out of a file."""
 
+from functools import partial
+
 import numpy as np
 
 from eduamvm_core.errors import UserError
@@ -15,7 +17,7 @@ from eduamvm_core.sheets.finding.summary import summarise
 from eduamvm_core.sheets.finding.table import find_table
 from eduamvm_core.sheets.grid import Book
 from eduamvm_core.sheets.pacing import READING, forwards_only
-from eduamvm_core.sheets.reopening import ESTIMATED, Recognised, recognise
+from eduamvm_core.sheets.reopening import Recognised, recognise
 from eduamvm_core.sheets.source import OLE_SIGNATURE, ZIP_SIGNATURE, Source
 from eduamvm_core.table import Column, Layout, Mark, Table
 
@@ -38,9 +40,8 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
     row_numbers = grid.rows[found.rows] + 1
     with explaining_damage(source):
         own_audits = audit.audit_sheets_of(sheet, book, audits, [column.name for column in columns])
-        earlier = audit.read_audit(source, book, own_audits, progress.part(0.9, 1))
-        highlighted = [grid.highlighted(found.rows, column) for column in found.columns]
-        recognised = recognise(earlier, columns, row_numbers, highlighted, progress.part(1, 1))
+        claims = audit.EarlierAudit(source, book, own_audits).claims(progress.part(0.9, 1))
+    recognised = recognise(claims, columns, row_numbers, partial(grid.highlighted, found.rows), progress.part(1, 1))
     estimates = _mark_estimates(columns, recognised)
 
     shown = (grid.rows[found.heading_rows] + 1).tolist()
@@ -103,9 +104,6 @@ def _choose_sheet(book: Book, options: ReadOptions, audits: list[str], progress:
 
 
 def _mark_estimates(columns: tuple[Column, ...], recognised: Recognised) -> int:
-    count = 0
-    for column, lines in zip(columns, recognised.lines, strict=True):
-        rows = [row for row, line in lines.items() if line.status == ESTIMATED]
-        column.marks[rows] |= Mark.ESTIMATE.value
-        count += len(rows)
-    return count
+    for j, traced in recognised.columns.items():
+        columns[j].marks[traced.rows[traced.estimated]] |= Mark.ESTIMATE.value
+    return sum(int(np.count_nonzero(column.marks & Mark.ESTIMATE.value)) for column in columns)

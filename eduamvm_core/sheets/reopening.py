@@ -1,115 +1,116 @@
 """Find the cells that an earlier save filled, in a table that may have been edited since."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from math import isfinite
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from eduamvm_core.arrays import Bools, Ints
-from eduamvm_core.numerals import read_numerals
 from eduamvm_core.progress import Progress
-from eduamvm_core.sheets.changes import AuditLine
-from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.claims import ColumnClaims
 from eduamvm_core.sheets.pacing import READING
-from eduamvm_core.table import Column, Mark
+from eduamvm_core.table import Column
 
-ESTIMATED = "estimated"
-_FILLED = (ESTIMATED, "deduced", "verified")
 _MOSTLY = 0.7  # the share of cells that must still agree with the audit for their places to be trusted
 _RUN = 8  # lines that must agree to show that rows have been inserted or deleted above them
 _FURTHEST_SHIFT = 100
 
 
+class Traced(NamedTuple):
+    """The cells of a column that still hold what was put there."""
+
+    rows: Ints  # indices into the table's rows
+    places: Ints  # of their lines in the audit
+    estimated: Bools
+
+
 class Recognised(NamedTuple):
-    lines: list[dict[int, AuditLine]]  # for each column, by index into the table's rows
+    columns: dict[int, Traced]  # by index into the table's columns
     lost: int  # estimates that may still be there, but can no longer be told from facts
 
 
 def recognise(
-    audit: Iterable[AuditLine],
+    claims: Mapping[str, ColumnClaims],
     columns: Sequence[Column],
     row_numbers: Ints,
-    highlighted: Sequence[Bools],
+    highlighted: Callable[[int], Bools],
     progress: Progress,
 ) -> Recognised:
-    by_name: dict[str, list[AuditLine]] = defaultdict(list)
-    for line in audit:
-        if line.status in _FILLED:
-            by_name[line.column].append(line)
+    """`highlighted` takes a column's position in the sheet."""
+    listed = [j for j, column in enumerate(columns) if column.name in claims]
     searches = [
-        _Search(by_name.pop(column.name, []), column, row_numbers, yellow)
-        for column, yellow in zip(progress.over(columns, READING), highlighted, strict=True)
+        _Search(claims[column.name], column, row_numbers, highlighted(column.position), progress)
+        for column in progress.over([columns[j] for j in listed], READING)
     ]
-    if any(search.yellow.any() for search in searches):
-        found = _by_highlight(searches, progress)
-    else:
-        found = _by_place(searches, progress)
-    renamed = sum(line.status == ESTIMATED for lines in by_name.values() for line in lines)
-    return Recognised(found, renamed + sum(search.lost for search in searches))
+    found = []
+    if searches:
+        found = (_by_highlight if any(search.yellow.any() for search in searches) else _by_place)(searches, progress)
+    renamed = sum(int(claims[name].estimated.sum()) for name in claims.keys() - {column.name for column in columns})
+    return Recognised(dict(zip(listed, found, strict=True)), renamed + sum(search.lost for search in searches))
 
 
 class _Search:
     """One column's lines of the audit, and the cells that might be theirs."""
 
-    def __init__(self, lines: list[AuditLine], column: Column, row_numbers: Ints, yellow: Bools) -> None:
-        self.lines = sorted(lines, key=lambda line: line.row)
-        self.yellow = yellow & bool(lines)
+    def __init__(
+        self, claims: ColumnClaims, column: Column, row_numbers: Ints, yellow: Bools, progress: Progress
+    ) -> None:
+        self.claims, self.yellow = claims, yellow
         self.lost = 0
         self._row_numbers = row_numbers
-        self._numbers = np.array([line.row for line in self.lines], int)
-        keys: dict[float | str, int] = {}
-        self._wanted = np.array([keys.setdefault(_key(line.value), len(keys)) for line in self.lines], int)
-        self._held = _held_keys(column, keys)
+        self._held = claims.values.held_by(column, progress).astype(np.int32)
+
+    def __len__(self) -> int:
+        return len(self.claims.keys)
 
     def places(self, shifts: Ints | int = 0) -> Ints:
         """The table's row for each line, or -1."""
-        numbers = self._numbers + shifts
+        numbers = self.claims.row_numbers + shifts
         rows = np.minimum(self._row_numbers.searchsorted(numbers), len(self._row_numbers) - 1)
         return np.where(self._row_numbers[rows] == numbers, rows, -1)
 
     def agrees(self, rows: Ints) -> Bools:
-        return np.asarray((rows >= 0) & (self._held[rows] == self._wanted))
+        return np.asarray((rows >= 0) & (self._held[rows] == self.claims.keys))
 
     def holds_all(self, rows: Ints) -> bool:
-        return Counter(self._held[rows].tolist()) == Counter(self._wanted.tolist())
+        return np.array_equal(np.sort(self._held[rows]), np.sort(self.claims.keys))
 
-    def at(self, rows: Ints) -> dict[int, AuditLine]:
-        return {int(rows[i]): self.lines[i] for i in np.flatnonzero(self.agrees(rows))}
+    def at(self, rows: Ints) -> Traced:
+        lines = np.flatnonzero(self.agrees(rows))
+        return self._traced(rows[lines], lines)
 
-    def by_value(self, candidates: Bools, *, surely: bool) -> dict[int, AuditLine]:
+    def by_value(self, candidates: Bools, *, surely: bool) -> Traced:
         """Once rows are sorted only the value is left to go by. `surely` refuses values that other cells share."""
-        rows: dict[int, list[int]] = defaultdict(list)
-        for row in np.flatnonzero(candidates & (self._held >= 0)).tolist():
-            rows[self._held[row]].append(row)
-        lines: dict[int, list[AuditLine]] = defaultdict(list)
-        for key, line in zip(self._wanted.tolist(), self.lines, strict=True):
-            lines[key].append(line)
-        found: dict[int, AuditLine] = {}
-        for key, same in lines.items():
-            estimates = [line for line in same if line.status == ESTIMATED]
-            if surely and len(rows[key]) > len(same):
-                self.lost += len(estimates)
-            else:  # where an estimate and a fact cannot be told apart, the estimate must not pass as the fact
-                found |= dict.fromkeys(rows[key], (estimates or same)[0])
-        return found
+        keys, estimated = self.claims.keys, self.claims.estimated
+        rows = np.flatnonzero(candidates & (self._held >= 0))
+        if surely:
+            lines_with = np.bincount(keys)
+            shared = np.bincount(self._held[rows], minlength=len(lines_with)) > lines_with
+            self.lost += int(np.count_nonzero(estimated & shared[keys]))
+            rows = rows[~shared[self._held[rows]]]
+        # Where an estimate and a fact cannot be told apart, the estimate must not pass as the fact.
+        estimates_first = np.argsort(~estimated, kind="stable")
+        line_of = estimates_first[np.unique(keys[estimates_first], return_index=True)[1]]
+        return self._traced(rows, line_of[self._held[rows]])
+
+    def _traced(self, rows: Ints, lines: Ints) -> Traced:
+        return Traced(rows, self.claims.places[lines], self.claims.estimated[lines])
 
 
-def _by_highlight(searches: list[_Search], progress: Progress) -> list[dict[int, AuditLine]]:
+def _by_highlight(searches: list[_Search], progress: Progress) -> list[Traced]:
     """The highlight travels with a cell when rows are inserted or sorted."""
 
     def has_moved(search: _Search) -> bool:
-        listed, yellow = set(search.places().tolist()), set(np.flatnonzero(search.yellow).tolist())
-        return bool(listed - yellow and yellow - listed)
+        listed, yellow = search.places(), np.flatnonzero(search.yellow)
+        return not np.isin(listed, yellow).all() and not np.isin(yellow, listed).all()
 
-    moved = any(map(has_moved, searches))
+    moved = any(map(has_moved, progress.over(searches, READING)))
     found = []
     for search in progress.over(searches, READING):
         in_order = np.flatnonzero(search.yellow)
-        if not moved or not search.lines:
+        if not moved:
             found.append(search.at(search.places()))
-        elif len(in_order) == len(search.lines) and _same_order(search, in_order):
+        elif len(in_order) == len(search) and _same_order(search, in_order):
             found.append(search.at(in_order))
         else:
             found.append(search.by_value(search.yellow, surely=False))
@@ -122,9 +123,9 @@ def _same_order(search: _Search, rows: Ints) -> bool:
     return bool(agreeing.all() or (agreeing.mean() >= _MOSTLY and not search.holds_all(rows)))
 
 
-def _by_place(searches: list[_Search], progress: Progress) -> list[dict[int, AuditLine]]:
+def _by_place(searches: list[_Search], progress: Progress) -> list[Traced]:
     """Without highlights, as in a CSV file, the audit's row numbers are all there is."""
-    numbers = np.array([line.row for search in searches for line in search.lines], int)
+    numbers = np.concatenate([search.claims.row_numbers for search in searches])
     order = np.argsort(numbers, kind="stable")
 
     def agreement(shift: int) -> Bools:
@@ -133,8 +134,8 @@ def _by_place(searches: list[_Search], progress: Progress) -> list[dict[int, Aud
 
     shifts, agreeing = _follow_shifts(agreement)
     if len(numbers) >= _RUN and agreeing.mean() < _MOSTLY:
-        return [search.by_value(~search.yellow, surely=True) for search in searches]
-    ends = np.cumsum([len(search.lines) for search in searches])
+        return [search.by_value(~search.yellow, surely=True) for search in progress.over(searches, READING)]
+    ends = np.cumsum(list(map(len, searches)))
     own_shifts = np.split(shifts[np.argsort(order)], ends[:-1])
     return [
         search.at(search.places(shift))
@@ -158,30 +159,3 @@ def _follow_shifts(agreement: Callable[[int], Bools]) -> tuple[Ints, Bools]:
 def _in_runs(flags: Bools) -> Bools:
     stretch = np.cumsum(~flags)
     return flags & (np.bincount(stretch, flags)[stretch] >= _RUN)
-
-
-def _held_keys(column: Column, keys: dict[float | str, int]) -> Ints:
-    """For each cell, which of the audit's values it holds, or -1."""
-    if not keys:
-        return np.full(len(column.numbers), -1)
-    numbers, where = np.unique(column.numbers, return_inverse=True)
-    held = np.array([keys.get(_key(number), -1) for number in numbers.tolist()])[where]
-    texts = column.texts.tolist()
-    of_text = np.array([keys.get(_key(text), -1) for text in texts] + [-1])
-    # 1.500 has two readings, and the user may have chosen either.
-    for decimal in ".,":
-        spelled = np.array(
-            [keys.get(_key(n), -1) for n in read_numerals(texts, decimal=decimal).values.tolist()] + [-1]
-        )
-        of_text = np.where(of_text < 0, spelled, of_text)
-    held = np.where(column.text_codes >= 0, of_text[column.text_codes], held)
-    return np.where(column.marks & Mark.FORMULA.value, -1, held)
-
-
-def _key(value: float | str | None) -> float | str:
-    """What is left of a value when spelling and the last digits of arithmetic are set aside."""
-    try:
-        number = float(value.replace(",", ".") if isinstance(value, str) else display(value))
-    except ValueError:
-        return " ".join(display(value).casefold().split())
-    return float(f"{number:.12g}") if isfinite(number) else repr(value)

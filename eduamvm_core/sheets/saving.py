@@ -1,30 +1,34 @@
 """Hand back the same spreadsheet with its blanks filled, and the audit that accounts for them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from eduamvm_core.arrays import Bools
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import Message, msg
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import ReadOptions
-from eduamvm_core.sheets import audit
-from eduamvm_core.sheets.atomic import write_atomically
+from eduamvm_core.sheets import audit, limits
+from eduamvm_core.sheets.atomic import drafting
 from eduamvm_core.sheets.books import explaining_damage, open_book
 from eduamvm_core.sheets.changes import AuditLine, Changes, Saved, suffixes
+from eduamvm_core.sheets.companion import audit_path_beside, keeping_audit
 from eduamvm_core.sheets.delimited import DelimitedBook
 from eduamvm_core.sheets.exports import write_csv_to
 from eduamvm_core.sheets.fills import AuditSheets, place_fills
 from eduamvm_core.sheets.grid import Book
 from eduamvm_core.sheets.ods.book import OdsBook
 from eduamvm_core.sheets.ods.patch import patch_ods
-from eduamvm_core.sheets.pacing import SAVING, forwards_only
+from eduamvm_core.sheets.pacing import SAVING, blocks, forwards_only
 from eduamvm_core.sheets.reopening import recognise
-from eduamvm_core.sheets.source import Source, audit_path_beside
+from eduamvm_core.sheets.source import Source
 from eduamvm_core.sheets.xlsx.book import XlsxBook
 from eduamvm_core.sheets.xlsx.new import copy_as_xlsx, sheet_name
 from eduamvm_core.sheets.xlsx.patch import patch_xlsx
@@ -47,14 +51,22 @@ def save(
     audit_paths = {path.resolve(): path for path in wanted if path}
     if destination.resolve() in audit_paths:
         raise UserError(msg("The audit needs a different name from the spreadsheet."))
-    # The stack closes in reverse, so the audit is in place before any estimate is.
+    progress = forwards_only(progress)
+    ending = progress.part(1, 1)
     with explaining_damage(source), ExitStack() as files:
-        file = files.enter_context(write_atomically(destination))
-        job = _Save(source, table, layout, changes, forwards_only(progress))
-        notes = job.write(file, suffix)
-        file.flush()  # a full disk must show before the audit replaces the old one
-        if audit_files := [files.enter_context(write_atomically(path)) for path in audit_paths.values()]:
-            write_csv_to(audit_files, chain([audit.HEADINGS], job.audit_lines()))
+        draft = files.enter_context(drafting(destination))
+        job = _Save(source, table, layout, changes, progress)
+        notes = job.write(draft.file, suffix)
+        if audits := [files.enter_context(drafting(path)) for path in audit_paths.values()]:
+            write_csv_to([each.file for each in audits], chain([audit.HEADINGS], job.audit_lines()), ending)
+        drafts = [*audits, draft]  # the audit is in place before any estimate is
+        for each in drafts:
+            limits.check_written(each.file.tell(), limits.FILE_BYTES)
+            each.seal(ending)
+        source.refuse_to_undo_edits(destination)
+        with keeping_audit(destination) if suffix in _TEXT_SUFFIXES else nullcontext():
+            for each in drafts:
+                each.publish()
     return Saved((destination, *audit_paths.values()), tuple(notes))
 
 
@@ -137,22 +149,22 @@ class _Save:
 
     def _still_true(self, progress: Progress) -> dict[tuple[int, str], AuditLine]:
         """The earlier audit's lines for cells that still hold what was put there, and are not changed now."""
-        table = self._table
-        old = list(audit.read_audit(self._source, self._book, self._old_audits, progress))
-        if not old:
+        table, earlier = self._table, audit.EarlierAudit(self._source, self._book, self._old_audits)
+        claims = earlier.claims(progress)
+        if not claims:
             return {}
-        highlighted = [np.zeros(len(table), bool) for _ in table.columns]
+        highlighted: Callable[[int], Bools] = lambda _: np.zeros(len(table), bool)  # noqa: E731
         if self._old_audits:
             grid = self._book.grid(self._sheet, progress)
-            rows = grid.rows.searchsorted(table.row_numbers - 1)
-            highlighted = [grid.highlighted(rows, int(grid.columns.searchsorted(c.position))) for c in table.columns]
-        found = recognise(old, table.columns, table.row_numbers, highlighted, progress).lines
-        return {
-            (number, column.name): line._replace(row=number)
-            for column, lines in zip(table.columns, found, strict=True)
-            for row, line in lines.items()
-            if column.position not in self._fills.cells.get((number := int(table.row_numbers[row])) - 1, ())
-        }
+            highlighted = partial(grid.highlighted, grid.rows.searchsorted(table.row_numbers - 1))
+        cells = defaultdict(list)  # by the place of their line
+        for j, traced in recognise(claims, table.columns, table.row_numbers, highlighted, progress).columns.items():
+            column, numbers = table.columns[j], table.row_numbers[traced.rows]
+            kept = ~np.isin(numbers - 1, self._fills.changed.get((self._sheet, column.position), ()))
+            for number, place in zip(numbers[kept].tolist(), traced.places[kept].tolist(), strict=True):
+                cells[place].append((number, column.name))
+        lines = earlier.lines(cells, progress) if cells else ()
+        return {cell: line._replace(row=cell[0]) for place, line in lines for cell in cells[place]}
 
     def _write_table_alone(self, file: BinaryIO, progress: Progress) -> list[Message]:
         table = self._table
@@ -161,11 +173,13 @@ class _Save:
 
         def rows() -> Iterator[list[Cell]]:
             yield [column.name for column in table.columns]
-            for row, number in enumerate(numbers):
-                if row % 500 == 0:
-                    progress.report(row / len(numbers), SAVING)
-                filled = self._fills.cells.get(number - 1, {})
-                yield [filled.get(column.position, column.cell(row)) for column in table.columns]
+            places = {column.position: j for j, column in enumerate(table.columns)}
+            for some in blocks(len(table), len(places), progress, SAVING):
+                block = np.column_stack([column.cells(some) for column in table.columns])
+                for number, cells in zip(numbers[some], block.tolist(), strict=True):
+                    for position, cell in self._fills.cells.get(number - 1, {}).items():
+                        cells[places[position]] = cell
+                    yield cells
 
-        write_csv_to([file], rows())
+        write_csv_to([file], rows(), progress)
         return [msg("A CSV file holds only the table's values: no titles, totals, formulas, colours or other sheets.")]

@@ -1,13 +1,13 @@
 """A file's bytes, kept from the moment of opening, so that later changes on disk cannot reach them."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from eduamvm_core.errors import UserError
 from eduamvm_core.messages import msg
 from eduamvm_core.sheets import limits
+from eduamvm_core.sheets.companion import find_audit
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # xls, and any Office file with a password
@@ -23,19 +23,23 @@ class Source:
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
+    def refuse_to_undo_edits(self, destination: Path) -> None:
+        """A save is made from the bytes that were opened, so saving over their file would lose what came since."""
+        if destination.resolve() == self.path.resolve() and self.path.is_file() and _read(self.path) != self.data:
+            raise UserError(
+                msg(
+                    "{file} has changed since it was opened. Save under another name, or open it again.",
+                    file=destination.name,
+                )
+            )
+
 
 def open_source(path: Path) -> Source:
     data = _read(path)
     if not data:
         raise UserError(msg("{file} is empty.", file=path.name))
-    audit = audit_path_beside(path)
-    # Unlike Path.is_file, this takes a name that is too long for the disk as absent.
-    has_audit = not data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)) and os.path.isfile(audit)  # noqa: PTH113
-    return Source(path, data, _read(audit) if has_audit else None)
-
-
-def audit_path_beside(path: Path) -> Path:
-    return path.with_name(f"{path.stem}.audit.csv")
+    audit = None if data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)) else find_audit(path)
+    return Source(path, data, _read(audit) if audit else None)
 
 
 def _read(path: Path) -> bytes:

@@ -15,9 +15,10 @@ from eduamvm_core.progress import Cancelled, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.atomic import write_atomically
 from eduamvm_core.sheets.changes import AuditLine, suffixes
+from eduamvm_core.sheets.companion import audit_path_beside
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
 from eduamvm_core.sheets.saving import save
-from eduamvm_core.sheets.source import audit_path_beside, open_source
+from eduamvm_core.sheets.source import open_source
 from tests.sheets import files
 from tests.sheets.files import SHEET, changes_for, fill, marked, parts_of, raw_file, read, rows_of, xlsx_file
 

@@ -37,7 +37,7 @@ class RowSearch:
         self._sample = np.union1d(several[: size // 2], several[:: max(1, 2 * len(several) // size)])
         habits = survey.habits(self._sample)
         self._habits = {column: habits[column] for column in columns}
-        self._tallies: dict[int, Ints] = {}
+        self._sorted_codes: dict[int, Ints] = {}
 
     def roles(self, above: list[int], headings: list[int], progress: Progress) -> Ints:
         """`above` are the rows before the body, titles and `headings` both."""
@@ -246,11 +246,12 @@ class RowSearch:
     def _is_familiar(self, i: int, entry: Entry) -> bool:
         """Whether the text is also in the same column of another row that has more in it."""
         codes = self._survey.grid.codes
-        if entry.column not in self._tallies:
-            used = codes[self._body[self._counts >= min(2, len(self._columns))], entry.column]
-            self._tallies[entry.column] = np.bincount(used[used >= 0])
-        code, tally = codes[self._body[i], entry.column], self._tallies[entry.column]
-        return bool(0 <= code < len(tally) and tally[code] > (self._counts[i] >= min(2, len(self._columns))))
+        if entry.column not in self._sorted_codes:
+            fuller = self._body[self._counts >= min(2, len(self._columns))]
+            self._sorted_codes[entry.column] = np.sort(codes[fuller, entry.column])
+        code, others = codes[self._body[i], entry.column], self._sorted_codes[entry.column]
+        times = others.searchsorted(code, "right") - others.searchsorted(code)
+        return bool(code >= 0 and times > (self._counts[i] >= min(2, len(self._columns))))
 
     def _entries(self, i: int) -> list[Entry]:
         return self._survey.entries(int(self._body[i]), self._habits)

@@ -1,6 +1,7 @@
 """Rows that sum up other rows, with or without a label that says so."""
 
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
@@ -8,8 +9,7 @@ from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.finding import words
 from eduamvm_core.sheets.finding.survey import Entry, Habit, Shape, Survey
-from eduamvm_core.sheets.grid import BATCH
-from eduamvm_core.sheets.pacing import READING
+from eduamvm_core.sheets.pacing import READING, blocks
 from eduamvm_core.table import Mark
 
 _TAIL = 12  # rows from the end in which a total needs less proof
@@ -42,13 +42,16 @@ class TotalSearch:
         labelled = np.zeros(len(self._body), bool)
         for column in progress.over(self._columns, READING):
             codes = grid.codes[self._body, column]
-            counts = np.bincount(codes[codes >= 0])
-            used = np.flatnonzero((counts > 0) & (counts <= max(3, len(codes) // 3)))
+            used, counts = np.unique(codes[codes >= 0], return_counts=True)
             labels: list[int] = []
-            for start in progress.over(range(0, len(used), BATCH), READING):
-                some = used[start : start + BATCH]
-                labels += some[list(map(_is_label, grid.texts[some]))].tolist()
-            rare = [code for code in labels if counts[code] < _TAIL or self._names_a_sum(grid.texts[code], column)]
+            for some in blocks(len(used), 1, progress, READING):
+                labels += compress(range(len(used))[some], map(_is_label, grid.texts[used[some]].tolist()))
+            rare = [
+                used[i]
+                for i in labels
+                if counts[i] <= max(3, len(codes) // 3)
+                and (counts[i] < _TAIL or self._names_a_sum(grid.texts[used[i]], column))
+            ]
             labelled |= np.isin(codes, rare)
         return np.flatnonzero(labelled).tolist()
 

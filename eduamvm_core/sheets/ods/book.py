@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import count
+from typing import Any
 
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
@@ -35,6 +37,8 @@ class OdsBook:
         self.defined: dict[str, list[str]] = defaultdict(list)
         self._grids: dict[str, Grid] = {}
         self._cell_count = 0
+        self._room_for_text = min(package.size(markup.CONTENT) + limits.PIECE_BYTES, limits.TEXT_BYTES)
+        self._characters = 0
         hidden = set()
         if "styles.xml" in package:
             for styles in package.tree("styles.xml").iterchildren(tag("office:styles")):
@@ -63,10 +67,12 @@ class OdsBook:
     def grid(self, sheet: str, progress: Progress = SILENT, first_rows: int | None = None) -> Grid:
         return self._grids[sheet].top(first_rows) if first_rows else self._grids[sheet]
 
-    def count_cells(self, more: int) -> None:
-        """A few bytes can repeat a cell a billion times, so cells are counted before they are made."""
-        self._cell_count += more
+    def count(self, cells: int = 0, characters: int = 0) -> None:
+        """A few bytes can repeat a cell or a space a billion times, so they are counted as they are met."""
+        self._cell_count += cells
+        self._characters += characters
         limits.check_size(cells=self._cell_count)
+        limits.check_unpacked(self._characters, self._room_for_text)
 
     def _define(self, named: Element) -> None:
         area = named.get(tag("table:cell-range-address")) or named.get(tag("table:target-range-address"))
@@ -81,33 +87,18 @@ class _SheetReader:
         self._styles: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
         self._column_styles: list[str] = []
         self._formulas: list[tuple[Area, str]] = []
-        self._row = 0
+        self._row = self._cells = 0
 
     def read(self, element: Element, progress: Progress) -> None:
         if element.tag == markup.COLUMN:
-            self._column_styles += markup.column_styles(element)[: limits.EXCEL_COLUMNS - len(self._column_styles)]
+            self._column_styles += markup.column_styles(element, len(self._column_styles))
             return
         height = repeats(element, markup.ROWS_REPEATED)
-        cells = []
-        for column, length, cell in markup.runs(element):
-            if cell.tag == markup.COVERED_CELL:
-                continue
-            value, marks = _content(cell)
-            if cell.get(_MERGED[0]) or cell.get(_MERGED[1]):
-                self._builder.merges.append(self._area(column, cell, _MERGED))
-            if value == "" and not marks:
-                continue
-            self._book.count_cells(length * height)
+        cells = self._cells_of(element, height)
+        if cells:
             limits.check_size(rows=self._row + height)
-            limits.check_size(columns=column + length if column + length > limits.EXCEL_COLUMNS else length)
-            if formula := cell.get(markup.FORMULA):
-                area = self._area(column, cell, _ARRAY)
-                area = area._replace(bottom=area.bottom + height - 1, right=area.right + length - 1)
-                self._formulas.append((area, excel_notation(formula)))
-            style = cell.get(markup.STYLE) or element.get(markup.DEFAULT_STYLE)
-            for at in range(column, column + length):
-                inherited = self._column_styles[at] if at < len(self._column_styles) else ""
-                cells.append((at, value, marks, self._styles[style or inherited]))
+            self._cells += len(cells) * height
+            self._book.count(cells=len(cells) * height)
         for repeat in range(height if cells else 0):
             if repeat % 100 == 99:
                 progress.report(1, READING)
@@ -115,12 +106,37 @@ class _SheetReader:
                 self._builder.add_cell(self._row + repeat, *content)
         self._row += height
 
+    def _cells_of(self, row: Element, height: int) -> list[tuple[int, float | str, int, int]]:
+        """The column, value, marks and style of each cell that holds something."""
+        row_style = row.get(markup.DEFAULT_STYLE)
+        cells = []
+        for column, length, cell in markup.runs(row):
+            if cell.tag == markup.COVERED_CELL:
+                continue
+            attributes: dict[Any, Any] = dict(cell.items())  # one call, since each look-up in lxml costs as much
+            value, marks = _content(cell, attributes)
+            if _MERGED[0] in attributes or _MERGED[1] in attributes:
+                self._builder.merges.append(self._area(column, cell, _MERGED))
+            if value == "" and not marks:
+                continue
+            limits.check_width(column + length)
+            if isinstance(value, str):
+                self._book.count(characters=len(value))
+            if formula := attributes.get(markup.FORMULA):
+                area = self._area(column, cell, _ARRAY)
+                area = area._replace(bottom=area.bottom + height - 1, right=area.right + length - 1)
+                self._formulas.append((area, excel_notation(formula)))
+            style = attributes.get(markup.STYLE) or row_style
+            for at in range(column, column + length):
+                inherited = self._column_styles[at] if at < len(self._column_styles) else ""
+                cells.append((at, value, marks, self._styles[style or inherited]))
+        return cells
+
     def finish(self, name: str, progress: Progress) -> Grid:
+        self._builder.result_areas = [area for area, _ in self._formulas if area[:2] != area[2:]]
+        self._book.formulas += [Formula(name, area, text) for area, text in self._formulas]
         grid = self._builder.finish([self._book.styles.look(style) for style in self._styles], progress)
-        for area, text in self._formulas:
-            self._book.formulas.append(Formula(name, area, text))
-            if area[:2] != area[2:]:
-                grid.marks[grid.block(area)] |= Mark.FORMULA.value
+        self._book.count(cells=grid.codes.size - self._cells)  # all sheets are held at once, empty cells and all
         return grid
 
     def _area(self, column: int, cell: Element, spans: tuple[str, str]) -> Area:
@@ -128,18 +144,18 @@ class _SheetReader:
         return Area(self._row, column, self._row + height - 1, column + width - 1)
 
 
-def _content(cell: Element) -> tuple[float | str, int]:
-    marks = Mark.FORMULA.value if cell.get(markup.FORMULA) else 0
-    kind = cell.get(markup.VALUE_TYPE)
-    if marks and cell.get(_ERROR_TYPE) == "error":
+def _content(cell: Element, attributes: Mapping[Any, Any]) -> tuple[float | str, int]:
+    marks = Mark.FORMULA.value if attributes.get(markup.FORMULA) else 0
+    kind = attributes.get(markup.VALUE_TYPE)
+    if marks and attributes.get(_ERROR_TYPE) == "error":
         return markup.text_of(cell), marks | Mark.ERROR.value
-    if kind in ("float", "percentage", "currency") and (value := cell.get(markup.VALUE)):
+    if kind in ("float", "percentage", "currency") and (value := attributes.get(markup.VALUE)):
         return float(value), marks
     if kind == "date":
-        return cell.get(tag("office:date-value"), "").removesuffix("T00:00:00"), marks | Mark.DATE.value
-    if kind == "time" and (time := _DURATION.fullmatch(cell.get(tag("office:time-value"), ""))):
+        return attributes.get(tag("office:date-value"), "").removesuffix("T00:00:00"), marks | Mark.DATE.value
+    if kind == "time" and (time := _DURATION.fullmatch(attributes.get(tag("office:time-value"), ""))):
         seconds = sum(float(part or 0) * unit for part, unit in zip(time.groups(), (86_400, 3600, 60, 1), strict=True))
         return clock(round(seconds)), marks | Mark.DATE.value
     if kind == "boolean":
-        return display(cell.get(tag("office:boolean-value")) in ("true", "1")), marks | Mark.BOOLEAN.value
-    return cell.get(tag("office:string-value")) or markup.text_of(cell), marks
+        return display(attributes.get(tag("office:boolean-value")) in ("true", "1")), marks | Mark.BOOLEAN.value
+    return attributes.get(tag("office:string-value")) or markup.text_of(cell), marks

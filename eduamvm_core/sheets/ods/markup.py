@@ -56,13 +56,18 @@ def runs(row: Element) -> Iterator[tuple[int, int, Element]]:
         column += length
 
 
-def column_styles(column: Element) -> list[str]:
+def column_styles(column: Element, before: int) -> list[str]:
     """The style of cells that name none, for each column that the element stands for."""
-    return [column.get(DEFAULT_STYLE, "")] * min(repeats(column, COLUMNS_REPEATED), limits.EXCEL_COLUMNS)
+    return [column.get(DEFAULT_STYLE, "")] * min(repeats(column, COLUMNS_REPEATED), limits.EXCEL_COLUMNS - before)
 
 
 def text_of(cell: Element) -> str:
-    return "\n".join([_text(paragraph) for paragraph in cell.iterchildren(PARAGRAPH)])
+    text = ""
+    for paragraph in cell:
+        if paragraph.tag == PARAGRAPH:
+            text += "\n" + _text(paragraph)
+            limits.check_unpacked(len(text), limits.MB)
+    return text[1:]
 
 
 def _text(element: Element) -> str:

@@ -1,6 +1,7 @@
 """Put fills into an OpenDocument spreadsheet, leaving all else in it as it was."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from functools import lru_cache
@@ -21,10 +22,11 @@ from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.ods import markup
 from eduamvm_core.sheets.ods.book import OdsBook
 from eduamvm_core.sheets.ods.markup import repeats, tag
-from eduamvm_core.sheets.pacing import SAVING
+from eduamvm_core.sheets.pacing import BATCH, SAVING
 from eduamvm_core.sheets.package import BLOCK, Element, PackageWriter, discard, parse, serialise
 from eduamvm_core.table import Cell
 
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLACEHOLDER = "eduamvm-rows"
 _DECLARATIONS = " ".join(f'xmlns:{prefix}="{markup.NAMESPACES[prefix]}"' for prefix in ("office", "table", "text"))
 _RESULT = [
@@ -52,6 +54,8 @@ class _Content:
     def __init__(self, book: OdsBook, fills: Fills, stale: dict[str, list[Area]], spool: IO[bytes]) -> None:
         self._book, self._fills, self._spool = book, fills, spool
         self._stale = {sheet: rows_of_areas(areas) for sheet, areas in stale.items()}
+        self._touched = {sheet: sorted(rows) for sheet, rows in self._stale.items()}
+        self._touched[fills.sheet] = sorted({*fills.cells, *self._stale.get(fills.sheet, ())})
         self._starts: list[int] = []  # in the spool, of the rows of each placeholder
         self._root = etree.Element("unread")
         self._row = 0
@@ -65,7 +69,7 @@ class _Content:
             if not markup.is_in_sheet(element):
                 continue
             if element.tag == markup.COLUMN:
-                self._column_styles += markup.column_styles(element)[: limits.EXCEL_COLUMNS - len(self._column_styles)]
+                self._column_styles += markup.column_styles(element, len(self._column_styles))
             elif element.tag == markup.ROW:
                 self._take_row(element, audit.old)
             else:
@@ -110,14 +114,13 @@ class _Content:
             fills = self._fills.cells if sheet == self._fills.sheet else {}
             stale = self._stale.get(sheet, {})
             height = repeats(row, markup.ROWS_REPEATED)
+            rows = self._touched.get(sheet, [])
             touched = [
-                i
-                for i in range(min(height, limits.ROWS - self._row))
-                if self._row + i in fills or self._row + i in stale
+                at - self._row for at in rows[bisect_left(rows, self._row) : bisect_left(rows, self._row + height)]
             ]
             parts = _isolate(row, markup.ROWS_REPEATED, touched)
             for offset, part in parts.items():
-                if offset in touched:
+                if self._row + offset in fills or self._row + offset in stale:
                     self._patch_row(part, fills.get(self._row + offset, {}), stale.get(self._row + offset, []))
                 self._spool.write(self._without_declarations(part))
             self._row += height
@@ -143,7 +146,8 @@ class _Content:
             length = wanted[-1] + 1 - width
             runs.append((width, length, etree.SubElement(row, markup.CELL, {markup.COLUMNS_REPEATED: str(length)})))
         for start, length, run in runs:
-            if offsets := [column - start for column in wanted if start <= column < start + length]:
+            if own := wanted[bisect_left(wanted, start) : bisect_left(wanted, start + length)]:
+                offsets = [column - start for column in own]
                 cells = _isolate(run, markup.COLUMNS_REPEATED, offsets)
                 for offset in offsets:
                     _empty(cells[offset])
@@ -155,9 +159,9 @@ class _Content:
         inherited = self._column_styles[column] if column < len(self._column_styles) else ""
         own = cell.get(markup.STYLE) or row.get(markup.DEFAULT_STYLE) or inherited
         look = self._fills.look(column, value, styles.look(own))
-        filled = parse(f"<row {_DECLARATIONS}>{_cell_xml(value, percent='%' in look.number_format)}</row>")[0]
+        filled = _cell_element(value, percent="%" in look.number_format)
         cell.attrib.update(dict(filled.items()))
-        cell.extend(list(filled))
+        cell.extend(map(deepcopy, filled))
         cell.set(markup.STYLE, styles.variant(own, look) or "Default")
 
     def _table(self, name: str, rows: Iterable[Iterable[Cell]]) -> Iterator[str]:
@@ -197,6 +201,12 @@ def _empty(cell: Element) -> None:
         cell.remove(paragraph)
 
 
+@lru_cache(4096, typed=True)
+def _cell_element(cell: Cell, *, percent: bool) -> Element:
+    return parse(f"<row {_DECLARATIONS}>{_cell_xml(cell, percent=percent)}</row>")[0]
+
+
+@lru_cache(BATCH, typed=True)
 def _cell_xml(cell: Cell, *, percent: bool = False) -> str:
     if isinstance(cell, str):
         return _string_xml(cell) if cell else "<table:table-cell/>"
@@ -210,9 +220,9 @@ def _cell_xml(cell: Cell, *, percent: bool = False) -> str:
     return f"<table:table-cell office:value-type={value}><text:p>{text}</text:p></table:table-cell>"
 
 
-@lru_cache(4096)
 def _string_xml(text: str) -> str:
-    xml = escape(re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", text))
-    xml = re.sub(r"(?<![^ \n\t]) | (?![^\n\t])", "<text:s/>", xml)  # other spaces would be run together
+    xml = escape(text if text.isprintable() else _UNWRITABLE.sub("", text))
+    if xml != " ".join(xml.split()):
+        xml = re.sub(r"(?<![^ \n\t]) | (?![^\n\t])", "<text:s/>", xml)  # other spaces would be run together
     xml = xml.replace("\t", "<text:tab/>").replace("\n", "</text:p><text:p>")
     return f'<table:table-cell office:value-type="string"><text:p>{xml}</text:p></table:table-cell>'

@@ -23,6 +23,7 @@ class Styles:
         self._automatic: set[str] = set()
         self._formats: dict[str, str] = {}  # by the name of the data style
         self._taken: set[str] = set()
+        self._names = map("amvm{}".format, count(1))
         self._variants: dict[tuple[str, Look], str] = {}
         self.hidden_tables: set[str] = set()
         self.added = etree.Element("added")
@@ -92,9 +93,7 @@ class Styles:
         return style
 
     def _new_name(self) -> str:
-        name = next(f"amvm{i}" for i in count(1) if f"amvm{i}" not in self._taken)
-        self._taken.add(name)
-        return name
+        return next(name for name in self._names if name not in self._taken)
 
     def _lineage(self, name: str) -> Iterator[Element]:
         seen = set()

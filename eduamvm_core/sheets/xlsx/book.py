@@ -12,13 +12,13 @@ import numpy as np
 from eduamvm_core.arrays import Bools
 from eduamvm_core.messages import Message
 from eduamvm_core.progress import SILENT, Progress
-from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, parse_area, position
 from eduamvm_core.sheets.dates import is_date_format, to_iso
 from eduamvm_core.sheets.grid import Batch, Grid, GridBuilder
 from eduamvm_core.sheets.pacing import READING
-from eduamvm_core.sheets.package import Element, Package, discard, parse
-from eduamvm_core.sheets.xlsx.markup import Rows, SheetStream, attributes, plain_strings, string_of, text_of
+from eduamvm_core.sheets.package import Element, Package, parse
+from eduamvm_core.sheets.xlsx.markup import Rows, SheetStream, attributes, string_of, text_of
+from eduamvm_core.sheets.xlsx.strings import shared_strings
 from eduamvm_core.sheets.xlsx.styles import Styles
 from eduamvm_core.table import Mark
 
@@ -61,34 +61,23 @@ class XlsxBook:
         self._load_strings(progress.part(0, 0))
         builder = GridBuilder()
         stream = self.stream(sheet, progress, READING)
-        result_areas: list[Area] = []
         for rows in stream:
             builder.add(self._batch(rows, builder))
-            result_areas += _result_areas(rows.formulas)
+            builder.result_areas += _result_areas(rows.formulas)
             if first_rows and builder.row_count >= first_rows and not stream.tail:
                 break
         else:
             merges = stream.surroundings().iterfind("{*}mergeCells/{*}mergeCell")
             builder.merges = [parse_area(merge.get("ref", "")) for merge in merges]
-        grid = builder.finish(self.styles.looks, progress)
-        for area in result_areas:
-            grid.marks[grid.block(area)] |= Mark.FORMULA.value
-        return grid
+        return builder.finish(self.styles.looks, progress)
 
     def _linked(self, kind: str) -> str:
         return next((part for own, part in self.links.values() if own == kind and part in self.package), "")
 
     def _load_strings(self, progress: Progress) -> None:
-        if self._strings is not None:
-            return
-        part = self._linked("sharedStrings")
-        small = part and self.package.size(part) < limits.PIECE_BYTES // 4
-        self._strings = (plain_strings(self.package.read(part)) if small else None) or []
-        if part and not self._strings:
-            for item in self.package.elements(part, ["{*}si"], progress, READING):
-                self._strings.append(string_of(item))
-                discard(item)
-                limits.check_size(cells=len(self._strings))
+        if self._strings is None:
+            part = self._linked("sharedStrings")
+            self._strings = shared_strings(self.package, part, progress) if part else []
 
     def _batch(self, rows: Rows, builder: GridBuilder) -> Batch:
         count = len(rows.values)

@@ -6,15 +6,13 @@ from itertools import chain, count, islice
 
 from lxml import etree
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, letters
 from eduamvm_core.sheets.fills import WIDTH_SAMPLE, column_widths
 from eduamvm_core.sheets.package import Element, PackageWriter, discard, serialise
 from eduamvm_core.sheets.xlsx.book import CONTENT_TYPES, XlsxBook, link_id, links_part
-from eduamvm_core.sheets.xlsx.markup import cell_xml
+from eduamvm_core.sheets.xlsx.markup import cell_xml, row_xml
 from eduamvm_core.table import Cell
 
 _CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
@@ -40,18 +38,11 @@ class Editor:
         """A plain sheet, whose first row is bold and stays in view."""
         rest = iter(rows)
         first = [list(row) for row in islice(rest, WIDTH_SAMPLE)]
-        bold = self._book.styles.bold()
-
-        def row_xml(number: int, row: Iterable[Cell]) -> tuple[int, str]:
-            style = bold if number == 1 else 0
-            cells = [
-                cell_xml(f"{letters(column)}{number}", cell, style)
-                for column, cell in enumerate(row)
-                if cell is not None and cell != ""
-            ]
-            return number, "".join(cells)
-
-        self.add_sheet(name, map(row_xml, count(1), chain(first, rest)), column_widths(first), frozen=True)
+        bold, columns = self._book.styles.bold(), list(map(letters, range(limits.EXCEL_COLUMNS)))
+        headings = [[cell_xml(cell, bold) for cell in row] for row in first[:1]]
+        cells = chain(headings, (map(cell_xml, row) for row in chain(first[1:], rest)))
+        xml = ((number, row_xml(number, zip(columns, row, strict=False))) for number, row in enumerate(cells, 1))
+        self.add_sheet(name, xml, column_widths(first), frozen=True)
 
     def add_sheet(
         self,
@@ -75,10 +66,7 @@ class Editor:
             )
             yield f"<cols>{columns}</cols><sheetData>" if columns else "<sheetData>"
             while some := list(islice(rows, 500)):
-                if some[-1][0] > limits.EXCEL_ROWS:
-                    raise UserError(
-                        msg("Excel holds at most {limit:,} rows in a sheet. Save as CSV.", limit=limits.EXCEL_ROWS)
-                    )
+                limits.check_excel_rows(some[-1][0])
                 yield "".join([f'<row r="{number}">{cells}</row>' for number, cells in some])
             merged = "".join(f'<mergeCell ref="{area}"/>' for area in merges)
             yield f"</sheetData><mergeCells>{merged}</mergeCells></worksheet>" if merged else "</sheetData></worksheet>"

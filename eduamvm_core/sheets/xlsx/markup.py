@@ -18,6 +18,7 @@ from lxml import etree
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import letters, parse_area
 from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.pacing import BATCH
 from eduamvm_core.sheets.package import Element, parse
 from eduamvm_core.table import Cell
 
@@ -31,9 +32,7 @@ CELL = re.compile(
 ROW = re.compile(r'<row r="([0-9]+)"([^<>]*)(?<!/)>(.*?)</row>', re.DOTALL)
 _BETWEEN_CELLS = re.compile(rf'(?:<row r="[0-9]+"{_ATTRIBUTES}(?:/>|></row>|>c*</row>)\s*)*')
 _CELL_ATTRIBUTES = re.compile(_ATTRIBUTES)
-_ROOT = re.compile(r"<(?:([\w.-]+):)?(?:worksheet|macrosheet)\b[^>]*>")
-_PLAIN_STRING = re.compile(rb'<si><t(?: xml:space="preserve")?>([^<]*)</t></si>')
-_AROUND_STRINGS = re.compile(rb'(?:<\?xml [^<>]*"(?:UTF|utf)-8"[^<>]*>\s*)?<sst [^<>]*></sst>\s*')
+_ROOT = re.compile(r"<(?:([\w.-]+):)?(?:worksheet|macrosheet)\b[^<>]*>")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -79,8 +78,11 @@ class SheetStream:
             self._read_more()
         last, _, self.tail = self._pending.partition(data_end)
         yield self._rows(last)
-        self.tail += "".join(self._texts)
-        limits.check_unpacked(len(self.tail), limits.PIECE_BYTES)
+        tail, size = [self.tail], 0
+        for text in self._texts:
+            tail.append(text)
+            limits.check_unpacked(size := size + len(text), limits.PIECE_BYTES)
+        self.tail = "".join(tail)
 
     def surroundings(self) -> Element:
         """The sheet without its rows."""
@@ -138,29 +140,27 @@ def string_of(item: Element) -> str:
     return _unescaped("".join(run.text or "" for run in item.findall("{*}t") + item.findall("{*}r/{*}t")))
 
 
-def plain_strings(xml: bytes) -> list[str] | None:
-    """All shared strings at once, five times as fast. None if any has formatting or an unusual spelling."""
-    parts = _PLAIN_STRING.split(xml)
-    if not _AROUND_STRINGS.fullmatch(b"".join(parts[::2])):
-        return None
-    return [text_of(text.decode()) for text in parts[1::2]]
+def row_xml(number: int, cells: Iterable[tuple[str, str]]) -> str:
+    """From the letters of each cell's column, and its `cell_xml`."""
+    row = str(number)
+    return "".join([f'<c r="{column}{row}"{xml}' for column, xml in cells if xml])
 
 
-def cell_xml(address: str, cell: Cell, style: int = 0) -> str:
-    """Text is written as a string, so it can never be taken for a formula."""
-    start = f'<c r="{address}" s="{style}"' if style else f'<c r="{address}"'
-    if isinstance(cell, str):
-        return start + _string_xml(cell)
+@lru_cache(BATCH, typed=True)
+def cell_xml(cell: Cell, style: int = 0) -> str:
+    """All that follows a cell's address. Text is written as a string, so it can never be taken for a formula."""
+    look = f' s="{style}"' if style else ""
     if isinstance(cell, bool):
-        return f'{start} t="b"><v>{cell:d}</v></c>'
-    return f"{start}/>" if cell is None or not isfinite(cell) else f"{start}><v>{display(cell)}</v></c>"
-
-
-@lru_cache(4096)
-def _string_xml(text: str) -> str:
-    xml = escape(_UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text[: limits.EXCEL_TEXT]))
-    start = "<t>" if text == text.strip() else '<t xml:space="preserve">'
-    return f' t="inlineStr"><is>{start}{xml}</t></is></c>'
+        return f'{look} t="b"><v>{cell:d}</v></c>'
+    if cell is None or cell == "":
+        return look and f"{look}/>"
+    if not isinstance(cell, str):
+        return f"{look}><v>{display(cell)}</v></c>" if isfinite(cell) else cell_xml(None, style)
+    text = cell[: limits.EXCEL_TEXT]
+    if "_x" in text or not text.isprintable():
+        text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    start = "<t>" if cell == cell.strip() else '<t xml:space="preserve">'
+    return f'{look} t="inlineStr"><is>{start}{escape(text)}</t></is></c>'
 
 
 def _unescaped(text: str) -> str:

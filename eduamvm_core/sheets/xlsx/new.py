@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import lru_cache
 from itertools import count
 from typing import BinaryIO
 
@@ -12,18 +13,19 @@ import numpy as np
 import xlsxwriter
 
 from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.dates import from_iso, is_date_format
 from eduamvm_core.sheets.fills import WIDTH_SAMPLE, AuditSheets, Fills, Sheet, column_widths
 from eduamvm_core.sheets.grid import Book, Grid, Look
-from eduamvm_core.sheets.pacing import SAVING
+from eduamvm_core.sheets.pacing import BATCH, SAVING, blocks
 from eduamvm_core.sheets.package import Package, PackageWriter
 from eduamvm_core.sheets.typed_numbers import TypedNumbers
 from eduamvm_core.sheets.xlsx.book import XlsxBook
 from eduamvm_core.sheets.xlsx.editor import Editor
-from eduamvm_core.sheets.xlsx.markup import cell_xml
+from eduamvm_core.sheets.xlsx.markup import cell_xml, row_xml
 from eduamvm_core.sheets.xlsx.styles import Styles
-from eduamvm_core.table import Cell, Mark
+from eduamvm_core.table import Cell, Mark, cells_of
 
 _NOTABLE = (Mark.COVERED | Mark.BOOLEAN | Mark.DATE).value
 
@@ -44,6 +46,7 @@ def copy_as_xlsx(
         for i, (sheet, name) in enumerate(names.items()):
             share = progress.part(i / len(names), (i + 1) / len(names))
             grid = book.grid(sheet, share.part(0, 0.2))
+            limits.check_excel_rows(int(grid.rows.max(initial=0)) + 1)
             copy = _SheetCopy(grid, styles, fills if sheet == fills.sheet else None)
             if book.format == "csv":
                 copy.typed = TypedNumbers(grid, share.part(0.2, 0.3))
@@ -82,23 +85,24 @@ class _SheetCopy:
         self.typed: TypedNumbers | None = None
 
     def rows(self, progress: Progress) -> Iterator[tuple[int, str]]:
-        grid = self._grid
+        grid, fills = self._grid, self._fills
         columns = grid.columns.tolist()
-        for i, row in enumerate(grid.rows.tolist()):
-            if i % 200 == 0:
-                progress.report(i / len(grid.rows), SAVING)
-            parts = (matrix[i].tolist() for matrix in (grid.numbers, grid.codes, grid.marks, grid.styles))
-            cells = {
-                column: self._cell(column, grid.texts[code] if code >= 0 else number, marks, style)
-                for column, number, code, marks, style in zip(columns, *parts, strict=True)
-                if code >= 0 or number == number
-            }
-            if self._fills:
-                for column, cell in self._fills.cells.get(row, {}).items():
-                    cells[column] = self._fill(self._fills, column, cell)
-            yield row + 1, "".join([cell_xml(f"{letters(at)}{row + 1}", *cells[at]) for at in sorted(cells)])
+        names = list(map(letters, columns))
+        places = {column: i for i, column in enumerate(columns)}
+        known_xml = lru_cache(BATCH)(lambda *cell: cell_xml(*self._cell(*cell)))
+        for some in blocks(len(grid.rows), len(columns), progress, SAVING):
+            values = cells_of(grid.numbers[some], grid.codes[some], grid.texts)
+            parts = (matrix.tolist() for matrix in (grid.rows[some], values, grid.marks[some], grid.styles[some]))
+            for row, *own in zip(*parts, strict=True):
+                cells = list(map(known_xml, columns, *own))
+                if fills:
+                    for column, cell in fills.cells.get(row, {}).items():
+                        cells[places[column]] = cell_xml(*self._fill(fills, column, cell))
+                yield row + 1, row_xml(row + 1, zip(names, cells, strict=True))
 
-    def _cell(self, column: int, value: float | str, marks: int, style: int) -> tuple[Cell, int]:
+    def _cell(self, column: int, value: Cell, marks: int, style: int) -> tuple[Cell, int]:
+        if value is None:
+            return None, 0
         if self.typed and isinstance(value, str):
             cell, number_format = self.typed.cell(column, value)
             return cell, self._styles.variant(0, Look(number_format)) if number_format else 0

@@ -1,23 +1,25 @@
 """Put fills into a workbook, leaving all else in it as it was."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import BinaryIO
 
 from eduamvm_core.messages import Message, msg
 from eduamvm_core.progress import Progress
+from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, letters, position
 from eduamvm_core.sheets.fills import AuditSheets, Fills, rows_of_areas
 from eduamvm_core.sheets.pacing import SAVING
 from eduamvm_core.sheets.package import PackageWriter, serialise
 from eduamvm_core.sheets.xlsx.book import XlsxBook
 from eduamvm_core.sheets.xlsx.editor import Editor
-from eduamvm_core.sheets.xlsx.markup import CELL, ROW, attributes, cell_xml
+from eduamvm_core.sheets.xlsx.markup import CELL, ROW, attributes, cell_xml, row_xml
 from eduamvm_core.sheets.xlsx.results import stale_results
 from eduamvm_core.table import Cell
 
 _attributes = lru_cache(4096)(attributes)
+_CELL_START = re.compile(r'<c r="([A-Z]+)([0-9]+)"')
 
 
 def patch_xlsx(
@@ -54,19 +56,21 @@ class _SheetPatch:
     def __init__(self, book: XlsxBook, sheet: str, fills: Fills, stale: list[Area]) -> None:
         self._book, self._sheet, self._fills = book, sheet, fills
         self._cells = fills.cells if sheet == fills.sheet else {}
+        self._unwritten = set(self._cells)
         self._stale = rows_of_areas(stale)
         self._column_styles: dict[int, int] = {}
         self._styles: dict[tuple[int, int, type], int] = {}
 
     def xml(self, progress: Progress) -> Iterator[str]:
         stream = self._book.stream(self._sheet, progress, SAVING)
-        for entry in map(attributes, re.findall(r"<(?:\w+:)?col\s[^>]*>", stream.head)):
-            for column in self._fills.number_formats:
-                if int(entry.get("min", 0)) <= column + 1 <= int(entry.get("max", 0)):
-                    self._column_styles[column] = int(entry.get("style", 0))
+        for entry in map(attributes, re.findall(r"<(?:\w+:)?col\s[^<>]*>", stream.head)[: limits.EXCEL_COLUMNS]):
+            span = range(int(entry.get("min", 1)) - 1, int(entry.get("max", 0)))
+            self._column_styles |= {c: int(entry.get("style", 0)) for c in self._fills.number_formats if c in span}
         yield f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>{stream.head}<sheetData>'
         for rows in stream:
             yield ROW.sub(self._row, rows.xml)
+        if self._unwritten:
+            raise ValueError("cells that lie outside the row that they name")
         yield f"</sheetData>{stream.tail}"
 
     def _row(self, match: re.Match[str]) -> str:
@@ -74,25 +78,32 @@ class _SheetPatch:
         row = int(number) - 1
         if row not in self._cells and row not in self._stale:
             return match[0]
-        old = {position(cell[1]): cell for cell in CELL.finditer(content)}
-        new = {column: cell[0] for column, cell in old.items()}
-        for column in self._stale.get(row, ()):
-            if cell := old.get(column):
+        parts = _CELL_START.split(content)
+        cells = dict(zip(parts[1::3], parts[3::3], strict=True))  # by column: all that follows the address
+        if parts[2::3].count(number) != len(cells):
+            raise ValueError("a cell twice, or in another row than it names")
+        listed = len(cells)
+        for name in map(letters, self._stale.get(row, ())):
+            if name in cells and (cell := CELL.match(f'<c r="{name}{number}"{cells[name]}')):
                 untyped = re.sub(r' (?:t|vm)="[^"]*"', "", cell[3])
-                new[column] = f'<c r="{cell[1]}{number}"{untyped}>{cell[4] or ""}</c>'
+                cells[name] = f"{untyped}>{cell[4] or ''}</c>"
         for column, value in self._cells.get(row, {}).items():
-            own = self._own_style(old.get(column), _attributes(row_attributes), column)
-            new[column] = cell_xml(f"{letters(column)}{number}", value, self._style(own, column, value))
-        if len(new) > len(old) and "spans" in row_attributes:
-            row_attributes = re.sub(r' spans="[^"]*"', "", row_attributes)  # a hint, which a new cell may overstep
-        return f'<row r="{number}"{row_attributes}>{"".join([new[column] for column in sorted(new)])}</row>'
+            own = self._own_style(cells.get(letters(column)), row_attributes, column)
+            cells[letters(column)] = cell_xml(value, self._style(own, column, value)) or "/>"
+        self._unwritten.discard(row)
+        if len(cells) > listed:
+            row_attributes = _without_spans(row_attributes)
+        names = sorted(cells, key=position)
+        xml = row_xml(row + 1, zip(names, map(cells.__getitem__, names), strict=True))
+        return f'<row r="{number}"{row_attributes}>{xml}</row>'
 
-    def _own_style(self, cell: re.Match[str] | None, row: Mapping[str, str], column: int) -> int:
+    def _own_style(self, cell: str | None, row_attributes: str, column: int) -> int:
         """A cell that the file does not list looks like its row, or else like its column."""
         if cell:
-            return int(_attributes(cell[3]).get("s") or 0)
+            return abs(int(_attributes(cell.partition(">")[0]).get("s") or 0))
+        row = _attributes(row_attributes)
         if row.get("customFormat") in ("1", "true"):
-            return int(row.get("s") or 0)
+            return abs(int(row.get("s") or 0))
         return self._column_styles.get(column, 0)
 
     def _style(self, own: int, column: int, value: Cell) -> int:
@@ -101,3 +112,9 @@ class _SheetPatch:
             styles = self._book.styles
             self._styles[key] = styles.variant(own, self._fills.look(column, value, styles.look(own)))
         return self._styles[key]
+
+
+@lru_cache(4096)
+def _without_spans(row_attributes: str) -> str:
+    """They are a hint, which a new cell may overstep."""
+    return re.sub(r' spans="[^"]*"', "", row_attributes)

@@ -6,14 +6,13 @@ from itertools import compress
 from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.addresses import Area, parse_area, position
 from eduamvm_core.sheets.fills import Fills
-from eduamvm_core.sheets.formulas import Formula, NamedTable, Names, stale_formulas
+from eduamvm_core.sheets.formulas import UNKNOWN, Formula, NamedTable, Names, stale_formulas
 from eduamvm_core.sheets.pacing import SAVING
 from eduamvm_core.sheets.package import Element, discard
 from eduamvm_core.sheets.xlsx.book import CONTENT_TYPES, XlsxBook, links, result_area
 from eduamvm_core.sheets.xlsx.markup import attributes, text_of
 
 _CHARTS = ":charts"  # no sheet can have this name, so charts can pose as one, with a row for each series
-_UNKNOWN = "INDIRECT()"
 
 
 def stale_results(
@@ -79,9 +78,9 @@ def _formulas(book: XlsxBook, sheet: str, progress: Progress) -> Iterator[Formul
                 group = attributes(start).get("si", "")
                 if text:
                     shared[group] = text, row, column
-                text, top, left = shared.get(group, (_UNKNOWN, row, column))
+                text, top, left = shared.get(group, (UNKNOWN, row, column))
             area = result_area(start) or Area(row, column, row, column)
-            yield Formula(sheet, area, text or _UNKNOWN, (row - top, column - left))
+            yield Formula(sheet, area, text or UNKNOWN, (row - top, column - left))
 
 
 def _may_have_formulas(book: XlsxBook, sheet: str, progress: Progress) -> bool:

@@ -1,6 +1,8 @@
 """A workbook's cell styles: what they show, and copies of them that differ in one thing."""
 
+from collections.abc import Hashable
 from copy import deepcopy
+from functools import cache
 
 from lxml import etree
 
@@ -49,6 +51,8 @@ class Styles:
             for style in root.iterfind("{*}cellXfs/{*}xf")
         ] or [Look()]
         self._variants: dict[tuple[int, Look], int] = {}
+        self._entries = cache(lambda name: list(self._list(name)))  # lxml finds a child only by walking to it
+        self._places: dict[str, dict[Hashable, int]] = {}
 
     def look(self, style: int) -> Look:
         return self.looks[style] if style < len(self.looks) else Look()
@@ -57,7 +61,7 @@ class Styles:
         """A style that has this look, and is otherwise the same."""
         if (style, look) not in self._variants:
             old = self.look(style)
-            copy = deepcopy(self._list("cellXfs")[style if style < len(self.looks) else 0])
+            copy = deepcopy(self._entries("cellXfs")[style if style < len(self.looks) else 0])
             if look.highlighted != old.highlighted:
                 copy.attrib.update({"fillId": str(self._highlight() if look.highlighted else 0), "applyFill": "1"})
             if look.number_format != old.number_format:
@@ -89,13 +93,16 @@ class Styles:
 
     def _index(self, name: str, entry: Element) -> int:
         """The place of such an entry in a list, added if need be, so that saving again adds nothing."""
-        entries, wanted = self._list(name), _content(entry)
-        for i, known in enumerate(entries):
-            if known.attrib == entry.attrib and _content(known) == wanted:
-                return i
-        entries.append(entry)
-        entries.set("count", str(len(entries)))
-        return len(entries) - 1
+        entries = self._entries(name)
+        if name not in self._places:
+            self._places[name] = {_content(known): i for i, known in reversed(list(enumerate(entries)))}
+        place = self._places[name].setdefault(_content(entry), len(entries))
+        if place == len(entries):
+            parent = self.root.findall(f"{{*}}{name}")[0]
+            parent.append(entry)
+            entries.append(entry)
+            parent.set("count", str(len(entries)))
+        return place
 
     def _list(self, wanted: str) -> Element:
         place = 0
@@ -118,5 +125,5 @@ class Styles:
         return etree.Element(etree.QName(etree.QName(self.root).namespace, tag), attributes)
 
 
-def _content(entry: Element) -> list[object]:
-    return [(element.tag, sorted(element.items())) for element in entry.iter()]
+def _content(entry: Element) -> Hashable:
+    return tuple((element.tag, frozenset(element.items())) for element in entry.iter())
