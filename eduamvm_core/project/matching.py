@@ -86,9 +86,10 @@ def _by_identifier(old: Export, new: Export, identifier: str, progress: Progress
     for text, row in progress.over(list(before.items()), COMPARING):
         if text in after:
             pairs[row] = after[text]
-        elif len(found := new.identity.rows_of(text)) == 1:  # spelled otherwise
-            if old.identity.rows_of(new.text(found[0], identifier)) == [row]:
-                pairs[row] = found[0]
+            continue
+        found = new.identity.rows_of(text)  # it may be spelled otherwise
+        if len(found) == 1 and old.identity.rows_of(new.text(found[0], identifier)) == [row]:
+            pairs[row] = found[0]
     return pairs
 
 

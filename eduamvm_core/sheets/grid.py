@@ -58,7 +58,7 @@ class Grid:
 
     def highlighted(self, rows: Ints, position: int) -> Bools:
         """Of the column at a position in the sheet."""
-        return self._highlights.take(self.styles[rows, int(self.columns.searchsorted(position))])
+        return np.asarray(self._highlights[self.styles[rows, self.columns.searchsorted(position)]])
 
     @cached_property
     def _highlights(self) -> Bools:
@@ -171,7 +171,7 @@ def display(cell: Cell) -> str:
 def distinct(counts: Ints) -> Ints:
     """`np.unique`, at a tenth of its cost."""
     ordered = np.sort(counts)
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0].astype(int)
+    return np.asarray(ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0], int)
 
 
 def _batch_of(cells: list[tuple[int, int, float, int, int, int]]) -> Batch:
