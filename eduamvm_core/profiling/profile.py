@@ -124,7 +124,7 @@ class ColumnProfile:
 
     @cached_property
     def _counts(self) -> list[int]:
-        return [int(count) for count in np.bincount(self.states, minlength=len(State))]
+        return [int(np.count_nonzero(self.states == state.value)) for state in State]
 
     def count(self, state: State) -> int:
         return self._counts[state]

@@ -1,5 +1,6 @@
 """The background process. It never imports Qt, and the window can kill it without losing anything."""
 
+import gc
 import importlib
 import signal
 import time
@@ -44,6 +45,7 @@ def serve(window: Connection, libraries: Sequence[str]) -> None:
                 importlib.import_module(to_load.pop(0))
             if window.recv() is Order.LISTEN:  # or a cancellation came too late
                 _answer(window)
+                gc.collect()  # fitted methods refer to each other, and would keep the table in memory
 
 
 def _answer(window: Connection) -> None:

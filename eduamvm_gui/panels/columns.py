@@ -1,6 +1,8 @@
 """The side panel: the strategy, and a card for each column, those that need attention first."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QTimer, Signal
@@ -8,6 +10,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from eduamvm_core.messages import msg, tr
 from eduamvm_core.methods.registry import label
+from eduamvm_core.policy import Policy
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings import Strategy
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.column_card import ColumnCard
@@ -15,6 +19,7 @@ from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import button, clear, row, scrolling, stack, text
 
 _FIRST_CARDS = 120  # more wait behind a link, so that a very wide table opens at once
+_AT_A_TIME = 16  # cards made between events
 
 
 class ColumnsPanel(QWidget):
@@ -34,6 +39,9 @@ class ColumnsPanel(QWidget):
         self._area = scrolling(content)
         self.setLayout(stack(row(*self.strategies.values(), gap=GAP // 2), self._about, self._area))
         self.setMinimumWidth(340)
+        self._to_place: Iterator[int] = iter(())
+        self._placing = QTimer(self, singleShot=True, interval=5)
+        self._placing.timeout.connect(self._place_some)
         document.replaced.connect(self._start_over)
         document.changed.connect(self._refresh)
 
@@ -58,7 +66,8 @@ class ColumnsPanel(QWidget):
             self._area.ensureWidgetVisible(card, 0, 0)
 
     def _start_over(self) -> None:
-        self._expanded, self._most = -1, _FIRST_CARDS
+        self._expanded, self._most, self._shown = -1, _FIRST_CARDS, None
+        clear(self._list)
         self._area.verticalScrollBar().setValue(0)
 
     def _choose(self, strategy: Strategy) -> None:
@@ -81,22 +90,45 @@ class ColumnsPanel(QWidget):
     def _refresh(self) -> None:
         self._show_strategy()
         document, opened = self._document, self._document.opened
-        state = (opened, document.fills, document.settings, self._most)
-        if not opened or state == self._shown:
-            return
-        self._shown, self._plan, self.cards = state, document.plan, {}
-        columns, scroll = opened.profile.columns, self._area.verticalScrollBar().value()
-        needy = [j for j, column in enumerate(columns) if column.missing or any(note.asks for note in column.notes)]
-        needy.sort(key=lambda j: (not any(note.asks for note in columns[j].notes), -columns[j].share_missing))
-        others = [j for j in range(len(columns)) if j not in set(needy)]
-        clear(self._list)
+        state = (opened, document.fills, replace(document.settings, policy=Policy()), self._most)
+        if opened and state != self._shown:
+            self._shown, self._plan, self.cards = state, document.plan, {}
+            self._to_place = self._place(self._widgets(opened.profile))
+            self._place_some()
+
+    def _widgets(self, profile: Profile) -> Iterator[QWidget]:
+        columns = profile.columns
+        asking = [any(note.asks for note in column.notes) for column in columns]
+        needy = [j for j, column in enumerate(columns) if column.missing or asking[j]]
+        needy.sort(key=lambda j: (not asking[j], -columns[j].share_missing))
+        others = [j for j, column in enumerate(columns) if not column.missing and not asking[j]]
         for j in (needy + others)[: self._most]:
             if others and j == others[0]:
-                self._list.addWidget(text(tr("Without blanks"), "muted"))
-            self._list.addWidget(self._card(j))
+                yield text(tr("Without blanks"), "muted")
+            yield self._card(j)
         if len(columns) > self._most:
-            self._list.addWidget(button(tr("Show more columns"), self._show_more, "link"))
-        QTimer.singleShot(0, self, partial(self._area.verticalScrollBar().setValue, scroll))
+            yield button(tr("Show more columns"), self._show_more, "link")
+
+    def _place(self, widgets: Iterator[QWidget]) -> Iterator[int]:
+        """Each takes the place of an old one, so that the list neither flickers nor scrolls."""
+        count = 0
+        for count, widget in enumerate(widgets, 1):
+            self._list.insertWidget(count - 1, widget)
+            self._remove(count)
+            yield count
+        while self._remove(count):
+            pass
+
+    def _place_some(self) -> None:
+        if len([*islice(self._to_place, _AT_A_TIME)]) == _AT_A_TIME:
+            self._placing.start()
+
+    def _remove(self, place: int) -> bool:
+        item = self._list.takeAt(place)
+        if item and (widget := item.widget()):
+            widget.hide()
+            widget.deleteLater()
+        return item is not None
 
     def _show_more(self) -> None:
         self._most += _FIRST_CARDS

@@ -5,6 +5,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from eduamvm_core.reports.audit import audit_lines
+from eduamvm_gui.panels.cells import model
 from eduamvm_gui.widgets.looks import Look
 
 NUMBER, GPA, CREDITS, INCOME = 0, 2, 3, 5
@@ -71,6 +72,26 @@ def test_find_goes_through_the_matches_and_says_when_there_are_none(user):
     assert found == [*range(289, 299), 289]
     user.qtbot.keyClicks(table.tools.search, "x\r")
     assert "not in the rows shown" in table.tools.count.text()
+
+
+def test_a_worker_sorts_and_searches_a_large_table_to_the_same_effect(user, monkeypatch):
+    user.open()
+    user.fill()
+    table, seen = user.window.table, []
+    for at_once, sought in ((10**6, "a29"), (0, "A29")):
+        monkeypatch.setattr(model, "_AT_ONCE", at_once)
+        table.view.heading_clicked.emit(GPA)
+        user.until(lambda: table.model.sorting)
+        table.view.setCurrentIndex(table.model.index(0, GPA))
+        table.tools.search.setText(sought)
+        table.tools.search.returnPressed.emit()
+        assert user.window.jobs.is_running("table") == (not at_once)
+        user.until(lambda: not user.window.jobs.is_running("table"))
+        seen.append((table.model.rows.tolist(), table.view.current_cell()))
+        while table.model.sorting:
+            table.view.heading_clicked.emit(GPA)
+            user.until(lambda: not user.window.jobs.is_running("table"))
+    assert seen[0] == seen[1]
 
 
 def test_the_identifier_is_frozen_and_running_numbers_sort_as_numbers(user, tmp_path):

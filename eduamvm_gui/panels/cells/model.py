@@ -1,6 +1,7 @@
 """The rows in view. Sorting and filtering only change an array of the table's rows."""
 
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
@@ -11,12 +12,16 @@ from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.verified import checked_cell
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.cells.content import Content
+from eduamvm_gui.panels.cells.lookup import FINDING, SORTING, matches, sorted_rows
 from eduamvm_gui.widgets.basic import tip
 from eduamvm_gui.widgets.figures import LEFT, NO_PARENT, RIGHT, Index
 from eduamvm_gui.widgets.looks import NAMES, Look
 
+T = TypeVar("T")
 Sieve = Callable[[Content], Bools]
 
+_SLOT = "table"
+_AT_ONCE = 100_000  # cells that the window can sort or search itself without a pause that shows
 _Role = Qt.ItemDataRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
@@ -30,6 +35,8 @@ class CellModel(QAbstractTableModel):
         self._document = document
         self.content: Content | None = None
         self.rows: Ints = np.empty(0, int)
+        self._order = self.rows  # of all the rows
+        self._found: tuple[str, Bools] | None = None
         self.sorting: tuple[int, bool] | None = None  # the column, and whether descending
         self.sieve: Sieve | None = None
         document.changed.connect(self._follow)
@@ -99,42 +106,76 @@ class CellModel(QAbstractTableModel):
         self._document.revise(step, verified=verified)
         return True
 
-    def cycle_sorting(self, column: int) -> None:
+    def cycle_sorting(self, column: int, then: Callable[[], object] | None = None) -> None:
         """Ascending, descending, then as in the file."""
-        self.sorting = {(column, False): (column, True), (column, True): None}.get(
+        assert self.content
+        wanted = {(column, False): (column, True), (column, True): None}.get(
             self.sorting or (-1, False), (column, False)
         )
-        self._arrange()
+
+        def arrange(order: Ints) -> None:
+            self.sorting, self._order = wanted, order
+            self._arrange()
+            if then:
+                then()
+
+        if wanted:
+            self._look_up(SORTING, len(self._order), sorted_rows, self.content.column(column), wanted[1], done=arrange)
+        else:
+            self._document.jobs.cancel(_SLOT)
+            arrange(np.arange(len(self._order)))
+
+    def find(self, sought: str, then: Callable[[Bools], object]) -> None:
+        content = self.content
+        assert content
+
+        def found(cells: Bools) -> None:
+            if content is self.content:
+                self._found = sought, cells
+            then(cells)
+
+        if self._found and self._found[0] == sought:
+            then(self._found[1])
+        else:
+            columns = [content.column(j) for j in range(self.columnCount())]
+            self._look_up(FINDING, content.looks.size, matches, columns, sought, done=found)
 
     def sift(self, sieve: Sieve | None) -> None:
         self.sieve = sieve
         self._arrange()
 
+    def _look_up(
+        self, doing: Message, cells: int, work: Callable[..., T], *arguments: object, done: Callable[[T], object]
+    ) -> None:
+        if cells <= _AT_ONCE:
+            done(work(*arguments))
+        else:
+            self._document.jobs.start(_SLOT, doing, work, *arguments, done=done)
+
     def _follow(self) -> None:
         opened, fills, before = self._document.opened, self._document.fills, self.content
         if not opened or (before and opened is before.opened and fills is before.fills):
             return
-        content = Content(opened, fills)
+        content, self._found = Content(opened, fills), None
         if before and opened.source is before.opened.source and content.looks.shape == before.looks.shape:
             self.content = content
-            self._arrange(keep_order=True)
+            self._arrange(in_place=True)
         else:
+            self._document.jobs.cancel(_SLOT)
             self.beginResetModel()
-            self.content, self.rows, self.sorting, self.sieve = content, np.arange(len(content.looks)), None, None
+            self.content, self.sorting, self.sieve = content, None, None
+            self.rows = self._order = np.arange(len(content.looks))
             self.endResetModel()
 
-    def _arrange(self, keep_order: bool = False) -> None:
+    def _arrange(self, in_place: bool = False) -> None:
         """As in Excel, an edit does not sort again: the row would jump from under the user's hands."""
         if not self.content:
             return
-        rows = np.flatnonzero(self.sieve(self.content)) if self.sieve else np.arange(len(self.content.looks))
-        if keep_order and len(rows) == len(self.rows) and (not self.sieve or np.isin(rows, self.rows).all()):
+        rows = self._order[self.sieve(self.content)[self._order]] if self.sieve else self._order
+        if in_place and np.array_equal(rows, self.rows):
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, self.columnCount() - 1))
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
             return
-        if self.sorting:
-            column, descending = self.sorting
-            rows = rows[np.argsort(self.content.sort_key(column)[rows] * (-1 if descending else 1), kind="stable")]
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()

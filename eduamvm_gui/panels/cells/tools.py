@@ -106,18 +106,20 @@ class CellTools(QWidget):
 
     def _sort(self, content: Content) -> None:
         if cell := self._view.current_cell():
-            self._model.cycle_sorting(cell[1])
-            self._view.setCurrentIndex(self._model.index(0, cell[1]))
+            self._model.cycle_sorting(cell[1], lambda: self._view.setCurrentIndex(self._model.index(0, cell[1])))
 
     def _start_search(self, content: Content) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
     def _find_next(self) -> None:
-        content, sought = self._model.content, self.search.text()
+        def go(cells: Bools) -> None:
+            if not self._view.go_to_next(cells):
+                self.count.setText(tr("“{text}” is not in the rows shown.", text=sought))
+
         self._show_count()
-        if content and sought.strip() and not self._view.go_to_next(content.matches(sought)):
-            self.count.setText(tr("“{text}” is not in the rows shown.", text=sought))
+        if (sought := self.search.text()).strip():
+            self._model.find(sought, go)
 
     def _selected(self) -> tuple[list[int], list[int]]:
         """The table's rows and columns, in the order that they are seen in."""

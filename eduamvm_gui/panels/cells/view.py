@@ -14,6 +14,7 @@ from eduamvm_gui.widgets.figures import RIGHT, Index
 from eduamvm_gui.widgets.looks import SIGN_WIDTH, Look
 
 _WIDEST = 240
+_MEASURED = 2000  # cells by which the columns' widths are judged
 
 
 class _Grid(QTableView):
@@ -134,7 +135,10 @@ class CellView(_Grid):
         naming = Identity(content.opened.table, content.opened.profile).headings  # the identifier, or else the name
         identifier = [column.name for column in content.opened.table.columns].index(naming[0]) if naming else None
         self._frozen_column = -1 if identifier is None else identifier
-        measure, rows = self.fontMetrics().horizontalAdvance, range(min(len(content.looks), 40))
+        measure, rows = (
+            self.fontMetrics().horizontalAdvance,
+            range(min(len(content.looks), 40, _MEASURED // self._model.columnCount() + 1)),
+        )
         for j, column in enumerate(content.opened.table.columns):
             header.moveSection(header.visualIndex(j), j)
             widest = max(measure(f"{column.name} ↑"), *(measure(content.shown(row, j)) + SIGN_WIDTH for row in rows))
