@@ -1,6 +1,6 @@
 """A policy applied to a pool: the one call that the window and the command line make."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -25,9 +25,6 @@ class Decision:
     def open_cells(self) -> dict[int, Bools]:
         """For each column that decides."""
         return deciding_cells(self.pool, self.rubric, self.ranking.tied)
-
-    def without_draws(self) -> "Decision":
-        return replace(self, pool=self.pool.without_draws())
 
     @property
     def worth_asking(self) -> int:

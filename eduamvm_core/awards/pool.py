@@ -102,7 +102,9 @@ class Pool:
 
     def without_draws(self) -> "Pool":
         """All that a list or a table of figures needs, and a small part of the whole."""
-        return replace(self, columns={j: replace(own, steps=own.steps[:, :0]) for j, own in self.columns.items()})
+        return replace(
+            self, columns={j: replace(own, steps=own.steps[:, :0].copy()) for j, own in self.columns.items()}
+        )
 
 
 def draw_pool(

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -21,6 +22,8 @@ from eduamvm_core.terms import term
 _TESTS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _FLOOR_AND_CAP = (2, 98)  # percentiles
 _NAMES_LISTED = 12
+# Remembered, since the window asks at every change of the policy.
+_USUAL_LIMITS: WeakKeyDictionary[ColumnProfile, list[tuple[float, float]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,15 +206,22 @@ def floor_and_cap(column: ColumnProfile, criterion: Criterion) -> tuple[float, f
     floor, cap = criterion.floor, criterion.cap
     if floor is not None and cap is not None:
         return floor, cap
-    known = amounts(column, column.values[~np.isnan(column.values)])
-    # A column that is nearly all one value needs its whole range, and one that is all one value any range.
-    for usual in (np.percentile(known, _FLOOR_AND_CAP), (known.min(), known.max()), (known.min(), known.min() + 1)):
+    for usual in _usual_limits(column):
         decimals = 5 - int(np.log10(np.ptp(usual) or 1))  # enough to tell them apart, and few enough to read
         low, high = (round(float(end), decimals) for end in usual)
         low, high = low if floor is None else floor, high if cap is None else cap
         if low < high:
             return low, high
     raise UserError(msg("The floor of {column} has to be below its cap.", column=column.name))
+
+
+def _usual_limits(column: ColumnProfile) -> list[tuple[float, float]]:
+    """A column that is nearly all one value needs its whole range, and one that is all one value any range."""
+    if column not in _USUAL_LIMITS:
+        known = amounts(column, column.values[~np.isnan(column.values)])
+        least, (low, high) = known.min(), np.percentile(known, _FLOOR_AND_CAP)
+        _USUAL_LIMITS[column] = [(low, high), (least, known.max()), (least, least + 1)]
+    return _USUAL_LIMITS[column]
 
 
 def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:

@@ -118,9 +118,6 @@ class AwardWords:
         top = float(np.abs(decision.ranking.high).max())
         self.decimals = int(np.clip(3 - np.ceil(np.log10(max(top, 1e-6))), 1, 6))
 
-    def without_draws(self) -> "AwardWords":
-        return AwardWords(self.decision.without_draws(), self.table, self.identity)
-
     def score(self, row: int) -> str:
         ranking = self.decision.ranking
         if ranking.verdict[row] == Verdict.INCOMPLETE:

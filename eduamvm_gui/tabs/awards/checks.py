@@ -1,14 +1,12 @@
 """Two checks on a ranking: what if the blanks are not like the rest, and is it even-handed?"""
 
 from functools import partial
-from weakref import ref
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import Fairness, Trials, fairness, try_known_cells
-from eduamvm_core.awards.pool import Pool
 from eduamvm_core.awards.rubric import can_be_used
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, shiftable_columns, what_if
 from eduamvm_core.messages import msg, tr
@@ -38,8 +36,6 @@ class _Check(QWidget):
 
     def _follow(self) -> None:
         words = self._session.words
-        if words is not self._words:
-            self._words = None  # its draws may take a gigabyte
         if words and words is not self._words and self.isVisible() and not self._session.working:
             self._words = words
             self._start(words)
@@ -79,13 +75,15 @@ class WhatIfPage(_Check):
             self.view.hide()
 
     def _suppose(self) -> None:
-        words, change = self._words, self.way.value * self.change.value() / 100
-        if not words:
-            return
+        session, change = self._session, self.way.value * self.change.value() / 100
+        if not (decision := session.with_draws) or not self._words or session.words is not self._words:
+            return  # the next ranking starts it
         self.sentence.setText(tr("Ranking…"))
         self.view.hide()
-        arguments, done = (words.decision, self.column.value, change), partial(self._show, words)
-        self._session.document.jobs.start("what if", msg("Ranking"), what_if, *arguments, done=done)
+        arguments, done = (decision, self.column.value, change), partial(self._show, self._words)
+        session.document.jobs.start(
+            "what if", msg("Ranking"), what_if, *arguments, done=done, cancelled=self.sentence.clear
+        )
 
     def _show(self, words: AwardWords, case: WhatIf) -> None:
         table = words.what_if_table(case, case.changed)
@@ -97,7 +95,7 @@ class WhatIfPage(_Check):
 class FairnessPage(_Check):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._trials: tuple[ref[Pool], Trials] | None = None  # with the pool that they are for
+        self._trials: tuple[object, Trials] = None, {}  # with the pool that they are for
         self.grouping, self.caption = Choice([], name=tr("Groups to compare")), text(role="muted")
         self.grouping.setMaximumWidth(_CHOICE_WIDTH)
         self.grouping.activated.connect(self._compare)
@@ -112,24 +110,20 @@ class FairnessPage(_Check):
         columns = [(j, column.name) for j, column in enumerate(profile.columns) if can_be_used(column)]
         self.grouping.offer([(None, tr("Complete and with blanks")), *columns])
         self._compare()
-        if self._tried(pool) is None:
+        if self._trials[0] is not pool:
 
             def tried(trials: Trials) -> None:
-                self._trials = ref(pool), trials
+                self._trials = pool, trials
                 self._compare()
 
             arguments = profile, document.settings, document.fills, list(pool.columns)
             doing = msg("Checking the estimates on known cells")
             document.jobs.start("fairness", doing, try_known_cells, *arguments, done=tried)
 
-    def _tried(self, pool: Pool) -> Trials | None:
-        return self._trials[1] if self._trials and self._trials[0]() is pool else None
-
     def _compare(self) -> None:
-        if not self._words:
-            return
-        decision = self._words.decision
-        arguments = decision.without_draws(), self._tried(decision.pool) or {}, self.grouping.value
+        assert self._words
+        decision, (pool, trials) = self._words.decision, self._trials
+        arguments = decision, trials if pool is decision.pool else {}, self.grouping.value
         doing, done = msg("Comparing the groups"), partial(self._show, decision)
         self._session.document.jobs.start("groups", doing, fairness, *arguments, done=done, quiet=True)
 

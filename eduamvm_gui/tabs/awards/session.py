@@ -1,7 +1,7 @@
 """Keeps a decision in step with the document: draws when the data or the columns change, and otherwise only ranks."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,13 @@ from eduamvm_gui.document import Document
 _SLOT = "awards"
 
 
+@dataclass(frozen=True)
+class _Drawn:
+    subject: object  # what it was drawn from
+    pool: Pool
+    light: Pool  # for all that is shown, so that no view keeps an old gigabyte of draws alive
+
+
 class Session(QObject):
     changed = Signal()
 
@@ -35,12 +42,19 @@ class Session(QObject):
         self.trouble: Message | None = None
         self._asked: object = None
         self._news: tuple[Verified, Message] | None = None
-        self._pool: tuple[object, Pool] | None = None  # with what it was drawn from
+        self._drawn: _Drawn | None = None
         document.replaced.connect(self._forget)
 
     @property
     def working(self) -> bool:
         return self.document.busy or self.document.jobs.is_running(_SLOT)
+
+    @property
+    def with_draws(self) -> Decision | None:
+        """The decision in view, unless its draws are being replaced."""
+        if self.words and self._drawn and self.words.decision.pool is self._drawn.light:
+            return replace(self.words.decision, pool=self._drawn.pool)
+        return None
 
     def follow(self) -> None:
         document = self.document
@@ -82,7 +96,7 @@ class Session(QObject):
             document.failed.emit(error.message)
             return
         if self.words:
-            arguments = path, self.words.without_draws(), *more
+            arguments = path, self.words, *more
             document.jobs.start(slot, msg("Saving"), export, *arguments, done=lambda _: document.said.emit(news))
 
     def _start(self, opened: Opened, policy: Policy) -> None:
@@ -93,25 +107,26 @@ class Session(QObject):
             return
         subject = opened, fills, policy.columns
 
-        def rank(pool: Pool) -> None:
-            self._pool = subject, pool
-            self._run(msg("Ranking"), decide, pool, rubric, done=partial(self._show, opened, pool, rubric))
+        def rank(drawn: _Drawn) -> None:
+            self._drawn = drawn
+            self._run(msg("Ranking"), decide, drawn.pool, rubric, done=partial(self._show, opened, drawn.light, rubric))
 
-        if self._pool and self._pool[0] == subject:
-            rank(self._pool[1])
+        def keep(pool: Pool) -> None:
+            rank(_Drawn(subject, pool, pool.without_draws()))
+
+        if self._drawn and self._drawn.subject == subject:
+            rank(self._drawn)
         else:
-            self._pool = None
+            self._drawn = None
             arguments = opened.source, opened.table, opened.profile, fills, policy.columns, seed
-            self._run(msg("Drawing plausible values"), draw_pool, *arguments, done=rank)
+            self._run(msg("Drawing plausible values"), draw_pool, *arguments, done=keep)
 
     def _run(self, doing: Message, work: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
         self.document.jobs.start(_SLOT, doing, work, *arguments, done=done, failed=self._fail, cancelled=self._stop)
 
     def _show(self, opened: Opened, pool: Pool, rubric: Rubric, decision: Decision) -> None:
-        shared = replace(
-            decision, pool=pool, rubric=rubric
-        )  # the very same, by which others tell that they are unchanged
-        self.words = AwardWords(shared, opened.table, Identity(opened.table, opened.profile))
+        light = replace(decision, pool=pool, rubric=rubric)
+        self.words = AwardWords(light, opened.table, Identity(opened.table, opened.profile))
         self.changed.emit()
         if self._news and not self.document.busy:
             (cells, news), self._news = self._news, None
@@ -127,4 +142,4 @@ class Session(QObject):
         self.changed.emit()
 
     def _forget(self) -> None:
-        self.words = self._pool = self._news = None
+        self.words = self._drawn = self._news = None
