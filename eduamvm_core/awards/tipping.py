@@ -21,15 +21,17 @@ class Tipping:
 
 @dataclass(frozen=True, eq=False)
 class Tippings:
-    """Those of many cells, in arrays."""
+    """Those of many cells, in arrays. Cells that have to clear the same bar share one case."""
 
-    values: Floats  # NaN for None
-    ends: Floats  # of every span, cell after cell
-    starts: Ints  # of each cell among `ends`, and one past the last
+    cases: Ints  # of each cell
     certain: Bools
+    values: Floats  # of each case; NaN for None
+    ends: Floats  # of every span, case after case
+    starts: Ints  # of each case among `ends`, and one past the last
 
     def __getitem__(self, cell: int) -> Tipping:
-        value, ends = float(self.values[cell]), self.ends[self.starts[cell] : self.starts[cell + 1]].tolist()
+        case = self.cases[cell]
+        value, ends = float(self.values[case]), self.ends[self.starts[case] : self.starts[case + 1]].tolist()
         spans = tuple(zip(ends[::2], ends[1::2], strict=True))
         return Tipping(None if np.isnan(value) else value, spans, bool(self.certain[cell]))
 
@@ -41,21 +43,24 @@ def usual_bar(needed: Floats) -> tuple[Floats, Bools]:
 
 
 def tippings(measure: Measure, bar: Floats, certain: Bools) -> Tippings:
-    probes = _probes(measure)
+    probes, levels = _probes(measure), measure.column.reading.levels
+    if levels:  # all that matters is which answers clear the bar
+        points = np.unique([-np.inf, *measure.points(probes)])
+        bar = points[np.searchsorted(points, bar, "right") - 1]
+    bar, cases = np.unique(bar, return_inverse=True)
     winning = np.pad(_wins(measure, probes[None, :], bar[:, None]), ((0, 0), (1, 1)))
     owners, edges = np.nonzero(winning[:, :-1] != winning[:, 1:])
     ends, inner = np.where(edges, np.inf, -np.inf), (edges > 0) & (edges < len(probes))
     cells, before = owners[inner], edges[inner] - 1
     rising = winning[cells, before + 2]
     inside, outside = probes[before + rising], probes[before + ~rising]
-    levels = measure.column.reading.levels
     turns, ends[inner] = (inside, inside) if levels else _turns(measure, inside, outside, bar[cells])
 
     values = np.full(len(bar), np.nan)
     if has_order(measure.column):
         turning, first = np.unique(cells, return_index=True)
         values[turning] = turns[first]
-    return Tippings(values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)), certain)
+    return Tippings(cases, certain, values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)))
 
 
 def _wins(measure: Measure, values: Floats, bar: Floats) -> Bools:

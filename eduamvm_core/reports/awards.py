@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from eduamvm_core.sheets.grid import display
 from eduamvm_core.table import Table
 
 NONE = "–"
+_MOST_NAMED = 20  # of the answers that get a place
 VERDICTS = {
     Verdict.IN: msg("In"),
     Verdict.DEPENDS: msg("Depends"),
@@ -174,7 +176,8 @@ class AwardWords:
             return tr("No value gets a place") if tipping.certain else tr("Unlikely to get a place on this alone")
         if tipping.spans == ((-np.inf, np.inf),):
             return tr("Any value gets a place") if tipping.certain else tr("Likely gets a place with any value")
-        values = either(text for span in tipping.spans for text in _span(column, *span))
+        texts = list(islice((text for span in tipping.spans for text in _span(column, *span)), _MOST_NAMED + 1))
+        values = either([*texts[:_MOST_NAMED], tr("certain others")] if len(texts) > _MOST_NAMED else texts)
         test = (
             msg("it is {values}", values=values)
             if brief
@@ -257,7 +260,8 @@ class AwardWords:
 
 def _span(column: ColumnProfile, low: float, high: float) -> list[str]:
     show = column.reading.show
-    levels = [level.label for i, level in enumerate(column.reading.levels) if low <= i <= high]
+    every = column.reading.levels
+    levels = [level.label for level in every[int(max(low, 0)) : int(min(high, len(every))) + 1]]
     if len(levels) == 1 or not has_order(column):
         return levels
     if low == high:

@@ -91,8 +91,13 @@ class _Arm:
                     share=share,
                     method=label(method),
                 )
-                progress.report((level + m / len(methods)) / len(LEVELS), doing)
-                scores[self._key(seed, share, method)] = trial.scores(trial.filled(engine, method), design.models)
+                done = (level + m / len(methods)) / len(LEVELS)
+                here = progress.part(done, done).as_one_task(doing)
+                here.report(0, doing)
+                filled = trial.filled(engine, method, here)
+                scores[self._key(seed, share, method)] = [
+                    trial.scores(filled, (model,))[0] for model in here.over(design.models, doing)
+                ]
             self._checkpoint.save()
 
     def contexts(self) -> Iterator[Context]:

@@ -11,6 +11,7 @@ from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import fill_values
 from eduamvm_core.methods.training import Training
 from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.selection.tested import plan_by_tests
 from eduamvm_core.settings import Settings, Strategy
@@ -54,9 +55,9 @@ class Trial:
             columns.append(replace(column, values=values, states=states, severity=severity))
         return Engine(Profile(tuple(columns)), self._settings)
 
-    def filled(self, engine: Engine, method: str) -> list[Floats]:
+    def filled(self, engine: Engine, method: str, progress: Progress = SILENT) -> list[Floats]:
         """Each column, as filling with that method or strategy would leave it."""
-        plan = plan_by_tests(engine, plan_by_rules(engine.profile, filling_with(self._settings, method)))
+        plan = plan_by_tests(engine, plan_by_rules(engine.profile, filling_with(self._settings, method)), progress)
         columns = [column.values.copy() for column in engine.profile.columns]
         for j, (rows, values) in fill_values(engine, plan, engine.sheet).items():
             columns[j][rows] = values

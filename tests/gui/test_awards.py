@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QLabel, QToolButton
 from eduamvm_core.messages import Message
 from eduamvm_core.policy import Band, Condition, Criterion, Policy
 from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.tabs.awards import answer_list
 from eduamvm_gui.tabs.awards.fields import WeightBox
 from tests.awards.applicants import NEED_AND_MERIT, made_up, write_rows
 
@@ -88,14 +89,15 @@ def test_a_policy_is_set_in_the_form_and_a_weight_reranks_without_drawing_again(
     assert awards.shown(WeightBox)[0].value() == 50
 
 
-def test_points_bands_conditions_and_groups_are_set_in_the_form(awards):
+def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypatch):
+    monkeypatch.setattr(answer_list, "_BATCH", 1)
     form = awards.tab.policy
     awards.add(form.add_criterion, "Housing")
     dialog = awards.dialog()
-    awards.type(dialog.points["Rented"], "10")
+    awards.type(dialog.points.controls["Rented"], "10")
     awards.accept(dialog)
     assert "“Owned” has no points yet" in dialog.banner.label.text()
-    awards.type(dialog.points["Owned"], "0")
+    awards.type(dialog.points.controls["Owned"], "0")
     awards.accept(dialog)
 
     awards.add(form.add_criterion, "Dependants")
@@ -111,7 +113,7 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards):
     awards.add(form.add_tie_break, "Test")
     awards.qtbot.keyClick(form.per, Qt.Key.Key_Down)
     awards.user.click(form.each_group)
-    awards.type(awards.dialog().places["Law"], "2", Qt.Key.Key_Return)
+    awards.type(awards.dialog().places.controls["Law"], "2", Qt.Key.Key_Return)
     assert awards.policy.criteria[0].points == {"Owned": 0, "Rented": 10}
     assert awards.policy.criteria[1] == Criterion("Dependants", bands=(Band(3, 0), Band(None, 2.5)))
     assert awards.policy.conditions == (Condition("GPA", ">=", 3),)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, pairwise
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from eduamvm_core.awards.rubric import by_level, floor_and_cap, has_order, holds_numbers, plain_number
 from eduamvm_core.errors import UserError
@@ -13,11 +13,9 @@ from eduamvm_core.policy import Band, Comparison, Condition, Criterion, Policy
 from eduamvm_core.profiling.profile import ColumnProfile, State
 from eduamvm_core.reports.policy import COMPARISONS
 from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.tabs.awards.answer_list import AnswerList, named
 from eduamvm_gui.tabs.awards.fields import LimitBox
-from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import Choice, OneLine, button, check_box, row, scrolling, stack, text
-
-_TALLEST_LIST = 300
+from eduamvm_gui.widgets.basic import Choice, button, check_box, row, stack, text
 
 
 class CriterionDialog(FormDialog):
@@ -56,7 +54,7 @@ class CriterionDialog(FormDialog):
         weight = old.weight if way == self._first_way else max(most, 1) if way == "scale" else 1
         new = Criterion(old.column, weight, old.better, not_applicable=self.not_applicable.value)
         if way == "points":
-            return replace(new, points={label: _points(edit) for label, edit in self.points.items()})
+            return replace(new, points={label: _points(edit) for label, edit in self.points.controls.items()})
         if way == "bands":
             used = [(limit, points) for limit, points in self.bands if (limit.text() + points.text()).strip()]
             bands = [Band(limit.value, _points(points)) for limit, points in used]
@@ -79,19 +77,18 @@ class CriterionDialog(FormDialog):
             order = " < ".join(level.label for level in column.reading.levels)
             return text(tr("The answers are equal steps apart, in this order: {order}", order=order), "muted")
         self.floor, self.cap = (LimitBox(column, end) for end in floor_and_cap(column, self._criterion))
-        page, form = _form([(tr("Floor"), self.floor), (tr("Cap"), self.cap)])
         about = tr(
             "Values beyond these score as the floor or the cap does, so one extreme value reorders nobody. "
             "Empty a box for the usual limit, which has 2% of the applicants beyond it."
         )
-        form.addRow(text(about, "muted"))
+        page = QWidget()
+        page.setLayout(stack(named(tr("Floor"), self.floor), named(tr("Cap"), self.cap), text(about, "muted")))
         return page
 
     def _points_page(self) -> QWidget:
         given = by_level(self._column, self._criterion.points)
-        levels = enumerate(self._column.reading.levels)
-        self.points = {level.label: _points_box(given.get(i), level.label) for i, level in levels}
-        return _limited(_form(self.points.items())[0])
+        self.points = AnswerList(self._column.reading.levels, lambda i, label: _points_box(given.get(i), label))
+        return self.points
 
     def _bands_page(self) -> QWidget:
         *bands, last = self._criterion.bands or (None,)
@@ -122,13 +119,11 @@ class ConditionDialog(FormDialog):
         self.test = Choice(COMPARISONS.items(), old.test if old else usual, tr("Comparison"))
         self.limit = LimitBox(column, old.value if old else None)
         self.limit.setAccessibleName(tr("Limit"))
-        self.answers = {}
+        self.answers: AnswerList[QCheckBox] | None = None
         if column.reading.levels:
             ticked = by_level(column, dict.fromkeys(old.among if old else (), 1))
-            levels, page = enumerate(column.reading.levels), QWidget()
-            self.answers = {level.label: check_box(level.label, i in ticked) for i, level in levels}
-            page.setLayout(stack(*self.answers.values()))
-            self.form.addRow(_limited(page))
+            self.answers = AnswerList(column.reading.levels, lambda i, label: check_box(label, i in ticked))
+            self.form.addRow(self.answers)
         else:
             self.form.addRow(row(self.test, self.limit))
             self.limit.setFocus()
@@ -139,7 +134,7 @@ class ConditionDialog(FormDialog):
         name, not_applicable = self._column.name, self.not_applicable.value
         if not self.answers:
             return Condition(name, self.test.value, self.limit.value, (), not_applicable)
-        if among := tuple(label for label, box in self.answers.items() if box.isChecked()):
+        if among := tuple(label for label, box in self.answers.controls.items() if box.isChecked()):
             return Condition(name, among=among, not_applicable=not_applicable)
         raise UserError(msg("Tick at least one answer."))
 
@@ -147,13 +142,15 @@ class ConditionDialog(FormDialog):
 class GroupPlacesDialog(FormDialog):
     def __init__(self, parent: QWidget, column: ColumnProfile, policy: Policy) -> None:
         super().__init__(parent, tr("Places in each {column}", column=column.name))
-        own, self._usual, self.places = by_level(column, policy.group_places), policy.places, {}
-        for i, level in enumerate(column.reading.levels):
-            self.places[level.label] = QSpinBox(maximum=10**6, value=int(min(own.get(i, policy.places), 10**6)))
-        self.form.addRow(_limited(_form(self.places.items())[0]))
+        own, self._usual = by_level(column, policy.group_places), policy.places
+        self.places = AnswerList(
+            column.reading.levels,
+            lambda i, _: QSpinBox(maximum=10**6, value=int(min(own.get(i, policy.places), 10**6))),
+        )
+        self.form.addRow(self.places)
 
     def value(self) -> dict[str, int]:
-        return {label: box.value() for label, box in self.places.items() if box.value() != self._usual}
+        return {label: box.value() for label, box in self.places.controls.items() if box.value() != self._usual}
 
 
 def _not_applicable(
@@ -164,23 +161,6 @@ def _not_applicable(
     if column.count(State.NOT_APPLICABLE) or chosen is not None:
         dialog.form.addRow(tr("Someone to whom it does not apply"), choice)
     return choice
-
-
-def _form(fields: Iterable[tuple[str, QWidget]]) -> tuple[QWidget, QFormLayout]:
-    page, form = QWidget(), QFormLayout(verticalSpacing=GAP, horizontalSpacing=2 * GAP)
-    form.setContentsMargins(0, 0, 0, 0)
-    for label, field in fields:
-        field.setAccessibleName(label)
-        field.setFixedWidth(140)
-        form.addRow(row(OneLine(label), field))
-    page.setLayout(form)
-    return page, form
-
-
-def _limited(page: QWidget) -> QWidget:
-    area = scrolling(page)
-    area.setFixedHeight(min(page.sizeHint().height() + 2, _TALLEST_LIST))
-    return area
 
 
 def _points_box(points: float | None, name: str) -> QLineEdit:
