@@ -49,6 +49,8 @@ def restored_fills(stored: schema.Filled, profile: Profile) -> Fills:
             deduced[j] = Deduced(*_cells(cells.rows, cells.values, profile, j), used)
     size = len(order) if estimated else None  # only estimates are drawn
     precision = checked(stored.precision, "f", size, size)
+    if estimated and not np.isfinite(np.linalg.cholesky(np.stack([precision, precision.T]))).all():
+        raise ValueError("a precision from which nothing can be drawn")
     row_order = checked(stored.row_order, "iu", None, within=range(len(profile)))
     return Fills(tuple(plan), estimated, deduced, order, _constraints(stored), precision, row_order)
 

@@ -113,7 +113,7 @@ class DelimitedBook:
         try:
             text.read(len(self._preamble))
             while lines := text.readlines(_SAMPLE_BYTES):
-                limits.check_size(cells=lines[-1].count(self.separator))
+                limits.check_width(lines[-1].count(self.separator) // 100)  # too many even if most are in quotes
                 progress.report(data.tell() / len(self._source.data), SAVING if saving else READING)
                 yield from lines
         except UnicodeError as error:

@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -13,13 +12,12 @@ from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets.atomic import write_atomically
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.limits import MB
-from eduamvm_core.sheets.pacing import BATCH, SAVING
+from eduamvm_core.sheets.pacing import SAVING
 from eduamvm_core.sheets.xlsx.new import write_tables
 from eduamvm_core.table import Cell
 
 # What Excel would calculate: a sign starts a formula unless a plain number, or nothing but dashes, follows.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[-+](?!-*\s*\Z|[0-9.,]+(?:[eE][-+]?[0-9]+)?%?\Z))")
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 def write_xlsx(destination: Path, sheets: Mapping[str, Iterable[Iterable[Cell]]]) -> None:
@@ -37,7 +35,7 @@ def write_csv(destination: Path, rows: Iterable[Iterable[Cell]], progress: Progr
 def write_csv_to(files: list[BinaryIO], rows: Iterable[Iterable[Cell]], progress: Progress) -> None:
     """UTF-8 with a byte-order mark where the text needs one: without it Excel misreads accents.
 
-    The `csv` module takes three times as long, as it cannot remember the cells that it has seen.
+    The `csv` module goes through text a character at a time, which is slow for an audit's sentences.
     """
     lines = (",".join(map(_field, row)) for row in rows)
     is_ascii = True
@@ -54,12 +52,12 @@ def write_csv_to(files: list[BinaryIO], rows: Iterable[Iterable[Cell]], progress
                 file.write(block)
 
 
-@lru_cache(BATCH, typed=True)
 def _field(cell: Cell) -> str:
     if not isinstance(cell, str):
         return display(cell)
-    text = guarded(cell)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    text = cell if cell[:1].isalnum() else guarded(cell)
+    needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
 def guarded(text: str) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -13,8 +13,11 @@ from eduamvm_core.arrays import Bools, Floats, Ints, Texts
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.pacing import BATCH, READING
+from eduamvm_core.sheets.pacing import BATCH, READING, blocks
 from eduamvm_core.table import Cell, Column, Mark
+
+_FEW = 500  # cells, below which numpy costs more than it saves
+_Loose = tuple[int, int, float, int, int, int]  # one cell of a `Batch`
 
 
 class Look(NamedTuple):
@@ -105,7 +108,7 @@ class GridBuilder:
     def __init__(self) -> None:
         self._codes: dict[str, int] = defaultdict(count().__next__, {"": -1})
         self._batches: list[Batch] = []
-        self._loose: list[tuple[int, int, float, int, int, int]] = []
+        self._loose: list[_Loose] = []
         self._cell_count = 0
         self.row_count = 0
         self._columns: Ints = np.empty(0, int)
@@ -116,14 +119,24 @@ class GridBuilder:
         return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
 
     def add_cell(self, row: int, column: int, value: float | str, marks: int, style: int) -> None:
-        number, code = (np.nan, self._codes[value]) if isinstance(value, str) else (value, -1)
-        self._loose.append((row, column, number, code, marks, style))
+        self._loose.append(self._coded(row, column, value, marks, style))
         if len(self._loose) >= BATCH and self._loose[-2][0] != row:
             self._gather_loose()
 
+    def add_rows(self, rows: range, cells: list[tuple[int, float | str, int, int]], progress: Progress) -> None:
+        """Rows that are all alike. Each cell is its column, value, marks and style."""
+        if len(rows) * len(cells) < _FEW:
+            for row, cell in product(rows, cells):
+                self.add_cell(row, *cell)
+            return
+        one = _batch_of([self._coded(0, *cell) for cell in cells])
+        for some in blocks(len(rows), len(cells), progress, READING):
+            batch = Batch._make(np.tile(part, len(rows[some])) for part in one)
+            self.add(batch._replace(rows=np.repeat(rows[some], len(cells))))
+
     def add(self, batch: Batch) -> None:
         batch.numbers[np.isinf(batch.numbers)] = np.nan
-        held = (batch.codes >= 0) | ~np.isnan(batch.numbers) | (batch.marks & Mark.FORMULA.value > 0)
+        held = _held(batch.numbers, batch.codes, batch.marks)
         types = (np.int32, np.int32, np.float64, np.int32, np.uint8, np.uint16)
         batch = Batch._make(part[held].astype(kind, copy=False) for part, kind in zip(batch, types, strict=True))
         self._batches.append(batch)
@@ -147,12 +160,19 @@ class GridBuilder:
             at = np.searchsorted(rows, batch.rows), np.searchsorted(columns, batch.columns)
             numbers[at], codes[at], marks[at] = batch.numbers, batch.codes, batch.marks
             styles[at] = np.where(batch.styles < len(looks), batch.styles, 0)
+        if np.count_nonzero(_held(numbers, codes, marks)) != self._cell_count:
+            raise ValueError("two cells with one address")
         texts = np.fromiter(self._codes, object, len(self._codes))[1:]
         grid = Grid(rows, columns, numbers, codes, marks, styles, texts, looks, self.merges)
-        for _, block in _blocks(grid, self.result_areas, progress):
+        for _, block in _covering(grid, self.result_areas, progress):
             grid.marks[block] |= Mark.FORMULA.value
         _spread_merges(grid, progress)
         return grid
+
+    def _coded(self, row: int, column: int, value: float | str, marks: int, style: int) -> _Loose:
+        if isinstance(value, str):
+            return row, column, np.nan, self._codes[value], marks, style
+        return row, column, value, -1, marks, style
 
     def _gather_loose(self) -> None:
         self.add(_batch_of(self._loose))
@@ -161,11 +181,11 @@ class GridBuilder:
 
 def display(cell: Cell) -> str:
     """A cell as plain text, a number in its shortest exact form."""
-    if isinstance(cell, bool):
-        return str(cell).upper()
     if isinstance(cell, str):
         return cell
-    return "" if cell is None or cell != cell else repr(float(cell)).removesuffix(".0")
+    if cell is None or cell != cell:
+        return ""
+    return str(cell).upper() if isinstance(cell, bool) else repr(float(cell)).removesuffix(".0")
 
 
 def distinct(counts: Ints) -> Ints:
@@ -174,24 +194,28 @@ def distinct(counts: Ints) -> Ints:
     return np.asarray(ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0], int)
 
 
-def _batch_of(cells: list[tuple[int, int, float, int, int, int]]) -> Batch:
+def _held(numbers: Floats, codes: Ints, marks: Ints) -> Bools:
+    return np.asarray((codes >= 0) | ~np.isnan(numbers) | (marks & Mark.FORMULA.value > 0))
+
+
+def _batch_of(cells: list[_Loose]) -> Batch:
     rows, columns, numbers, *rest = np.array(cells, float).reshape(-1, len(Batch._fields)).T
     return Batch(rows.astype(int), columns.astype(int), numbers, *(part.astype(int) for part in rest))
 
 
-def _blocks(grid: Grid, areas: Sequence[Area], progress: Progress) -> list[tuple[Area, tuple[slice, slice]]]:
+def _covering(grid: Grid, areas: Sequence[Area], progress: Progress) -> list[tuple[Area, tuple[slice, slice]]]:
     """The areas that cover something. They may overlap without end, so their cells are counted first."""
-    blocks, cells = [], 0
+    found, cells = [], 0
     for area in progress.part(1, 1).over(areas, READING):
         block = grid.block(area)
         if size := grid.marks[block].size:
-            blocks.append((area, block))
+            found.append((area, block))
             limits.check_size(cells=(cells := cells + size))
-    return blocks
+    return found
 
 
 def _spread_merges(grid: Grid, progress: Progress) -> None:
-    for area, block in progress.part(1, 1).over(_blocks(grid, grid.merges, progress), READING):
+    for area, block in progress.part(1, 1).over(_covering(grid, grid.merges, progress), READING):
         rows, columns = block
         first = rows.start, columns.start
         if (grid.rows[rows.start], grid.columns[columns.start]) != (area.top, area.left):

@@ -118,6 +118,15 @@ def test_an_array_of_objects_or_another_source_is_damage(saved, tmp_path):
             load_project(edited(saved, tmp_path, parts=parts))
 
 
+def test_fills_from_which_nothing_could_be_drawn_are_damage(project, saved, tmp_path):
+    negative = io.BytesIO()
+    np.save(negative, -project.fills.precision)
+    with pytest.raises(UserError, match="damaged"):
+        load_project(
+            edited(saved, tmp_path, lambda m: m["results"]["fills"].update(precision="x"), {"x": negative.getvalue()})
+        )
+
+
 @pytest.mark.parametrize(
     "template", ["{file.upper}", "{file[0]}", "{file!r}", "{file:>99999999}", "{file:{file}}", "{other}", "{}", "{"]
 )

@@ -79,7 +79,18 @@ def test_xml_entities_are_never_resolved(tmp_path):
             read(path)
 
 
+def test_two_cells_with_one_address_are_damage(tmp_path):
+    path = files.xlsx_file(tmp_path, TABLE)
+    parts = parts_of(path)
+    with pytest.raises(UserError, match="damaged"):
+        read(files.zip_file(path, parts | {SHEET: parts[SHEET].replace(b'r="E3"', b'r="E5"')}))
+
+
 def damage(data, draw):
+    """Some bytes, or a whole number or tag, which more often leaves the XML well formed."""
+    if draw.random() < 0.5 and (pieces := list(re.finditer(draw.choice([rb"\d+", rb"<[^<>]*>"]), data))):
+        piece, other = draw.choice(pieces), draw.choice(pieces)[0]
+        return data[: piece.start()] + draw.choice([b"", b"-1", b"9" * 20, other]) + data[piece.end() :]
     at = draw.randrange(len(data))
     return data[:at] + draw.choice([b"", draw.randbytes(2), b'"', b"<", b"9999999"]) + data[at + draw.randint(0, 9) :]
 

@@ -150,3 +150,16 @@ def test_reading_can_be_cancelled(tmp_path, write):
 
     with pytest.raises(Cancelled):
         read_table(open_source(write(tmp_path, [HEADINGS, *applicants()])), progress=Progress(cancel))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_long_file_settles_its_encoding(tmp_path, encoding):
+    text = "Name,GPA\n" + "Ann Lee,3.5\n" * 50_000 + "José Müller,3.1\n"
+    assert read(raw_file(tmp_path, text.encode(encoding))).columns[0].cell(50_000) == "José Müller"
+
+
+def test_an_ods_row_repeated_many_times_is_read_each_time(tmp_path):
+    row = (
+        f'<table:table-row table:number-rows-repeated="600">{files.ods_cell(7)}{files.ods_cell("x")}</table:table-row>'
+    )
+    assert rows_of(read(files.ods_file(tmp_path, [["a", "b"], row, [8, "y"]]))) == [[7, "x"]] * 600 + [[8, "y"]]

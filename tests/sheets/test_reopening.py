@@ -59,6 +59,11 @@ def test_an_emptied_cell_loses_its_highlight(tmp_path):
     assert openpyxl.load_workbook(saved)["List"]["C5"].fill.patternType is None
 
 
+def test_a_percentage_typed_among_stored_ones_is_recognised(tmp_path):
+    path = xlsx_file(tmp_path, ROWS, edit=lambda sheet: [setattr(c, "number_format", "0%") for c in sheet["C"]])
+    assert marked(read(fill(path, {(5, "Income"): "85%"}, values={(5, "Income"): 0.85}))) == {(5, "Income")}
+
+
 def test_a_value_typed_over_an_estimate_is_a_fact(tmp_path):
     saved = edited(fill(xlsx_file(tmp_path, ROWS), FILLS), lambda sheet: sheet.cell(4, 2, 1))
     assert estimates(saved) == ESTIMATED - {("s3", "Children")}

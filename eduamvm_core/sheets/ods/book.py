@@ -99,11 +99,7 @@ class _SheetReader:
             limits.check_size(rows=self._row + height)
             self._cells += len(cells) * height
             self._book.count(cells=len(cells) * height)
-        for repeat in range(height if cells else 0):
-            if repeat % 100 == 99:
-                progress.report(1, READING)
-            for content in cells:
-                self._builder.add_cell(self._row + repeat, *content)
+            self._builder.add_rows(range(self._row, self._row + height), cells, progress)
         self._row += height
 
     def _cells_of(self, row: Element, height: int) -> list[tuple[int, float | str, int, int]]:

@@ -15,12 +15,15 @@ _AROUND = re.compile(rb'(?:<\?xml [^<>]*"(?:UTF|utf)-8"[^<>]*>\s*)?<sst [^<>]*><
 
 def shared_strings(package: Package, part: str, progress: Progress) -> list[str]:
     limits.check_unpacked(package.size(part), limits.TEXT_BYTES)
+    if package.size(part) > limits.PIECE_BYTES:  # counting them is far quicker than reading them
+        starts = sum(block.count(b"<si") for block in package.blocks(part, progress, READING))
+        limits.check_unpacked(starts, limits.TEXTS)
     strings = _plain_strings(package.blocks(part, progress, READING))
     if not strings:
         for item in package.elements(part, ["{*}si"], progress, READING):
             strings.append(string_of(item))
             discard(item)
-            limits.check_size(cells=len(strings))
+            limits.check_unpacked(len(strings), limits.TEXTS)
     return strings
 
 
@@ -34,5 +37,4 @@ def _plain_strings(blocks: Iterable[bytes]) -> list[str]:
         if len(around) + len(pending) > BLOCK:
             return []
         strings += [text_of(text.decode()) for text in parts[1::2]]
-        limits.check_size(cells=len(strings))
     return strings if _AROUND.fullmatch(around + pending) else []
