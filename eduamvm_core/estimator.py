@@ -15,7 +15,7 @@ from eduamvm_core.plan import Plan
 from eduamvm_core.profiling.profiler import profile_table, read_like
 from eduamvm_core.reports.audit import spelled
 from eduamvm_core.selection.rules import plan_by_rules
-from eduamvm_core.selection.tested import plan_by_tests
+from eduamvm_core.selection.tested import plan_by_tests, tested
 from eduamvm_core.settings import Settings, Strategy
 from eduamvm_core.sheets.changes import ColumnChanges
 
@@ -60,29 +60,16 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         self.settings = settings
 
     def fit(self, X: Any, y: object = None) -> Self:
-        frame = pd.DataFrame(X)
-        if frame.empty:
-            raise ValueError(f"There is nothing to learn from in a table of shape {frame.shape}.")
-        given = self.settings or Settings()
-        settings = msgspec.structs.replace(
-            given,
-            columns=declared(frame) | given.columns,
-            strategy=Strategy(self.strategy),
-            method=self.method,
-            use_sensitive=self.use_sensitive,
-            seed=given.seed if self.random_state is None else int(self.random_state),
-        )
-        profile = profile_table(table_of(frame), settings)
-        self._engine, self._labels = Engine(profile, settings), frame.columns
-        self._plan = plan_by_tests(self._engine, plan_by_rules(profile, settings))
-        self.plan_ = dict(zip(frame.columns, self._plan, strict=True))
-        self.n_features_in_ = frame.shape[1]
-        if all(isinstance(name, str) for name in frame.columns):
-            self.feature_names_in_ = np.array(frame.columns, object)
+        by_rules = self._prepare(pd.DataFrame(X))
+        self._keep(plan_by_tests(self._engine, by_rules))
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Any:
-        return _like(X, self.fit(X)._filled(pd.DataFrame(X), self._engine.sheet, self._plan))
+        frame = pd.DataFrame(X)
+        by_rules = self._prepare(frame)
+        plan, filled = self._filled(frame, self._engine.sheet, by_rules)
+        self._keep(plan)
+        return _like(X, filled)
 
     def transform(self, X: Any) -> Any:
         """Fill new rows from what `fit` learned. They teach it nothing."""
@@ -98,18 +85,40 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         engine = self._engine
         sheet = engine.sheet_of(read_like(engine.profile, table_of(frame)))
         # A column that was complete in `fit` is tested, on the rows of `fit`, only once it needs filling.
-        return _like(X, self._filled(frame, sheet, plan_by_tests(engine, self._plan, sheet=sheet)))
+        return _like(X, self._filled(frame, sheet, self._plan)[1])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
-    def _filled(self, frame: pd.DataFrame, sheet: Sheet, plan: Plan) -> pd.DataFrame:
+    def _prepare(self, frame: pd.DataFrame) -> Plan:
+        if frame.empty:
+            raise ValueError(f"There is nothing to learn from in a table of shape {frame.shape}.")
+        given = self.settings or Settings()
+        settings = msgspec.structs.replace(
+            given,
+            columns=declared(frame) | given.columns,
+            strategy=Strategy(self.strategy),
+            method=self.method,
+            use_sensitive=self.use_sensitive,
+            seed=given.seed if self.random_state is None else int(self.random_state),
+        )
+        profile = profile_table(table_of(frame), settings)
+        self._engine, self._labels = Engine(profile, settings), frame.columns
+        self.n_features_in_ = frame.shape[1]
+        if all(isinstance(name, str) for name in frame.columns):
+            self.feature_names_in_ = np.array(frame.columns, object)
+        return plan_by_rules(profile, settings)
+
+    def _keep(self, plan: Plan) -> None:
+        self._plan, self.plan_ = plan, dict(zip(self._labels, plan, strict=True))
+
+    def _filled(self, frame: pd.DataFrame, sheet: Sheet, plan: Plan) -> tuple[Plan, pd.DataFrame]:
         columns = self._engine.profile.columns
-        filled = fill_values(self._engine, plan, sheet).items()
-        changes = [ColumnChanges(j, rows, spelled(columns[j].reading, values)) for j, (rows, values) in filled]
-        return with_changes(frame, (change for change in changes if change.cells))
+        plan, filled = fill_values(self._engine, plan, sheet, tested)
+        changes = (ColumnChanges(j, rows, spelled(columns[j].reading, values)) for j, (rows, values) in filled.items())
+        return plan, with_changes(frame, (change for change in changes if change.cells))
 
 
 def _like(given: object, frame: pd.DataFrame) -> Any:

@@ -17,7 +17,7 @@ from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.reports.audit import changes_of
 from eduamvm_core.reports.completed import write_completed_tables
 from eduamvm_core.selection.rules import plan_by_rules
-from eduamvm_core.selection.tested import plan_by_tests
+from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.changes import Saved
 from eduamvm_core.sheets.reading import preview, read_table, sheet_names
@@ -78,9 +78,7 @@ def profile_again(
 
 
 def fill_blanks(profile: Profile, settings: Settings, progress: Progress = SILENT) -> Fills:
-    engine = Engine(profile, settings)
-    plan = plan_by_tests(engine, plan_by_rules(profile, settings), progress.part(0, 0.6))
-    return fill(engine, plan, progress.part(0.6, 1))
+    return fill(Engine(profile, settings), plan_by_rules(profile, settings), tested, progress)
 
 
 def revise(

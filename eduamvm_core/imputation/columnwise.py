@@ -38,13 +38,11 @@ def columnwise(
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     threads = min(int(allowed) if allowed.isdigit() else os.cpu_count() or 1, _MOST_THREADS)
     with one_blas_thread():
-        if rows < _LARGE or threads < 2 or not columns:
+        if rows < _LARGE or threads < 2:
             return [work(column) for column in progress.over(columns, doing)]
-        progress.report(0, doing)
-        first = work(columns[0])  # alone, since it fits the models that the columns share
         pool = ThreadPoolExecutor(threads)
         try:
-            futures = [pool.submit(work, column) for column in columns[1:]]
-            return [first, *(future.result() for future in progress.over(futures, doing))]
+            futures = [pool.submit(work, column) for column in columns]
+            return [future.result() for future in progress.over(futures, doing)]
         finally:
             pool.shutdown(cancel_futures=True)

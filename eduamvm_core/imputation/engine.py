@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.imputation.circles import circles_of
 from eduamvm_core.imputation.constraints import Constraints, Limits
 from eduamvm_core.imputation.copies import fingerprints, without_copies
 from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.relations import find_relations
 from eduamvm_core.methods.contract import Estimates, Method, Query
-from eduamvm_core.methods.registry import method_by_id
+from eduamvm_core.methods.registry import METHODS, method_by_id
 from eduamvm_core.methods.training import Training
 from eduamvm_core.profiling.gates import has_something
 from eduamvm_core.profiling.profile import Profile, State
@@ -19,6 +20,7 @@ from eduamvm_core.settings import Settings
 
 _CHUNK_ROWS = 2000
 _CHUNK_CELLS = 1_000_000
+_KEPT_CELLS = 6_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,8 @@ class Engine:
         self.sheet = self._sheet(profile, known, prints)
         values = encoding.standardise(self.sheet.values[rows])
         self.training = Training(values, encoding.fields, settings.seed, self.sheet.to_estimate[rows])
+        self.circles = circles_of(self.training)
+        self.circle = {int(j): circle for circle in self.circles for j in circle.members}
 
     def sheet_of(self, profile: Profile) -> Sheet:
         """New rows, read like the ones that it learned from."""
@@ -59,14 +63,22 @@ class Engine:
         return self._sheet(profile, known, fingerprints(self.encoding.standardise(known)))
 
     def method(self, j: int, name: str) -> Method:
-        return self.training.once(method_by_id(name), j)
+        """It sees the columns of `circle[j]`."""
+        return self.circle[j].training.once(method_by_id(name), self.circle[j].place(j))
+
+    def release(self, j: int) -> None:
+        """Each fitted method holds its own copy of the sample, so a large table keeps them only while it needs them."""
+        circle = self.circle[j]
+        if len(circle.training.sample) * len(circle.training.owner) * len(self.circle) > _KEPT_CELLS:
+            for method in METHODS.values():
+                circle.training.forget(method, circle.place(j))
 
     def fair_trial(self, j: int) -> Bools:
         """Which of the trial's cells would have to be estimated if they were blank, rather than deduced."""
-        unknown = np.isnan(self.training.without(j, self.training.trial(j)))
-        fair = np.ones(len(unknown), bool)
+        fair = np.ones(len(self.training.trial(j)), bool)
         for relation in self.constraints.relations:
             if relation.exact and j in relation.columns:
+                unknown = np.isnan(self.training.without(j, self.training.trial(j)))
                 fair &= unknown[:, relation.columns].sum(axis=1) > 1
         return fair if fair.sum() >= 5 else np.ones_like(fair)
 
@@ -82,7 +94,7 @@ class Engine:
         def chunks() -> Iterator[tuple[Query, Estimates]]:
             for start in range(0, len(first), size):
                 chunk = rows[first[start : start + size]]
-                query = Query(self.encoding.standardise(sheet.values[chunk]))
+                query = Query(self.encoding.standardise(sheet.values[chunk]).take(self.circle[j].columns, axis=1))
                 estimates = self.method(j, name).estimate(query)
                 for where, levels in sheet.ruled_out.get(j, ()):
                     estimates.values[np.flatnonzero(where[chunk])[:, None], levels] *= 1e-9

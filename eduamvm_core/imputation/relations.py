@@ -125,8 +125,9 @@ def _eliminated(one: Relation, other: Relation, shared: int) -> Relation | None:
 
 def _inequalities(values: Floats, columns: list[int]) -> Iterator[Relation]:
     sample = values[:_SAMPLE].T.copy()
+    least, most = np.fmin.reduce(values[: 10 * _SAMPLE]), np.fmax.reduce(values[: 10 * _SAMPLE])
     for small, large in permutations(columns, 2):
-        if (sample[small] > sample[large]).any():
+        if most[small] <= least[large] or (sample[small] > sample[large]).any():
             continue
         a, b = _known(values[: 10 * _SAMPLE], [small, large]).T
         surprising = len(a) and np.searchsorted(np.sort(b), a).sum() / len(a) >= _SURPRISE

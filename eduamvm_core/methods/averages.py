@@ -11,6 +11,7 @@ class Mean(Method):
     id = "mean"
     label = msg("Mean")
     about = msg("Gives everyone the column's average, or its commonest answer.")
+    most_rows = None
 
     def __init__(self, training: Training, target: int) -> None:
         super().__init__(training, target)

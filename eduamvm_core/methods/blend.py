@@ -22,6 +22,7 @@ class Blend(Method):
     id = "blend"
     label = msg("Blend")
     about = msg("Mixes regression, a forest and similar applicants, each as far as it proves right on known cells.")
+    most_rows = Forest.most_rows
 
     def __init__(self, training: Training, target: int) -> None:
         super().__init__(training, target)

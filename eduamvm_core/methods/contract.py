@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.messages import Message
-from eduamvm_core.methods.training import Memo, Training
+from eduamvm_core.methods.training import SAMPLE_ROWS, Memo, Training
 
 FEWEST_KNOWN = 5  # only the mean and the median work with fewer known cells, or with no other column
 
@@ -36,6 +36,7 @@ class Method(ABC):
     id: ClassVar[str]
     label: ClassVar[Message]
     about: ClassVar[Message]  # what it does, in a sentence for someone who knows no statistics
+    most_rows: ClassVar[int | None] = SAMPLE_ROWS  # of a longer table, it learns from a sample
 
     def __init__(self, training: Training, target: int) -> None:
         self.training, self.target = training, target

@@ -10,7 +10,7 @@ import numpy as np
 
 from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.methods.normal import Normal
-from eduamvm_core.methods.training import SAMPLE_ROWS, Training
+from eduamvm_core.methods.training import Training
 
 _LEVEL_RIDGE = 5.0  # keeps a rare level from being read as a strong signal
 _SKEWED = 0.5
@@ -36,7 +36,7 @@ class Joint:
         logs = [np.log(training.column(j) - origin) for j, origin in zip(logged, self._origin, strict=True)]
         self._mean, self._spread = np.array([log.mean() for log in logs]), np.array([log.std() for log in logs])
         ridge = np.where([training.fields[j].levels for j in training.owner], _LEVEL_RIDGE, 0.0)
-        self.normal = Normal(self._points(training.values[:SAMPLE_ROWS]), ridge)
+        self.normal = Normal(self._points(training.sample), ridge)
 
     def predict(self, target: int, values: Floats, rows: Ints | None = None) -> Linear:
         """Give the training `rows` that `values` came from, to have each estimated by a fit that lacks it."""

@@ -8,7 +8,7 @@ import numpy as np
 from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.messages import msg
 from eduamvm_core.methods.contract import Estimates, Method, Query
-from eduamvm_core.methods.training import SAMPLE_ROWS, Training
+from eduamvm_core.methods.training import Training
 
 CLUSTERS = 3
 ITERATIONS = 300
@@ -34,7 +34,7 @@ class KMeans(Method):
 def _centroids(training: Training) -> Floats:
     from sklearn.cluster import kmeans_plusplus
 
-    points = training.embed(training.values[:SAMPLE_ROWS])
+    points = training.embed(training.sample)
     present, filled = (~np.isnan(points)).astype(float), np.nan_to_num(points)
     centroids: Floats = kmeans_plusplus(filled, min(CLUSTERS, len(points)), random_state=training.seed)[0]
     nearest = _nearest(filled, np.ones_like(present), centroids)

@@ -13,7 +13,7 @@ import numpy as np
 from eduamvm_core.arrays import Floats
 from eduamvm_core.messages import msg
 from eduamvm_core.methods.contract import Estimates, Method, Query
-from eduamvm_core.methods.training import SAMPLE_ROWS, Training
+from eduamvm_core.methods.training import Training
 
 ROUNDS = 10
 _TOLERANCE = 1e-3
@@ -64,20 +64,23 @@ class Mice(Method):
 
 
 def _chain(training: Training) -> list[_Step]:
-    values = training.values[:SAMPLE_ROWS]
+    values = training.sample
     blank, filled = np.isnan(values), np.nan_to_num(training.embed(values))
-    order = np.argsort(blank.sum(axis=0), kind="stable").tolist()
+    gappy = [j for j in np.argsort(blank.sum(axis=0), kind="stable").tolist() if blank[:, j].any()]
     enough = _TOLERANCE * np.abs(filled).max()
-    steps = []
+    rounds: list[list[_Step]] = []
     for _ in range(ROUNDS):
         before = filled.copy()
-        for j in order:
+        rounds.append([])
+        for j in gappy:
             step = _regress(filled[~blank[:, j]], j, training.span(j))
             filled[blank[:, j], training.span(j)] = filled[blank[:, j]] @ step.weights + step.intercept
-            steps.append(step)
+            rounds[-1].append(step)
         if np.abs(filled - before).sum(axis=1).max() < enough:
             break
-    return steps
+    # Only new rows can lack a column that is complete here, so one regression of it serves every round.
+    complete = [_regress(filled, j, training.span(j)) for j in range(blank.shape[1]) if j not in gappy]
+    return [step for steps in rounds for step in (*complete, *steps)]
 
 
 def _regress(points: Floats, column: int, span: slice) -> _Step:
@@ -88,11 +91,13 @@ def _regress(points: Floats, column: int, span: slice) -> _Step:
     total, cross = max(float(np.trace(scatter[span, span])), 0.0), scatter[:, span].copy()
     scatter[span], scatter[:, span], cross[span] = 0, 0, 0
     spectrum, axes = np.linalg.eigh(scatter)
-    spectrum, cross = np.maximum(spectrum, 0), axes.T @ cross
+    real = spectrum > 1e-12 * max(spectrum[-1], rows)  # the rest is rounding, which a vanishing penalty would blow up
+    spectrum, axes = spectrum[real], axes[:, real]
+    cross = axes.T @ cross
     signal = (cross**2).sum(axis=1)
 
     noise_precision, weight_precision = 1 / (total / (rows * outputs) + 1e-16), 1.0
-    weights, freedom = np.full_like(cross, np.inf), 0.0
+    weights, freedom = np.full((len(axes), outputs), np.inf), 0.0
     for _ in range(300):
         inverse = 1 / (spectrum + weight_precision / noise_precision)
         before, weights = weights, axes @ (cross * inverse[:, None])

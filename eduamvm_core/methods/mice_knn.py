@@ -70,3 +70,4 @@ class MiceKnn(TableWide):
     label = msg("MICE with KNN")
     about = msg("Fills each column from the five applicants who are most alike, in five rounds.")
     model = _Chain
+    most_rows = _Chain.most_rows

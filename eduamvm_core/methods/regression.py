@@ -86,6 +86,7 @@ class Regression(Method):
 class Refinement(Method):
     """A method that learns what the regression leaves over, and leaves `unseen` like the regression's."""
 
+    most_rows = LEARNING_ROWS
     unseen: Floats
     relevance: Floats  # of each column to this refinement, adding up to 1
 

@@ -49,6 +49,7 @@ class Similar(Method):
     id = "similar"
     label = msg("Similar applicants")
     about = msg("Moves the general estimate toward the applicants who match best in the columns that matter.")
+    most_rows = Forest.most_rows
 
     def __init__(self, training: Training, target: int) -> None:
         super().__init__(training, target)

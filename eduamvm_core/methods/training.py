@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,18 +29,27 @@ class Field:
 
 
 class Memo:
-    """Work that several methods share is done once."""
+    """Work that several methods share is done once, however many threads ask for it."""
 
     def __init__(self) -> None:
-        self._made: dict[Hashable, Any] = {}
+        self._made: dict[tuple[Hashable, ...], Any] = {}
+        self._making: dict[tuple[Hashable, ...], Lock] = {}  # emptied again, because a lock cannot be pickled
 
     def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
         """`make(self, *arguments)`, remembered."""
         key = (make, *arguments)
         if key not in self._made:
-            self._made[key] = make(self, *arguments)
+            try:
+                with self._making.setdefault(key, Lock()):
+                    if key not in self._made:
+                        self._made[key] = make(self, *arguments)
+            finally:
+                self._making.pop(key, None)
         made: T = self._made[key]
         return made
+
+    def forget(self, make: Callable[..., object], *arguments: Hashable) -> None:
+        self._made.pop((make, *arguments), None)
 
 
 class Training(Memo):
@@ -60,13 +70,22 @@ class Training(Memo):
         self.owner = np.repeat(np.arange(len(fields)), widths)  # the column of each coordinate
         self._starts = np.cumsum([0, *widths])
 
+    @property
+    def sample(self) -> Floats:
+        return self.values[:SAMPLE_ROWS]
+
+    def of_columns(self, columns: Ints) -> "Training":
+        return Training(
+            self.values[:, columns], [self.fields[j] for j in columns], self.seed, self._to_fill[:, columns]
+        )
+
     def column(self, j: int) -> Floats:
         """A sample of the known values."""
         return np.asarray(self.values[self.known(j), j])
 
-    def known(self, j: int, most: int = SAMPLE_ROWS) -> Ints:
+    def known(self, j: int, most: int | None = None) -> Ints:
         """The first rows that know column `j`."""
-        return self.once(_known_rows, j, most)
+        return self.once(_known_rows, j, most or SAMPLE_ROWS)
 
     def trial(self, j: int) -> Ints:
         """The known rows on which a method's errors are measured."""

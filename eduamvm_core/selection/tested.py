@@ -1,15 +1,15 @@
 """Best tested: start from the rule's method, try the candidates on known cells, and keep what does best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eduamvm_core.arrays import Floats
 from eduamvm_core.imputation.columnwise import columnwise
-from eduamvm_core.imputation.engine import Engine, Sheet
+from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.messages import Message, msg, sentences
 from eduamvm_core.methods.averages import AVERAGES
-from eduamvm_core.methods.registry import label
+from eduamvm_core.methods.registry import label, method_by_id
 from eduamvm_core.plan import Choice, Plan
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.progress import SILENT, Progress
@@ -30,14 +30,34 @@ class _Trial:
         return float(gains.mean() / (gains.std() / np.sqrt(len(gains)) + 1e-12))
 
 
-def plan_by_tests(engine: Engine, plan: Plan, progress: Progress = SILENT, sheet: Sheet | None = None) -> Plan:
-    """Tests the columns that have something to estimate in `sheet`, by default the engine's own."""
-    to_estimate = (sheet or engine.sheet).to_estimate
-    columns = [column for column, j in engine.position.items() if plan[column].open_to_test and to_estimate[:, j].any()]
-    doing = msg("Testing methods on the known cells")
-    choices = columnwise(lambda c: _choose(engine, c, plan[c].method), columns, len(engine.profile), progress, doing)
-    tested = dict(zip(columns, choices, strict=True))
-    return tuple(tested.get(column, choice) for column, choice in enumerate(plan))
+def plan_by_tests(engine: Engine, plan: Plan, progress: Progress = SILENT) -> Plan:
+    """Tests the columns that have something to estimate, without filling them."""
+
+    def test(column: int) -> Choice:
+        choice = tested(engine, column, plan[column])
+        engine.release(engine.position[column])
+        return choice
+
+    to_estimate = engine.sheet.to_estimate
+    columns = [column for column, j in engine.position.items() if plan[column].fills and to_estimate[:, j].any()]
+    choices = columnwise(test, columns, len(engine.profile), progress, msg("Testing methods on the known cells"))
+    chosen = dict(zip(columns, choices, strict=True))
+    return tuple(chosen.get(*pair) for pair in enumerate(plan))
+
+
+def tested(engine: Engine, column: int, choice: Choice) -> Choice:
+    """The last word on a column's method, which owns up to any sampling."""
+    return _with_shortcuts(engine, _choose(engine, column, choice.method) if choice.open_to_test else choice)
+
+
+def _with_shortcuts(engine: Engine, choice: Choice) -> Choice:
+    why, most = [choice.why], method_by_id(choice.method).most_rows
+    if most and len(engine.training.values) > most:
+        why.append(msg("To stay quick, it learns mainly from a random sample of up to {count:,} rows.", count=most))
+    if most and len(engine.circles) > 1:
+        count = len(engine.circles[0].columns) - 1
+        why.append(msg("In so wide a table, it learns from {count:,} related columns.", count=count))
+    return replace(choice, why=sentences(why)) if len(why) > 1 else choice
 
 
 def _choose(engine: Engine, column: int, rule: str) -> Choice:

@@ -13,7 +13,7 @@ from eduamvm_core.methods.training import Training
 from eduamvm_core.profiling.profile import Profile, State
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.selection.rules import plan_by_rules
-from eduamvm_core.selection.tested import plan_by_tests
+from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import Settings, Strategy
 from eduamvm_core.study.design import TRAINING_SHARE
 from eduamvm_core.study.models import MODELS, Task
@@ -57,9 +57,9 @@ class Trial:
 
     def filled(self, engine: Engine, method: str, progress: Progress = SILENT) -> list[Floats]:
         """Each column, as filling with that method or strategy would leave it."""
-        plan = plan_by_tests(engine, plan_by_rules(engine.profile, filling_with(self._settings, method)), progress)
+        plan = plan_by_rules(engine.profile, filling_with(self._settings, method))
         columns = [column.values.copy() for column in engine.profile.columns]
-        for j, (rows, values) in fill_values(engine, plan, engine.sheet).items():
+        for j, (rows, values) in fill_values(engine, plan, engine.sheet, tested, progress)[1].items():
             columns[j][rows] = values
         return columns
 
