@@ -1,127 +1,154 @@
-"""Time filling, KNN, the paper's experiment and the window, each beside its peer in the same run.
+"""Time every feature through Python, the command line and the window, beside its peers in the same run.
 
-    python benchmarks/speed.py [--million]
+    python benchmarks/speed.py [SECTION ...] [--tables FILE.csv ...]
 
-The tables are made up, with 15% of their cells blank. Needs the `bench` extra.
+Prints Markdown tables. Needs Linux, the `bench` and `study` extras, and about half an hour for all the sections.
+Run it under a screen or xvfb-run, or the window is drawn off screen.
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
-import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-from made_up import applicants, with_gaps
-from peers import mice_forest
-from scoring import relative_error
-from sklearn.cluster import KMeans
-from sklearn.impute import IterativeImputer, KNNImputer
+from timing import by_command, in_python, in_window, limits, rivals
+from timing.stopwatch import Lap, Stopwatch, apart
+from timing.tables import MadeUp, Real, write
 
-from eduamvm_core import AdaptiveImputer
-from eduamvm_core.evaluation.experiment import evaluate
-from eduamvm_core.evaluation.result import Design
-from eduamvm_core.frames import table_of
-from eduamvm_core.profiling.profiler import profile_table
-from eduamvm_core.settings import Settings
+from eduamvm_core.methods.registry import METHODS
 
-# Run in a process of its own, so that the imports count.
-WINDOW = """
-import sys, time
-start = time.perf_counter()
-from pathlib import Path
-from eduamvm_gui.app import create_app
-from eduamvm_gui.main_window import MainWindow
-app = create_app([])
-window = MainWindow()
-window.show()
+Rows = Iterator[list[object]]  # the first is the headings
 
-def seconds(condition):
-    while app.processEvents() or not condition():
-        time.sleep(0.002)
-    return f"{time.perf_counter() - start:.2f} s"
-
-launched = seconds(window.isVisible)
-window.jobs.warm_up()
-seconds(lambda: time.perf_counter() > start + 4)  # as long as it takes to find a file
-start = time.perf_counter()
-window.document.open(Path(sys.argv[1]))
-opened = seconds(lambda: window.document.opened)
-start = time.perf_counter()
-window.document.fill()
-print(f"launch {launched}, open {opened}, fill {seconds(lambda: window.document.fills)}")
-window.jobs.shut_down()
-"""
+_FRONTS = {"Python": in_python, "Command": by_command, "Window": in_window}
+_SMALL, _LARGE, _WIDE, _MILLION = (300, 15), (100_000, 15), (1000, 120), (1_000_000, 15)
+_KNN_CELLS = 300_000  # past which KNNImputer takes many minutes and gigabytes
 
 
-def timed(work: Callable[..., object], *arguments: object) -> tuple[float, object]:
-    start = time.perf_counter()
-    result = work(*arguments)
-    return time.perf_counter() - start, result
+def targets(folder: Path, _: list[Path]) -> Rows:
+    yield ["Work", "Ours", "Peer", "Times faster"]
+
+    def race(work: str, ours: Lap, theirs: Lap) -> list[object]:
+        return [work, _fully(ours), _fully(theirs), f"{theirs.seconds / ours.seconds:.1f}"]
+
+    for size in (_SMALL, (2000, 15), _LARGE):
+        table = MadeUp(*size, folder)
+        fills = (apart(side.imputer, table)["fill"] for side in (in_python, rivals))
+        yield race(f"Default fill, {table}; miceforest", *fills)
+    table = MadeUp(*_MILLION, folder)
+    yield [f"Default fill, {table}", _fully(apart(in_python.imputer, table)["fill"]), "", ""]
+    table = MadeUp(20_000, 17, folder)  # of which 15 are numbers
+    ours, theirs = apart(in_python.imputer, table, "knn", True), apart(rivals.imputer, table, "KNNImputer", True)
+    yield race("KNN, 20,000 x 15; `KNNImputer`", ours["fill"], theirs["fill"])
+    experiments = (apart(side.experiment, MadeUp(300, 6, folder))["experiment"] for side in (in_python, rivals))
+    yield race("The paper's experiment, 300 x 5; a scikit-learn loop", *experiments)
+    table = _written(MadeUp(*_LARGE, folder, ".xlsx"))
+    ours, theirs = apart(in_python.open_and_fill, table), apart(rivals.open_and_save, table)
+    yield race(f"Open and profile an xlsx, {table}; openpyxl, read only", ours["open"], theirs["open"])
+    yield race("Save its fills, with the audit; openpyxl", apart(in_python.save, table)["save"], theirs["save"])
+    window = apart(in_window.sample, folder)
+    yield ["Launch to a usable window", _seconds(window["launch"]), "", ""]
+    yield ["Fill the sample, from the click", _seconds(window["fill"]), "", ""]
 
 
-def default_fill(rows: int, with_peer: bool) -> None:
-    truth = applicants(rows, seed=rows)
-    gappy = with_gaps(truth)
-    seconds, filled = timed(AdaptiveImputer().fit_transform, gappy)
-    print(f"Fill {rows:,} x 15\n  Python: {seconds:.2f} s, error {relative_error(truth, gappy, filled):.3f}")
-    if with_peer:
-        seconds, filled = timed(mice_forest, gappy, os.cpu_count())
-        print(f"  miceforest: {seconds:.2f} s, error {relative_error(truth, gappy, filled):.3f}")
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "gappy.csv")
-        gappy.to_csv(source, index=False)
-        command = [Path(sys.executable).with_name("eduamvm"), "fill", source, "-o", Path(folder, "filled.csv")]
-        print(f"  command, from start to saved with its audit: {timed(subprocess.check_output, command)[0]:.2f} s")
-        offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-        window = subprocess.run([sys.executable, "-c", WINDOW, source], env=offscreen, capture_output=True, check=True)
-        print("  window:", window.stdout.decode().strip(), flush=True)
+def features(folder: Path, _: list[Path]) -> Rows:
+    yield from _features([MadeUp(*size, folder) for size in (_SMALL, _LARGE, _WIDE)])
 
 
-def knn() -> None:
-    gappy = with_gaps(applicants(20_000, 17).select_dtypes("number"))
-    ours = timed(AdaptiveImputer(method="knn").fit_transform, gappy)[0]
-    theirs = timed(KNNImputer().fit_transform, (gappy - gappy.mean()) / gappy.std())[0]
-    print(f"KNN {len(gappy):,} x {gappy.shape[1]}: {ours:.2f} s, KNNImputer {theirs:.2f} s")
+def million(folder: Path, _: list[Path]) -> Rows:
+    table = _written(MadeUp(*_MILLION, folder))
+    python, command, window = (apart(front.features, table) for front in _FRONTS.values())
+    yield [table, "Python", "Command", "Window", "Its longest stall"]
+    for step in dict.fromkeys([*python, *window]):
+        stall = f"{1000 * window[step].stall:.0f} ms" if step in window else ""
+        yield [step, _fully(python.get(step)), _fully(command.get(step)), _fully(window.get(step)), stall]
 
 
-def plain_experiment(values: np.ndarray) -> None:
-    random = np.random.default_rng(0)
-    for rate in [0.1, 0.23] * 30:
-        gappy = np.where(random.random(values.shape) < rate, np.nan, values)
-        KNNImputer().fit_transform(gappy)
-        IterativeImputer(random_state=42).fit_transform(gappy)
-        filled, labels = np.nan_to_num(gappy), None
-        for _ in range(10):
-            clusters = KMeans(3, random_state=42).fit(filled)
-            if np.array_equal(labels, clusters.labels_):
-                break
-            labels = clusters.labels_
-            filled = np.where(np.isnan(gappy), clusters.cluster_centers_[labels], gappy)
+def methods(folder: Path, _: list[Path]) -> Rows:
+    """The large table goes through Python alone: a front adds the same to every method."""
+    small, large, wide = (_written(MadeUp(*size, folder)) for size in (_SMALL, _LARGE, _WIDE))
+    yield ["Method", f"{small}: Python", "Command", "Window", large, wide, "Peer", small, large, wide]
+    for method in METHODS:
+        ours = [(in_python.imputer, small), (by_command.fill, small), (in_window.fill, small)]
+        ours += [(in_python.imputer, large), (in_python.imputer, wide)]
+        laps = [apart(case, table, method)["fill"] for case, table in ours]
+        peer = rivals.OF_METHOD.get(method)
+        theirs = [
+            apart(rivals.imputer, table, peer)["fill"] if _can_race(peer, table) else None
+            for table in (small, large, wide)
+        ]
+        yield [f"`{method}`", *map(_seconds, laps), peer or "", *map(_seconds, theirs)]
 
 
-def experiment() -> None:
-    table = applicants(300, 6).select_dtypes("number")
-    design = Design(methods=("published", "knn", "kmeans", "mice"))
-    ours = timed(evaluate, profile_table(table_of(table), Settings()), Settings(), design)[0]
-    theirs = timed(plain_experiment, ((table - table.mean()) / table.std()).to_numpy())[0]
-    print(f"The paper's experiment, 300 x 5: {ours:.2f} s, a scikit-learn loop {theirs:.2f} s")
+def real(folder: Path, files: list[Path]) -> Rows:
+    yield ["Table", "Python", "Command", "Window", "miceforest", "Times faster"]
+    for table in (_written(Real(file, folder)) for file in files):
+        cases = in_python.imputer, by_command.fill, in_window.fill, rivals.imputer
+        python, command, window, peer = (apart(case, table)["fill"] for case in cases)
+        faster = f"{peer.seconds / python.seconds:.1f}"
+        yield [table, _with_error(python), _seconds(command), _seconds(window), _with_error(peer), faster]
+
+
+def sampling(folder: Path, files: list[Path]) -> Rows:
+    yield ["Table", "Method", "As shipped", "Learning from everything", "Error added"]
+    long = [Real(file, folder, complete_rows_only=True) for file in files if file.read_bytes().count(b"\n") > 30_000]
+    cases = [(table, method) for table in (MadeUp(*_LARGE, folder), *long) for method in (None, "knn")]
+    for table, method in (*cases, (MadeUp(*_WIDE, folder), None)):
+        ours, whole = (apart(case, table, method)["fill"] for case in (in_python.imputer, in_python.without_sampling))
+        added = f"{ours.error / whole.error - 1:.1%}"
+        yield [table, method or "Default", _with_error(ours), _with_error(whole), added]
+
+
+def refusals(folder: Path, _: list[Path]) -> Rows:
+    yield ["File", "Refused in"]
+    yield from ([name, _fully(lap)] for name, lap in apart(limits.refusals, folder).items())
+
+
+def _features(tables: list[MadeUp]) -> Rows:
+    watches: list[Stopwatch] = [
+        apart(front.features, _written(table)) for table in tables for front in _FRONTS.values()
+    ]
+    yield ["Seconds", *(f"{table}: {front}" if front == "Python" else front for table in tables for front in _FRONTS)]
+    for step in watches[0]:
+        yield [step, *(_seconds(watch.get(step)).removesuffix(" s") for watch in watches)]
+    stalls = [max(lap.stall for lap in watch.values()) for watch in watches]
+    yield ["longest stall, ms", *(f"{1000 * stall:.0f}" if stall else "" for stall in stalls)]
+
+
+def _can_race(peer: str | None, table: MadeUp) -> bool:
+    return bool(peer) and (peer != "KNNImputer" or table.rows * table.columns <= _KNN_CELLS)
+
+
+def _written(table: MadeUp | Real) -> MadeUp | Real:
+    if not table.path.exists():
+        apart(write, table)
+    return table
+
+
+def _seconds(lap: Lap | None) -> str:
+    return f"{lap.seconds:.{2 if lap.seconds < 1 else 1}f} s" if lap else ""
+
+
+def _with_error(lap: Lap) -> str:
+    return _seconds(lap) + (f", error {lap.error:.3f}" if lap.error else "")
+
+
+def _fully(lap: Lap | None) -> str:
+    return f"{_with_error(lap)}, {lap.megabytes:,.0f} MB" if lap else ""
 
 
 def main() -> None:
+    sections = {each.__name__: each for each in (targets, features, million, methods, real, sampling, refusals)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--million", action="store_true", help="also fill a million rows, which takes minutes")
-    million = parser.parse_args().million
-    warnings.simplefilter("ignore")
-    AdaptiveImputer().fit_transform(with_gaps(applicants(200)))  # loads the libraries, as importing has for the peers
-    experiment()
-    knn()
-    for rows in (300, 2000, 100_000, *([1_000_000] if million else [])):
-        default_fill(rows, with_peer=rows <= 100_000)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(sections)}; default: all")
+    parser.add_argument("--tables", nargs="+", type=Path, default=[], help="real tables, for `real` and `sampling`")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - sections.keys():
+        parser.error(f"no such section: {', '.join(unknown)}")
+    for name in arguments.sections or sections:
+        print(f"\n## {name}\n")
+        with tempfile.TemporaryDirectory() as folder:
+            for number, row in enumerate(sections[name](Path(folder), arguments.tables)):
+                print("|", " | ".join(map(str, row)), "|" + ("" if number else "\n|" + "---|" * len(row)), flush=True)
 
 
 if __name__ == "__main__":

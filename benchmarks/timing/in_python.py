@@ -1,0 +1,124 @@
+"""Each feature as a program calls it: `AdaptiveImputer` for filling, and the core's functions for the rest."""
+
+import pickle
+import time
+from collections.abc import Callable
+from itertools import pairwise
+
+from timing.stopwatch import Stopwatch
+from timing.tables import HIGHER, LOWER, MadeUp, Real
+
+
+def imputer(watch: Stopwatch, table: MadeUp | Real, method: str | None = None, numbers_only: bool = False) -> None:
+    from eduamvm_core import AdaptiveImputer
+
+    time_a_fill(watch, table, AdaptiveImputer(method=method, use_sensitive=True).fit_transform, numbers_only)
+
+
+def time_a_fill(watch: Stopwatch, table: MadeUp | Real, fill: Callable, numbers_only: bool = False) -> None:
+    from made_up import applicants, with_gaps
+    from scoring import relative_error
+
+    fill(with_gaps(applicants(60, 4)))  # loads the libraries
+    truth, gappy = table.frames()
+    if numbers_only:
+        gappy = gappy.select_dtypes("number")
+    with watch.lap("fill") as lap:
+        filled = fill(gappy)
+    lap.error = None if truth is None else relative_error(truth[gappy.columns], gappy, filled)
+
+
+def without_sampling(watch: Stopwatch, table: MadeUp | Real, method: str | None) -> None:
+    from eduamvm_core.imputation import circles
+    from eduamvm_core.methods import regression, training
+
+    circles.WIDE = regression.LEARNING_ROWS = training.SAMPLE_ROWS = 10**9
+    imputer(watch, table, method)
+
+
+def open_and_fill(watch: Stopwatch, table: MadeUp) -> None:
+    """Leaves its results for `save`, whose memory is to be measured without the fill's."""
+    table.path.with_suffix(".pickle").write_bytes(pickle.dumps(_open_and_fill(watch, table)))
+
+
+def save(watch: Stopwatch, table: MadeUp) -> None:
+    from eduamvm_core.use_cases import save_filled
+
+    with table.path.with_suffix(".pickle").open("rb") as file:
+        _step(watch, "save", save_filled, *pickle.load(file), table.path.with_stem("filled"))
+
+
+def features(watch: Stopwatch, table: MadeUp) -> None:
+    from eduamvm_core import use_cases
+    from eduamvm_core.awards.decision import decide
+    from eduamvm_core.awards.pool import draw_pool
+    from eduamvm_core.awards.rubric import Rubric
+    from eduamvm_core.diagnostics.diagnosis import diagnose
+    from eduamvm_core.evaluation.experiment import evaluate, quick_design
+    from eduamvm_core.policy import Criterion, Policy
+    from eduamvm_core.profiling.profiler import profile_table
+    from eduamvm_core.project import Project, load_project, save_project
+    from eduamvm_core.project.reporting import subject_of
+    from eduamvm_core.reports.pdf.writing import write_report
+    from eduamvm_core.settings import Settings
+    from eduamvm_core.study.experiment import run_study
+    from eduamvm_core.study.timing import QUICK, kept_quick, quick_subject
+
+    policy = Policy(table.places, (Criterion(LOWER, 60, "lower"), Criterion(HIGHER, 40)))
+    settings, kept = Settings(policy=policy), table.path.with_name("python.eduamvm")
+    opened, fills = _open_and_fill(watch, table)
+    profile = opened.profile
+
+    def awards(progress):
+        pool = draw_pool(
+            opened.source, opened.table, profile, fills, policy.columns, settings.seed, progress.part(0, 0.5)
+        )
+        decide(pool, Rubric(profile, policy), progress=progress.part(0.5, 1))
+
+    def study(progress):
+        subject = quick_subject(profile, HIGHER)
+        run_study([subject], settings, kept_quick(QUICK, [subject]), progress, table.folder / f"python {table}")
+
+    _step(watch, "save", use_cases.save_filled, opened, fills, table.path.with_stem("filled"))
+    _step(watch, "profile", profile_table, opened.table, settings)
+    evaluation = _step(watch, "evaluate", evaluate, profile, settings, quick_design(profile))
+    _step(watch, "diagnose", diagnose, profile, opened.table.row_numbers, fills)
+    _step(watch, "awards", awards)
+    _step(watch, "study", study)
+    project = Project(opened, settings, {}, fills, evaluation)
+    report = table.path.with_suffix(".pdf")
+    _step(watch, "report", lambda progress: write_report(report, subject_of(project, progress), progress))
+    _step(watch, "save project", save_project, project, kept)
+    _step(watch, "open project", load_project, kept)
+    _step(watch, "reopen", use_cases.open_file, table.path.with_stem("filled"), Settings())
+
+
+def experiment(watch: Stopwatch, table: MadeUp) -> None:
+    from eduamvm_core.evaluation.experiment import evaluate
+    from eduamvm_core.evaluation.result import Design
+    from eduamvm_core.frames import table_of
+    from eduamvm_core.profiling.profiler import profile_table
+    from eduamvm_core.settings import Settings
+
+    numbers, methods = table.frames()[0].select_dtypes("number"), ("published", "knn", "kmeans", "mice")
+    for repeats in (2, 30):  # the first loads the libraries
+        with watch.lap("experiment"):
+            evaluate(profile_table(table_of(numbers), Settings()), Settings(), Design(repeats=repeats, methods=methods))
+
+
+def _open_and_fill(watch: Stopwatch, table: MadeUp) -> tuple[object, object]:
+    from eduamvm_core.settings import Settings
+    from eduamvm_core.use_cases import fill_blanks, open_file
+
+    opened = _step(watch, "open", open_file, table.path, Settings())
+    return opened, _step(watch, "fill", fill_blanks, opened.profile, Settings())
+
+
+def _step(watch: Stopwatch, name: str, work: Callable, *arguments: object) -> object:
+    from eduamvm_core.progress import Progress
+
+    moments = [time.perf_counter()]
+    with watch.lap(name) as lap:
+        result = work(*arguments, progress=Progress(lambda *_: moments.append(time.perf_counter())))
+        lap.stall = max(after - before for before, after in pairwise([*moments, time.perf_counter()]))
+    return result
