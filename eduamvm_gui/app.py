@@ -27,6 +27,10 @@ class FinderFiles(QObject):
         return False
 
 
+def is_frozen() -> bool:
+    return hasattr(sys, "frozen")
+
+
 def create_app(arguments: list[str]) -> QApplication:
     app = QApplication(arguments)
     app.setOrganizationName("EDU-AMVM")
@@ -34,7 +38,7 @@ def create_app(arguments: list[str]) -> QApplication:
     app.setApplicationVersion(__version__)
     preferences.apply(app)
     app.setWindowIcon(theme.icon("app"))
-    if getattr(sys, "frozen", False):  # PyInstaller would have matplotlib rebuild its font cache at each launch
+    if is_frozen():  # for the workers too: a font list apart from any other matplotlib's
         os.environ["MPLCONFIGDIR"] = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.CacheLocation)
     return app
 

@@ -1,0 +1,191 @@
+"""What the self-test does. A step starts something, and yields the check to make once the worker has finished."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtCore import QCoreApplication, QSettings
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from eduamvm_core.languages import LANGUAGES
+from eduamvm_core.messages import Message, speak, spoken, tr
+from eduamvm_core.methods.registry import METHODS
+from eduamvm_core.policy import Criterion, Policy
+from eduamvm_core.project.reporting import subject_of as subject_of_report
+from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
+from eduamvm_core.resources import SAMPLE
+from eduamvm_core.settings import Strategy
+from eduamvm_core.sheets.changes import suffixes
+from eduamvm_core.study.design import Design
+from eduamvm_core.study.experiment import run_study
+from eduamvm_core.study.result import Study
+from eduamvm_core.study.subject import subject_of
+from eduamvm_gui import preferences
+from eduamvm_gui.dialogs.guide import GUIDES, Guide
+from eduamvm_gui.main_window import MainWindow
+from eduamvm_gui.self_test import made_up
+
+Checks = Iterator[Callable[[], object]]
+
+_STEP = Message("")
+_SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF"}
+
+
+def _open(window: MainWindow, folder: Path) -> Checks:
+    window.welcome.sample_button.click()
+    yield partial(_shows, window, SAMPLE)
+    yield lambda: not window.windowIcon().pixmap(32).isNull()
+
+
+def _fill(window: MainWindow, folder: Path) -> Checks:
+    window.header.buttons["fill"].click()
+    yield partial(_is_filled, window)
+
+
+def _evaluate(window: MainWindow, folder: Path) -> Checks:
+    window.tabs.setCurrentWidget(window.results)
+    yield lambda: window.results.evaluation
+
+
+def _chart(window: MainWindow, folder: Path) -> Checks:
+    for suffix in _SIGNATURES:
+        path = folder / f"chart{suffix}"
+        window.results.charts["degradation"].export(path)
+        yield partial(_is_written, path)
+
+
+def _save(window: MainWindow, folder: Path) -> Checks:
+    yield from _save_and_reopen(window, folder / "filled.xlsx")
+
+
+def _formats(window: MainWindow, folder: Path) -> Checks:
+    document = window.document
+    for path in made_up.in_every_format(folder):
+        document.open(path)
+        yield partial(_shows, window, path)
+        yield lambda: document.opened and [column.name for column in document.opened.table.columns] == made_up.HEADINGS
+        yield from _fill_by(window, "mean")
+        assert document.opened
+        assert document.opened.table.layout
+        yield from _save_and_reopen(window, folder / f"filled {path.name}{suffixes(document.opened.table.layout)[0]}")
+
+
+def _methods(window: MainWindow, folder: Path) -> Checks:
+    document, path = window.document, made_up.as_csv(folder)
+    document.open(path)
+    yield partial(_shows, window, path)
+    for method in METHODS:
+        yield from _fill_by(window, method)
+    document.revise(_STEP, replace(document.settings, method=None, strategy=Strategy.PUBLISHED))
+    yield partial(_is_filled, window)
+
+
+def _diagnostics(window: MainWindow, folder: Path) -> Checks:
+    window.tabs.setCurrentWidget(window.diagnostics)
+    yield lambda: window.diagnostics.diagnosis
+
+
+def _awards(window: MainWindow, folder: Path) -> Checks:
+    policy = Policy(10, (Criterion("Income", 60, "lower"), Criterion("GPA", 40)))
+    window.document.revise(_STEP, replace(window.document.settings, policy=policy))
+    window.tabs.setCurrentWidget(window.awards)
+    yield lambda: window.awards.session.words
+
+
+def _study(window: MainWindow, folder: Path) -> Checks:
+    """Both models and Boruta, on far less than the tab's quickest design."""
+    document, design = window.document, Design(seeds=1, methods=("mean", "knn"))
+    assert document.opened
+    studies: list[Study] = []
+    work, subject = partial(run_study, keep_in=folder), subject_of(document.opened.profile, "GPA")
+    window.jobs.start("self-test", _STEP, work, [subject], document.settings, design, done=studies.append)
+    yield lambda: studies
+    contexts = studies[0].contexts
+    yield lambda: {context.model for context in contexts if context.selected} == set(design.models)
+    yield lambda: all(np.isfinite(context.scores).all() for context in contexts)
+
+
+def _report(window: MainWindow, folder: Path) -> Checks:
+    assert window.document.project
+    subject, report, sheet = subject_of_report(window.document.project), folder / "report.pdf", folder / "sheet.pdf"
+    window.jobs.start("self-test", _STEP, write_report, report, subject, done=lambda _: None)
+    yield partial(_is_written, report)
+    window.jobs.start("self-test", _STEP, write_applicant_sheet, sheet, subject, 0, done=lambda _: None)
+    yield partial(_is_written, sheet)
+
+
+def _languages(window: MainWindow, folder: Path) -> Checks:
+    """Our words, Qt's, the worker's and the guide's all have to differ from one language to the next."""
+    app, before, heard = QApplication.instance(), spoken(), []
+    assert isinstance(app, QApplication)
+    for language in LANGUAGES.values():
+        QSettings().setValue("language", language.code)
+        preferences.apply_language(app)
+        window.document.save(folder / f"{language.code}.csv")
+        audit = folder / f"{language.code}.audit.csv"
+        yield audit.is_file
+        guide = Guide(window).page.toPlainText()
+        heard.append((tr("Table"), QCoreApplication.translate("QPlatformTheme", "Cancel"), audit.read_bytes(), guide))
+    speak(before)
+    yield lambda: all(all(words) and len(set(words)) == len(LANGUAGES) for words in zip(*heard, strict=True))
+    yield lambda: {QImage(str(picture)).isNull() for picture in GUIDES.rglob("*.png")} == {False}
+
+
+def _project(window: MainWindow, folder: Path) -> Checks:
+    document, path = window.document, folder / "round.eduamvm"
+    fills = document.fills
+    document.save_project(path, lambda: None)
+    yield path.is_file
+    document.open(path)
+    yield lambda: document.fills is not fills and _is_filled(window)
+
+
+def _fill_by(window: MainWindow, method: str) -> Checks:
+    document = window.document
+    document.revise(_STEP, replace(document.settings, method=method))
+    document.fill()
+    yield lambda: _is_filled(window) and any(choice.method == method for choice in document.plan)
+
+
+def _save_and_reopen(window: MainWindow, path: Path) -> Checks:
+    document = window.document
+    document.save(path)
+    yield path.is_file
+    document.open(path)
+    yield partial(_shows, window, path)
+    yield lambda: document.opened and any(column.marks.any() for column in document.opened.table.columns)
+
+
+def _shows(window: MainWindow, path: Path) -> bool:
+    opened = window.document.opened
+    return opened is not None and opened.source.path == path
+
+
+def _is_filled(window: MainWindow) -> bool:
+    opened, fills = window.document.opened, window.document.fills
+    return opened is not None and fills is not None and fills.total == opened.profile.missing > 0
+
+
+def _is_written(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 1000 and path.read_bytes().startswith(_SIGNATURES[path.suffix])
+
+
+# Each goes on from where the one before it left the window.
+STEPS: dict[str, Callable[[MainWindow, Path], Checks]] = {
+    "open": _open,
+    "fill": _fill,
+    "evaluate": _evaluate,
+    "chart": _chart,
+    "save": _save,
+    "formats": _formats,
+    "methods": _methods,
+    "diagnostics": _diagnostics,
+    "awards": _awards,
+    "study": _study,
+    "report": _report,
+    "languages": _languages,
+    "project": _project,
+}
