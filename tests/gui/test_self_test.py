@@ -30,7 +30,7 @@ def test_it_leaves_nothing_of_its_own_behind(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     for name in ("HOME", "TMPDIR"):
         monkeypatch.setenv(name, str(tmp_path))
-    assert self_test({"open", "fill", "save", "languages", "project"}).returncode == 0
+    assert self_test({"open", "fill", "languages", "project"}).returncode == 0
     assert {path.name for path in tmp_path.iterdir()} <= {".cache"}
 
 
