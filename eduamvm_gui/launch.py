@@ -16,4 +16,8 @@ def command_line() -> None:
     from eduamvm_core.cli import main
     from eduamvm_gui import self_test
 
+    if sys.platform == "win32":  # where a file or a pipe would get a code page, which loses other scripts' letters
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(encoding="utf-8")
+
     sys.exit(main(more_commands={"self-test": self_test}))

@@ -1,0 +1,1 @@
+"""Building and checking the installers. Outside `icons`, it needs only the standard library."""

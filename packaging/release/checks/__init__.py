@@ -1,0 +1,1 @@
+"""Checks of the finished downloads. `program` holds those that all systems share."""
