@@ -28,7 +28,8 @@ def drive() -> tuple[list[str], list[str]]:
     steps = {name: step for name, step in STEPS.items() if name not in skipped}
     with tempfile.TemporaryDirectory() as folder, _own_window(Path(folder)) as window:
         faults: list[str] = []
-        window.jobs.broke.connect(faults.append)
+        for jobs in (window.jobs, window.drawing):
+            jobs.broke.connect(faults.append)
         sys.excepthook = lambda _kind, error, _trace: faults.append(repr(error))  # Qt would print it and carry on
         for name, step in steps.items():
             if not _all_hold(step(window, Path(folder)), window, faults):
@@ -63,6 +64,7 @@ def _own_window(folder: Path) -> Iterator[MainWindow]:
         yield window
     finally:
         window.jobs.shut_down()
+        window.drawing.shut_down()
         app.processEvents()  # or Qt would write the preferences after their folder has gone
         speak(language)
         sys.excepthook = hook
@@ -72,8 +74,8 @@ def _all_hold(checks: Checks, window: MainWindow, faults: list[str]) -> bool:
     for holds in checks:
         deadline = time.monotonic() + _PATIENCE
         QApplication.processEvents()
-        while window.jobs.latest and time.monotonic() < deadline:
-            time.sleep(0.005)
+        while (window.jobs.latest or window.drawing.latest) and time.monotonic() < deadline:
+            time.sleep(0.002)
             QApplication.processEvents()
         if faults or not holds():
             return False

@@ -51,9 +51,12 @@ def _evaluate(window: MainWindow, folder: Path) -> Checks:
 
 
 def _chart(window: MainWindow, folder: Path) -> Checks:
+    chart = window.results.charts["degradation"]
+    chart.picture.grab()  # which asks for the drawing even if the window is covered
+    yield lambda: not chart.picture.image.isNull()
     for suffix in _SIGNATURES:
         path = folder / f"chart{suffix}"
-        window.results.charts["degradation"].export(path)
+        chart.export(path)
         yield partial(_is_written, path)
 
 
@@ -63,6 +66,11 @@ def _save(window: MainWindow, folder: Path) -> Checks:
 
 def _formats(window: MainWindow, folder: Path) -> Checks:
     document = window.document
+
+    def skip_evaluation() -> None:  # which would follow each fill
+        window.jobs.cancel("evaluation")
+
+    document.changed.connect(skip_evaluation)
     for path in made_up.in_every_format(folder):
         document.open(path)
         yield partial(_shows, window, path)
@@ -71,6 +79,7 @@ def _formats(window: MainWindow, folder: Path) -> Checks:
         assert document.opened
         assert document.opened.table.layout
         yield from _save_and_reopen(window, folder / f"filled {path.name}{suffixes(document.opened.table.layout)[0]}")
+    document.changed.disconnect(skip_evaluation)
 
 
 def _methods(window: MainWindow, folder: Path) -> Checks:
