@@ -36,6 +36,7 @@ _LONGEST = 8192  # characters, in Excel
 _ANY_SHEET = -1
 _EVERYWHERE = Area(0, 0, limits.ROWS, limits.EXCEL_COLUMNS)
 _EXACT_ROUNDS = 20  # a longer chain, such as a running total, is followed a column at a time
+_MOST_ROUNDS = 100  # and after a chain through so many columns, every formula is in doubt
 
 Dirty = dict[tuple[int, int], Ints]  # the changed rows, ascending, by sheet and column
 
@@ -101,9 +102,9 @@ def stale_formulas(
     limits.check_size(cells=int((results[:, 3:] - results[:, 1:3] + 1).prod(axis=1).sum()))
     dirty = {(names.places[sheet.lower()], column): rows for (sheet, column), rows in changed.items() if len(rows)}
     stale: dict[str, list[Area]] = defaultdict(list)
-    rounds = 0
+    rounds, every_row = 0, np.arange(limits.ROWS)
     while dirty:
-        fresh = _readers(reads, dirty, progress)
+        fresh = _readers(reads, dirty, progress) if rounds < _MOST_ROUNDS else np.unique(reads[:, 0])
         reads = reads[~np.isin(reads[:, 0], fresh)]
         rounds += 1
         touched: dict[tuple[int, int], list[int]] = defaultdict(list)
@@ -112,7 +113,7 @@ def stale_formulas(
             for column in range(left, right + 1):
                 touched[sheet, column].extend(range(top, bottom + 1))
         dirty = {
-            place: np.unique(rows) if rounds < _EXACT_ROUNDS else np.arange(min(rows), limits.ROWS)
+            place: np.unique(rows) if rounds < _EXACT_ROUNDS else every_row[min(rows) :]
             for place, rows in touched.items()
         }
     return dict(stale)

@@ -2,6 +2,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from eduamvm_core.sheets.addresses import letters
 from tests.sheets import files
 from tests.sheets.files import MAIN, fill, parts_of, read, rows_of
 
@@ -105,3 +106,14 @@ def test_ods_formulas_are_followed_through_names(tmp_path):
     rows.append([2, None, formula("[$'List'.B3]"), formula("SUM([.A2:.A3])")])
     saved = fill(files.ods_file(tmp_path, rows, after=named), {(3, "b"): 5.0})
     assert rows_of(read(saved)) == [[1, 4, 7, None], [2, 5, None, 7]]
+
+
+def test_a_chain_through_hundreds_of_columns_is_stale_to_its_end(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "list.xlsx") as book:
+        sheet, chain = book.add_worksheet("List"), book.add_worksheet("Chain")
+        for row, cells in enumerate([["Age", "Income"], [20, 100], [21, None], [22, 300]]):
+            sheet.write_row(row, 0, cells)
+        for column in range(300):
+            chain.write_formula(0, column, f"{letters(column - 1)}1" if column else "List!B3", None, 7)
+    saved = fill(tmp_path / "list.xlsx", {(3, "Income"): 200.0}, sheet="List")
+    assert list(openpyxl.load_workbook(saved, data_only=True)["Chain"].values) == [(None,) * 300]
