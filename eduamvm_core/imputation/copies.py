@@ -9,6 +9,7 @@ from eduamvm_core.arrays import Bools, Floats, Ints
 
 _HARMLESS = 0.03  # a share of rows
 _COLUMNS_TRIED = 3
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # its multiples wrap round evenly
 
 
 def fingerprints(standardised: Floats) -> Ints:
@@ -23,8 +24,8 @@ def fingerprints(standardised: Floats) -> Ints:
 
 
 def without_copies(standardised: Floats, prints: Ints) -> Ints:
-    """The rows in the order of their fingerprints. Of equal rows, one stays if they are copies and not look-alikes."""
-    order, first = np.argsort(prints, kind="stable"), np.unique(prints, return_index=True)[1]
+    """The rows, shuffled by their fingerprints. Of equal rows, one stays if they are copies and not look-alikes."""
+    order, first = _shuffled(prints)
     share = 1 - len(first) / len(order)
     if share < _HARMLESS or _alike_by_chance(standardised) > share / 5:
         return order
@@ -33,6 +34,14 @@ def without_copies(standardised: Floats, prints: Ints) -> Ints:
     gappiest = np.argsort(-blank.sum(axis=0), kind="stable")[:_COLUMNS_TRIED]
     helped = np.concatenate([_has_twin(standardised, j)[blank[:, j]] for j in gappiest])
     return first if len(helped) and helped.mean() < share / 2 else order
+
+
+def _shuffled(prints: Ints) -> tuple[Ints, Ints]:
+    """All the rows, and the first of each kind. Equal rows are spread out, or a few kinds would make up any sample."""
+    order = np.argsort(prints, kind="stable")
+    _, starts, counts = np.unique(prints[order], return_index=True, return_counts=True)
+    turn = (np.arange(len(order)) - np.repeat(starts, counts)).astype(np.uint64)
+    return order[np.argsort(prints[order] + turn * _GOLDEN, kind="stable")], order[starts]
 
 
 def _alike_by_chance(values: Floats) -> float:

@@ -11,6 +11,7 @@ from eduamvm_core import AdaptiveImputer
 from eduamvm_core.frames import table_of
 from eduamvm_core.imputation import circles, engine
 from eduamvm_core.imputation.draws import draws
+from eduamvm_core.imputation.encoding import canonical_rows
 from eduamvm_core.profiling.profiler import profile_table
 from eduamvm_core.settings import Settings
 from eduamvm_core.use_cases import fill_blanks
@@ -53,6 +54,13 @@ def test_a_method_that_samples_says_so():
     why = {method: str(AdaptiveImputer(method=method).fit(gappy).plan_["GPA"].why) for method in ("forest", "knn")}
     assert "sample of up to 6,000 rows" in why["forest"]
     assert "sample" not in why["knn"]
+
+
+def test_the_sample_of_a_long_table_of_few_different_rows_is_fair():
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 4, (30_000, 3)), columns=["Rooms", "Cars", "Siblings"])
+    sample = table.iloc[canonical_rows(profile_table(table_of(table), Settings()))[:500]]
+    assert len(sample.drop_duplicates()) == 64
+    np.testing.assert_allclose(sample.mean(), 1.5, atol=0.1)
 
 
 def test_methods_that_were_let_go_are_fitted_again_to_the_same_effect(monkeypatch):
