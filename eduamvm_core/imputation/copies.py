@@ -9,6 +9,7 @@ from eduamvm_core.arrays import Bools, Floats, Ints
 
 _HARMLESS = 0.03  # a share of rows
 _COLUMNS_TRIED = 3
+_CLUMPED = 2  # equal rows in a row's kind, on average: a sample is then worth half its size
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # its multiples wrap round evenly
 
 
@@ -23,9 +24,9 @@ def fingerprints(standardised: Floats) -> Ints:
     return mixed
 
 
-def without_copies(standardised: Floats, prints: Ints) -> Ints:
+def without_copies(standardised: Floats, prints: Ints, sampled: bool = True) -> Ints:
     """The rows, shuffled by their fingerprints. Of equal rows, one stays if they are copies and not look-alikes."""
-    order, first = _shuffled(prints)
+    order, first = _shuffled(prints, sampled)
     share = 1 - len(first) / len(order)
     if share < _HARMLESS or _alike_by_chance(standardised) > share / 5:
         return order
@@ -36,10 +37,16 @@ def without_copies(standardised: Floats, prints: Ints) -> Ints:
     return first if len(helped) and helped.mean() < share / 2 else order
 
 
-def _shuffled(prints: Ints) -> tuple[Ints, Ints]:
-    """All the rows, and the first of each kind. Equal rows are spread out, or a few kinds would make up any sample."""
+def _shuffled(prints: Ints, sampled: bool) -> tuple[Ints, Ints]:
+    """All the rows, and the first of each kind.
+
+    Equal rows sort side by side, so a few kinds could make up a whole sample. They are spread out only where that
+    would happen, because a new order changes the estimates that a saved project replays to.
+    """
     order = np.argsort(prints, kind="stable")
     _, starts, counts = np.unique(prints[order], return_index=True, return_counts=True)
+    if not sampled or np.average(counts, weights=counts) < _CLUMPED:
+        return order, order[starts]
     turn = (np.arange(len(order)) - np.repeat(starts, counts)).astype(np.uint64)
     return order[np.argsort(prints[order] + turn * _GOLDEN, kind="stable")], order[starts]
 

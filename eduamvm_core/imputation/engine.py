@@ -13,7 +13,7 @@ from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.relations import find_relations
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import METHODS, method_by_id
-from eduamvm_core.methods.training import Training
+from eduamvm_core.methods.training import TRIAL_ROWS, Training
 from eduamvm_core.profiling.gates import has_something
 from eduamvm_core.profiling.profile import Profile, State
 from eduamvm_core.settings import Settings
@@ -45,7 +45,7 @@ class Engine:
         standardised = encoding.standardise(known)
         prints = fingerprints(standardised)
         self.all_rows = np.argsort(prints, kind="stable")
-        self.row_order = rows = without_copies(standardised, prints)  # of the training
+        self.row_order = rows = without_copies(standardised, prints, len(prints) > TRIAL_ROWS)  # of the training
 
         columns = [profile.columns[column] for column in encoding.columns]
         limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}

@@ -14,7 +14,7 @@ from eduamvm_core.methods.coordinates import LevelCoordinates
 T = TypeVar("T")
 
 SAMPLE_ROWS = 20_000  # of a larger table, methods learn from a random sample, which keeps the time linear
-_TRIAL_ROWS = 2000
+TRIAL_ROWS = 2000
 _TRIAL_CELLS = 1_000_000  # trial rows times levels
 _GOLDEN = 0.6180339887  # its multiples' fractions are spread evenly
 
@@ -89,7 +89,7 @@ class Training(Memo):
 
     def trial(self, j: int) -> Ints:
         """The known rows on which a method's errors are measured."""
-        return self.known(j, min(_TRIAL_ROWS, max(_TRIAL_CELLS // max(self.fields[j].levels, 1), 50)))
+        return self.known(j, min(TRIAL_ROWS, max(_TRIAL_CELLS // max(self.fields[j].levels, 1), 50)))
 
     def without(self, j: int, rows: Ints) -> Floats:
         """Known rows as they would be if column `j` were blank.
