@@ -1,19 +1,16 @@
 """Hide values in complete tables, rank, and compare with the true awards: python benchmarks/awards.py TABLES
 
-TABLES is a folder that holds law_school.csv, vietnam_households.csv and gpa2.csv. `--speed` times re-ranking
-on made-up tables instead.
+TABLES is a folder that holds law_school.csv, vietnam_households.csv and gpa2.csv.
 """
 
 import argparse
 import csv
 import io
-import time
 from collections import defaultdict
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 
 from eduamvm_core.awards.decision import Decision, decide
 from eduamvm_core.awards.pool import draw_pool
@@ -127,37 +124,9 @@ def accuracy(folder: Path, masks: int) -> None:
             print(f"{rows_in.sum():8,} {chance[rows_in].mean():7.1%} {won[rows_in].mean():7.1%}")
 
 
-def speed() -> None:
-    for count in (2_000, 100_000):
-        random = np.random.default_rng(0)
-        ability, wealth, *noise = random.normal(size=(6, count))
-        columns = {
-            "Income": np.round(np.exp(15 + 0.5 * wealth + 0.3 * noise[0]), -3),
-            "GPA": np.clip(3 + 0.3 * ability + 0.2 * noise[1], 0, 4).round(2),
-            "Dependants": np.clip(3 - wealth + noise[2], 0, 8).round(),
-            "Test": (70 + 8 * ability + 3 * wealth + 5 * noise[3]).round(),
-        }
-        rows = [list(columns), *([f"{n:.15g}" for n in row] for row in zip(*columns.values(), strict=True))]
-        rules = policy(count // 10, {"Income": 0.5}, {"GPA": 0.3, "Dependants": 0.2})
-        first, seconds = decided(masked(rows, rules, random), rules), []
-        for weight in (0.2, 0.4, 0.6, 0.8, 1.0):
-            changed = replace(rules, criteria=(replace(rules.criteria[0], weight=weight), *rules.criteria[1:]))
-            start = time.process_time()
-            decide(first.pool, Rubric(first.rubric.profile, changed))
-            seconds.append(time.process_time() - start)
-        median, slowest = np.median(seconds), max(seconds)
-        print(f"{count:,} applicants, {first.pool.draws} draws: median {median:.2f} CPU s, slowest {slowest:.2f}")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", type=Path, nargs="?")
+    parser.add_argument("tables", type=Path)
     parser.add_argument("--masks", type=int, default=5)
-    parser.add_argument("--speed", action="store_true")
     arguments = parser.parse_args()
-    if arguments.speed:
-        speed()
-    elif arguments.tables:
-        accuracy(arguments.tables, arguments.masks)
-    else:
-        parser.error("name a folder of tables, or give --speed")
+    accuracy(arguments.tables, arguments.masks)

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [SECTION ...] [--tables FILE.csv ...]
 
-Prints Markdown tables. Needs Linux, the `bench` and `study` extras, and about half an hour for all the sections.
+Prints Markdown tables. Needs Linux, the `bench` and `study` extras, and most of an hour for all the sections.
 Run it under a screen or xvfb-run, or the window is drawn off screen.
 """
 
@@ -89,13 +89,13 @@ def real(folder: Path, files: list[Path]) -> Rows:
 
 
 def sampling(folder: Path, files: list[Path]) -> Rows:
-    yield ["Table", "Method", "As shipped", "Learning from everything", "Error added"]
+    yield ["Table", "Method", "Error", "Learning from everything", "Added"]
     long = [Real(file, folder, complete_rows_only=True) for file in files if file.read_bytes().count(b"\n") > 30_000]
     cases = [(table, method) for table in (MadeUp(*_LARGE, folder), *long) for method in (None, "knn")]
     for table, method in (*cases, (MadeUp(*_WIDE, folder), None)):
         ours, whole = (apart(case, table, method)["fill"] for case in (in_python.imputer, in_python.without_sampling))
         added = f"{ours.error / whole.error - 1:.1%}"
-        yield [table, method or "Default", _with_error(ours), _with_error(whole), added]
+        yield [table, method or "Default", f"{ours.error:.3f}", f"{whole.error:.3f}", added]
 
 
 def refusals(folder: Path, _: list[Path]) -> Rows:

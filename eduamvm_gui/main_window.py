@@ -141,6 +141,8 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.document.has_unsaved_work)
         self.menus.refresh()
         self.header.refresh()
+        if self.document.fills:  # charts come next
+            self.drawing.warm_up()
 
     def _show_new_file(self) -> None:
         document = self.document

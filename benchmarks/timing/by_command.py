@@ -1,4 +1,4 @@
-"""Each feature as a command, from its start to its exit. So each includes opening, and most include filling."""
+"""Each feature as a command, from its start to its exit. Each includes opening, and `fill` saves a project too."""
 
 from timing.stopwatch import Stopwatch
 from timing.tables import HIGHER, LOWER, MadeUp, Real
@@ -13,8 +13,7 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
     source, project = table.path, table.path.with_name("command.eduamvm")
     policy = "--places", table.places, "--lower", f"{LOWER}=60", "--higher", f"{HIGHER}=40"
     watch.command("open", "profile", source)
-    watch.command("save", "fill", source, "-o", source.with_stem("filled"))
-    watch.command("save project", "fill", source, "-o", source.with_stem("filled"), "--project", project)
+    watch.command("fill", "fill", source, "-o", source.with_stem("filled"), "--project", project)
     watch.command("open project", "profile", project)
     watch.command("evaluate", "evaluate", source, *_quick(table))
     watch.command("awards", "awards", project, *policy)
