@@ -1,7 +1,6 @@
 """The paper's experiment on any table. Every method meets the same masks, through the engine that fills."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from msgspec import structs
@@ -11,7 +10,7 @@ from eduamvm_core.errors import UserError
 from eduamvm_core.evaluation.masking import RATES, Scenario, draw_mask, masked
 from eduamvm_core.evaluation.result import SCENARIOS, Case, Design, Evaluated, Evaluation
 from eduamvm_core.evaluation.significance import compare
-from eduamvm_core.imputation.columnwise import one_blas_thread
+from eduamvm_core.imputation.columnwise import columnwise, one_blas_thread
 from eduamvm_core.imputation.encoding import Encoding, canonical_rows
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import Guesses, guess, settled
@@ -23,7 +22,7 @@ from eduamvm_core.plan import Plan
 from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
 from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.selection.rules import plan_by_rules
-from eduamvm_core.selection.tested import plan_by_tests
+from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import Settings, Strategy
 
 _FEWEST_TO_HIDE_FROM = FEWEST_KNOWN + 2
@@ -59,7 +58,7 @@ def evaluate(whole: Profile, settings: Settings, design: Design, progress: Progr
             plan = plan_by_rules(hidden, plain)
             ticking = progress.part(*[(2 * repeat + s + end) / (2 * design.repeats) for end in (0, 1)])
             scored = {j: rows for j, rows in mask.items() if j in shown}
-            filled = _fill_by_each(Engine(hidden, plain), plan, design.methods, scored, ticking.as_one_task(doing))
+            filled = _fill_by_each(Engine(hidden, plain), plan, design.methods, scored, ticking)
             for c, j in enumerate(shown):
                 truth = profile.columns[j].values[mask[j]]
                 errors[s, :, repeat, c] = _errors(profile.columns[j], truth, filled[j])
@@ -92,21 +91,25 @@ def _fill_by_each(
 ) -> dict[int, Floats]:
     """For each of these columns, (method, hidden cell). The tested strategy selects afresh, from what is not hidden."""
 
-    @cache
-    def guesses(j: int, method: str) -> Guesses:
-        return guess(engine, engine.sheet, j, method)
+    def method_for(column: int, name: str) -> str:
+        choice = plan[column]
+        if name not in tuple(Strategy) and (len(engine.position) > 1 or name in AVERAGES):
+            return name
+        if name == Strategy.TESTED and engine.sheet.to_estimate[:, engine.position[column]].any():
+            choice = tested(engine, column, choice)
+        return choice.method if choice.fills else "median"  # a column that is left blank is scored as if given that
 
+    def guesses(column: int) -> list[Guesses]:
+        j, chosen = engine.position[column], [method_for(column, name) for name in methods]
+        made = {method: guess(engine, engine.sheet, j, method) for method in set(chosen)}
+        engine.release(j)
+        return [made[method] for method in chosen]
+
+    by_column = columnwise(guesses, list(mask), len(engine.profile), progress, msg("Measuring accuracy"))
     filled: dict[int, list[Floats]] = {column: [] for column in mask}
-    plan = tuple(choice if j in mask else replace(choice, open_to_test=False) for j, choice in enumerate(plan))
-    doing, testing = msg("Measuring accuracy"), progress.part(0, 0.8)
-    for name in methods:
-        own = plan_by_tests(engine, plan, testing) if name == Strategy.TESTED else plan
-        follows_plan = name in tuple(Strategy) or (len(engine.position) == 1 and name not in AVERAGES)
-        # A column that a plan leaves blank is scored as if it had been given its median.
-        planned = {c: own[c].method if own[c].fills else "median" for c in mask}
-        chosen = {engine.position[c]: planned[c] if follows_plan else name for c in mask}
-        each = {j: guesses(j, method) for j, method in progress.part(0.8, 0.8).over(list(chosen.items()), doing)}
-        values, _ = settled(engine, engine.sheet, each)
+    places = [engine.position[column] for column in mask]
+    for of_one_method in zip(*by_column, strict=True):
+        values, _ = settled(engine, engine.sheet, dict(zip(places, of_one_method, strict=True)))
         for column, rows in mask.items():
             filled[column].append(values[rows, engine.position[column]])
     return {column: np.array(each) for column, each in filled.items()}
