@@ -10,7 +10,7 @@ from eduamvm_core.messages import tr
 from eduamvm_core.resources import SAMPLE
 from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
-from eduamvm_gui.dialogs import files
+from eduamvm_gui.dialogs import files, notices
 from eduamvm_gui.dialogs.guide import show_guide
 from eduamvm_gui.document import Document
 from eduamvm_gui.reporting import Reporting
@@ -68,6 +68,8 @@ class Menus:
         preferences.add_menus(settings, document.said.emit)
         help_menu = bar.addMenu(tr("&Help"))
         _action(help_menu, tr("User &guide"), partial(show_guide, window), _Key.HelpContents)
+        if notices.NOTICES.exists():
+            _action(help_menu, tr("Third-party &licences"), partial(notices.show_notices, window))
         _action(help_menu, tr("&About"), commands.about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def refresh(self) -> None:

@@ -7,11 +7,12 @@ import sys
 import openpyxl
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QLabel
 
 from eduamvm_core.resources import SAMPLE
-from eduamvm_gui.dialogs import files
+from eduamvm_gui.dialogs import files, notices
+from eduamvm_gui.main_window import MainWindow
 from eduamvm_gui.widgets.looks import Look
 
 
@@ -111,3 +112,12 @@ def test_the_window_starts_without_the_heavy_libraries():
     heavy = "{'pandas', 'scipy', 'sklearn', 'matplotlib', 'catboost'}"
     script = f"import sys, eduamvm_gui.app; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_download_shows_its_libraries_licences(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(notices, "NOTICES", tmp_path / "notices.txt")
+    notices.NOTICES.write_text("Qt <b>LGPL</b> ©", "utf-8")
+    window = MainWindow()
+    user.qtbot.addWidget(window)
+    next(action for action in window.findChildren(QAction) if "licences" in action.text()).trigger()
+    assert window.findChild(notices.Notices).page.toPlainText() == "Qt <b>LGPL</b> ©"
