@@ -22,7 +22,7 @@ from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.ods import markup
 from eduamvm_core.sheets.ods.book import OdsBook
 from eduamvm_core.sheets.ods.markup import repeats, tag
-from eduamvm_core.sheets.pacing import BATCH, SAVING
+from eduamvm_core.sheets.pacing import SAVING
 from eduamvm_core.sheets.package import BLOCK, Element, PackageWriter, discard, parse, serialise
 from eduamvm_core.table import Cell
 
@@ -206,7 +206,7 @@ def _cell_element(cell: Cell, *, percent: bool) -> Element:
     return parse(f"<row {_DECLARATIONS}>{_cell_xml(cell, percent=percent)}</row>")[0]
 
 
-@lru_cache(BATCH, typed=True)
+@lru_cache(4096, typed=True)
 def _cell_xml(cell: Cell, *, percent: bool = False) -> str:
     if isinstance(cell, str):
         return _string_xml(cell) if cell else "<table:table-cell/>"

@@ -18,7 +18,6 @@ from lxml import etree
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import letters, parse_area
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.sheets.pacing import BATCH
 from eduamvm_core.sheets.package import Element, parse
 from eduamvm_core.table import Cell
 
@@ -146,7 +145,7 @@ def row_xml(number: int, cells: Iterable[tuple[str, str]]) -> str:
     return "".join([f'<c r="{column}{row}"{xml}' for column, xml in cells if xml])
 
 
-@lru_cache(BATCH, typed=True)
+@lru_cache(4096, typed=True)
 def cell_xml(cell: Cell, style: int = 0) -> str:
     """All that follows a cell's address. Text is written as a string, so it can never be taken for a formula."""
     look = f' s="{style}"' if style else ""

@@ -18,7 +18,7 @@ from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.dates import from_iso, is_date_format
 from eduamvm_core.sheets.fills import WIDTH_SAMPLE, AuditSheets, Fills, Sheet, column_widths
 from eduamvm_core.sheets.grid import Book, Grid, Look
-from eduamvm_core.sheets.pacing import BATCH, SAVING, blocks
+from eduamvm_core.sheets.pacing import SAVING, blocks
 from eduamvm_core.sheets.package import Package, PackageWriter
 from eduamvm_core.sheets.typed_numbers import TypedNumbers
 from eduamvm_core.sheets.xlsx.book import XlsxBook
@@ -89,7 +89,7 @@ class _SheetCopy:
         columns = grid.columns.tolist()
         names = list(map(letters, columns))
         places = {column: i for i, column in enumerate(columns)}
-        known_xml = lru_cache(BATCH)(lambda *cell: cell_xml(*self._cell(*cell)))
+        known_xml = lru_cache(4096)(lambda *cell: cell_xml(*self._cell(*cell)))
         for some in blocks(len(grid.rows), len(columns), progress, SAVING):
             values = cells_of(grid.numbers[some], grid.codes[some], grid.texts)
             parts = (matrix.tolist() for matrix in (grid.rows[some], values, grid.marks[some], grid.styles[some]))
