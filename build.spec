@@ -26,7 +26,8 @@ analysis = Analysis(
 )
 archive = PYZ(analysis.pure)
 files = contents.wanted([*analysis.binaries, *analysis.datas])
-notices = write_notices(WORK / "third-party-notices.txt", [name for name, *_ in (*analysis.pure, *files)])
+bundled = ["PyInstaller", *(name for name, *_ in (*analysis.pure, *files))]  # the first for its loader
+notices = write_notices(WORK / "third-party-notices.txt", bundled)
 files.append((f"eduamvm_resources/{notices.name}", str(notices), "DATA"))
 
 

@@ -1,5 +1,6 @@
 """Which of the files that PyInstaller finds go into the program. The self-test shows that these are enough."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -45,9 +46,13 @@ def wanted(entries: Iterable[Entry]) -> list[Entry]:
     links = [
         (name, target, kind)
         for name, target, kind in entries
-        if kind == "SYMLINK" and (_is_used(name) if ".framework/" in name else PurePath(name).parent / target in places)
+        if kind == "SYMLINK" and (_is_used(name) if ".framework/" in name else _destination(name, target) in places)
     ]
     return files + links
+
+
+def _destination(link: str, target: str) -> PurePath:
+    return PurePath(os.path.normpath(PurePath(link).parent / target))
 
 
 def _is_wanted(name: str, source: str, kind: str) -> bool:

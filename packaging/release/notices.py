@@ -29,7 +29,7 @@ def write_notices(path: Path, bundled: Iterable[str]) -> Path:
 
 def _libraries(bundled: Iterable[str]) -> list[Distribution]:
     owners, tops = packages_distributions(), {PurePath(name).parts[0].split(".")[0] for name in bundled}
-    names = {"pyinstaller", *(owner for top in tops for owner in owners.get(top, ()))}  # for its loader
+    names = {owner for top in tops for owner in owners.get(top, ())}
     return [distribution(name) for name in sorted(names, key=str.lower)]
 
 

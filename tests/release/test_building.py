@@ -50,8 +50,8 @@ def test_links_go_with_what_they_lead_to():
     core, network = (f"PySide6/Qt/lib/Qt{name}.framework/Versions/A/Qt{name}" for name in ("Core", "Network"))
     inner = "PySide6/Qt/lib/Qt{0}.framework/Qt{0}", "Versions/Current/Qt{0}", "SYMLINK"
     links = [tuple(part.format(name) for part in inner) for name in ("Core", "Network")]
-    links += [("QtCore", core, "SYMLINK"), ("QtNetwork", network, "SYMLINK")]
-    assert kept(*from_wheels(core, network), *links) == [core, links[0][0], "QtCore"]
+    links += [("QtCore", core, "SYMLINK"), ("QtNetwork", network, "SYMLINK"), ("lib/x", f"../{core}", "SYMLINK")]
+    assert kept(*from_wheels(core, network), *links) == [core, links[0][0], "QtCore", "lib/x"]
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="PyInstaller takes nothing from macOS")
