@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from release.product import LIBRARIES, NAME, PACKAGING, VERSION
 
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
-# Their wheels hold no licence, so each is sent to a text in packaging/licences.
+# Their wheels lack the licence that they are used under, so each is sent to a text in packaging/licences.
 _WITHOUT_TEXT = {"catboost": "Apache-2.0", "PySide6_Essentials": "LGPL-3", "shiboken6": "LGPL-3"}
 
 
@@ -34,10 +34,11 @@ def _libraries(bundled: Iterable[str]) -> list[Distribution]:
 
 
 def _texts(library: Distribution) -> Iterator[str]:
-    files = [file for file in library.files or () if _LICENCE_FILE.search(file.name) and file.suffix != ".pyc"]
     if library.name in _WITHOUT_TEXT:
         yield f"Used under the licence {_WITHOUT_TEXT[library.name]}, whose text is below."
-    elif not files:
+        return
+    files = [file for file in library.files or () if _LICENCE_FILE.search(file.name) and file.suffix != ".pyc"]
+    if not files:
         raise LookupError(f"{library.name} comes without its licence. Add the text to packaging/licences.")
     for file in files:
         yield f"[{file.as_posix()}]\n\n{file.read_binary().decode(errors='replace').replace(chr(13), '')}"

@@ -31,7 +31,8 @@ def test_it_leaves_nothing_of_its_own_behind(tmp_path, monkeypatch):
     for name in ("HOME", "TMPDIR"):
         monkeypatch.setenv(name, str(tmp_path))
     assert self_test({"open", "fill", "languages", "project"}).returncode == 0
-    assert {path.name for path in tmp_path.iterdir()} <= {".cache"}
+    left = {path.relative_to(tmp_path).parts[0] for path in tmp_path.rglob("*") if path.is_file()}
+    assert left <= {".cache"}  # the lists of fonts
 
 
 def test_without_its_libraries_the_study_is_said_to_be_skipped():

@@ -68,9 +68,9 @@ def test_the_notices_cover_what_is_bundled(tmp_path):
 
 
 def test_a_library_without_a_licence_stops_the_build(tmp_path, monkeypatch):
-    monkeypatch.delitem(notices._WITHOUT_TEXT, "shiboken6")
-    with pytest.raises(LookupError, match="shiboken6"):
-        notices.write_notices(tmp_path / "notices.txt", ["shiboken6"])
+    monkeypatch.delitem(notices._WITHOUT_TEXT, "catboost")
+    with pytest.raises(LookupError, match="catboost"):
+        notices.write_notices(tmp_path / "notices.txt", ["catboost"])
 
 
 @pytest.mark.parametrize(("name", "side"), [("app.ico", 256), ("app.icns", 1024)])
