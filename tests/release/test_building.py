@@ -68,9 +68,13 @@ def test_the_notices_cover_what_is_bundled(tmp_path):
 
 
 def test_a_library_without_a_licence_stops_the_build(tmp_path, monkeypatch):
-    monkeypatch.delitem(notices._WITHOUT_TEXT, "catboost")
-    with pytest.raises(LookupError, match="catboost"):
-        notices.write_notices(tmp_path / "notices.txt", ["catboost"])
+    record = tmp_path / "bare-1.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text("Name: bare\nVersion: 1\n")
+    (record / "top_level.txt").write_text("bare\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(LookupError, match="bare"):
+        notices.write_notices(tmp_path / "notices.txt", ["bare"])
 
 
 @pytest.mark.parametrize(("name", "side"), [("app.ico", 256), ("app.icns", 1024)])
