@@ -107,6 +107,8 @@ def experiment(watch: Stopwatch, table: MadeUp) -> None:
 
 
 def _open_and_fill(watch: Stopwatch, table: MadeUp) -> tuple[object, object]:
+    import sklearn.tree  # noqa: F401 - loaded beforehand, as a peer's libraries are
+
     from eduamvm_core.settings import Settings
     from eduamvm_core.use_cases import fill_blanks, open_file
 
