@@ -15,8 +15,6 @@ from timing import by_command, in_python, in_window, limits, rivals
 from timing.stopwatch import Lap, Stopwatch, apart
 from timing.tables import MadeUp, Real, write
 
-from eduamvm_core.methods.registry import METHODS
-
 Rows = Iterator[list[object]]  # the first is the headings
 
 _FRONTS = {"Python": in_python, "Command": by_command, "Window": in_window}
@@ -58,13 +56,15 @@ def million(folder: Path, _: list[Path]) -> Rows:
     table = _written(MadeUp(*_MILLION, folder))
     python, command, window = (apart(front.features, table) for front in _FRONTS.values())
     yield [table, "Python", "Command", "Window", "Its longest stall"]
-    for step in dict.fromkeys([*python, *window]):
+    for step in dict.fromkeys([*python, *(step for step in window if step not in ("launch", "wait"))]):
         stall = f"{1000 * window[step].stall:.0f} ms" if step in window else ""
         yield [step, _fully(python.get(step)), _fully(command.get(step)), _fully(window.get(step)), stall]
 
 
 def methods(folder: Path, _: list[Path]) -> Rows:
     """The large table goes through Python alone: a front adds the same to every method."""
+    from eduamvm_core.methods.registry import METHODS  # not at the top, or the launch would find numpy loaded
+
     small, large, wide = (_written(MadeUp(*size, folder)) for size in (_SMALL, _LARGE, _WIDE))
     yield ["Method", f"{small}: Python", "Command", "Window", large, wide, "Peer", small, large, wide]
     for method in METHODS:

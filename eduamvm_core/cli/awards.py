@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     shifted = [find_column(profile, name) for name in a.what_if]
     groupings = [None, *(find_column(profile, name) for name in a.fairness if name)] if a.fairness else []
 
-    fills = fill_blanks(profile, settings, progress)
+    fills = start.fills if start.fills and opened is start.opened else fill_blanks(profile, settings, progress)
     pool = draw_pool(opened.source, opened.table, profile, fills, settings.policy.columns, settings.seed, progress)
     decision = decide(pool, rubric, progress)
     cases = [what_if(decision, j, sign * a.change / 100, progress) for j in shifted for sign in (1, -1)]

@@ -52,9 +52,10 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:
 
 
 def _is_tick_box(column: ColumnProfile) -> bool:
-    constant = np.nanmin(column.values) == np.nanmax(column.values)
     counted = column.kind.is_numeric and Hint.COUNT in hints(column.name)  # everyone may be in semester 1
-    return bool(constant and not counted and column.share_missing > 0.2 and level_key(_only_answer(column)) in _TICKS)
+    if counted or column.share_missing <= 0.2:
+        return False
+    return level_key(_only_answer(column)) in _TICKS and bool(np.nanmin(column.values) == np.nanmax(column.values))
 
 
 def _only_answer(column: ColumnProfile) -> str:

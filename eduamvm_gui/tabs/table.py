@@ -79,8 +79,10 @@ class TableTab(QWidget):
         if (opened := self._document.opened) and opened.table.layout:
             self.understood.setText(str(opened.table.layout.summary))
         fills, here = self._document.fills, self.view.currentIndex()
-        if fills and not self._was_filled and here.row() <= 0 and here.column() <= 0:
-            self.view.go_to_next_marked()  # which shows what the inspector is for
+        untouched = here.row() <= 0 and here.column() <= 0 and not self.model.sieve and not self.model.sorting
+        if fills and fills.estimated and untouched and not self._was_filled:  # show what the inspector is for
+            self.view.go_to(*min((int(part.rows[0]), j) for j, part in fills.estimated.items()))
+            self.view.setFocus()
         self._was_filled = fills is not None
 
     def _reveal(self, column: int) -> None:

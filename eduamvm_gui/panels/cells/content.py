@@ -1,5 +1,6 @@
 """What the table shows, by the table's own rows, served straight from the document's arrays."""
 
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -14,22 +15,21 @@ from eduamvm_gui.panels.cells.lookup import ShownColumn
 from eduamvm_gui.widgets.looks import Look
 
 _LOOK_OF_STATE = {State.BLANK: Look.BLANK, State.NOT_APPLICABLE: Look.NOT_APPLICABLE, State.SUSPECT: Look.SUSPECT}
+_OF_STATE = np.array([_LOOK_OF_STATE.get(state, Look.KNOWN) for state in State], np.uint8)
 
 
 class Content:
     def __init__(self, opened: Opened, fills: Fills | None) -> None:
         self.opened, self.fills = opened, fills
-        looks = np.empty((len(opened.table.columns), len(opened.table)), np.uint8)
-        for j, own in enumerate(looks):
-            states = opened.profile.columns[j].states
-            own[:] = sum((states == state.value) * np.uint8(look) for state, look in _LOOK_OF_STATE.items())
-            own[opened.table.columns[j].marks & Mark.VERIFIED.value > 0] = Look.VERIFIED
-            for look, part in self._parts(j).items():
-                own[part.rows] = look
-        self.looks: Ints = looks.T
+        self.shape = len(opened.table), len(opened.table.columns)
+
+    @cached_property
+    def looks(self) -> Ints:
+        """Made only when asked for, since on a large table that is a pause."""
+        return np.array([self._looks_between(0, self.shape[0], j) for j in range(self.shape[1])]).T
 
     def look(self, row: int, column: int) -> Look:
-        return Look(int(self.looks[row, column]))
+        return Look(int(self._looks_between(row, row + 1, column)[0]))
 
     def is_locked(self, row: int, column: int) -> bool:
         """Identifiers are locked because answers and newer exports are matched by them."""
@@ -53,7 +53,7 @@ class Content:
         return "" if cell is None else str(cell).upper() if isinstance(cell, bool) else " ".join(cell.split())
 
     def rows_with(self, *looks: Look) -> Bools:
-        rows = np.zeros(len(self.looks), bool)
+        rows = np.zeros(self.shape[0], bool)
         for column, look in product(self.looks.T, looks):
             rows |= column == look.value
         return rows
@@ -61,6 +61,14 @@ class Content:
     def column(self, j: int) -> ShownColumn:
         fills = [(part.rows, part.values) for part in self._parts(j).values()]
         return ShownColumn(self.opened.table.columns[j], self.opened.profile.columns[j], fills)
+
+    def _looks_between(self, start: int, stop: int, j: int) -> Ints:
+        looks = _OF_STATE[self.opened.profile.columns[j].states[start:stop]]
+        looks[self.opened.table.columns[j].marks[start:stop] & Mark.VERIFIED.value > 0] = Look.VERIFIED
+        for look, part in self._parts(j).items():
+            first, last = part.rows.searchsorted(np.array([start, stop], part.rows.dtype))
+            looks[part.rows[first:last] - start] = look
+        return looks
 
     def _parts(self, j: int) -> dict[Look, Estimated | Deduced]:
         fills = self.fills

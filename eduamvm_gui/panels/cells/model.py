@@ -1,6 +1,7 @@
 """The rows in view. Sorting and filtering only change an array of the table's rows."""
 
 from collections.abc import Callable, Mapping
+from math import prod
 from typing import TypeVar
 
 import numpy as np
@@ -138,7 +139,7 @@ class CellModel(QAbstractTableModel):
             then(self._found[1])
         else:
             columns = [content.column(j) for j in range(self.columnCount())]
-            self._look_up(FINDING, content.looks.size, matches, columns, sought, done=found)
+            self._look_up(FINDING, prod(content.shape), matches, columns, sought, done=found)
 
     def sift(self, sieve: Sieve | None) -> None:
         self.sieve = sieve
@@ -157,14 +158,14 @@ class CellModel(QAbstractTableModel):
         if not opened or (before and opened is before.opened and fills is before.fills):
             return
         content, self._found = Content(opened, fills), None
-        if before and opened.source is before.opened.source and content.looks.shape == before.looks.shape:
+        if before and opened.source is before.opened.source and content.shape == before.shape:
             self.content = content
             self._arrange(in_place=True)
         else:
             self._document.jobs.cancel(_SLOT)
             self.beginResetModel()
             self.content, self.sorting, self.sieve = content, None, None
-            self.rows = self._order = np.arange(len(content.looks))
+            self.rows = self._order = np.arange(content.shape[0])
             self.endResetModel()
 
     def _arrange(self, in_place: bool = False) -> None:

@@ -86,7 +86,7 @@ class CellTools(QWidget):
 
     def _depends(self, content: Content) -> Bools:
         rows = self._depending
-        return rows if rows is not None and len(rows) == len(content.looks) else np.zeros(len(content.looks), bool)
+        return rows if rows is not None and len(rows) == content.shape[0] else np.zeros(content.shape[0], bool)
 
     def _choose_filter(self) -> None:
         self._model.sift(self._sieves.get(self.filter.value))
@@ -99,7 +99,7 @@ class CellTools(QWidget):
         assert self._model.content
         if not self._model.sieve:
             self.filter.choose(None)
-        shown = tr("{shown:,} of {all:,} rows", shown=len(self._model.rows), all=len(self._model.content.looks))
+        shown = tr("{shown:,} of {all:,} rows", shown=len(self._model.rows), all=self._model.content.shape[0])
         if self.filter.value == "depends" and self._depending is None:
             shown = tr("This needs a filled table, and a policy on the Awards tab.")
         self.count.setText(shown if self.filter.value else "")

@@ -126,7 +126,7 @@ class CellView(_Grid):
         content = self._model.content
         assert content
         assert self.frozen
-        subject = content.opened.source, content.looks.shape
+        subject = content.opened.source, content.shape
         if subject == self._fitted_to:  # only sorted or filtered
             if self._was_at and not self._model.sorting and self._was_at[0] in self._model.rows:
                 self.go_to(*self._was_at)
@@ -137,7 +137,7 @@ class CellView(_Grid):
         self._frozen_column = -1 if identifier is None else identifier
         measure, rows = (
             self.fontMetrics().horizontalAdvance,
-            range(min(len(content.looks), 40, _MEASURED // self._model.columnCount() + 1)),
+            range(min(content.shape[0], 40, _MEASURED // self._model.columnCount() + 1)),
         )
         for j, column in enumerate(content.opened.table.columns):
             header.moveSection(header.visualIndex(j), j)
