@@ -55,10 +55,9 @@ def features(folder: Path, _: list[Path]) -> Rows:
 def million(folder: Path, _: list[Path]) -> Rows:
     table = _written(MadeUp(*_MILLION, folder))
     python, command, window = (apart(front.features, table) for front in _FRONTS.values())
-    yield [table, "Python", "Command", "Window", "Its longest stall"]
-    for step in dict.fromkeys([*python, *(step for step in window if step not in ("launch", "wait"))]):
-        stall = f"{1000 * window[step].stall:.0f} ms" if step in window else ""
-        yield [step, _fully(python.get(step)), _fully(command.get(step)), _fully(window.get(step)), stall]
+    yield [table, *_FRONTS]
+    for step in python:
+        yield [step, *(_fully(watch.get(step)) for watch in (python, command, window))]
 
 
 def methods(folder: Path, _: list[Path]) -> Rows:
@@ -98,6 +97,15 @@ def sampling(folder: Path, files: list[Path]) -> Rows:
         yield [table, method or "Default", f"{ours.error:.3f}", f"{whole.error:.3f}", added]
 
 
+def stalls(folder: Path, _: list[Path]) -> Rows:
+    tables = [_written(MadeUp(*size, folder)) for size in (_SMALL, _WIDE, _MILLION)]
+    watches = [apart(in_window.features, table) for table in tables]
+    yield ["Longest stall, ms", *tables, "Time at a million"]
+    for step, lap in watches[-1].items():
+        if step not in ("launch", "wait"):
+            yield [step, *(f"{1000 * watch[step].stall:.0f}" for watch in watches), _seconds(lap)]
+
+
 def refusals(folder: Path, _: list[Path]) -> Rows:
     yield ["File", "Refused in"]
     yield from ([name, _fully(lap)] for name, lap in apart(limits.refusals, folder).items())
@@ -110,8 +118,6 @@ def _features(tables: list[MadeUp]) -> Rows:
     yield ["Seconds", *(f"{table}: {front}" if front == "Python" else front for table in tables for front in _FRONTS)]
     for step in watches[0]:
         yield [step, *(_seconds(watch.get(step)).removesuffix(" s") for watch in watches)]
-    stalls = [max(lap.stall for lap in watch.values()) for watch in watches]
-    yield ["longest stall, ms", *(f"{1000 * stall:.0f}" if stall else "" for stall in stalls)]
 
 
 def _can_race(peer: str | None, table: MadeUp) -> bool:
@@ -137,7 +143,7 @@ def _fully(lap: Lap | None) -> str:
 
 
 def main() -> None:
-    sections = {each.__name__: each for each in (targets, features, million, methods, real, sampling, refusals)}
+    sections = {each.__name__: each for each in (targets, features, million, stalls, methods, real, sampling, refusals)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(sections)}; default: all")
     parser.add_argument("--tables", nargs="+", type=Path, default=[], help="real tables, for `real` and `sampling`")

@@ -1,9 +1,7 @@
 """Each feature as a program calls it: `AdaptiveImputer` for filling, and the core's functions for the rest."""
 
 import pickle
-import time
 from collections.abc import Callable
-from itertools import pairwise
 
 from timing.stopwatch import Stopwatch
 from timing.tables import HIGHER, LOWER, MadeUp, Real
@@ -57,6 +55,7 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
     from eduamvm_core.evaluation.experiment import evaluate, quick_design
     from eduamvm_core.policy import Criterion, Policy
     from eduamvm_core.profiling.profiler import profile_table
+    from eduamvm_core.progress import SILENT
     from eduamvm_core.project import Project, load_project, save_project
     from eduamvm_core.project.reporting import subject_of
     from eduamvm_core.reports.pdf.writing import write_report
@@ -69,15 +68,13 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
     opened, fills = _open_and_fill(watch, table)
     profile = opened.profile
 
-    def awards(progress):
-        pool = draw_pool(
-            opened.source, opened.table, profile, fills, policy.columns, settings.seed, progress.part(0, 0.5)
-        )
-        decide(pool, Rubric(profile, policy), progress=progress.part(0.5, 1))
+    def awards():
+        pool = draw_pool(opened.source, opened.table, profile, fills, policy.columns, settings.seed)
+        decide(pool, Rubric(profile, policy))
 
-    def study(progress):
+    def study():
         subject = quick_subject(profile, HIGHER)
-        run_study([subject], settings, kept_quick(QUICK, [subject]), progress, table.folder / f"python {table}")
+        run_study([subject], settings, kept_quick(QUICK, [subject]), SILENT, table.folder / f"python {table}")
 
     _step(watch, "save", use_cases.save_filled, opened, fills, table.path.with_stem("filled"))
     _step(watch, "profile", profile_table, opened.table, settings)
@@ -87,7 +84,7 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
     _step(watch, "study", study)
     project = Project(opened, settings, {}, fills, evaluation)
     report = table.path.with_suffix(".pdf")
-    _step(watch, "report", lambda progress: write_report(report, subject_of(project, progress), progress))
+    _step(watch, "report", lambda: write_report(report, subject_of(project)))
     _step(watch, "save project", save_project, project, kept)
     _step(watch, "open project", load_project, kept)
     _step(watch, "reopen", use_cases.open_file, table.path.with_stem("filled"), Settings())
@@ -117,10 +114,5 @@ def _open_and_fill(watch: Stopwatch, table: MadeUp) -> tuple[object, object]:
 
 
 def _step(watch: Stopwatch, name: str, work: Callable, *arguments: object) -> object:
-    from eduamvm_core.progress import Progress
-
-    moments = [time.perf_counter()]
-    with watch.lap(name) as lap:
-        result = work(*arguments, progress=Progress(lambda *_: moments.append(time.perf_counter())))
-        lap.stall = max(after - before for before, after in pairwise([*moments, time.perf_counter()]))
-    return result
+    with watch.lap(name):
+        return work(*arguments)

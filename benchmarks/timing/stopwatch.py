@@ -17,7 +17,7 @@ from pathlib import Path
 class Lap:
     seconds: float = 0.0
     megabytes: float = 0.0  # the peak so far, with the peaks of any workers added
-    stall: float = 0.0  # the longest time for which the window did not respond, or the work could not be cancelled
+    stall: float = 0.0  # the longest time for which the window did not respond
     error: float | None = None
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 
@@ -117,14 +116,15 @@ class ColumnProfile:
     severity: Severity = Severity.NONE
     gate: Gate | None = None
     notes: tuple[Note, ...] = ()
+    _counts: list[int] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        counts = [int(np.count_nonzero(self.states == state.value)) for state in State]
+        object.__setattr__(self, "_counts", counts)  # now, so that the window is sent them and need not count
 
     @property
     def kind(self) -> Kind:
         return self.reading.kind
-
-    @cached_property
-    def _counts(self) -> list[int]:
-        return [int(np.count_nonzero(self.states == state.value)) for state in State]
 
     def count(self, state: State) -> int:
         return self._counts[state]

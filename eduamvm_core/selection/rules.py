@@ -17,7 +17,8 @@ _TICKS = {"1", "x", "v", "y", "ya", "yes", "true", "ada", "✓", "✔", "√"}
 
 
 def plan_by_rules(profile: Profile, settings: Settings) -> Plan:
-    return tuple(_choose(column, settings, alone=len(profile.usable) == 1) for column in profile.columns)
+    alone = len(profile.usable) == 1
+    return tuple(_choose(column, settings, alone) for column in profile.columns)
 
 
 def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:

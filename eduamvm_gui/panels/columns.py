@@ -16,10 +16,10 @@ from eduamvm_core.settings import Strategy
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.column_card import ColumnCard
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import button, clear, row, scrolling, stack, text
+from eduamvm_gui.widgets.basic import button, row, scrolling, stack, text
 
 _FIRST_CARDS = 120  # more wait behind a link, so that a very wide table opens at once
-_AT_A_TIME = 16  # cards made between events
+_AT_A_TIME = 7  # cards made between events
 
 
 class ColumnsPanel(QWidget):
@@ -67,7 +67,6 @@ class ColumnsPanel(QWidget):
 
     def _start_over(self) -> None:
         self._expanded, self._most, self._shown = -1, _FIRST_CARDS, None
-        clear(self._list)
         self._area.verticalScrollBar().setValue(0)
 
     def _choose(self, strategy: Strategy) -> None:
@@ -117,7 +116,7 @@ class ColumnsPanel(QWidget):
             self._remove(count)
             yield count
         while self._remove(count):
-            pass
+            yield count
 
     def _place_some(self) -> None:
         if len([*islice(self._to_place, _AT_A_TIME)]) == _AT_A_TIME:

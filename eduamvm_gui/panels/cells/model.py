@@ -165,7 +165,7 @@ class CellModel(QAbstractTableModel):
             self._document.jobs.cancel(_SLOT)
             self.beginResetModel()
             self.content, self.sorting, self.sieve = content, None, None
-            self.rows = self._order = np.arange(content.shape[0])
+            self.rows = self._order = np.arange(content.shape[0], dtype=np.int32)
             self.endResetModel()
 
     def _arrange(self, in_place: bool = False) -> None:
