@@ -43,7 +43,7 @@ def settle(window: MainWindow) -> None:
     while time.monotonic() < quiet_since + 1:
         QApplication.processEvents()
         time.sleep(0.01)
-        if window.jobs.latest:
+        if window.jobs.latest or not window.drawing.idle:
             quiet_since = time.monotonic()
 
 
@@ -61,6 +61,7 @@ def take(code: str) -> None:
             picture = Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=200)
             picture.save(path, optimize=True)
     window.jobs.shut_down()
+    window.drawing.shut_down()
     window.hide()
 
 
