@@ -21,8 +21,8 @@ import pandas as pd
 from peers import PEERS
 from scoring import relative_error
 
-from eduamvm_core.frames import table_of
-from eduamvm_core.imputation.fills import Fills, NumberDoubt
+from eduamvm_core.dataset.frames import table_of
+from eduamvm_core.imputation.fills import Fills, NumberUncertainty
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
 from eduamvm_core.reports.audit import spelled
@@ -57,7 +57,7 @@ def as_frame(gappy: pd.DataFrame, profile: Profile, fills: Fills) -> pd.DataFram
 
 def ranges(truth: pd.DataFrame, fills: Fills) -> Iterator[dict[str, object]]:
     for j, estimated in fills.estimated.items():
-        if isinstance(doubt := estimated.doubt, NumberDoubt):
+        if isinstance(doubt := estimated.uncertainty, NumberUncertainty):
             column = truth.iloc[:, j].to_numpy(float)
             true, usual = column[estimated.rows], np.ptp(np.quantile(column, [0.05, 0.95]))
             yield {

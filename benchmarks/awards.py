@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from eduamvm_core.awards.decision import Decision, decide
-from eduamvm_core.awards.pool import draw_pool
-from eduamvm_core.awards.rubric import Rubric
+from eduamvm_core.awards.draws import draw_applicants
+from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.verify import first_applicants
-from eduamvm_core.policy import Condition, Criterion, Policy, TieBreak
 from eduamvm_core.settings import Settings
+from eduamvm_core.settings.policy import Condition, Criterion, Policy, TieBreak
 from eduamvm_core.sheets.source import Source
 from eduamvm_core.use_cases import fill_blanks, read_source
 
@@ -56,8 +56,8 @@ def decided(rows: Rows, rules: Policy) -> Decision:
     csv.writer(text).writerows(rows)
     opened = read_source(Source(Path("table.csv"), text.getvalue().encode()), settings, {})
     fills = fill_blanks(opened.profile, settings)
-    pool = draw_pool(opened.source, opened.table, opened.profile, fills, rules.columns, settings.seed)
-    return decide(pool, Rubric(opened.profile, rules))
+    draws = draw_applicants(opened.source, opened.table, opened.profile, fills, rules.columns, settings.seed)
+    return decide(draws, ScoringRules(opened.profile, rules))
 
 
 def masked(rows: Rows, rules: Policy, random: np.random.Generator) -> Rows:
@@ -109,7 +109,7 @@ def accuracy(folder: Path, masks: int) -> None:
             rows = list(csv.reader(file))
         for i, rules in enumerate(policies):
             complete = decided(rows, rules)  # its floors and caps are kept, so that only the blanks differ
-            trials = [trial(rows, complete.rubric.policy, complete.ranking.placed, 100 * i + m) for m in range(masks)]
+            trials = [trial(rows, complete.rules.policy, complete.ranking.placed, 100 * i + m) for m in range(masks)]
             show(f"{name} {i + 1}", [counts for counts, _ in trials])
             results[name] += [counts for counts, _ in trials]
             stated += [applicants for _, applicants in trials]

@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from eduamvm_core.frames import declared, table_of, with_changes
-from eduamvm_core.imputation.engine import Engine, Sheet
+from eduamvm_core.dataset.frames import declared, table_of, with_changes
+from eduamvm_core.imputation.engine import EncodedTable, Engine
 from eduamvm_core.imputation.filling import fill_values
-from eduamvm_core.plan import Plan
+from eduamvm_core.imputation.plan import Plan
 from eduamvm_core.profiling.profiler import profile_table, read_like
 from eduamvm_core.reports.audit import spelled
 from eduamvm_core.selection.rules import plan_by_rules
@@ -114,7 +114,7 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
     def _keep(self, plan: Plan) -> None:
         self._plan, self.plan_ = plan, dict(zip(self._labels, plan, strict=True))
 
-    def _filled(self, frame: pd.DataFrame, sheet: Sheet, plan: Plan) -> tuple[Plan, pd.DataFrame]:
+    def _filled(self, frame: pd.DataFrame, sheet: EncodedTable, plan: Plan) -> tuple[Plan, pd.DataFrame]:
         columns = self._engine.profile.columns
         plan, filled = fill_values(self._engine, plan, sheet, tested)
         changes = (ColumnChanges(j, rows, spelled(columns[j].reading, values)) for j, (rows, values) in filled.items())

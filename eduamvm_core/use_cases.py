@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.imputation.draws import draws
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Table
+from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import fill
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
 from eduamvm_core.profiling.verified import Verified, with_verified
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.reports.audit import changes_of
 from eduamvm_core.reports.completed import write_completed_tables
 from eduamvm_core.selection.rules import plan_by_rules
@@ -23,7 +24,6 @@ from eduamvm_core.sheets.changes import Saved
 from eduamvm_core.sheets.reading import preview, read_table, sheet_names
 from eduamvm_core.sheets.saving import save
 from eduamvm_core.sheets.source import Source, open_source
-from eduamvm_core.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ def revise(
 def save_filled(
     opened: Opened, fills: Fills, destination: Path, audit: Path | None = None, progress: Progress = SILENT
 ) -> Saved:
-    changes = changes_of(opened.table, opened.profile, fills, progress.part(0, 0))
+    changes = changes_of(opened.table, opened.profile, fills, progress.cancel_only(0))
     return save(opened.source, opened.table, changes, destination, progress, audit)
 
 
@@ -110,5 +110,5 @@ def export_completed(
     opened: Opened, fills: Fills, destination: Path, count: int, seed: int, progress: Progress = SILENT
 ) -> None:
     """`count` completed tables, for a statistician's multiple-imputation analysis."""
-    each = islice(draws(opened.profile, fills, seed), count)
+    each = islice(plausible_values(opened.profile, fills, seed), count)
     write_completed_tables(destination, opened.table, opened.profile, fills, each, count, progress)

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 from eduamvm_core import __version__
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import listing, msg, tr
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import listing, msg, tr
 from eduamvm_core.project import SUFFIX, settings_from
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.atomic import write_atomically

@@ -12,10 +12,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from eduamvm_core import use_cases
+from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.evaluation.result import Evaluation
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message, msg, sentences
-from eduamvm_core.plan import Plan
+from eduamvm_core.imputation.plan import Plan
 from eduamvm_core.profiling.verified import Verified
 from eduamvm_core.project import Entry, Project, is_project, load_project, save_project
 from eduamvm_core.project.history import entry, opening, saving
@@ -25,8 +25,8 @@ from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.changes import Saved
 from eduamvm_core.use_cases import Opened
 from eduamvm_gui.background.jobs import Jobs
-from eduamvm_gui.home import Home
-from eduamvm_gui.snapshots import Snapshot, Step, Wish, changes, for_fills, for_profile
+from eduamvm_gui.project_file import ProjectFile
+from eduamvm_gui.snapshots import PendingChange, Snapshot, Step, changes, for_fills, for_profile
 
 _WORK, _SAVE = "document", "save"
 _UNDO_CELLS = 30_000_000  # that snapshots may hold between them
@@ -47,12 +47,12 @@ class Document(QObject):
         self.jobs, self.drawing, self.undo = jobs, drawing, QUndoStack(self)
         self._now: Snapshot | None = None
         self._saved: Snapshot | None = None
-        self._wish: Wish | None = None
+        self._wish: PendingChange | None = None
         self._measured: tuple[Opened, int, Evaluation] | None = None  # with the table and seed that it is of
         self._stored: Project | None = None  # as it was opened
         self._kept: object = None  # the version that its project holds, or True for recovered work
         self.history: tuple[Entry, ...] = ()
-        self.home: Home | None = None
+        self.home: ProjectFile | None = None
 
     @property
     def opened(self) -> Opened | None:
@@ -135,7 +135,7 @@ class Document(QObject):
     def open(self, path: Path, reading: ReadOptions | None = None) -> None:
         """A spreadsheet or a project. What was open stays open until the new file has been read."""
         if is_project(path):
-            home = Home(path)
+            home = ProjectFile(path)
             self._load(path, load_project, done=lambda project: self._adopt(project, home))
             return
         settings = Settings(reading=reading or ReadOptions())
@@ -153,7 +153,7 @@ class Document(QObject):
         self._load(path, load_project, done=recovered)
 
     def fill(self) -> None:
-        self._pursue(Wish(msg("Fill"), self.settings, self.verified, filled=True))
+        self._pursue(PendingChange(msg("Fill"), self.settings, self.verified, filled=True))
 
     def revise(
         self,
@@ -163,7 +163,7 @@ class Document(QObject):
         warning: Message | None = None,
     ) -> None:
         """One undoable step. A filled table is filled again, so that what is shown always follows from what is set."""
-        wish = Wish(
+        wish = PendingChange(
             step,
             settings or self.settings,
             self.verified if verified is None else verified,
@@ -221,7 +221,7 @@ class Document(QObject):
 
         def saved(_: None) -> None:
             if self.history[:1] == first:  # or another file was opened meanwhile
-                self._kept, self.home = version, Home(destination)
+                self._kept, self.home = version, ProjectFile(destination)
             self.changed.emit()
             self.said.emit(msg("Saved {file}.", file=destination.name))
             then()
@@ -236,7 +236,7 @@ class Document(QObject):
         self._wish, doing = None, msg("Opening {file}", file=path.name)
         self.jobs.start(_WORK, doing, work, path, *arguments, done=done, failed=failed, cancelled=self._give_up)
 
-    def _adopt(self, project: Project, home: Home | None = None, unsaved: bool = False) -> None:
+    def _adopt(self, project: Project, home: ProjectFile | None = None, unsaved: bool = False) -> None:
         opened = project.opened
         self.undo.clear()
         self.undo.setUndoLimit(max(3, _UNDO_CELLS // (len(opened.table) * len(opened.table.columns))))
@@ -256,7 +256,7 @@ class Document(QObject):
             self.jobs.cancel(_WORK)
         self.changed.emit()
 
-    def _pursue(self, wish: Wish, warning: Message | None = None) -> None:
+    def _pursue(self, wish: PendingChange, warning: Message | None = None) -> None:
         now = self._now
         assert now
         same_profile = for_profile(wish.settings) == for_profile(now.settings) and wish.verified == now.verified

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QWidget
 
-from eduamvm_core.messages import tr
+from eduamvm_core.base.messages import tr
 from eduamvm_core.reports.summary import fill_summary, gaps_summary
 from eduamvm_gui import theme
 from eduamvm_gui.document import Document

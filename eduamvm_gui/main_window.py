@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
-from eduamvm_core.messages import Message, tr
+from eduamvm_core.base.messages import Message, tr
 from eduamvm_core.project import is_project
 from eduamvm_gui import error_log
 from eduamvm_gui.background.jobs import Jobs

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from eduamvm_core.messages import tr
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.resources import SAMPLE
 from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
 from eduamvm_gui.dialogs import files, notices

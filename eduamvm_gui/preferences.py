@@ -7,8 +7,8 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QTranslator
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QApplication, QMenu
 
-from eduamvm_core.languages import LANGUAGES, Language, best_for
-from eduamvm_core.messages import CATALOGUES, Message, msg, speak, tr
+from eduamvm_core.base.languages import LANGUAGES, Language, best_for
+from eduamvm_core.base.messages import CATALOGUES, Message, msg, speak, tr
 from eduamvm_gui import theme
 
 SYSTEM = "system"

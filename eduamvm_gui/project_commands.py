@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.project import SUFFIX
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.history import HistoryDialog

@@ -13,7 +13,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from eduamvm_core.messages import Message, msg, tr
+from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.project.storage import write_project
 from eduamvm_gui.dialogs.question import ask
 from eduamvm_gui.document import Document
@@ -22,7 +22,7 @@ _SLOT = "recovery"
 _PAUSE = 1500  # milliseconds from a change to the copy, so that a burst of changes is written once
 
 
-class Shelf:
+class RecoveryFolder:
     """One window's folder."""
 
     def __init__(self, folder: Path) -> None:
@@ -45,7 +45,7 @@ class Recovery(QObject):
     def __init__(self, window: QWidget, document: Document, folder: Path) -> None:
         super().__init__(window)
         self._window, self._document, self._folder = window, document, folder
-        self.shelf: Shelf | None = None
+        self.shelf: RecoveryFolder | None = None
         self._written: object = None
         self._warned = False
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
@@ -77,9 +77,9 @@ class Recovery(QObject):
             self.shelf.remove()
         self.shelf = self._written = None
 
-    def _abandoned(self) -> Iterator[tuple[Shelf, str, datetime]]:
+    def _abandoned(self) -> Iterator[tuple[RecoveryFolder, str, datetime]]:
         found = []
-        for shelf in map(Shelf, self._folder.glob("*/")):
+        for shelf in map(RecoveryFolder, self._folder.glob("*/")):
             if not shelf.claim():
                 continue
             try:
@@ -91,7 +91,7 @@ class Recovery(QObject):
                 shelf.release()
         return iter(sorted(found, key=lambda each: each[2], reverse=True))
 
-    def _recover(self, shelf: Shelf) -> None:
+    def _recover(self, shelf: RecoveryFolder) -> None:
         def adopt() -> None:  # rather than delete, so that there is never a moment without a copy
             self.clear()
             self.shelf = shelf
@@ -115,7 +115,7 @@ class Recovery(QObject):
     def _write(self) -> None:
         project, self._written = self._document.project, self._state
         assert project
-        shelf = self.shelf = self.shelf or Shelf(self._folder / secrets.token_hex(8))
+        shelf = self.shelf = self.shelf or RecoveryFolder(self._folder / secrets.token_hex(8))
         with suppress(OSError):  # writing the project then fails too, and says why
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             shelf.claim()  # before its folder exists, or another window could take that for abandoned

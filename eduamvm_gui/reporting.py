@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.project.reporting import subject_of
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
 from eduamvm_gui.dialogs import files

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from msgspec import structs
 from PySide6.QtGui import QUndoCommand
 
+from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.verified import Verified
 from eduamvm_core.project.history import Entry, entry, settings_changes, verified_changes
 from eduamvm_core.settings import ColumnSettings, Settings
@@ -23,7 +23,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True, eq=False)
-class Wish:
+class PendingChange:
     """A state that is being worked out."""
 
     step: Message
@@ -57,9 +57,9 @@ class Step(QUndoCommand):
         self._restore(self._before, entry(undone, changes(self._after, self._before)))
 
 
-def changes(before: Snapshot, after: Snapshot | Wish) -> list[Message]:
+def changes(before: Snapshot, after: Snapshot | PendingChange) -> list[Message]:
     """Verified values are known by their rows, which cannot be compared between two exports."""
-    same_rows = isinstance(after, Wish) or after.opened.source is before.opened.source
+    same_rows = isinstance(after, PendingChange) or after.opened.source is before.opened.source
     verified = verified_changes(before.verified, after.verified) if same_rows else ()
     return [*verified, *settings_changes(before.settings, after.settings)]
 

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from eduamvm_core.palette import DARK, LIGHT, Palette
-from eduamvm_core.resources import RESOURCES
+from eduamvm_core.base.palette import DARK, LIGHT, Palette
+from eduamvm_core.base.resources import RESOURCES
 
 GAP = 8  # all spacing is a multiple of this
 

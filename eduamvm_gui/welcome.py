@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from eduamvm_core.messages import tr
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.resources import SAMPLE
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.theme import GAP

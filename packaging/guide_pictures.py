@@ -10,10 +10,10 @@ from PIL import Image
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from eduamvm_core.languages import LANGUAGES
-from eduamvm_core.messages import Message
-from eduamvm_core.policy import Criterion, Policy
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.languages import LANGUAGES
+from eduamvm_core.base.messages import Message
+from eduamvm_core.base.resources import SAMPLE
+from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_gui import preferences
 from eduamvm_gui.app import create_app
 from eduamvm_gui.dialogs.guide import GUIDES

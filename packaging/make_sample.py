@@ -3,7 +3,7 @@
 import numpy as np
 import xlsxwriter
 
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.resources import SAMPLE
 
 ROWS = 300
 

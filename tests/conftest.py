@@ -3,9 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+from eduamvm_core.base.languages import ENGLISH
+from eduamvm_core.base.messages import speak
 from eduamvm_core.imputation.columnwise import one_blas_thread
-from eduamvm_core.languages import ENGLISH
-from eduamvm_core.messages import speak
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["EDUAMVM_LANGUAGE"] = "en"  # whatever the machine's, and in the programs that tests start

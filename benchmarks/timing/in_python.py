@@ -27,10 +27,10 @@ def time_a_fill(watch: Stopwatch, table: MadeUp | Real, fill: Callable, numbers_
 
 
 def without_sampling(watch: Stopwatch, table: MadeUp | Real, method: str | None) -> None:
-    from eduamvm_core.imputation import circles
+    from eduamvm_core.imputation import column_groups
     from eduamvm_core.methods import regression, training
 
-    circles.WIDE = regression.LEARNING_ROWS = training.SAMPLE_ROWS = 10**9
+    column_groups.WIDE = regression.LEARNING_ROWS = training.SAMPLE_ROWS = 10**9
     imputer(watch, table, method)
 
 
@@ -49,19 +49,19 @@ def save(watch: Stopwatch, table: MadeUp) -> None:
 def features(watch: Stopwatch, table: MadeUp) -> None:
     from eduamvm_core import use_cases
     from eduamvm_core.awards.decision import decide
-    from eduamvm_core.awards.pool import draw_pool
-    from eduamvm_core.awards.rubric import Rubric
+    from eduamvm_core.awards.draws import draw_applicants
+    from eduamvm_core.awards.scoring import ScoringRules
+    from eduamvm_core.base.progress import SILENT
     from eduamvm_core.diagnostics.diagnosis import diagnose
     from eduamvm_core.evaluation.experiment import evaluate, quick_design
-    from eduamvm_core.policy import Criterion, Policy
     from eduamvm_core.profiling.profiler import profile_table
-    from eduamvm_core.progress import SILENT
     from eduamvm_core.project import Project, load_project, save_project
     from eduamvm_core.project.reporting import subject_of
     from eduamvm_core.reports.pdf.writing import write_report
     from eduamvm_core.settings import Settings
+    from eduamvm_core.settings.policy import Criterion, Policy
     from eduamvm_core.study.experiment import run_study
-    from eduamvm_core.study.timing import QUICK, kept_quick, quick_subject
+    from eduamvm_core.study.timing import QUICK, kept_quick, quick_study_data
 
     policy = Policy(table.places, (Criterion(LOWER, 60, "lower"), Criterion(HIGHER, 40)))
     settings, kept = Settings(policy=policy), table.path.with_name("python.eduamvm")
@@ -69,11 +69,11 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
     profile = opened.profile
 
     def awards():
-        pool = draw_pool(opened.source, opened.table, profile, fills, policy.columns, settings.seed)
-        decide(pool, Rubric(profile, policy))
+        draws = draw_applicants(opened.source, opened.table, profile, fills, policy.columns, settings.seed)
+        decide(draws, ScoringRules(profile, policy))
 
     def study():
-        subject = quick_subject(profile, HIGHER)
+        subject = quick_study_data(profile, HIGHER)
         run_study([subject], settings, kept_quick(QUICK, [subject]), SILENT, table.folder / f"python {table}")
 
     _step(watch, "save", use_cases.save_filled, opened, fills, table.path.with_stem("filled"))
@@ -91,9 +91,9 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
 
 
 def experiment(watch: Stopwatch, table: MadeUp) -> None:
+    from eduamvm_core.dataset.frames import table_of
     from eduamvm_core.evaluation.experiment import evaluate
     from eduamvm_core.evaluation.result import Design
-    from eduamvm_core.frames import table_of
     from eduamvm_core.profiling.profiler import profile_table
     from eduamvm_core.settings import Settings
 

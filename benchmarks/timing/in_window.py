@@ -59,7 +59,7 @@ class Driver:
     def change(self, name: str, **settings: object) -> None:
         from msgspec.structs import replace
 
-        from eduamvm_core.messages import msg
+        from eduamvm_core.base.messages import msg
 
         self.do(name, partial(self.document.revise, msg("Load settings"), replace(self.document.settings, **settings)))
 
@@ -106,7 +106,7 @@ def fill(watch: Stopwatch, table: MadeUp | Real, method: str | None = None) -> N
 
 
 def features(watch: Stopwatch, table: MadeUp) -> None:
-    from eduamvm_core.policy import Criterion, Policy
+    from eduamvm_core.settings.policy import Criterion, Policy
     from eduamvm_gui.dialogs import files
 
     with _driver(watch, table.folder) as driver:

@@ -9,7 +9,7 @@ _CAP = ("prlimit", f"--as={1500 * 2**20}", "--cpu=60")
 
 
 def refusals(watch: Stopwatch, folder: Path) -> None:
-    from eduamvm_core.resources import SAMPLE
+    from eduamvm_core.base.resources import SAMPLE
 
     def refuse(name: str) -> None:
         size = path.stat().st_size / 2**20

@@ -42,8 +42,8 @@ class Stopwatch(dict[str, Lap]):
 
 
 def apart(case: Callable[..., None], *arguments: object) -> Stopwatch:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_run, case, arguments).result()
+    with ProcessPoolExecutor(1, get_context("spawn")) as draws:
+        return draws.submit(_run, case, arguments).result()
 
 
 def _run(case: Callable[..., None], arguments: tuple[object, ...]) -> Stopwatch:

@@ -8,19 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.errors import UserError
-from eduamvm_core.languages import LANGUAGES
-from eduamvm_core.messages import Message, msg
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.languages import LANGUAGES
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Cell, Mark, Table
 from eduamvm_core.profiling.levels import level_key
-from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.verified import Verified, checked_cell
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import ReadOptions
-from eduamvm_core.sheets.books import explaining_damage, open_book
 from eduamvm_core.sheets.exports import unguarded
+from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.table import Cell, Mark, Table
 
 ROW, ASKED, ANSWER = msg("Sheet row"), msg("Column to verify"), msg("True value")
 _TITLE_ROWS = 20  # that someone may have put above the headings
@@ -30,14 +31,14 @@ Line = dict[str, Cell]  # by the key of the heading
 
 
 @dataclass(frozen=True)
-class Answers:
+class ReturnedAnswers:
     verified: Verified
     mismatches: tuple[Message, ...]
     unanswered: int
 
 
-def read_answers(path: Path, table: Table, profile: Profile, progress: Progress = SILENT) -> Answers:
-    identity, unanswered = Identity(table, profile, progress=progress.part(0.5, 0.5)), 0
+def read_answers(path: Path, table: Table, profile: Profile, progress: Progress = SILENT) -> ReturnedAnswers:
+    identity, unanswered = Identity(table, profile, progress=progress.cancel_only(0.5)), 0
     verified: dict[tuple[int, str], Cell] = {}
     disputed, mismatches = set(), []
     for number, line in _lines(path, progress):
@@ -54,7 +55,9 @@ def read_answers(path: Path, table: Table, profile: Profile, progress: Progress 
                 raise UserError(msg("An earlier line gives another value for the same cell, so neither was taken."))
         except UserError as error:
             mismatches.append(msg("Line {line}: {problem}", line=number, problem=error.message))
-    return Answers({key: cell for key, cell in verified.items() if key not in disputed}, tuple(mismatches), unanswered)
+    return ReturnedAnswers(
+        {key: cell for key, cell in verified.items() if key not in disputed}, tuple(mismatches), unanswered
+    )
 
 
 def _lines(path: Path, progress: Progress) -> Iterator[tuple[int, Line]]:
@@ -135,7 +138,7 @@ def _checked(table: Table, profile: Profile, row: int, j: int, answer: str | flo
     """None for what the table says already."""
     column = profile.columns[j]
     cell = checked_cell(column, answer)
-    if column.states[row] != State.KNOWN or table.columns[j].marks[row] & (Mark.VERIFIED | Mark.FORMULA).value:
+    if column.states[row] != Status.KNOWN or table.columns[j].marks[row] & (Mark.VERIFIED | Mark.FORMULA).value:
         return cell
     value = float(column.values[row])
     if cell == (table.columns[j].cell(row) if np.isnan(value) else column.reading.cell(value)):

@@ -4,19 +4,20 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Ints
-from eduamvm_core.profiling.profile import Profile, State
-from eduamvm_core.progress import Progress
+from eduamvm_core.base.arrays import Bools, Ints
+from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark, Table
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.books import explaining_damage, open_book
-from eduamvm_core.sheets.fills import Fills, rows_of_areas
+from eduamvm_core.sheets.edits import CellEdits, rows_of_areas
+from eduamvm_core.sheets.formats.ods.book import OdsBook
+from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
+from eduamvm_core.sheets.formats.xlsx.book import XlsxBook
+from eduamvm_core.sheets.formats.xlsx.results import stale_results
 from eduamvm_core.sheets.formulas import Names, stale_formulas
-from eduamvm_core.sheets.ods.book import OdsBook
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.sheets.xlsx.book import XlsxBook
-from eduamvm_core.sheets.xlsx.results import stale_results
-from eduamvm_core.table import Mark, Table
 
 
 def calculated_from_gaps(
@@ -29,7 +30,7 @@ def calculated_from_gaps(
         return {}
     sheet, changed, any_gap = table.layout.sheet, {}, np.zeros(len(table), bool)
     for cells, column in zip(table.columns, profile.columns, strict=True):
-        gap = np.isin(column.states, (State.BLANK, State.SUSPECT)) | (cells.marks & Mark.VERIFIED.value > 0)
+        gap = np.isin(column.states, (Status.BLANK, Status.SUSPECT)) | (cells.marks & Mark.VERIFIED.value > 0)
         changed[sheet, cells.position] = table.row_numbers[gap] - 1
         any_gap |= gap
     with explaining_damage(source):
@@ -49,7 +50,7 @@ def _stale_areas(
     """None where the format's formulas cannot be read."""
     book = open_book(source, ReadOptions())
     if isinstance(book, XlsxBook):
-        return stale_results(book, list(book.sheets), Fills(sheet, {}, changed, {}), progress)[0].get(sheet, [])
+        return stale_results(book, list(book.sheets), CellEdits(sheet, {}, changed, {}), progress)[0].get(sheet, [])
     if isinstance(book, OdsBook):
         return stale_formulas(book.formulas, Names(book.sheets, book.defined), changed, progress).get(sheet, [])
     return None

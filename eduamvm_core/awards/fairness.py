@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.awards.decision import Decision
-from eduamvm_core.awards.pool import Basis
-from eduamvm_core.awards.rubric import amounts, holds_numbers
+from eduamvm_core.awards.scoring import amounts, holds_numbers
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message, msg
-from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings import Settings
 
 SMALLEST_GROUP = 10
@@ -66,27 +66,27 @@ def try_known_cells(
 
 
 def fairness(decision: Decision, trials: Trials, by: int | None = None, progress: Progress = SILENT) -> Fairness:
-    ranking, rubric = decision.ranking, decision.rubric
+    ranking, rules = decision.ranking, decision.rules
     names: list[str | Message] = [msg("Complete"), msg("With blanks")]
     group: Ints = (ranking.open_cells > 0).astype(int)
     if by is not None:
-        names, group = _groups(rubric.profile.columns[by])
+        names, group = _groups(rules.profile.columns[by])
     sizes = np.bincount(group, minlength=len(names))
     small = (sizes > 0) & (sizes < SMALLEST_GROUP)
     names, group = [*names, msg("Small groups together")], np.where(small[group], len(names), group)
 
     sizes = np.bincount(group)
-    bases = [decision.pool.columns[j].basis for j in rubric.measures]
-    missing = np.mean([(own >= Basis.ESTIMATED) & (own != Basis.NOT_APPLICABLE) for own in bases], axis=0)
+    statuses = [decision.draws.columns[j].status for j in rules.measures]
+    missing = np.mean([(own >= Status.ESTIMATED) & (own != Status.NOT_APPLICABLE) for own in statuses], axis=0)
     shares = np.array([np.bincount(group, own) for own in (missing, ranking.placed, ranking.chance)])
-    tried = {j: trials[j] for j in rubric.measures if j in trials and j != rubric.group_by}
+    tried = {j: trials[j] for j in rules.measures if j in trials and j != rules.group_by}
     errors = {j: (group[rows], _errors(decision, j, rows, answers)) for j, (rows, answers) in tried.items()}
     figures = []
     for g in progress.over(np.flatnonzero(sizes >= SMALLEST_GROUP).tolist(), msg("Comparing the groups")):
         bias = {j: found for j, (whose, own) in errors.items() if (found := _bias(own[whose == g]))}
         share_missing, placed, expected = (shares[:, g] / sizes[g]).tolist()
         figures.append(GroupFigures(names[g], int(sizes[g]), share_missing, bias, placed, expected))
-    partly = [len(rows) for j, (rows, _) in tried.items() if len(rows) < rubric.profile.columns[j].count(State.KNOWN)]
+    partly = [len(rows) for j, (rows, _) in tried.items() if len(rows) < rules.profile.columns[j].count(Status.KNOWN)]
     return Fairness(by, tuple(figures), int(small.sum()), max(partly, default=None))
 
 
@@ -107,7 +107,7 @@ def _groups(column: ColumnProfile) -> tuple[list[str | Message], Ints]:
 
 
 def _errors(decision: Decision, j: int, rows: Ints, answers: Floats) -> Floats:
-    measure = decision.rubric.measures[j]
+    measure = decision.rules.measures[j]
     column = measure.column
     if not column.reading.levels:
         return np.asarray(answers - column.values[rows])

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Table
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import Profile
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import Kind
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.table import Table
 
 _COUNTING = re.compile("0|[1-9][0-9]{0,9}")
 

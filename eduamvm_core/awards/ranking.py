@@ -5,12 +5,14 @@ from enum import IntEnum
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.awards.contest import DECIMALS, RANGE, RANKING, Contest
-from eduamvm_core.awards.pacing import sorted_by
-from eduamvm_core.awards.pool import Basis, Pool
-from eduamvm_core.awards.rubric import Rubric
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.awards.draws import Draws
+from eduamvm_core.awards.ordering import sorted_by
+from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.awards.simulation import DECIMALS, RANGE, RANKING, AwardSimulation
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
 
 IN_FROM, OUT_UP_TO = 0.95, 0.05
 
@@ -20,6 +22,14 @@ class Verdict(IntEnum):
     DEPENDS = 1
     OUT = 2
     INCOMPLETE = 3  # something that the policy needs was neither known nor filled
+
+
+VERDICTS = {
+    Verdict.IN: msg("In"),
+    Verdict.DEPENDS: msg("Depends"),
+    Verdict.OUT: msg("Out"),
+    Verdict.INCOMPLETE: msg("Incomplete"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,41 +68,43 @@ class Ranking:
         return np.asarray((self.open_cells == 0) & (self.chance > 0) & (self.chance < 1))
 
 
-def rank(contest: Contest, progress: Progress = SILENT) -> Ranking:
-    pool, rubric, tied = contest.pool, contest.rubric, contest.tied > 0
+def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
+    draws, rules, tied = simulation.draws, simulation.rules, simulation.tied > 0
     progress.report(0, RANKING)
-    open_cells = np.array(list(deciding_cells(pool, rubric, tied).values())).sum(axis=0, dtype=np.int16)
-    unfilled = np.any([own & (pool.columns[j].basis > Basis.ESTIMATED) for j, own in contest.open_cells.items()], 0)
+    open_cells = np.array(list(deciding_cells(draws, rules, tied).values())).sum(axis=0, dtype=np.int16)
+    unfilled = np.any(
+        [own & (draws.columns[j].status > Status.ESTIMATED) for j, own in simulation.open_cells.items()], 0
+    )
 
     doubtful = np.flatnonzero(open_cells)
-    chance = contest.wins.sum(axis=1, dtype=np.uint16) / pool.draws
-    score, low, high = contest.expected.copy(), contest.low.copy(), contest.high.copy()
+    chance = simulation.wins.sum(axis=1, dtype=np.uint16) / draws.count
+    score, low, high = simulation.expected.copy(), simulation.low.copy(), simulation.high.copy()
     for figure in (chance, score, low, high):
-        figure[doubtful] = alike_for_twins(figure[doubtful], pool.twin[doubtful])
+        figure[doubtful] = alike_for_twins(figure[doubtful], draws.twin[doubtful])
 
     verdict = np.select(
-        [unfilled & ~contest.surely_failed, chance >= IN_FROM, chance <= OUT_UP_TO],
+        [unfilled & ~simulation.surely_failed, chance >= IN_FROM, chance <= OUT_UP_TO],
         [Verdict.INCOMPLETE, Verdict.IN, Verdict.OUT],
         Verdict.DEPENDS,
     ).astype(np.uint8)
-    group = _likeliest_groups(contest)
-    order = sorted_by([group, -chance, contest.surely_failed, -score, *_tie_keys(contest)], progress, RANKING)
+    group = _likeliest_groups(simulation)
+    order = sorted_by([group, -chance, simulation.surely_failed, -score, *_tie_keys(simulation)], progress, RANKING)
     ranks = np.empty(len(order), int)
     ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
-    placed = (ranks <= rubric.places[group]) & (chance > 0)
-    lowest = map(contest.cut_offs, range(len(rubric.places)))
+    placed = (ranks <= rules.places[group]) & (chance > 0)
+    lowest = map(simulation.cut_offs, range(len(rules.places)))
     cut_offs = np.array([np.quantile(s, (RANGE[0], 0.5, RANGE[1])) if len(s) else [np.nan] * 3 for s in lowest])
-    ineligible, places = contest.surely_failed, int(placed.sum())
+    ineligible, places = simulation.surely_failed, int(placed.sum())
     return Ranking(
         order, group, ranks, chance, verdict, placed, score, low, high, ineligible, open_cells, tied, cut_offs, places
     )
 
 
-def deciding_cells(pool: Pool, rubric: Rubric, tied: Bools) -> dict[int, Bools]:
+def deciding_cells(draws: Draws, rules: ScoringRules, tied: Bools) -> dict[int, Bools]:
     """By column, the cells that bear on an outcome and are not known. A tie-break bears only on those who tie."""
-    cells = {j: pool.columns[j].open_cells(measure) for j, measure in rubric.measures.items()}
+    cells = {j: draws.columns[j].open_cells(measure) for j, measure in rules.measures.items()}
     return cells | {
-        j: tied & (pool.columns[j].basis >= Basis.ESTIMATED) for j, _ in rubric.tie_breaks if j not in cells
+        j: tied & (draws.columns[j].status >= Status.ESTIMATED) for j, _ in rules.tie_breaks if j not in cells
     }
 
 
@@ -101,18 +113,18 @@ def alike_for_twins(figures: Floats, twins: Ints) -> Floats:
     return np.asarray((np.bincount(twins, figures)[twins] / np.bincount(twins)[twins]).round(DECIMALS))
 
 
-def _likeliest_groups(contest: Contest) -> Ints:
-    if contest.rubric.group_by is None:
-        return np.zeros(len(contest.pool.twin), int)
-    column = contest.pool.columns[contest.rubric.group_by]
+def _likeliest_groups(simulation: AwardSimulation) -> Ints:
+    if simulation.rules.group_by is None:
+        return np.zeros(len(simulation.draws.twin), int)
+    column = simulation.draws.columns[simulation.rules.group_by]
     known = column.best[~np.isnan(column.best)].astype(int)
     return np.nan_to_num(column.best, nan=int(np.bincount(known, minlength=1).argmax())).astype(int)
 
 
-def _tie_keys(contest: Contest) -> list[Floats]:
+def _tie_keys(simulation: AwardSimulation) -> list[Floats]:
     """They part those of equal chance and expected score. A value that was not filled comes last."""
     keys = []
-    for j, better in contest.rubric.tie_breaks:
-        best = contest.pool.columns[j].best
-        keys.append(np.where(np.isnan(best), np.inf, contest.tie_key(j, better, np.nan_to_num(best))))
+    for j, better in simulation.rules.tie_breaks:
+        best = simulation.draws.columns[j].best
+        keys.append(np.where(np.isnan(best), np.inf, simulation.tie_key(j, better, np.nan_to_num(best))))
     return keys

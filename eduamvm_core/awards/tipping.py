@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.awards.rubric import Measure, has_order
+from eduamvm_core.awards.scoring import ColumnRules, has_order
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 
 _HALVINGS = 50
 
@@ -42,7 +42,7 @@ def usual_bar(needed: Floats) -> tuple[Floats, Bools]:
     return ranked[:, needed.shape[1] // 2], np.isclose(ranked[:, 0], ranked[:, -1], rtol=0, atol=1e-7)
 
 
-def tippings(measure: Measure, bar: Floats, certain: Bools) -> Tippings:
+def tippings(measure: ColumnRules, bar: Floats, certain: Bools) -> Tippings:
     probes, levels = _probes(measure), measure.column.reading.levels
     if levels:  # all that matters is which answers clear the bar
         points = np.unique([-np.inf, *measure.points(probes)])
@@ -63,11 +63,11 @@ def tippings(measure: Measure, bar: Floats, certain: Bools) -> Tippings:
     return Tippings(cases, certain, values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)))
 
 
-def _wins(measure: Measure, values: Floats, bar: Floats) -> Bools:
+def _wins(measure: ColumnRules, values: Floats, bar: Floats) -> Bools:
     return np.asarray(measure.passes(values) & (measure.points(values) > bar))
 
 
-def _probes(measure: Measure) -> Floats:
+def _probes(measure: ColumnRules) -> Floats:
     """Values between any two neighbours of which the outcome turns once at most."""
     column = measure.column
     if column.reading.levels:
@@ -79,7 +79,7 @@ def _probes(measure: Measure) -> Floats:
     return np.unique(np.clip([marks - step, marks, marks + step], floor, cap))
 
 
-def _turns(measure: Measure, inside: Floats, outside: Floats, bar: Floats) -> tuple[Floats, Floats]:
+def _turns(measure: ColumnRules, inside: Floats, outside: Floats, bar: Floats) -> tuple[Floats, Floats]:
     """The exact turning points, and the nearest winning values that the column could hold."""
     inward = np.sign(inside - outside)
     for _ in range(_HALVINGS):

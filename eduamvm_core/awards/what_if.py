@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints
-from eduamvm_core.awards.contest import Contest
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.ranking import Ranking, rank
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.awards.simulation import AwardSimulation
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
 
 USUAL_CHANGE = 0.3
 
@@ -26,17 +26,17 @@ class WhatIf:
 
 def shiftable_columns(decision: Decision) -> list[int]:
     """The number columns that count and have blanks, those with the most first."""
-    numbers = [j for j, measure in decision.rubric.measures.items() if measure.column.kind.is_numeric]
+    numbers = [j for j, measure in decision.rules.measures.items() if measure.column.kind.is_numeric]
     counts = {j: np.count_nonzero(decision.open_cells[j]) for j in numbers}
     return sorted((j for j in counts if counts[j]), key=lambda j: -counts[j])
 
 
 def what_if(decision: Decision, j: int, change: float, progress: Progress = SILENT) -> WhatIf:
     """The same draws, moved, so that nothing but the change can alter a verdict."""
-    pool, before, own = decision.pool, decision.ranking, decision.rubric.profile.columns[j]
+    draws, before, own = decision.draws, decision.ranking, decision.rules.profile.columns[j]
     if j not in shiftable_columns(decision):
         raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.name))
-    moved = replace(pool, columns=pool.columns | {j: pool.columns[j].moved(change, *own.reading.possible)})
-    after = rank(Contest(moved, decision.rubric, progress.part(0, 0.85)), progress.part(0.85, 1))
+    moved = replace(draws, columns=draws.columns | {j: draws.columns[j].moved(change, *own.reading.possible)})
+    after = rank(AwardSimulation(moved, decision.rules, progress.part(0, 0.85)), progress.part(0.85, 1))
     differs = (after.verdict != before.verdict) | (after.placed != before.placed)
     return WhatIf(j, change, after, before.order[differs[before.order]], int((before.placed & ~after.placed).sum()))

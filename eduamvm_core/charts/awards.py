@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.awards.decision import Decision
-from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.awards.ranking import VERDICTS, Verdict
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.palette import LIGHT, Palette
 from eduamvm_core.charts.figures import new_figure
-from eduamvm_core.messages import tr
-from eduamvm_core.palette import LIGHT, Palette
-from eduamvm_core.reports.awards import VERDICTS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +35,7 @@ class AroundCutOff:
 
 
 def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
-    ranking, places, name = decision.ranking, int(decision.rubric.places[group]), decision.rubric.groups[group]
+    ranking, places, name = decision.ranking, int(decision.rules.places[group]), decision.rules.groups[group]
     rows = ranking.of_group(group)
     rows = rows[~ranking.ineligible[rows]]
     last = min(places, len(rows))

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eduamvm_core.base.messages import figure as number
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.palette import LIGHT, Palette
+from eduamvm_core.base.shortening import short
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.diagnostics.diagnosis import Diagnosis
-from eduamvm_core.diagnostics.distributions import Comparison
-from eduamvm_core.messages import figure as number
-from eduamvm_core.messages import tr
-from eduamvm_core.palette import LIGHT, Palette
-from eduamvm_core.reports.shortening import short
+from eduamvm_core.diagnostics.distributions import KnownAndFilled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -93,7 +93,7 @@ def links_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
     return figure
 
 
-def distributions_chart(comparisons: Sequence[Comparison], palette: Palette = LIGHT) -> Figure:
+def distributions_chart(comparisons: Sequence[KnownAndFilled], palette: Palette = LIGHT) -> Figure:
     across = min(len(comparisons), _ACROSS)
     down = -(-len(comparisons) // across)
     with new_figure(palette, (_WIDTH, 0.7 + 1.7 * down)) as figure:
@@ -106,7 +106,7 @@ def distributions_chart(comparisons: Sequence[Comparison], palette: Palette = LI
     return figure
 
 
-def _draw_numbers(axes: Axes, comparison: Comparison, palette: Palette, ticks: int) -> None:
+def _draw_numbers(axes: Axes, comparison: KnownAndFilled, palette: Palette, ticks: int) -> None:
     from matplotlib.ticker import FuncFormatter, MaxNLocator
 
     known, filled, edges = comparison.known.shares, comparison.filled.shares, comparison.edges
@@ -121,7 +121,7 @@ def _draw_numbers(axes: Axes, comparison: Comparison, palette: Palette, ticks: i
     axes.grid(axis="y")
 
 
-def _draw_levels(axes: Axes, comparison: Comparison, palette: Palette, ticks: int) -> None:
+def _draw_levels(axes: Axes, comparison: KnownAndFilled, palette: Palette, ticks: int) -> None:
     from matplotlib.ticker import FuncFormatter, MaxNLocator
 
     known, filled = comparison.known.shares, comparison.filled.shares

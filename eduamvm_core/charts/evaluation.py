@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eduamvm_core.base.messages import tr, with_local_marks
+from eduamvm_core.base.palette import LIGHT, Palette
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.evaluation.result import RMSE, Evaluation
-from eduamvm_core.messages import tr, with_local_marks
 from eduamvm_core.methods.registry import label
-from eduamvm_core.palette import LIGHT, Palette
 from eduamvm_core.settings import Strategy
 
 if TYPE_CHECKING:

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
-from eduamvm_core.palette import LIGHT, Palette
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.palette import LIGHT, Palette
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.sheets.atomic import write_atomically
 
 if TYPE_CHECKING:

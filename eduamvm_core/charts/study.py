@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.palette import LIGHT, Palette
 from eduamvm_core.charts.figures import new_figure
-from eduamvm_core.messages import tr
 from eduamvm_core.methods.registry import label
-from eduamvm_core.palette import LIGHT, Palette
-from eduamvm_core.reports.study import MEASURE_NAMES, model_name
 from eduamvm_core.study.aggregation import recommend, summed
 from eduamvm_core.study.design import LEVELS
 from eduamvm_core.study.models import Measure
+from eduamvm_core.study.names import MEASURE_NAMES, model_name
 from eduamvm_core.study.result import Context, Study
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, PercentFormatter, ScalarFormatter
 
-from eduamvm_core.messages import with_local_marks
+from eduamvm_core.base.messages import with_local_marks
 
 
 def localise_ticks(figure: Figure) -> None:

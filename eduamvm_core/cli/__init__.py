@@ -10,11 +10,11 @@ from typing import NoReturn, Protocol
 import msgspec
 
 from eduamvm_core import __version__
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.languages import LANGUAGES, of_console
+from eduamvm_core.base.messages import Message, speak, tr
 from eduamvm_core.cli import awards, evaluate, fill, profile, replay, report, study
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.errors import UserError
-from eduamvm_core.languages import LANGUAGES, of_console
-from eduamvm_core.messages import Message, speak, tr
 
 
 class Command(Protocol):

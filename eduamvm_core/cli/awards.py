@@ -12,22 +12,23 @@ from msgspec.structs import replace
 
 from eduamvm_core.awards.answers import read_answers
 from eduamvm_core.awards.decision import Decision, decide
+from eduamvm_core.awards.draws import draw_applicants
 from eduamvm_core.awards.fairness import Fairness, fairness, try_known_cells
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.awards.pool import draw_pool
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.rubric import Rubric, amounts, find_column, holds_numbers
+from eduamvm_core.awards.scoring import ScoringRules, amounts, find_column, holds_numbers
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, what_if
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg, plural, tr
+from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.charts.figures import save_figure
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg, plural, tr
 from eduamvm_core.profiling.verified import Verified
-from eduamvm_core.progress import Progress
 from eduamvm_core.reports.award_sheets import export_ranking, export_requests
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_core.reports.fairness import fairness_table
@@ -63,17 +64,21 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if a.export and a.requests and a.export.resolve() == a.requests.resolve():
         raise UserError(msg("The ranked list and the request sheet need names of their own."))
     # Floors and caps are set before the answers come in, so that an answer moves nobody else's score.
-    settings = replace(settings, policy=Rubric(opened.profile, policy_from(a, settings.policy, opened.profile)).policy)
+    settings = replace(
+        settings, policy=ScoringRules(opened.profile, policy_from(a, settings.policy, opened.profile)).policy
+    )
     opened, mismatches = _with_answers(opened, settings, start.verified, a.answers)
-    profile, rubric = opened.profile, Rubric(opened.profile, settings.policy)
+    profile, rules = opened.profile, ScoringRules(opened.profile, settings.policy)
     shifted = [find_column(profile, name) for name in a.what_if]
     groupings = [None, *(find_column(profile, name) for name in a.fairness if name)] if a.fairness else []
 
     fills = start.fills if start.fills and opened is start.opened else fill_blanks(profile, settings, progress)
-    pool = draw_pool(opened.source, opened.table, profile, fills, settings.policy.columns, settings.seed, progress)
-    decision = decide(pool, rubric, progress)
+    draws = draw_applicants(
+        opened.source, opened.table, profile, fills, settings.policy.columns, settings.seed, progress
+    )
+    decision = decide(draws, rules, progress)
     cases = [what_if(decision, j, sign * a.change / 100, progress) for j in shifted for sign in (1, -1)]
-    trials = try_known_cells(profile, settings, fills, rubric.measures if groupings else (), progress)
+    trials = try_known_cells(profile, settings, fills, rules.measures if groupings else (), progress)
     compared = [fairness(decision, trials, j) for j in groupings]
     words = AwardWords(decision, opened.table, Identity(opened.table, profile))
     saved = _save(a, words, settings, progress)
@@ -119,8 +124,8 @@ def _save(a: argparse.Namespace, words: AwardWords, settings: Settings, progress
 def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> Iterator[str]:
     decision, ranking = words.decision, words.decision.ranking
     yield "\n".join([conclusion(decision), *cautions(decision)])
-    yield "\n".join(policy_lines(decision.rubric))
-    for group, (name, places) in enumerate(zip(decision.rubric.groups, decision.rubric.places.tolist(), strict=True)):
+    yield "\n".join(policy_lines(decision.rules))
+    for group, (name, places) in enumerate(zip(decision.rules.groups, decision.rules.places.tolist(), strict=True)):
         rows = ranking.of_group(group)
         near = rows[max(min(places, len(rows)) - _LINES // 2, 0) :][:_LINES]
         title = tr("Around the cut-off: {group}", group=name) if name else tr("Around the cut-off")
@@ -147,7 +152,7 @@ def _data(words: AwardWords) -> dict[str, Any]:
         "rests_on_estimate": ((ranking.open_cells > 0) | ranking.rests_on_others) & ~ranking.ineligible,
         **{key: np.where(incomplete, np.nan, getattr(ranking, key)) for key in ("score", "low", "high")},
     }
-    if decision.rubric.group_by is not None:
+    if decision.rules.group_by is not None:
         columns["group"] = np.array([words.group(row) for row in range(len(words.table))], object)
     lines = zip(*(column[ranking.order].tolist() for column in columns.values()), strict=True)
     return {
@@ -155,15 +160,15 @@ def _data(words: AwardWords) -> dict[str, Any]:
         "cautions": cautions(decision),
         "places": ranking.places,
         "settled": ranking.settled,
-        "draws": decision.pool.draws,
-        "policy": msgspec.to_builtins(decision.rubric.policy),
+        "draws": decision.draws.count,
+        "policy": msgspec.to_builtins(decision.rules.policy),
         "applicants": [dict(zip(columns, line, strict=True)) for line in lines],
         "verify": [_request_data(words, request) for request in decision.requests],
     }
 
 
 def _request_data(words: AwardWords, request: Request) -> dict[str, Any]:
-    column = words.decision.rubric.profile.columns[request.column]
+    column = words.decision.rules.profile.columns[request.column]
     value: float | str | None = request.tipping.value if request.tipping else None
     if isinstance(value, float) and column.reading.levels:
         value = float(amounts(column, np.array([value]))[0]) if holds_numbers(column) else column.reading.show(value)
@@ -172,7 +177,7 @@ def _request_data(words: AwardWords, request: Request) -> dict[str, Any]:
         "column": column.name,
         "tipping_value": value,
         "decides": words.what_it_decides(request),
-        "basis": request.basis.name.lower().replace("_", " "),
+        "basis": "left blank" if request.status is Status.BLANK else request.status.name.lower().replace("_", " "),
         "usefulness": request.usefulness,
     }
 
@@ -194,7 +199,7 @@ def _what_if_data(words: AwardWords, case: WhatIf) -> dict[str, Any]:
 
 
 def _fairness_data(decision: Decision, compared: Fairness) -> dict[str, Any]:
-    names = [column.name for column in decision.rubric.profile.columns]
+    names = [column.name for column in decision.rules.profile.columns]
     groups = [
         vars(group) | {"name": str(group.name), "bias": {names[j]: asdict(bias) for j, bias in group.bias.items()}}
         for group in compared.groups

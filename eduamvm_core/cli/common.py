@@ -9,9 +9,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, listing, msg, tr
-from eduamvm_core.progress import Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, listing, msg, tr
+from eduamvm_core.base.progress import Progress
 from eduamvm_core.project import Project, is_project, load_project, settings_from
 from eduamvm_core.project.history import entry, opening, settings_changes
 from eduamvm_core.settings import Settings

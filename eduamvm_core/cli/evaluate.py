@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from eduamvm_core.base.messages import tr
 from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
 from eduamvm_core.charts.figures import save_in_every_format
 from eduamvm_core.cli import common
@@ -14,7 +15,6 @@ from eduamvm_core.cli.common import Outcome
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.masking import Masking
 from eduamvm_core.evaluation.result import SCENARIOS, Design, Evaluation
-from eduamvm_core.messages import tr
 from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
 
 _METRICS = ("rmse", "mae", "mape")

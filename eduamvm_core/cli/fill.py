@@ -5,10 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
 from eduamvm_core.methods.registry import METHODS
 from eduamvm_core.project import Project, save_project
 from eduamvm_core.project.history import entry, saving, settings_changes
@@ -17,7 +17,7 @@ from eduamvm_core.reports.completed import check_completed_name
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.settings import Strategy
 from eduamvm_core.sheets.atomic import refuse_to_overwrite
-from eduamvm_core.sheets.companion import audit_path_beside
+from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
 from eduamvm_core.sheets.saving import check_destination
 from eduamvm_core.use_cases import export_completed, fill_blanks, save_filled
 

@@ -2,13 +2,13 @@
 
 import argparse
 
+from eduamvm_core.base.messages import figure, tr
+from eduamvm_core.base.status import Status
 from eduamvm_core.cli.common import Outcome, add_reading_options, opened_with_settings
-from eduamvm_core.messages import figure, tr
 from eduamvm_core.methods.registry import label
-from eduamvm_core.profiling.profile import State
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.selection.rules import plan_by_rules
-from eduamvm_core.terms import title
+from eduamvm_core.settings.terms import title
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +25,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
             "name": column.name,
             "kind": column.kind,
             "missing": column.missing,
-            "not_applicable": column.count(State.NOT_APPLICABLE),
-            "suspect": column.count(State.SUSPECT),
+            "not_applicable": column.count(Status.NOT_APPLICABLE),
+            "suspect": column.count(Status.SUSPECT),
             "severity": column.severity,
             "category": column.category,
             "category_is_guess": column.category_is_guess,
             "sensitive": column.sensitive,
-            "rule_method": choice.rule_method if column.count(State.BLANK) else None,
+            "rule_method": choice.rule_method if column.count(Status.BLANK) else None,
             "reason": str(choice.why),
             "notes": [str(note.text) for note in column.notes],
         }

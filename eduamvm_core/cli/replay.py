@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from eduamvm_core import __version__
+from eduamvm_core.base.messages import tr
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.messages import tr
 from eduamvm_core.project import load_project
 from eduamvm_core.project.replay import replay
 from eduamvm_core.sheets.atomic import refuse_to_overwrite

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.table import Table
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
 from eduamvm_core.project import is_project
 from eduamvm_core.project.reporting import subject_of
 from eduamvm_core.reports.pdf.writing import check_report_name, write_applicant_sheet, write_report
 from eduamvm_core.sheets.atomic import refuse_to_overwrite
-from eduamvm_core.table import Table
 
 
 def describe(parser: argparse.ArgumentParser) -> None:

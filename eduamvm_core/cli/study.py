@@ -6,19 +6,19 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.figures import save_in_every_format
 from eduamvm_core.charts.study import study_charts
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
 from eduamvm_core.reports.study import conclusion, duration, how_measured, study_tables
 from eduamvm_core.study.aggregation import by_model, by_table, recommend, summed
-from eduamvm_core.study.design import LEVELS, MOST_ROWS, Design
+from eduamvm_core.study.data import FEWEST_ROWS, study_data
+from eduamvm_core.study.design import LEVELS, MOST_ROWS, StudyDesign
 from eduamvm_core.study.experiment import check, run_study
-from eduamvm_core.study.result import Context, Ranking, Study
-from eduamvm_core.study.subject import FEWEST_ROWS, subject_of
-from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
+from eduamvm_core.study.result import Context, MethodRanking, Study
+from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_study_data
 
 T = TypeVar("T")
 
@@ -43,15 +43,15 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     a, files = arguments, [arguments.file, *arguments.more_files]
     chosen: dict[str, Any] = common.given(seeds=a.seeds, methods=a.methods, models=a.models)
-    design = replace(QUICK if a.quick else Design(feature_selection=not a.no_selection), **chosen)
+    design = replace(QUICK if a.quick else StudyDesign(feature_selection=not a.no_selection), **chosen)
     targets, limits = _for_each(files, a.target, "--target"), _for_each(files, a.rows or [None], "--rows")
     subjects = []
     for file, target, rows in zip(files, targets, limits, strict=True):
         opened, settings = common.opened_with_settings(argparse.Namespace(**vars(a) | {"file": file}))
         if a.quick and not rows:
-            subjects.append(quick_subject(opened.profile, target, file.name))
+            subjects.append(quick_study_data(opened.profile, target, file.name))
         else:
-            subjects.append(subject_of(opened.profile, target, rows or MOST_ROWS, file.name))
+            subjects.append(study_data(opened.profile, target, rows or MOST_ROWS, file.name))
     check(subjects, design)
     if a.quick and not a.seeds:
         design = kept_quick(design, subjects)
@@ -91,7 +91,7 @@ def _model(context: Context) -> dict[str, Any]:
     return {"model": context.model, "feature_selection": bool(context.selected)}
 
 
-def _ranking(study: Study, ranking: Ranking) -> dict[str, Any]:
+def _ranking(study: Study, ranking: MethodRanking) -> dict[str, Any]:
     context, measure = ranking.context, ranking.measure
     scores = dict(zip(study.design.methods, context.medians(measure).T.tolist(), strict=True))
     return _model(context) | {

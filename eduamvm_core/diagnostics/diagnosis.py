@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
-from eduamvm_core.arrays import Ints
-from eduamvm_core.diagnostics.distributions import Comparison, compare
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
+from eduamvm_core.diagnostics.distributions import KnownAndFilled, compare
 from eduamvm_core.diagnostics.little import LittlesTest, littles_test
 from eduamvm_core.diagnostics.patterns import Map, Pattern, cells_in, commonest_patterns, map_of
-from eduamvm_core.diagnostics.predictors import Link, find_links
+from eduamvm_core.diagnostics.predictors import Predictor, find_links
 from eduamvm_core.imputation.columnwise import one_blas_thread
 from eduamvm_core.imputation.encoding import canonical_rows
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message, msg
-from eduamvm_core.profiling.profile import Profile, State
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.profiling.profile import Profile
 
 MOST_TESTED = 50_000  # rows
 
@@ -28,9 +29,9 @@ class Diagnosis:
     not_applicable: int
     map: Map
     patterns: tuple[Pattern, ...]
-    links: tuple[Link, ...] | None  # None if there was nothing to compare
+    links: tuple[Predictor, ...] | None  # None if there was nothing to compare
     little: LittlesTest | Message  # or why it could not be run
-    comparisons: tuple[Comparison, ...]  # the most filled first
+    comparisons: tuple[KnownAndFilled, ...]  # the most filled first
 
 
 def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress: Progress = SILENT) -> Diagnosis:
@@ -46,7 +47,7 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
         little = littles_test(sample)
     counting = msg("Counting the blanks")
     progress.report(0.7, counting)
-    blank = cells_in(profile, gappy, State.BLANK)
+    blank = cells_in(profile, gappy, Status.BLANK)
     patterns = commonest_patterns(blank, gappy)
     comparing = progress.part(0.8, 1).over(filled, counting)
     comparisons = tuple(compare(columns[j], fills.of_column(j)[1]) for j in comparing) if fills else ()
@@ -54,8 +55,8 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
         tuple(column.name for column in columns),
         len(profile),
         len(profile) - int(blank.any(axis=1).sum()),
-        {j: columns[j].count(State.BLANK) for j in gappy},
-        sum(column.count(State.NOT_APPLICABLE) for column in columns),
+        {j: columns[j].count(Status.BLANK) for j in gappy},
+        sum(column.count(Status.NOT_APPLICABLE) for column in columns),
         map_of(profile, row_numbers),
         patterns,
         links,

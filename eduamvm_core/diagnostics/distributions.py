@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.profiling.profile import ColumnProfile, Reading
 from eduamvm_core.settings import Kind
 
@@ -23,7 +23,7 @@ class Distribution:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class KnownAndFilled:
     name: str
     reading: Reading
     known: Distribution
@@ -32,7 +32,7 @@ class Comparison:
     levels: tuple[int, ...]  # a bin each; if some are left out, one more bin holds them
 
 
-def compare(column: ColumnProfile, filled: Floats) -> Comparison:
+def compare(column: ColumnProfile, filled: Floats) -> KnownAndFilled:
     both = column.values[~np.isnan(column.values)], filled
     if column.kind.has_levels:
         counts = [np.bincount(values.astype(int), minlength=len(column.reading.levels)) for values in both]
@@ -43,10 +43,10 @@ def compare(column: ColumnProfile, filled: Floats) -> Comparison:
             Distribution(np.append(own[shown], own[rest].sum()) if len(rest) else own[shown], float(own.argmax()), None)
             for own in counts
         )
-        return Comparison(column.name, column.reading, known, made, np.empty(0), tuple(shown.tolist()))
+        return KnownAndFilled(column.name, column.reading, known, made, np.empty(0), tuple(shown.tolist()))
     edges = _edges(np.concatenate(both), 10.0**-column.reading.decimals)
     known, made = (_of_numbers(values, edges) for values in both)
-    return Comparison(column.name, column.reading, known, made, edges, ())
+    return KnownAndFilled(column.name, column.reading, known, made, edges, ())
 
 
 def _edges(values: Floats, step: float) -> Floats:

@@ -12,11 +12,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.status import Status
 from eduamvm_core.diagnostics.patterns import alike, cells_in
-from eduamvm_core.messages import Message, msg
 from eduamvm_core.methods.normal import Normal, batches_of
-from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 
 _ROWS_A_COLUMN = 10
 _MOST_COLUMNS, _MOST_CELLS = 30, 200_000
@@ -53,9 +54,9 @@ def littles_test(profile: Profile) -> LittlesTest | Message:
     columns = [j for j in profile.usable if _can_take_part(profile.columns[j])]
     if len(columns) < 2:
         return msg("it needs two columns of numbers that apply to everyone, each with ten known values")
-    columns.sort(key=lambda j: (-profile.columns[j].count(State.BLANK), profile.columns[j].name))
+    columns.sort(key=lambda j: (-profile.columns[j].count(Status.BLANK), profile.columns[j].name))
     columns = columns[: int(np.clip(len(profile) // _ROWS_A_COLUMN, 2, _MOST_COLUMNS))]
-    known, blank = (cells_in(profile, columns, state) for state in (State.KNOWN, State.BLANK))
+    known, blank = (cells_in(profile, columns, state) for state in (Status.KNOWN, Status.BLANK))
     # A suspect cell is neither known nor missing, so its row stays out.
     usable = np.flatnonzero((known | blank).all(axis=1) & known.any(axis=1))
     rows = usable[: _MOST_CELLS // len(columns)]
@@ -84,8 +85,8 @@ def littles_statistic(points: Floats) -> LittlesTest | None:
 
 def _can_take_part(column: ColumnProfile) -> bool:
     """Not a column that applies only to some: who has it is no matter of chance, and yet nothing is missing."""
-    known, blank = column.count(State.KNOWN), column.count(State.BLANK)
-    plain = not column.count(State.NOT_APPLICABLE) and known + blank > 0.8 * len(column.states)
+    known, blank = column.count(Status.KNOWN), column.count(Status.BLANK)
+    plain = not column.count(Status.NOT_APPLICABLE) and known + blank > 0.8 * len(column.states)
     return column.kind.is_numeric and plain and known >= _ROWS_A_COLUMN
 
 

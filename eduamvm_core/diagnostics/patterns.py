@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.profile import Profile
 
 _BANDS = 300
 _PATTERNS = 10
@@ -27,7 +28,7 @@ class Pattern:
     rows: int
 
 
-def cells_in(profile: Profile, columns: Sequence[int], state: State) -> Bools:
+def cells_in(profile: Profile, columns: Sequence[int], state: Status) -> Bools:
     """(row, column)"""
     return np.array([profile.columns[j].states == state for j in columns], bool).reshape(-1, len(profile)).T
 
@@ -36,7 +37,7 @@ def map_of(profile: Profile, row_numbers: Ints) -> Map:
     edges = np.linspace(0, len(profile), min(len(profile), _BANDS) + 1).round().astype(int)
     blank, not_applicable = (
         np.array([np.add.reduceat(c.states == state, edges[:-1], dtype=int) for c in profile.columns]) / np.diff(edges)
-        for state in (State.BLANK, State.NOT_APPLICABLE)
+        for state in (Status.BLANK, Status.NOT_APPLICABLE)
     )
     return Map(row_numbers[edges[:-1]], blank, not_applicable)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats
+from eduamvm_core.base.arrays import Bools, Floats
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.diagnostics.patterns import cells_in
-from eduamvm_core.messages import Message, msg
-from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
-from eduamvm_core.progress import Progress
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 
 CLEAR = 0.05
 _FEWEST = 5  # blanks in a column, and applicants in a group
@@ -18,7 +19,7 @@ _PREDICTORS_A_COLUMN = 3
 
 
 @dataclass(frozen=True)
-class Link:
+class Predictor:
     column: int  # whose blanks are predicted
     by: int
     group: Message  # such as "GPA is at most 3.1"
@@ -27,14 +28,14 @@ class Link:
     p: float  # Fisher's exact test, times the number of groups tried (Bonferroni)
 
 
-def find_links(profile: Profile, progress: Progress) -> tuple[Link, ...] | None:
+def find_links(profile: Profile, progress: Progress) -> tuple[Predictor, ...] | None:
     """The clearest first. None if there was nothing to compare."""
     from scipy.stats import hypergeom
 
-    targets = [j for j, column in enumerate(profile.columns) if column.count(State.BLANK) >= _FEWEST]
+    targets = [j for j, column in enumerate(profile.columns) if column.count(Status.BLANK) >= _FEWEST]
     if not targets or not profile.usable:
         return None
-    blank, known = (cells_in(profile, targets, state).astype(np.float32) for state in (State.BLANK, State.KNOWN))
+    blank, known = (cells_in(profile, targets, state).astype(np.float32) for state in (Status.BLANK, Status.KNOWN))
     asked, tried = blank + known, 0
     leads: list[tuple[float, int, int, Message, Floats]] = []
     for by in progress.over(profile.usable, msg("Looking for what predicts a blank")):
@@ -49,13 +50,15 @@ def find_links(profile: Profile, progress: Progress) -> tuple[Link, ...] | None:
             if excess[g, t] > 1.5:  # anything less cannot be clear, and the exact test is slow
                 leads.append((excess[g, t], targets[t], by, groups[g][0], counts[:, g, t]))
 
-    links: dict[int, list[Link]] = {j: [] for j in targets}
+    links: dict[int, list[Predictor]] = {j: [] for j in targets}
     clear = []
     for _, column, by, group, counts in sorted(leads, key=lambda lead: -lead[0]):
         rows, all_blank, size, own_blank = map(int, counts)
         if len(links[column]) < _PREDICTORS_A_COLUMN:
             p = float(hypergeom.sf(own_blank - 1, rows, all_blank, size) * tried)
-            links[column].append(Link(column, by, group, own_blank / size, (all_blank - own_blank) / (rows - size), p))
+            links[column].append(
+                Predictor(column, by, group, own_blank / size, (all_blank - own_blank) / (rows - size), p)
+            )
             clear += links[column][-1:] if p < CLEAR else []
     return tuple(clear) if tried else None
 

@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.evaluation.masking import RATES, Scenario, draw_mask, masked
 from eduamvm_core.evaluation.result import SCENARIOS, Case, Design, Evaluated, Evaluation
 from eduamvm_core.evaluation.significance import compare
@@ -14,13 +17,11 @@ from eduamvm_core.imputation.columnwise import columnwise, one_blas_thread
 from eduamvm_core.imputation.encoding import Encoding, canonical_rows
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import Guesses, guess, settled
-from eduamvm_core.messages import msg
+from eduamvm_core.imputation.plan import Plan
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.contract import FEWEST_KNOWN
 from eduamvm_core.methods.registry import method_by_id
-from eduamvm_core.plan import Plan
-from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import Settings, Strategy
@@ -46,7 +47,7 @@ def evaluate(whole: Profile, settings: Settings, design: Design, progress: Progr
     if not columns:
         raise UserError(msg("No column has enough different known values to measure accuracy on."))
 
-    shown = sorted(sorted(columns, key=lambda j: -whole.columns[j].count(State.BLANK))[: design.most_columns])
+    shown = sorted(sorted(columns, key=lambda j: -whole.columns[j].count(Status.BLANK))[: design.most_columns])
     errors = np.empty((len(SCENARIOS), len(design.methods), design.repeats, len(shown), 3))
     zeros, left_blank = np.zeros((len(SCENARIOS), len(shown)), int), [_left_blank(whole, settings, shown)]
     cases: list[list[Case]] = []
@@ -83,7 +84,7 @@ def _sample(profile: Profile, most_rows: int) -> Profile:
 
 def _can_be_scored(column: ColumnProfile) -> bool:
     varies = np.nanmin(column.values) < np.nanmax(column.values)
-    return bool(varies) and column.count(State.KNOWN) >= _FEWEST_TO_HIDE_FROM
+    return bool(varies) and column.count(Status.KNOWN) >= _FEWEST_TO_HIDE_FROM
 
 
 def _fill_by_each(
@@ -135,11 +136,11 @@ def _scenario_case(column: ColumnProfile, hidden: int, scenario: Scenario, metho
 
 def _described(column: ColumnProfile, settings: Settings, scenarios: list[Case]) -> Evaluated:
     method = settings.rules.method(column.category, column.severity)
-    as_it_is = Case(column.count(State.BLANK), column.share_missing, column.severity, method)
+    as_it_is = Case(column.count(Status.BLANK), column.share_missing, column.severity, method)
     return Evaluated(column.name, column.category, column.reading, as_it_is, tuple(scenarios))
 
 
 def _left_blank(profile: Profile, settings: Settings, columns: list[int]) -> int:
     """Blanks of the file itself that a fill would leave: those of applicants with nothing to go on."""
     plan, open_rows = plan_by_rules(profile, settings), profile.has_something_to_go_on | settings.fill_empty_rows
-    return sum(int(((profile.columns[j].states == State.BLANK) & ~(open_rows & plan[j].fills)).sum()) for j in columns)
+    return sum(int(((profile.columns[j].states == Status.BLANK) & ~(open_rows & plan[j].fills)).sum()) for j in columns)

@@ -5,8 +5,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings import Category, Rules
 
 
@@ -34,7 +35,7 @@ def draw_mask(
     mask = {}
     for j in columns:
         column = profile.columns[j]
-        known = np.flatnonzero(column.states == State.KNOWN)
+        known = np.flatnonzero(column.states == Status.KNOWN)
         weights: Floats = np.ones(len(known))
         if masking is Masking.DEPENDENT and len(columns) > 1:
             driver = profile.columns[random.choice([other for other in columns if other != j])]
@@ -49,7 +50,7 @@ def masked(profile: Profile, mask: dict[int, Ints], scenario: Scenario, rules: R
 
     def hide(column: ColumnProfile, rows: Ints) -> ColumnProfile:
         values, states = column.values.copy(), column.states.copy()
-        values[rows], states[rows] = np.nan, State.BLANK
+        values[rows], states[rows] = np.nan, Status.BLANK
         return replace(column, values=values, states=states, severity=rules.severity(RATES[scenario][column.category]))
 
     return Profile(tuple(hide(column, mask[j]) if j in mask else column for j, column in enumerate(profile.columns)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.profiling.profile import Reading
 from eduamvm_core.settings import Category, Severity, Strategy

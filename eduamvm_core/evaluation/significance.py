@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
 from eduamvm_core.evaluation.result import RMSE, SCENARIOS, Evaluation, Test
 from eduamvm_core.settings import Strategy
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 
 _POINTS = np.arange(1, 200) / 200
 _BAND_ROWS = 220

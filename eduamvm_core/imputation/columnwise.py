@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from eduamvm_core.messages import Message
-from eduamvm_core.progress import Progress
+from eduamvm_core.base.messages import Message
+from eduamvm_core.base.progress import Progress
 
 T = TypeVar("T")
 

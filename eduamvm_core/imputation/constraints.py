@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.profiling.profile import ColumnProfile
 
 _FEW = 40

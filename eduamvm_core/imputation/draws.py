@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.imputation.fills import Fills, LevelDoubt, NumberDoubt
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.imputation.fills import Fills, LevelUncertainty, NumberUncertainty
 from eduamvm_core.methods.normal import batches_of
 from eduamvm_core.profiling.profile import Profile
-from eduamvm_core.progress import SILENT, Progress
 
 
-def draws(
+def plausible_values(
     profile: Profile, fills: Fills, seed: int, columns: Collection[int] | None = None, progress: Progress = SILENT
 ) -> Iterator[dict[int, Floats]]:
     """Endless draws. Each gives, for the estimated ones among `columns`, a value for each of `Estimated.rows`.
@@ -46,7 +46,7 @@ def draws(
     mixing, noises = _mixing(fills.precision, blank, at, progress), np.count_nonzero(blank)
     known = np.asfortranarray(known)  # it is read and written a column at a time
 
-    random, quantiles = np.random.default_rng(seed), {j: _quantiles(estimated[j].doubt) for j in drawn}
+    random, quantiles = np.random.default_rng(seed), {j: _quantiles(estimated[j].uncertainty) for j in drawn}
     while True:
         noise = random.standard_normal(noises, np.float32)
         raw = {j: quantiles[j](ndtr(mixing[j] @ noise)) for j in drawn}
@@ -76,7 +76,7 @@ def _mixing(precision: Floats, blank: Bools, cells: dict[int, Ints], progress: P
             rows, place = np.nonzero(blanks == j)
             own.append((factors[rows, place].ravel(), some[rows].repeat(blanks.shape[1]), noises[rows].ravel()))
     mixing = {}
-    for j, at in progress.part(1, 1).over(list(cells.items()), msg("Drawing plausible values")):
+    for j, at in progress.cancel_only().over(list(cells.items()), msg("Drawing plausible values")):
         weights, *places = map(np.concatenate, zip(*parts.pop(j), strict=True))
         mixing[j] = csr_array((weights, tuple(places)), (len(blank), total))[at]
         mixing[j].eliminate_zeros()
@@ -89,12 +89,12 @@ def _correlating(precision: Floats, blanks: Ints) -> Floats:
     return np.asarray((factor / np.linalg.norm(factor, axis=2, keepdims=True)).astype(np.float32))
 
 
-def _quantiles(doubt: NumberDoubt | LevelDoubt) -> Callable[[Floats], Floats]:
+def _quantiles(uncertainty: NumberUncertainty | LevelUncertainty) -> Callable[[Floats], Floats]:
     """For a level from 0 to 1 in each cell, the value that so large a share of its plausible ones stay below."""
-    if isinstance(doubt, NumberDoubt):
-        return lambda level: doubt.centre + doubt.scale * doubt.spread.miss(doubt.centre, level)
-    order = np.argsort(doubt.rank[doubt.levels], axis=1)
-    running = np.take_along_axis(doubt.chances, order, axis=1).cumsum(axis=1)
-    levels, cells = np.take_along_axis(doubt.levels, order, axis=1), np.arange(len(order))
+    if isinstance(uncertainty, NumberUncertainty):
+        return lambda level: uncertainty.centre + uncertainty.scale * uncertainty.spread.miss(uncertainty.centre, level)
+    order = np.argsort(uncertainty.rank[uncertainty.levels], axis=1)
+    running = np.take_along_axis(uncertainty.chances, order, axis=1).cumsum(axis=1)
+    levels, cells = np.take_along_axis(uncertainty.levels, order, axis=1), np.arange(len(order))
     below, whole = np.ascontiguousarray(running[:, :-1].T), running[:, -1]
     return lambda level: levels[cells, (below < level * whole).sum(axis=0)].astype(float)

@@ -4,8 +4,8 @@ import hashlib
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.imputation.copies import fingerprints, without_copies
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.imputation.duplicate_rows import fingerprints, without_duplicates
 from eduamvm_core.methods.training import Field
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings import Kind
@@ -41,7 +41,7 @@ def canonical_rows(profile: Profile) -> Ints:
     """The table's rows in the engine's order, of which any first part is a random sample. Copies are left out."""
     encoding = Encoding(profile)
     standardised = encoding.standardise(encoding.matrix(profile))
-    return without_copies(standardised, fingerprints(standardised))
+    return without_duplicates(standardised, fingerprints(standardised))
 
 
 def _describe(column: ColumnProfile) -> tuple[bytes, str, float, float]:

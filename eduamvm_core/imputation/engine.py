@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.imputation.circles import circles_of
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.status import Status
+from eduamvm_core.imputation.column_groups import column_groups
 from eduamvm_core.imputation.constraints import Constraints, Limits
-from eduamvm_core.imputation.copies import fingerprints, without_copies
+from eduamvm_core.imputation.duplicate_rows import fingerprints, without_duplicates
 from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.relations import find_relations
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import METHODS, method_by_id
 from eduamvm_core.methods.training import TRIAL_ROWS, Training
-from eduamvm_core.profiling.gates import has_something
-from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.profiling.not_applicable import has_something
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings import Settings
 
 _CHUNK_ROWS = 2000
@@ -24,7 +25,7 @@ _KEPT_CELLS = 6_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class EncodedTable:
     """A table's rows as the engine holds them: in the table's order, with the engine's columns."""
 
     values: Floats  # known and deduced
@@ -45,7 +46,7 @@ class Engine:
         standardised = encoding.standardise(known)
         prints = fingerprints(standardised)
         self.all_rows = np.argsort(prints, kind="stable")
-        self.row_order = rows = without_copies(standardised, prints, len(prints) > TRIAL_ROWS)  # of the training
+        self.row_order = rows = without_duplicates(standardised, prints, len(prints) > TRIAL_ROWS)  # of the training
 
         columns = [profile.columns[column] for column in encoding.columns]
         limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}
@@ -54,24 +55,24 @@ class Engine:
         self.sheet = self._sheet(profile, known, prints)
         values = encoding.standardise(self.sheet.values[rows])
         self.training = Training(values, encoding.fields, settings.seed, self.sheet.to_estimate[rows])
-        self.circles = circles_of(self.training)
-        self.circle = {int(j): circle for circle in self.circles for j in circle.members}
+        self.groups = column_groups(self.training)
+        self.group = {int(j): group for group in self.groups for j in group.members}
 
-    def sheet_of(self, profile: Profile) -> Sheet:
+    def sheet_of(self, profile: Profile) -> EncodedTable:
         """New rows, read like the ones that it learned from."""
         known = self.encoding.matrix(profile)
         return self._sheet(profile, known, fingerprints(self.encoding.standardise(known)))
 
     def method(self, j: int, name: str) -> Method:
-        """It sees the columns of `circle[j]`."""
-        return self.circle[j].training.once(method_by_id(name), self.circle[j].place(j))
+        """It sees the columns of `group[j]`."""
+        return self.group[j].training.once(method_by_id(name), self.group[j].place(j))
 
     def release(self, j: int) -> None:
         """Each fitted method holds its own copy of the sample, so a large table keeps them only while it needs them."""
-        circle = self.circle[j]
-        if len(circle.training.sample) * len(circle.training.owner) * len(self.circle) > _KEPT_CELLS:
+        group = self.group[j]
+        if len(group.training.sample) * len(group.training.owner) * len(self.group) > _KEPT_CELLS:
             for method in METHODS.values():
-                circle.training.forget(method, circle.place(j))
+                group.training.forget(method, group.place(j))
 
     def fair_trial(self, j: int) -> Bools:
         """Which of the trial's cells would have to be estimated if they were blank, rather than deduced."""
@@ -82,7 +83,7 @@ class Engine:
                 fair &= unknown[:, relation.columns].sum(axis=1) > 1
         return fair if fair.sum() >= 5 else np.ones_like(fair)
 
-    def estimates(self, sheet: Sheet, j: int, name: str) -> tuple[Ints, Ints, Iterator[tuple[Query, Estimates]]]:
+    def estimates(self, sheet: EncodedTable, j: int, name: str) -> tuple[Ints, Ints, Iterator[tuple[Query, Estimates]]]:
         """The rows to estimate; for each, its place among the different ones; and those, a chunk at a time.
 
         Identical applicants are estimated once, so not even rounding can set them apart.
@@ -94,7 +95,7 @@ class Engine:
         def chunks() -> Iterator[tuple[Query, Estimates]]:
             for start in range(0, len(first), size):
                 chunk = rows[first[start : start + size]]
-                query = Query(self.encoding.standardise(sheet.values[chunk]).take(self.circle[j].columns, axis=1))
+                query = Query(self.encoding.standardise(sheet.values[chunk]).take(self.group[j].columns, axis=1))
                 estimates = self.method(j, name).estimate(query)
                 for where, levels in sheet.ruled_out.get(j, ()):
                     estimates.values[np.flatnonzero(where[chunk])[:, None], levels] *= 1e-9
@@ -102,15 +103,19 @@ class Engine:
 
         return rows, place, chunks()
 
-    def _sheet(self, profile: Profile, known: Floats, prints: Ints) -> Sheet:
+    def _sheet(self, profile: Profile, known: Floats, prints: Ints) -> EncodedTable:
         columns = [profile.columns[column] for column in self.encoding.columns]
-        blank = np.array([column.states == State.BLANK for column in columns], bool).reshape(-1, len(known)).T
+        blank = np.array([column.states == Status.BLANK for column in columns], bool).reshape(-1, len(known)).T
         if not self._settings.fill_empty_rows:
             blank &= profile.has_something_to_go_on[:, None]
         deduced_by = self.constraints.deduce(known, blank)
-        sheet = Sheet(known, deduced_by, blank & (deduced_by < 0), prints)
+        sheet = EncodedTable(known, deduced_by, blank & (deduced_by < 0), prints)
         for column in columns:  # whoever has a wage is employed
-            if column.gate and column.gate.by in self.position and profile.columns[column.gate.by].kind.has_levels:
-                closed = (has_something(column), [int(level) for level in column.gate.values])
-                sheet.ruled_out.setdefault(self.position[column.gate.by], []).append(closed)
+            if (
+                column.applies_unless
+                and column.applies_unless.by in self.position
+                and profile.columns[column.applies_unless.by].kind.has_levels
+            ):
+                closed = (has_something(column), [int(level) for level in column.applies_unless.values])
+                sheet.ruled_out.setdefault(self.position[column.applies_unless.by], []).append(closed)
         return sheet

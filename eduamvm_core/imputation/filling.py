@@ -7,26 +7,28 @@ from typing import TypeVar
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.imputation.column_estimates import best_of, dependence, estimate_column, ranges_of
 from eduamvm_core.imputation.columnwise import columnwise
-from eduamvm_core.imputation.drafts import best_of, dependence, draft_of, ranges_of
-from eduamvm_core.imputation.engine import Engine, Sheet
-from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelDoubt, NumberDoubt
-from eduamvm_core.messages import msg
-from eduamvm_core.plan import Choice, Plan
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.imputation.engine import EncodedTable, Engine
+from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelUncertainty, NumberUncertainty
+from eduamvm_core.imputation.plan import MethodChoice, Plan
 
 T = TypeVar("T")
-Choose = Callable[[Engine, int, Choice], Choice]  # has the last word on the method for one of the table's columns
+Choose = Callable[
+    [Engine, int, MethodChoice], MethodChoice
+]  # has the last word on the method for one of the table's columns
 Guesses = tuple[Ints, Floats]  # rows, and their estimates in the column's units before they are made valid
 
 
-def guess(engine: Engine, sheet: Sheet, j: int, method: str) -> Guesses:
+def guess(engine: Engine, sheet: EncodedTable, j: int, method: str) -> Guesses:
     rows, place, chunks = engine.estimates(sheet, j, method)
     return rows, np.concatenate([np.empty(0), *(best_of(engine, j, estimates) for _, estimates in chunks)])[place]
 
 
-def settled(engine: Engine, sheet: Sheet, guesses: Mapping[int, Guesses]) -> tuple[Floats, dict[int, Ints]]:
+def settled(engine: Engine, sheet: EncodedTable, guesses: Mapping[int, Guesses]) -> tuple[Floats, dict[int, Ints]]:
     """The sheet's values with the guesses made valid, and the relations that moved any."""
     values = sheet.values.copy()
     numbers = {j: pair for j, pair in guesses.items() if j in engine.constraints.limits}
@@ -36,7 +38,7 @@ def settled(engine: Engine, sheet: Sheet, guesses: Mapping[int, Guesses]) -> tup
 
 
 def fill_values(
-    engine: Engine, plan: Plan, sheet: Sheet, choose: Choose, progress: Progress = SILENT
+    engine: Engine, plan: Plan, sheet: EncodedTable, choose: Choose, progress: Progress = SILENT
 ) -> tuple[Plan, dict[int, Guesses]]:
     """The plan as it was followed; and for each of the table's columns, the rows filled and their final values."""
     plan, guesses = _each_column(engine, plan, sheet, choose, partial(guess, engine, sheet), progress)
@@ -47,20 +49,20 @@ def fill_values(
 
 def fill(engine: Engine, plan: Plan, choose: Choose, progress: Progress = SILENT) -> Fills:
     sheet, columns = engine.sheet, engine.encoding.columns
-    plan, drafts = _each_column(engine, plan, sheet, choose, partial(draft_of, engine), progress)
-    values, moved_by = settled(engine, sheet, {j: (draft.rows, draft.best) for j, draft in drafts.items()})
-    precision, ranks = dependence(engine) if drafts else (np.empty((0, 0)), {})
+    plan, by_column = _each_column(engine, plan, sheet, choose, partial(estimate_column, engine), progress)
+    values, moved_by = settled(engine, sheet, {j: (own.rows, own.best) for j, own in by_column.items()})
+    precision, ranks = dependence(engine) if by_column else (np.empty((0, 0)), {})
 
     estimated, deduced = {}, {}
-    for j, draft in drafts.items():
-        final = values[draft.rows, j]
-        doubt: NumberDoubt | LevelDoubt
-        if draft.spread:
-            doubt = ranges_of(engine, j, draft, draft.spread, final)
+    for j, own in by_column.items():
+        final = values[own.rows, j]
+        uncertainty: NumberUncertainty | LevelUncertainty
+        if own.spread:
+            uncertainty = ranges_of(engine, j, own, own.spread, final)
         else:
-            doubt = LevelDoubt(draft.levels, draft.detail, ranks[j])
+            uncertainty = LevelUncertainty(own.levels, own.detail, ranks[j])
         moved = moved_by.get(j, np.full(len(final), -1, np.int16))
-        estimated[columns[j]] = Estimated(draft.rows, final, doubt, draft.drivers, draft.donors, moved)
+        estimated[columns[j]] = Estimated(own.rows, final, uncertainty, own.drivers, own.donors, moved)
     for j in _filled(engine, plan):
         if len(rows := np.flatnonzero(sheet.deduced_by[:, j] >= 0)):
             deduced[columns[j]] = Deduced(rows, values[rows, j], sheet.deduced_by[rows, j])
@@ -70,13 +72,13 @@ def fill(engine: Engine, plan: Plan, choose: Choose, progress: Progress = SILENT
 
 
 def _each_column(
-    engine: Engine, plan: Plan, sheet: Sheet, choose: Choose, work: Callable[[int, str], T], progress: Progress
+    engine: Engine, plan: Plan, sheet: EncodedTable, choose: Choose, work: Callable[[int, str], T], progress: Progress
 ) -> tuple[Plan, dict[int, T]]:
     """A column's method is chosen, used and let go in one pass, so that few fitted methods are held at a time."""
     columns = engine.encoding.columns
     wanted = [j for j in _filled(engine, plan) if sheet.to_estimate[:, j].any()]
 
-    def one(j: int) -> tuple[Choice, T]:
+    def one(j: int) -> tuple[MethodChoice, T]:
         choice = choose(engine, columns[j], plan[columns[j]])
         result = work(j, choice.method)
         engine.release(j)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.imputation.calibration import Spread
 from eduamvm_core.imputation.constraints import Constraints
-from eduamvm_core.plan import Plan
+from eduamvm_core.imputation.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
-class NumberDoubt:
+class NumberUncertainty:
     low: Floats  # the 90% range
     high: Floats
     centre: Floats  # the estimate before rounding and bounds
@@ -20,7 +20,7 @@ class NumberDoubt:
 
 
 @dataclass(frozen=True, eq=False)
-class LevelDoubt:
+class LevelUncertainty:
     levels: Ints  # (cells, a few): the likeliest first
     chances: Floats
     rank: Ints  # of each level along the direction in which it goes with the other columns
@@ -32,7 +32,7 @@ class Estimated:
 
     rows: Ints  # ascending
     values: Floats
-    doubt: NumberDoubt | LevelDoubt
+    uncertainty: NumberUncertainty | LevelUncertainty
     drivers: Ints  # (cells, 3): the table's columns that counted most, or -1
     donors: Ints  # (cells, 3): the table's rows whose values were used, or -1
     moved_by: Ints  # the relation that the estimate was moved to obey, or -1

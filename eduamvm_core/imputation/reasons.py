@@ -1,31 +1,24 @@
 """Account for a blank: what became of it, how far to trust that, and why. Sentences are made only when asked for."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 from functools import cache
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.messages import Message, figure, listing, msg, plural, sentences
+from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.constraints import Relation
-from eduamvm_core.imputation.fills import Estimated, Fills, NumberDoubt, place_of
-from eduamvm_core.messages import Message, figure, listing, msg, plural, sentences
+from eduamvm_core.imputation.fills import Estimated, Fills, NumberUncertainty, place_of
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import METHODS, label
-from eduamvm_core.profiling.notes import gate_reason
-from eduamvm_core.profiling.profile import Gate, Profile, State
+from eduamvm_core.profiling.notes import not_applicable_reason
+from eduamvm_core.profiling.profile import AppliesUnless, Profile
 from eduamvm_core.settings import Kind
 
 _WORTH_SHOWING = 0.005
-
-
-class Status(StrEnum):
-    ESTIMATED = "estimated"
-    DEDUCED = "deduced"
-    VERIFIED = "verified"
-    LEFT_BLANK = "left blank"
 
 
 class Account(NamedTuple):
@@ -76,13 +69,13 @@ class Reasons:
         return tuple(known[np.argsort(distance, kind="stable")[:count]].tolist()) if drivers else ()
 
     def _estimates(self, column: int, estimated: Estimated, places: Ints) -> Iterator[Account]:
-        doubt, count = estimated.doubt, len(places)
+        uncertainty, count = estimated.uncertainty, len(places)
         spans: Iterable[tuple[float, float] | None] = repeat(None, count)
         chances: Iterable[tuple[tuple[int, float], ...]] = repeat((), count)
-        if isinstance(doubt, NumberDoubt):
-            spans = zip(doubt.low[places].tolist(), doubt.high[places].tolist(), strict=True)
+        if isinstance(uncertainty, NumberUncertainty):
+            spans = zip(uncertainty.low[places].tolist(), uncertainty.high[places].tolist(), strict=True)
         else:
-            chances = map(_worth_showing, doubt.levels[places].tolist(), doubt.chances[places].tolist())
+            chances = map(_worth_showing, uncertainty.levels[places].tolist(), uncertainty.chances[places].tolist())
         causes = estimated.moved_by[places].tolist(), *estimated.drivers[places].T.tolist()
         return map(
             Account,
@@ -119,10 +112,10 @@ class Reasons:
 
     def _left_blank(self, row: int, column: int) -> Account:
         own = self._profile.columns[column]
-        gate = own.gate if own.gate and own.states[row] == State.NOT_APPLICABLE else None
+        gate = own.applies_unless if own.applies_unless and own.states[row] == Status.NOT_APPLICABLE else None
         return self._blank(column, gate, bool(gate and np.isnan(self._profile.columns[gate.by].values[row])))
 
-    def _account_for_blank(self, column: int, gate: Gate | None, gate_is_unknown: bool) -> Account:
+    def _account_for_blank(self, column: int, gate: AppliesUnless | None, gate_is_unknown: bool) -> Account:
         columns, choice = self._profile.columns, self._fills.plan[column]
         if not gate:
             why = msg("Nothing else is known about this applicant to go on.") if choice.fills else choice.why
@@ -131,8 +124,8 @@ class Reasons:
                 "Whether this applies depends on {column}, which is not known here.", column=columns[gate.by].name
             )
         else:
-            why = gate_reason(columns[column], columns)
-        return Account(Status.LEFT_BLANK, why)
+            why = not_applicable_reason(columns[column], columns)
+        return Account(Status.BLANK, why)
 
 
 def _places(filled: Ints, rows: Ints) -> Ints:

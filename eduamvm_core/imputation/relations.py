@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.imputation.constraints import Relation
 from eduamvm_core.methods.normal import Normal
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eduamvm_core.messages import msg
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.training import Training
 

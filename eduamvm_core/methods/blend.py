@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.averages import Mean
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.curve import Curve

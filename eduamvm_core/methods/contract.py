@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.messages import Message
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import Message
 from eduamvm_core.methods.training import SAMPLE_ROWS, Memo, Training
 
 FEWEST_KNOWN = 5  # only the mean and the median work with fewer known cells, or with no other column

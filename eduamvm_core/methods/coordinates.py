@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 
 _MOST_GROUPS = 12
 

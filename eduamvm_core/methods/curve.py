@@ -6,8 +6,8 @@ in the kernel, and closed-form leave-one-out errors choose the penalty.
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Query
 from eduamvm_core.methods.forest import Forest
 from eduamvm_core.methods.joint import Linear

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Query
 from eduamvm_core.methods.joint import Linear
 from eduamvm_core.methods.regression import Refinement

@@ -10,8 +10,8 @@ It takes fewer and larger steps than the authors' 10,000, so as to train in abou
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates
 from eduamvm_core.methods.network import Network, Trace, learning_rates, sigmoid
 from eduamvm_core.methods.tablewide import TableModel, TableWide

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.methods.normal import Normal
 from eduamvm_core.methods.training import Training
 

@@ -5,8 +5,8 @@ Blanks start at the column means. Then: cluster, fill each blank from its centro
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.training import Training
 

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates, Method, Query
-from eduamvm_core.methods.nearest import blocks, smallest
+from eduamvm_core.methods.nearest import cache_sized, smallest
 from eduamvm_core.methods.training import Training
 
 NEIGHBOURS = 5
@@ -55,7 +55,7 @@ class Knn(Method):
         terms = np.hstack([points**2, points, present])
         count = min(NEIGHBOURS, max(len(self._donors) - leave_out, 1))
         nearest = np.empty((len(values), count), int)
-        for block in blocks(len(values), len(self._donors)):
+        for block in cache_sized(len(values), len(self._donors)):
             shared = known[block] @ self._known
             distances = terms[block] @ self._terms
             distances += 1e-9  # so that sharing nothing divides to infinity

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
 from eduamvm_core.methods.contract import Estimates
 from eduamvm_core.methods.tablewide import TableModel
 

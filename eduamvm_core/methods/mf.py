@@ -6,8 +6,8 @@ penalty on both. Each round solves for the factors, then for the loadings. A bla
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.low_rank import LowRank, normal_matrices, principal_axes
 from eduamvm_core.methods.tablewide import TableWide
 

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates
 from eduamvm_core.methods.knn import NEIGHBOURS
-from eduamvm_core.methods.nearest import blocks, smallest
+from eduamvm_core.methods.nearest import cache_sized, smallest
 from eduamvm_core.methods.tablewide import Completions, TableModel, TableWide
 
 ROUNDS = 5
@@ -57,7 +57,7 @@ class _Chain(TableModel):
         sizes, count = (donors**2).sum(axis=1), min(NEIGHBOURS, len(donors))
         donors *= -2
         nearest = np.empty((len(filled), count), int)
-        for block in blocks(len(filled), len(donors)):
+        for block in cache_sized(len(filled), len(donors)):
             distances = filled[block] @ donors.T
             distances += sizes
             distances += 1 + (filled[block] ** 2).sum(axis=1, keepdims=True)  # clear of 0, where rounding parts ties

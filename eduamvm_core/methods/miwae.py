@@ -14,10 +14,10 @@ from functools import cached_property
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates
-from eduamvm_core.methods.nearest import blocks
+from eduamvm_core.methods.nearest import cache_sized
 from eduamvm_core.methods.network import Network, Trace, learning_rates, sigmoid
 from eduamvm_core.methods.tablewide import Completions, TableModel, TableWide
 
@@ -118,7 +118,7 @@ class _Posterior(TableModel):
 
     def _complete(self, points: Floats) -> Floats:
         completed = np.empty_like(points)
-        for block in blocks(len(points), FILLING_DRAWS * (points.shape[1] + _WIDTH)):
+        for block in cache_sized(len(points), FILLING_DRAWS * (points.shape[1] + _WIDTH)):
             run = self._nets.run(np.nan_to_num(points[block]), 1.0 - np.isnan(points[block]), self._noise)
             completed[block] = (run.weights * run.centre).sum(axis=0)
         return completed

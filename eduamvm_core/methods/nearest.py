@@ -1,10 +1,14 @@
 """Pick the smallest few from each row of a matrix of distances."""
 
+from functools import partial
+
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.progress import chunks
 
-BLOCK_CELLS = 250_000  # distances held at a time, few enough to stay in the processor's cache
+# Distances are held for few enough rows at a time to stay in the processor's cache.
+cache_sized = partial(chunks, cells=250_000, fewest=16)
 
 
 def smallest(distances: Floats, count: int) -> Ints:
@@ -20,8 +24,3 @@ def smallest(distances: Floats, count: int) -> Ints:
     keys.partition(count - 1, axis=1)
     positions: Ints = np.sort(keys[:, :count], axis=1) & low_bits
     return positions
-
-
-def blocks(rows: int, columns: int) -> list[slice]:
-    step = max(BLOCK_CELLS // columns, 16)
-    return [slice(start, start + step) for start in range(0, rows, step)]

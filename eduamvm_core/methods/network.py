@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
 
 Trace = list[Floats]  # the input of each layer, then the output
 

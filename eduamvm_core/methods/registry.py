@@ -1,7 +1,7 @@
 """Every method, by its id. Importing this is cheap: methods load scikit-learn and scipy only when they run."""
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, listing, msg
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, listing, msg
 from eduamvm_core.methods.averages import Mean, Median
 from eduamvm_core.methods.blend import Blend
 from eduamvm_core.methods.contract import Method

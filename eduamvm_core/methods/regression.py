@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.joint import Linear, joints
 from eduamvm_core.methods.training import Training

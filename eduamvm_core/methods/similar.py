@@ -12,12 +12,12 @@ from functools import partial
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.curve import Curve
 from eduamvm_core.methods.forest import Forest
-from eduamvm_core.methods.likeness import WAYS, Shortlister, Traits, differences, traits
+from eduamvm_core.methods.pair_features import WAYS, Shortlister, Traits, differences, traits
 from eduamvm_core.methods.regression import Regression
 from eduamvm_core.methods.training import Training
 from eduamvm_core.methods.weighing import weigh

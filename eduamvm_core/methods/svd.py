@@ -6,8 +6,8 @@ projection on them, and repeat until stable. There is one vector for every three
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import msg
 from eduamvm_core.methods.low_rank import LowRank, principal_axes
 from eduamvm_core.methods.tablewide import TableWide
 

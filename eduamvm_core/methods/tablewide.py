@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.training import SAMPLE_ROWS, Training
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.methods.coordinates import LevelCoordinates
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
 
 _PULL = 20.0  # in rows
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.profiling.answers import Answers
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.table import Mark
+from eduamvm_core.profiling.distinct_values import DistinctValues
 from eduamvm_core.profiling.headings import Hint
 from eduamvm_core.profiling.levels import MOST_BANDS, group_levels, is_band, natural_order
 from eduamvm_core.profiling.markers import blank_markers
 from eduamvm_core.profiling.profile import Level
 from eduamvm_core.settings import ColumnSettings, Kind
-from eduamvm_core.table import Mark
 
 _QUANTITY = {Hint.COUNT, Hint.MONEY, Hint.SCORE, Hint.GPA, Hint.PERCENT}
 _MOST_COUNTED = 10  # different plain numbers among bands, as in 0, 1, 2 and "3+"
@@ -24,14 +24,14 @@ _DATE = re.compile(  # of a level key, which has no spaces
 )
 
 
-def levels_of(answers: Answers, given: Bools, merge_spellings: bool = True) -> tuple[Level, ...]:
+def levels_of(answers: DistinctValues, given: Bools, merge_spellings: bool = True) -> tuple[Level, ...]:
     return group_levels(
         (answers.key(i, merge_spellings), answers.cell(i), int(answers.counts[i]))
         for i in np.flatnonzero(given).tolist()
     )
 
 
-def guess_kind(answers: Answers, heading: frozenset[Hint], own: ColumnSettings) -> Kind:
+def guess_kind(answers: DistinctValues, heading: frozenset[Hint], own: ColumnSettings) -> Kind:
     seen = answers.counts > 0
     given = seen & ~answers.among(blank_markers(answers, own, among_numbers=False))
     if not given.any():
@@ -53,7 +53,7 @@ def guess_kind(answers: Answers, heading: frozenset[Hint], own: ColumnSettings) 
 
 
 def ordered_levels(
-    answers: Answers, own: ColumnSettings, graded: bool
+    answers: DistinctValues, own: ColumnSettings, graded: bool
 ) -> tuple[tuple[Level, ...], frozenset[str]] | None:
     """The levels from lowest to highest, and the blank markers under which they have that order."""
     for among_numbers in (False, True):  # "unknown" is an answer among words, and a blank among bands
@@ -73,7 +73,7 @@ def is_whole(numbers: Floats) -> bool:
     return bool((numbers == np.round(numbers)).all())
 
 
-def _holds_dates(answers: Answers, given: Bools, heading: frozenset[Hint]) -> bool:
+def _holds_dates(answers: DistinctValues, given: Bools, heading: frozenset[Hint]) -> bool:
     total = answers.counts[given].sum()
     dates = int(np.count_nonzero(answers.column.marks & Mark.DATE.value))
     dates = max(dates, _count_matching(answers, given & ~answers.is_number, _DATE.fullmatch))
@@ -82,11 +82,11 @@ def _holds_dates(answers: Answers, given: Bools, heading: frozenset[Hint]) -> bo
     return bool(dates > total / 2)
 
 
-def _count_matching(answers: Answers, words: Bools, matches: Callable[[str], object]) -> int:
+def _count_matching(answers: DistinctValues, words: Bools, matches: Callable[[str], object]) -> int:
     return int(answers.counts[words] @ np.fromiter(map(bool, map(matches, answers.words[words].tolist())), bool))
 
 
-def _kind_of_numbers(answers: Answers, given: Bools, heading: frozenset[Hint]) -> Kind:
+def _kind_of_numbers(answers: DistinctValues, given: Bools, heading: frozenset[Hint]) -> Kind:
     numbers, which = np.unique(answers.numbers[given], return_inverse=True)
     counts = np.bincount(which, answers.counts[given]).astype(int)
     quantity = bool(heading & _QUANTITY or answers.numerals.style.prefix or answers.numerals.style.suffix)
@@ -141,7 +141,7 @@ def _looks_coded(numbers: Floats, counts: Ints) -> bool:
     return bool(len(numbers) <= 30 if in_blocks else len(numbers) <= 8 and np.median(gaps) >= 5)
 
 
-def _kind_of_words(answers: Answers, given: Bools, heading: frozenset[Hint]) -> Kind:
+def _kind_of_words(answers: DistinctValues, given: Bools, heading: frozenset[Hint]) -> Kind:
     total = answers.counts[given].sum()
     words = given & ~answers.is_number
     different = len(set(answers.words[words])) + np.count_nonzero(given & answers.is_number)

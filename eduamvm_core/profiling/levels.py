@@ -6,9 +6,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from eduamvm_core.numerals import CURRENCY, MULTIPLIERS, UNITS, read_numerals
+from eduamvm_core.base.numerals import CURRENCY, MULTIPLIERS, UNITS, read_numerals
+from eduamvm_core.base.table import Cell
 from eduamvm_core.profiling.profile import Level
-from eduamvm_core.table import Cell
 
 MOST_BANDS = 40
 

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from eduamvm_core.profiling.answers import DASHES, Answers
+from eduamvm_core.profiling.distinct_values import DASHES, DistinctValues
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.settings import ColumnSettings
 
@@ -22,7 +22,7 @@ _AMONG_NUMBERS = _keys(
 _SAME_ROWS = 0.8  # the overlap from which two columns' dashes are a block
 
 
-def blank_markers(answers: Answers, own: ColumnSettings, among_numbers: bool) -> frozenset[str]:
+def blank_markers(answers: DistinctValues, own: ColumnSettings, among_numbers: bool) -> frozenset[str]:
     if own.blank_markers is not None:
         return frozenset(map(level_key, ("", *own.blank_markers)))
     seen = answers.counts > 0
@@ -35,7 +35,7 @@ def blank_markers(answers: Answers, own: ColumnSettings, among_numbers: bool) ->
     return _ANYWHERE if among_codes else _ANYWHERE | {"na"}
 
 
-def nil_dash_columns(columns: Sequence[Answers]) -> set[int]:
+def nil_dash_columns(columns: Sequence[DistinctValues]) -> set[int]:
     """Number columns that never hold a 0 and have their dashes in the same rows as another such column.
 
     Reports print a whole block of dashes where nothing happened; unreported answers are scattered.

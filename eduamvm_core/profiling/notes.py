@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints
-from eduamvm_core.messages import Message, either, listing, msg, plural
-from eduamvm_core.profiling.answers import Answers
-from eduamvm_core.profiling.profile import ColumnProfile, Note, State
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.messages import Message, either, listing, msg, plural
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark
+from eduamvm_core.profiling.distinct_values import DistinctValues
+from eduamvm_core.profiling.profile import ColumnProfile, Note
 from eduamvm_core.settings import ColumnSettings, Kind
-from eduamvm_core.table import Mark
 
 _EXAMPLES = 3
 
@@ -30,14 +31,14 @@ def set_aside_reason(kind: Kind, calculated: bool, sensitive: bool) -> Message |
     return None
 
 
-def gate_reason(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> Message:
-    assert column.gate
-    by = columns[column.gate.by]
+def not_applicable_reason(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> Message:
+    assert column.applies_unless
+    by = columns[column.applies_unless.by]
     return msg(
         "{column} does not apply where {other} is {values}.",
         column=column.name,
         other=by.name,
-        values=either(map(by.reading.show, column.gate.values)),
+        values=either(map(by.reading.show, column.applies_unless.values)),
     )
 
 
@@ -53,27 +54,27 @@ def suspect_reason(column: ColumnProfile, number: float) -> Message:
 
 
 def column_notes(
-    column: ColumnProfile, answers: Answers, own: ColumnSettings, columns: Sequence[ColumnProfile]
+    column: ColumnProfile, answers: DistinctValues, own: ColumnSettings, columns: Sequence[ColumnProfile]
 ) -> Iterator[Note]:
     if column.kind.is_numeric and answers.numerals.ambiguous:
         yield _ambiguity_note(column, answers.numerals.ambiguous)
-    if count := column.count(State.SUSPECT):
+    if count := column.count(Status.SUSPECT):
         text = plural(
             "{count:,} cell ({examples}) looks like a code or a mistake. It is left as typed and not learned from.",
             "{count:,} cells ({examples}) look like codes or mistakes. They are left as typed and not learned from.",
             count,
-            examples=_examples(answers, np.flatnonzero(column.states == State.SUSPECT)),
+            examples=_examples(answers, np.flatnonzero(column.states == Status.SUSPECT)),
         )
         accept = (msg("They are correct"), {"suspects": "accept"})
         yield Note(text, ((msg("Treat as blanks"), {"suspects": "blank"}), accept), asks=own.suspects == "flag")
-    if count := column.count(State.NIL):
+    if count := column.count(Status.NIL):
         text = msg("{count:,} dashes run in blocks and probably mean nil, so they are not filled.", count=count)
         yield Note(text, ((msg("They mean 0"), {"dashes": "nil"}), (msg("They are blanks"), {"dashes": "blank"})), True)
-    if column.gate:
+    if column.applies_unless:
         text = msg(
             "{reason} {count:,} blanks stay blank.",
-            reason=gate_reason(column, columns),
-            count=column.count(State.NOT_APPLICABLE),
+            reason=not_applicable_reason(column, columns),
+            count=column.count(Status.NOT_APPLICABLE),
         )
         yield Note(text, ((msg("Fill them anyway"), {"always_applies": True}),))
     yield from _spelling_notes(column, answers)
@@ -94,7 +95,7 @@ def _ambiguity_note(column: ColumnProfile, example: str) -> Note:
     return Note(text, remedies, asks=True)
 
 
-def _spelling_notes(column: ColumnProfile, answers: Answers) -> Iterator[Note]:
+def _spelling_notes(column: ColumnProfile, answers: DistinctValues) -> Iterator[Note]:
     marked = np.flatnonzero(column.blank & (answers.of_row >= 0))
     if len(marked):
         text = plural(
@@ -112,13 +113,13 @@ def _spelling_notes(column: ColumnProfile, answers: Answers) -> Iterator[Note]:
                 count,
             )
         )
-    known = column.states == State.KNOWN
+    known = column.states == Status.KNOWN
     if column.reading.levels and len(np.unique(answers.of_row[known])) > len(column.reading.levels):
         text = msg("Answers that differ only in capitals, spaces or spelling count as one.")
         yield Note(text, ((msg("Keep them apart"), {"merge_spellings": False}),))
 
 
-def _examples(answers: Answers, rows: Ints) -> Message:
+def _examples(answers: DistinctValues, rows: Ints) -> Message:
     found, counts = np.unique(answers.of_row[rows], return_counts=True)
     cells = [answers.cell(answer) for answer in found[np.argsort(-counts, kind="stable")[:_EXAMPLES]]]
     return listing(f"“{cell:.15g}”" if isinstance(cell, float) else f"“{str(cell).strip()[:30]}”" for cell in cells)

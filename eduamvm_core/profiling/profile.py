@@ -2,26 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.messages import Message, spoken
-from eduamvm_core.numerals import NumberStyle
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.messages import Message, spoken
+from eduamvm_core.base.numerals import NumberStyle
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Cell
 from eduamvm_core.settings import Category, Kind, Severity
-from eduamvm_core.table import Cell
-
-
-class State(IntEnum):
-    """What a cell is to us. Only known cells are learned from, and only blank ones are filled."""
-
-    KNOWN = 0
-    BLANK = 1  # empty, a blank marker, or an estimate of an earlier save
-    NOT_APPLICABLE = 2  # empty for a reason that another cell gives
-    SUSPECT = 3  # a likely code, an impossible value or a stray word
-    NIL = 4  # a dash that probably means "none"
-    LOCKED = 5  # an error, a formula with no result, or the hidden part of a merged cell
 
 
 @dataclass(frozen=True)
@@ -87,7 +76,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Gate:
+class AppliesUnless:
     """A column applies only to some applicants: not where the column `by` holds one of `values`."""
 
     by: int
@@ -114,33 +103,33 @@ class ColumnProfile:
     sensitive: bool
     set_aside: Message | None  # why the column is neither filled nor learned from
     severity: Severity = Severity.NONE
-    gate: Gate | None = None
+    applies_unless: AppliesUnless | None = None
     notes: tuple[Note, ...] = ()
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        counts = [int(np.count_nonzero(self.states == state.value)) for state in State]
+        counts = [int(np.count_nonzero(self.states == state.value)) for state in Status]
         object.__setattr__(self, "_counts", counts)  # now, so that the window is sent them and need not count
 
     @property
     def kind(self) -> Kind:
         return self.reading.kind
 
-    def count(self, state: State) -> int:
+    def count(self, state: Status) -> int:
         return self._counts[state]
 
     @property
     def missing(self) -> int:
-        return self.count(State.BLANK) + self.count(State.NOT_APPLICABLE)
+        return self.count(Status.BLANK) + self.count(Status.NOT_APPLICABLE)
 
     @property
     def share_missing(self) -> float:
         """Among the applicants to whom the column applies."""
-        return self.count(State.BLANK) / max(len(self.states) - self.count(State.NOT_APPLICABLE), 1)
+        return self.count(Status.BLANK) / max(len(self.states) - self.count(Status.NOT_APPLICABLE), 1)
 
     @property
     def blank(self) -> Bools:
-        blank: Bools = (self.states == State.BLANK) | (self.states == State.NOT_APPLICABLE)
+        blank: Bools = (self.states == Status.BLANK) | (self.states == Status.NOT_APPLICABLE)
         return blank
 
 
@@ -164,7 +153,7 @@ class Profile:
         """For each row."""
         known = np.zeros(len(self), bool)
         for j in self.usable:
-            known |= self.columns[j].states == State.KNOWN
+            known |= self.columns[j].states == Status.KNOWN
         return known
 
     @property

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from eduamvm_core.messages import msg
-from eduamvm_core.numerals import READING_CELLS
-from eduamvm_core.profiling.answers import Answers, collect_answers
-from eduamvm_core.profiling.gates import GateFinder
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.numerals import READING_CELLS
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark, Table
+from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
 from eduamvm_core.profiling.headings import Hint, guess_category, hints
 from eduamvm_core.profiling.markers import nil_dash_columns
+from eduamvm_core.profiling.not_applicable import NotApplicableFinder
 from eduamvm_core.profiling.notes import column_notes, set_aside_reason
-from eduamvm_core.profiling.profile import ColumnProfile, Gate, Profile, State
+from eduamvm_core.profiling.profile import AppliesUnless, ColumnProfile, Profile
 from eduamvm_core.profiling.reading import learn_reading, read_cells
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import Category, Kind, Settings
-from eduamvm_core.table import Mark, Table
 
 _PROFILING = msg("Profiling the columns")
 
@@ -29,7 +30,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
     usable = {j: column for j, column in enumerate(columns) if not column.set_aside}
-    finder = GateFinder(usable, progress.part(0.9, 0.9))
+    finder = NotApplicableFinder(usable, progress.cancel_only(0.9))
     for j, column in progress.part(0.9, 0.95).over(list(usable.items()), _PROFILING):
         if not settings.column(column.name).always_applies:
             columns[j] = _gated(column, finder.gate(j), columns)
@@ -49,17 +50,17 @@ def read_like(profile: Profile, table: Table) -> Profile:
     """Read new rows of the same columns by the decisions already made."""
     columns = []
     for old, cells in zip(profile.columns, table.columns, strict=True):
-        values, states = read_cells(collect_answers(cells, old.reading.decimal), old.reading)
+        values, states = read_cells(distinct_values(cells, old.reading.decimal), old.reading)
         columns.append(replace(old, values=values, states=states, notes=()))
-    return Profile(tuple(_gated(column, column.gate, columns) for column in columns))
+    return Profile(tuple(_gated(column, column.applies_unless, columns) for column in columns))
 
 
-def _answers(table: Table, settings: Settings, progress: Progress) -> list[Answers]:
+def _answers(table: Table, settings: Settings, progress: Progress) -> list[DistinctValues]:
     """A column that leaves its decimal mark open follows the rest of the file, where that agrees on one."""
     marks = [settings.column(column.name).decimal or settings.reading.decimal for column in table.columns]
     pairs = list(zip(table.columns, marks, strict=True))
     answers = [
-        collect_answers(column, mark, progress=progress.part(j / len(pairs), (j + 1) / len(pairs)))
+        distinct_values(column, mark, progress=progress.part(j / len(pairs), (j + 1) / len(pairs)))
         for j, (column, mark) in enumerate(progress.over(pairs, READING_CELLS))
     ]
     shown = {each.numerals.shown_decimal for each in answers} - {None}
@@ -67,14 +68,14 @@ def _answers(table: Table, settings: Settings, progress: Progress) -> list[Answe
         return answers
     usual = shown.pop()
     return [
-        collect_answers(each.column, mark, usual, progress.part(1, 1))
+        distinct_values(each.column, mark, usual, progress.cancel_only())
         if each.numerals.ambiguous or each.numerals.style.decimal not in (usual, each.numerals.shown_decimal, mark)
         else each
         for each, mark in zip(answers, marks, strict=True)
     ]
 
 
-def _profile_column(answers: Answers, settings: Settings, dashes_in_blocks: bool) -> ColumnProfile:
+def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_blocks: bool) -> ColumnProfile:
     cells = answers.column
     own, heading = settings.column(cells.name), hints(cells.name)
     reading = learn_reading(answers, heading, own, dashes_in_blocks)
@@ -92,10 +93,10 @@ def _profile_column(answers: Answers, settings: Settings, dashes_in_blocks: bool
     )
 
 
-def _gated(column: ColumnProfile, gate: Gate | None, columns: Sequence[ColumnProfile]) -> ColumnProfile:
+def _gated(column: ColumnProfile, gate: AppliesUnless | None, columns: Sequence[ColumnProfile]) -> ColumnProfile:
     if not gate:
         return column
     # Where the deciding cell is itself unknown, a value would be invented on top of a guess.
     by = columns[gate.by].values
-    closed = (column.states == State.BLANK) & (np.isin(by, gate.values) | np.isnan(by))
-    return replace(column, gate=gate, states=np.where(closed, np.uint8(State.NOT_APPLICABLE), column.states))
+    closed = (column.states == Status.BLANK) & (np.isin(by, gate.values) | np.isnan(by))
+    return replace(column, applies_unless=gate, states=np.where(closed, np.uint8(Status.NOT_APPLICABLE), column.states))

@@ -5,21 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.numerals import CURRENCY, NumberStyle
-from eduamvm_core.profiling.answers import DASHES, Answers
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.numerals import CURRENCY, NumberStyle
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.distinct_values import DASHES, DistinctValues
 from eduamvm_core.profiling.headings import Hint
 from eduamvm_core.profiling.kinds import guess_kind, is_whole, levels_of, ordered_levels
 from eduamvm_core.profiling.levels import in_order, natural_order
 from eduamvm_core.profiling.markers import blank_markers
-from eduamvm_core.profiling.profile import Reading, State
+from eduamvm_core.profiling.profile import Reading
 from eduamvm_core.profiling.suspects import likely_codes, possible_range
 from eduamvm_core.settings import ColumnSettings, Kind
 
 _LARGEST = 1e100  # squares of more would overflow
 
 
-def learn_reading(answers: Answers, heading: frozenset[Hint], own: ColumnSettings, dashes_in_blocks: bool) -> Reading:
+def learn_reading(
+    answers: DistinctValues, heading: frozenset[Hint], own: ColumnSettings, dashes_in_blocks: bool
+) -> Reading:
     kind = own.kind or (Kind.ORDERED if own.order else guess_kind(answers, heading, own))
     mostly_numbers = answers.counts[answers.is_number].sum() > answers.counts[~answers.is_number].sum()
     reading = Reading(
@@ -35,10 +38,10 @@ def learn_reading(answers: Answers, heading: frozenset[Hint], own: ColumnSetting
     return _level_reading(reading, answers, own) if kind.has_levels else reading
 
 
-def read_cells(answers: Answers, reading: Reading) -> tuple[Floats, Ints]:
+def read_cells(answers: DistinctValues, reading: Reading) -> tuple[Floats, Ints]:
     """The value and the state of each row."""
     values = np.full(len(answers.counts), np.nan)
-    states = np.full(len(values), State.KNOWN, np.uint8)
+    states = np.full(len(values), Status.KNOWN, np.uint8)
     if reading.kind.is_numeric:
         values = _numbers(answers, reading)
         values[~_trusted(values, reading)] = np.nan
@@ -46,15 +49,15 @@ def read_cells(answers: Answers, reading: Reading) -> tuple[Floats, Ints]:
         index = {key: i for i, level in enumerate(reading.levels) for key in level.keys}
         values[:] = [index.get(answers.key(i, reading.merge_spellings), np.nan) for i in range(len(values))]
     if reading.kind.is_numeric or reading.kind.has_levels:
-        states[np.isnan(values)] = State.BLANK if reading.suspects_are_blank else State.SUSPECT
-    states[answers.among(reading.markers)] = State.BLANK
+        states[np.isnan(values)] = Status.BLANK if reading.suspects_are_blank else Status.SUSPECT
+    states[answers.among(reading.markers)] = Status.BLANK
     if reading.dashes != "blank":
         dashes = answers.among(DASHES)
-        values[dashes], states[dashes] = (0, State.KNOWN) if reading.dashes == "nil" else (np.nan, State.NIL)
-    values[states != State.KNOWN] = np.nan
+        values[dashes], states[dashes] = (0, Status.KNOWN) if reading.dashes == "nil" else (np.nan, Status.NIL)
+    values[states != Status.KNOWN] = np.nan
 
-    row_states = np.append(states, np.uint8(State.BLANK))[answers.of_row]
-    row_states[answers.locked & (row_states == State.BLANK)] = State.LOCKED
+    row_states = np.append(states, np.uint8(Status.BLANK))[answers.of_row]
+    row_states[answers.locked & (row_states == Status.BLANK)] = Status.LOCKED
     return np.append(values, np.nan)[answers.of_row], row_states
 
 
@@ -63,14 +66,16 @@ def _trusted(numbers: Floats, reading: Reading) -> Bools:
     return (np.abs(numbers) < _LARGEST) & (numbers >= low) & (numbers <= high) & ~np.isin(numbers, reading.codes)
 
 
-def _numbers(answers: Answers, reading: Reading) -> Floats:
+def _numbers(answers: DistinctValues, reading: Reading) -> Floats:
     numbers = answers.numbers.copy()
     if reading.text_scale != 1:
         numbers[: answers.text_count] = np.round(numbers[: answers.text_count] * reading.text_scale, 12)
     return numbers
 
 
-def _number_reading(reading: Reading, answers: Answers, heading: frozenset[Hint], own: ColumnSettings) -> Reading:
+def _number_reading(
+    reading: Reading, answers: DistinctValues, heading: frozenset[Hint], own: ColumnSettings
+) -> Reading:
     given = (np.abs(answers.numbers) < _LARGEST) & (answers.counts > 0) & ~answers.among(reading.markers)
     typed = answers.counts[: answers.text_count][given[: answers.text_count]].sum()
     stored = bool(answers.counts[given].sum() > 2 * typed)
@@ -120,7 +125,7 @@ def _precision(numbers: Floats) -> int:
     return finest
 
 
-def _level_reading(reading: Reading, answers: Answers, own: ColumnSettings) -> Reading:
+def _level_reading(reading: Reading, answers: DistinctValues, own: ColumnSettings) -> Reading:
     if (
         reading.kind is Kind.ORDERED
         and not own.kind

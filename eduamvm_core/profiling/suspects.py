@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.profiling.headings import Hint
 
 _CODES = np.array(

@@ -8,13 +8,13 @@ from itertools import count
 
 import numpy as np
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import either, msg
-from eduamvm_core.numerals import read_numerals
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import either, msg
+from eduamvm_core.base.numerals import read_numerals
+from eduamvm_core.base.table import Cell, Column, Mark, Table
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.settings import Kind
-from eduamvm_core.table import Cell, Column, Mark, Table
 
 Verified = Mapping[tuple[int, str], Cell]  # by the row as the sheet numbers it, and the column's name
 

@@ -10,13 +10,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 import msgspec
 import numpy as np
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
-from eduamvm_core.progress import SILENT, Cancelled, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import READING, SILENT, Cancelled, Progress
 from eduamvm_core.project.schema import FORMAT, Manifest, Stamp
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.atomic import write_atomically
-from eduamvm_core.sheets.pacing import READING
 from eduamvm_core.sheets.source import Source, open_source
 
 SAVING_PROJECT = msg("Saving the project")
@@ -41,7 +40,7 @@ def write_archive(destination: Path, manifest: Manifest, source: Source, progres
         parts[_AUDIT] = source.audit_beside
     size = sum(map(len, parts.values()))
     packed = packed or size > limits.FILE_BYTES // 2
-    with write_atomically(destination, progress.part(1, 1)) as file:
+    with write_atomically(destination, progress.cancel_only()) as file:
         with ZipFile(file, "w", ZIP_DEFLATED if packed else ZIP_STORED, compresslevel=1) as archive:
             done = 0
             for name, data in parts.items():

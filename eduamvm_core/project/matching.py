@@ -6,14 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints, Texts
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.messages import msg
+from eduamvm_core.base.arrays import Ints, Texts
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import Progress, chunks
+from eduamvm_core.base.table import Cell
 from eduamvm_core.profiling.levels import level_key
-from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.sheets.pacing import blocks
-from eduamvm_core.table import Cell
 from eduamvm_core.use_cases import Opened
 
 COMPARING = msg("Comparing the two files")
@@ -37,7 +36,7 @@ class Export:
 
     def texts(self, name: str) -> Iterator[str]:
         column = self.opened.table.columns[self.places[name]]
-        for some in blocks(len(self), 1, self._progress, COMPARING):
+        for some in chunks(len(self), 1, self._progress, COMPARING):
             yield from map(str.strip, map(display, column.cells(some).tolist()))
 
     def __len__(self) -> int:
@@ -115,7 +114,7 @@ def _by_contents(
     export: Export, names: list[str], taken: Iterable[int], progress: Progress
 ) -> dict[Hashable, list[int]]:
     rows, free = defaultdict(list), other_rows(export, taken)
-    for some in blocks(len(free), len(names), progress, COMPARING):
+    for some in chunks(len(free), len(names), progress, COMPARING):
         for row, *contents in zip(
             free[some].tolist(), *(export.meanings(name)[free[some]] for name in names), strict=True
         ):
@@ -137,7 +136,7 @@ def _meanings(opened: Opened, j: int, progress: Progress) -> Texts:
     different, which = np.unique(numbers, return_inverse=True)
     meanings: Texts = different.astype(object)[which]  # equal numbers share one object
     rows, meaning = np.flatnonzero(np.isnan(numbers) & ~column.blank), lru_cache(4096, typed=True)(_number_or_key)
-    for some in blocks(len(rows), 1, progress, COMPARING):
+    for some in chunks(len(rows), 1, progress, COMPARING):
         meanings[rows[some]] = list(map(meaning, cells.cells(rows[some]).tolist()))
     meanings[column.blank] = ""
     return meanings

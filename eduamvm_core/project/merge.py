@@ -10,16 +10,16 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, listing, msg, plural, sentences
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, listing, msg, plural, sentences
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Cell
 from eduamvm_core.profiling.verified import checked_cell
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.project.matching import COMPARING, Export, match_rows, other_rows
 from eduamvm_core.project.model import Project
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.source import Source, open_source
-from eduamvm_core.table import Cell
 from eduamvm_core.use_cases import Opened, fill_blanks, profile_again, read_source
 
 _LISTED = 1000  # of each kind of change. What happens to verified values is always listed in full
@@ -38,7 +38,7 @@ def merge_export(project: Project, path: Path, progress: Progress = SILENT) -> M
     now = project.opened
     if project.verified:
         now = profile_again(now.source, now.as_read, project.settings, {}, progress.part(0, 0.05))
-    comparing = progress.part(0.2, 0.2)
+    comparing = progress.cancel_only(0.2)
     old = Export(now, None, comparing)
     opened, settings = _read_like(old, open_source(path), project.settings, progress.part(0.05, 0.2))
     new = Export(opened, old.identifier, comparing)

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 
 from eduamvm_core import __version__
-from eduamvm_core.arrays import Bools, Floats, Ints
 from eduamvm_core.awards.decision import decide
-from eduamvm_core.awards.pool import draw_pool
-from eduamvm_core.awards.rubric import Rubric
-from eduamvm_core.errors import UserError
+from eduamvm_core.awards.draws import draw_applicants
+from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message
+from eduamvm_core.base.progress import Progress
 from eduamvm_core.evaluation.result import Evaluation
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message
 from eduamvm_core.profiling.verified import Verified
-from eduamvm_core.progress import Progress
 from eduamvm_core.project.history import Entry
 from eduamvm_core.settings import Settings
 from eduamvm_core.use_cases import Opened
@@ -47,9 +47,9 @@ def award_outcome(project: Project, progress: Progress) -> AwardOutcome | None:
     if not fills:
         return None
     try:
-        rubric, seed = Rubric(opened.profile, policy), project.settings.seed
-        pool = draw_pool(opened.source, opened.table, opened.profile, fills, policy.columns, seed, progress)
-        ranking = decide(pool, rubric).ranking
+        rules, seed = ScoringRules(opened.profile, policy), project.settings.seed
+        draws = draw_applicants(opened.source, opened.table, opened.profile, fills, policy.columns, seed, progress)
+        ranking = decide(draws, rules).ranking
     except UserError:
         return None
     return AwardOutcome(ranking.rank, ranking.chance, ranking.verdict, ranking.placed)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats
+from eduamvm_core.base.arrays import Bools, Floats
+from eduamvm_core.base.messages import Message, msg, plural
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.evaluation.experiment import evaluate
-from eduamvm_core.imputation.fills import Fills, NumberDoubt
-from eduamvm_core.messages import Message, msg, plural
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.imputation.fills import Fills, NumberUncertainty
 from eduamvm_core.project.model import AwardOutcome, Project, award_outcome
 from eduamvm_core.use_cases import fill_blanks
 
@@ -63,8 +63,12 @@ def _cells(fills: Fills, j: int, count: int) -> Floats:
     rows, values = fills.of_column(j)
     cells[0, rows] = values
     if estimated := fills.estimated.get(j):
-        doubt = estimated.doubt
-        cells[1:, estimated.rows] = (doubt.low, doubt.high) if isinstance(doubt, NumberDoubt) else doubt.chances[:, 0]
+        uncertainty = estimated.uncertainty
+        cells[1:, estimated.rows] = (
+            (uncertainty.low, uncertainty.high)
+            if isinstance(uncertainty, NumberUncertainty)
+            else uncertainty.chances[:, 0]
+        )
     return cells
 
 

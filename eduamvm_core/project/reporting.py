@@ -1,6 +1,6 @@
 """A project as the subject of a report."""
 
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.project.model import Project
 from eduamvm_core.reports.pdf.subject import Event, Subject
 from eduamvm_core.use_cases import fill_blanks

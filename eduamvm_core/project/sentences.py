@@ -5,7 +5,7 @@ from string import Formatter
 
 import numpy as np
 
-from eduamvm_core.messages import Message
+from eduamvm_core.base.messages import Message
 from eduamvm_core.project.schema import Sentence, or_nan
 
 _PLAIN_SPEC = re.compile(r"\+?,?(\.\d\d?)?[defg%]?")

@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import structs
 
 from eduamvm_core import __version__
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.project import schema
 from eduamvm_core.project.archive import SAVING_PROJECT, read_archive, refusing_damage, write_archive
 from eduamvm_core.project.history import Entry

@@ -4,8 +4,8 @@ import numpy as np
 
 from eduamvm_core.imputation.calibration import Spread
 from eduamvm_core.imputation.constraints import Constraints, Limits, Relation
-from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelDoubt, NumberDoubt
-from eduamvm_core.plan import Choice
+from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelUncertainty, NumberUncertainty
+from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.project import schema
 from eduamvm_core.project.schema import Array, checked, or_nan
@@ -40,7 +40,7 @@ def restored_fills(stored: schema.Filled, profile: Profile) -> Fills:
     plan, estimated, deduced = [], {}, {}
     for j, (own, _) in enumerate(zip(stored.columns, profile.columns, strict=True)):
         evidence = tuple((method, or_nan(error)) for method, error in own.evidence.items())
-        plan.append(Choice(own.method, own.rule_method, restored_sentence(own.why), own.open_to_test, evidence))
+        plan.append(MethodChoice(own.method, own.rule_method, restored_sentence(own.why), own.open_to_test, evidence))
         if own.estimated:
             order.index(j)
             estimated[j] = _restored_estimates(own.estimated, profile, j, relations)
@@ -56,9 +56,9 @@ def restored_fills(stored: schema.Filled, profile: Profile) -> Fills:
 
 
 def _stored_estimates(cells: Estimated) -> schema.EstimatedCells:
-    d = cells.doubt
+    d = cells.uncertainty
     doubt: schema.Ranges | schema.Chances
-    if isinstance(d, LevelDoubt):
+    if isinstance(d, LevelUncertainty):
         doubt = schema.Chances(d.levels, d.chances, d.rank)
     else:
         s = d.spread
@@ -88,14 +88,14 @@ def _cells(rows: Array, values: Array, profile: Profile, j: int) -> tuple[Array,
     return rows, values
 
 
-def _doubt(d: schema.Ranges | schema.Chances, count: int, levels: int) -> NumberDoubt | LevelDoubt:
+def _doubt(d: schema.Ranges | schema.Chances, count: int, levels: int) -> NumberUncertainty | LevelUncertainty:
     if isinstance(d, schema.Chances):
         likeliest = checked(d.levels, "iu", count, None, within=range(levels))
-        return LevelDoubt(likeliest, checked(d.chances, "f", *likeliest.shape), checked(d.rank, "iu", None))
+        return LevelUncertainty(likeliest, checked(d.chances, "f", *likeliest.shape), checked(d.rank, "iu", None))
     low, high, centre, scale = (checked(each, "f", count) for each in (d.low, d.high, d.centre, d.scale))
     edges, marks, slopes = (checked(each, "f", None) for each in (d.edges, d.marks, d.slopes))
     quantiles = checked(d.quantiles, "f", len(edges) + 1, 199)
-    return NumberDoubt(low, high, centre, scale, Spread(edges, quantiles, marks, d.usual_doubt, slopes))
+    return NumberUncertainty(low, high, centre, scale, Spread(edges, quantiles, marks, d.usual_doubt, slopes))
 
 
 def _constraints(stored: schema.Filled) -> Constraints:

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.status import Status
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import Case, Design, Evaluated, Evaluation, Test
-from eduamvm_core.messages import msg
-from eduamvm_core.profiling.profile import Profile, State
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.project import schema
 from eduamvm_core.project.model import AwardOutcome, Project
 from eduamvm_core.project.schema import checked, or_nan
@@ -43,7 +44,7 @@ def with_results(project: Project, results: schema.Results) -> Project:
     ):
         return replace(project, caveat=misread)
     fills = restored_fills(results.fills, profile) if results.fills else None
-    if fills and any((c.states[fills.of_column(j)[0]] != State.BLANK).any() for j, c in enumerate(profile.columns)):
+    if fills and any((c.states[fills.of_column(j)[0]] != Status.BLANK).any() for j, c in enumerate(profile.columns)):
         return replace(project, caveat=misread)
     return replace(
         project,

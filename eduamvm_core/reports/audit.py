@@ -6,16 +6,16 @@ from math import isnan
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SAVING, SILENT, Progress, chunks
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Cell, Mark, Table
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.imputation.reasons import Reasons, Status, describe_chances, describe_donors
-from eduamvm_core.messages import msg
+from eduamvm_core.imputation.reasons import Reasons, describe_chances, describe_donors
 from eduamvm_core.profiling.profile import Profile, Reading
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.sheets.changes import AuditLine, Changes, ColumnChanges
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.sheets.pacing import SAVING, blocks
-from eduamvm_core.table import Cell, Mark, Table
 
 _CHANCES_NAMED = 4
 _WIDEST = 200  # columns: a wider table still takes enough rows at a time to be worth the call
@@ -45,7 +45,7 @@ def audit_lines(table: Table, profile: Profile, fills: Fills) -> Iterator[AuditL
     """In the order of the sheet. They are made by column, which is many times faster, for some rows at a time."""
     auditor = _Auditor(table, profile, fills)
     listed = [auditor.verified(j) | column.blank for j, column in enumerate(profile.columns)]
-    for some in blocks(len(table), min(len(listed), _WIDEST), SILENT, SAVING):
+    for some in chunks(len(table), min(len(listed), _WIDEST), SILENT, SAVING):
         block = np.column_stack([own[some] for own in listed])
         lines = [auditor.lines(some.start + np.flatnonzero(own), j) for j, own in enumerate(block.T)]
         yield from map(next, map(lines.__getitem__, np.nonzero(block)[1].tolist()))
@@ -76,7 +76,9 @@ class _Auditor:
                 before, after = self._around_donors(len(donors))
                 reason = f"{reason} {before}{', '.join([str(number_of(donor)) for donor in donors])}{after}"
             low, high = span or (None, None)
-            yield AuditLine(number_of(row), column.name, str(status), _plain(value, reading), low, high, method, reason)
+            yield AuditLine(
+                number_of(row), column.name, status.in_audit, _plain(value, reading), low, high, method, reason
+            )
 
     def _verified_line(self, row: int, j: int) -> AuditLine:
         cells, column = self._table.columns[j], self._profile.columns[j]
@@ -86,7 +88,7 @@ class _Auditor:
         return AuditLine(
             int(self._table.row_numbers[row]),
             column.name,
-            Status.VERIFIED.value,
+            Status.VERIFIED.in_audit,
             str(cells.cell(row)) if value is None else value,  # a name, say, has no value but its text
             None,
             None,

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Ints
 from eduamvm_core.awards.answers import ANSWER, ASKED, ROW
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.verify import Request, first_applicants
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
-from eduamvm_core.progress import SILENT, Progress
-from eduamvm_core.reports.awards import BASES, AwardWords, cautions, conclusion, how_ranked
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Cell
+from eduamvm_core.reports.awards import STATUS_WORDS, AwardWords, cautions, conclusion, how_ranked
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
-from eduamvm_core.table import Cell
 
 Rows = Iterator[Iterable[Cell]]
 _ROWS_AT_ONCE = 2000
@@ -41,10 +41,10 @@ def export_requests(destination: Path, words: AwardWords, applicants: int, progr
 
 
 def _ranking(words: AwardWords, progress: Progress) -> Rows:
-    rubric, ranking = words.decision.rubric, words.decision.ranking
-    names = [measure.column.name for measure in rubric.measures.values()]
+    rules, ranking = words.decision.rules, words.decision.ranking
+    names = [measure.column.name for measure in rules.measures.values()]
     yield [
-        *([tr("Group")] if rubric.group_by is not None else []),
+        *([tr("Group")] if rules.group_by is not None else []),
         *(tr("Rank"), *words.identity.headings, str(ROW), tr("Gets a place"), tr("Verdict"), tr("Chance (%)")),
         *(tr("Rests on an estimate"), tr("Score"), tr("Score from"), tr("Score to")),
         *(text for name in names for text in (name, tr("{column}: source", column=name))),
@@ -54,9 +54,9 @@ def _ranking(words: AwardWords, progress: Progress) -> Rows:
 
 
 def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
-    rubric, ranking, pool = words.decision.rubric, words.decision.ranking, words.decision.pool
+    rules, ranking, draws = words.decision.rules, words.decision.ranking, words.decision.draws
     each = rows.tolist()
-    if rubric.group_by is not None:
+    if rules.group_by is not None:
         yield map(words.group, each)
     yield _numbers(ranking.rank[rows])
     yield from zip(*map(words.identity.cells, each), strict=True)
@@ -69,11 +69,11 @@ def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
     incomplete = ranking.verdict[rows] == Verdict.INCOMPLETE
     for score in (ranking.score, ranking.low, ranking.high):
         yield _numbers(np.where(incomplete, np.nan, score[rows].round(words.decimals + 2)))
-    sources = {basis: str(word) for basis, word in BASES.items()}
-    for j, measure in rubric.measures.items():
-        values, reading = _numbers(pool.columns[j].best[rows]), measure.column.reading
+    sources = {status: str(word) for status, word in STATUS_WORDS.items()}
+    for j, measure in rules.measures.items():
+        values, reading = _numbers(draws.columns[j].best[rows]), measure.column.reading
         yield [None if value is None else reading.show(value) for value in values] if reading.levels else values
-        yield [sources[basis] for basis in pool.columns[j].basis[rows].tolist()]
+        yield [sources[status] for status in draws.columns[j].status[rows].tolist()]
 
 
 def _numbers(values: Floats | Ints) -> list[float | None]:
@@ -92,7 +92,7 @@ def _about(words: AwardWords) -> Rows:
         conclusion(decision),
         *cautions(decision),
         "",
-        *policy_lines(decision.rubric),
+        *policy_lines(decision.rules),
         "",
         how_ranked(decision),
     ):

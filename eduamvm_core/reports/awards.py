@@ -6,48 +6,42 @@ from itertools import islice
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.awards.pool import Basis
-from eduamvm_core.awards.ranking import IN_FROM, OUT_UP_TO, Ranking, Verdict
-from eduamvm_core.awards.rubric import has_order
+from eduamvm_core.awards.ranking import IN_FROM, OUT_UP_TO, VERDICTS, Ranking, Verdict
+from eduamvm_core.awards.scoring import has_order
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import WhatIf
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.messages import either, figure, listing, msg, plural, tr
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Table
 from eduamvm_core.imputation.reasons import percent
-from eduamvm_core.messages import either, figure, listing, msg, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.table import Table
 
 NONE = "–"
 _MOST_NAMED = 20  # of the answers that get a place
-VERDICTS = {
-    Verdict.IN: msg("In"),
-    Verdict.DEPENDS: msg("Depends"),
-    Verdict.OUT: msg("Out"),
-    Verdict.INCOMPLETE: msg("Incomplete"),
-}
-BASES = {
-    Basis.KNOWN: msg("known"),
-    Basis.VERIFIED: msg("verified"),
-    Basis.DEDUCED: msg("deduced"),
-    Basis.ESTIMATED: msg("estimated"),
-    Basis.NOT_APPLICABLE: msg("does not apply"),
-    Basis.LEFT_BLANK: msg("left blank"),
-    Basis.SUSPECT: msg("suspect"),
-    Basis.NIL: msg("a dash"),
-    Basis.LOCKED: msg("no value"),
-    Basis.CALCULATED: msg("calculated from a blank"),
+STATUS_WORDS = {
+    Status.KNOWN: msg("known"),
+    Status.VERIFIED: msg("verified"),
+    Status.DEDUCED: msg("deduced"),
+    Status.ESTIMATED: msg("estimated"),
+    Status.NOT_APPLICABLE: msg("does not apply"),
+    Status.BLANK: msg("left blank"),
+    Status.SUSPECT: msg("suspect"),
+    Status.NIL: msg("a dash"),
+    Status.LOCKED: msg("no value"),
+    Status.CALCULATED: msg("calculated from a blank"),
 }
 _REMEDIES = {
-    Basis.NOT_APPLICABLE: msg("{column} does not apply to {applicants}. Say in the policy what that counts as."),
-    Basis.LEFT_BLANK: msg("{column} was left blank for {applicants}."),
-    Basis.SUSPECT: msg("{column} looks like a code or a mistake for {applicants}."),
-    Basis.NIL: msg("{column} is a dash for {applicants}. Say in the column’s settings what dashes mean."),
-    Basis.LOCKED: msg("{column} is an error or has no result for {applicants}."),
-    Basis.CALCULATED: msg(
+    Status.NOT_APPLICABLE: msg("{column} does not apply to {applicants}. Say in the policy what that counts as."),
+    Status.BLANK: msg("{column} was left blank for {applicants}."),
+    Status.SUSPECT: msg("{column} looks like a code or a mistake for {applicants}."),
+    Status.NIL: msg("{column} is a dash for {applicants}. Say in the column’s settings what dashes mean."),
+    Status.LOCKED: msg("{column} is an error or has no result for {applicants}."),
+    Status.CALCULATED: msg(
         "{column} is a formula that took a blank as zero for {applicants}. Rank by the columns it is made from."
     ),
 }
@@ -77,17 +71,17 @@ def conclusion(decision: Decision) -> str:
 
 def cautions(decision: Decision) -> list[str]:
     """What the administrator has to know before relying on the list."""
-    ranking, rubric, said = decision.ranking, decision.rubric, []
+    ranking, rules, said = decision.ranking, decision.rules, []
     incomplete = ranking.verdict == Verdict.INCOMPLETE
     if count := incomplete.sum():
         said.append(str(plural("{count:,} applicant is incomplete.", "{count:,} applicants are incomplete.", count)))
-    for j, measure in rubric.measures.items():
-        bases = decision.pool.columns[j].basis[incomplete & decision.open_cells[j]]
-        for basis, remedy in _REMEDIES.items():
-            if count := np.count_nonzero(bases == basis):
+    for j, measure in rules.measures.items():
+        statuses = decision.draws.columns[j].status[incomplete & decision.open_cells[j]]
+        for status, remedy in _REMEDIES.items():
+            if count := np.count_nonzero(statuses == status):
                 applicants = plural("{count:,} applicant", "{count:,} applicants", count)
                 said.append(str(replace(remedy, params={"column": measure.column.name, "applicants": applicants})))
-    if ranking.places and (spare := int(rubric.places.sum()) - ranking.places):
+    if ranking.places and (spare := int(rules.places.sum()) - ranking.places):
         unused = plural(
             "{count:,} place has no eligible applicant.", "{count:,} places have no eligible applicant.", spare
         )
@@ -99,7 +93,7 @@ def how_ranked(decision: Decision) -> str:
     return tr(
         "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
         "In means a chance of 95% or more, and Out 5% or less.",
-        draws=decision.pool.draws,
+        draws=decision.draws.count,
     )
 
 
@@ -115,7 +109,7 @@ class AwardWords:
 
     def __init__(self, decision: Decision, table: Table, identity: Identity) -> None:
         self.decision, self.table, self.identity = decision, table, identity
-        self._columns = decision.rubric.profile.columns
+        self._columns = decision.rules.profile.columns
         self._on_others = decision.ranking.rests_on_others
         top = float(np.abs(decision.ranking.high).max())
         self.decimals = int(np.clip(3 - np.ceil(np.log10(max(top, 1e-6))), 1, 6))
@@ -136,9 +130,9 @@ class AwardWords:
 
     def group(self, row: int) -> str | None:
         """None where it was neither known nor filled: the applicant is then only listed with the largest group."""
-        decision, by = self.decision, self.decision.rubric.group_by
-        unknown = by is None or np.isnan(decision.pool.columns[by].best[row])
-        return None if unknown else decision.rubric.groups[decision.ranking.group[row]]
+        decision, by = self.decision, self.decision.rules.group_by
+        unknown = by is None or np.isnan(decision.draws.columns[by].best[row])
+        return None if unknown else decision.rules.groups[decision.ranking.group[row]]
 
     def verdict(self, row: int) -> str:
         ranking = self.decision.ranking
@@ -149,28 +143,28 @@ class AwardWords:
         decision = self.decision
         if decision.ranking.ineligible[row]:
             return ""
-        names: dict[Basis, list[str]] = {}
+        names: dict[Status, list[str]] = {}
         for j, cells in decision.open_cells.items():
             if cells[row]:
-                names.setdefault(Basis(decision.pool.columns[j].basis[row]), []).append(self._columns[j].name)
+                names.setdefault(Status(decision.draws.columns[j].status[row]), []).append(self._columns[j].name)
         if names:
-            return "; ".join(f"{listing(own)} ({BASES[basis]})" for basis, own in names.items())
+            return "; ".join(f"{listing(own)} ({STATUS_WORDS[status]})" for status, own in names.items())
         return tr("Other applicants’ blanks") if self._on_others[row] else ""
 
     def now(self, request: Request) -> str:
         """What stands in for the true value."""
-        if request.basis is Basis.SUSPECT:
+        if request.status is Status.SUSPECT:
             return tr("Suspect: {value}", value=display(self.table.columns[request.column].cell(request.row)))
-        if request.basis is not Basis.ESTIMATED:
-            return str(BASES[request.basis]).capitalize()
-        best = self.decision.pool.columns[request.column].best[request.row]
+        if request.status is not Status.ESTIMATED:
+            return str(STATUS_WORDS[request.status]).capitalize()
+        best = self.decision.draws.columns[request.column].best[request.row]
         return tr("Estimate: {value}", value=self._columns[request.column].reading.show(float(best)))
 
     def what_it_decides(self, request: Request, brief: bool = False) -> str:
         """`brief` is for a line that already names the column."""
         column, tipping = self._columns[request.column], request.tipping
         if tipping is None:
-            grouping = request.column == self.decision.rubric.group_by
+            grouping = request.column == self.decision.rules.group_by
             return tr("Decides in which group they compete") if grouping else tr("Decides a tie for the last place")
         if not tipping.spans:
             return tr("No value gets a place") if tipping.certain else tr("Unlikely to get a place on this alone")

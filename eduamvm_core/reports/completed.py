@@ -9,15 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats, Texts
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.arrays import Floats, Texts
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import Progress, chunks
+from eduamvm_core.base.table import Cell, Table
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import msg
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
-from eduamvm_core.progress import Progress
 from eduamvm_core.sheets.exports import write_csv
-from eduamvm_core.sheets.pacing import blocks
-from eduamvm_core.table import Cell, Table
 
 _DRAWING = msg("Drawing completed tables")
 
@@ -39,7 +38,7 @@ def write_completed_tables(
     check_completed_name(path)
     known = []
     for j, (cells, column) in enumerate(
-        zip(progress.part(0, 0).over(table.columns, _DRAWING), profile.columns, strict=True)
+        zip(progress.cancel_only(0).over(table.columns, _DRAWING), profile.columns, strict=True)
     ):
         if column.kind.is_numeric or column.kind.has_levels:
             known.append(_plain(column, column.values))
@@ -54,10 +53,10 @@ def write_completed_tables(
             for j, values in draw.items():
                 known[j][fills.estimated[j].rows] = _plain(profile.columns[j], values)
             share = progress.part(number / (count + 1), (number + 1) / (count + 1))
-            for some in blocks(len(table), len(known), share, _DRAWING):
+            for some in chunks(len(table), len(known), share, _DRAWING):
                 yield from zip(repeat(number), table.row_numbers[some].tolist(), *(cells[some] for cells in known))
 
-    write_csv(path, rows(), progress.part(1, 1))
+    write_csv(path, rows(), progress.cancel_only())
 
 
 def _plain(column: ColumnProfile, values: Floats) -> Texts:

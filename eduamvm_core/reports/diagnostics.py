@@ -1,12 +1,12 @@
 """A diagnosis in words and tables."""
 
+from eduamvm_core.base.messages import Message, figure, msg, plural, tr
+from eduamvm_core.base.shortening import some_of
 from eduamvm_core.diagnostics.diagnosis import MOST_TESTED, Diagnosis
-from eduamvm_core.diagnostics.distributions import Comparison, Distribution
+from eduamvm_core.diagnostics.distributions import Distribution, KnownAndFilled
 from eduamvm_core.diagnostics.little import LittlesTest
 from eduamvm_core.diagnostics.predictors import CLEAR
-from eduamvm_core.messages import Message, figure, msg, plural, tr
 from eduamvm_core.reports.result_table import ResultTable
-from eduamvm_core.reports.shortening import some_of
 
 WHY_FILLS_DIFFER = msg(
     "Estimates bunch nearer the middle than known values do, because each is a best guess. "
@@ -115,7 +115,7 @@ def little_table(diagnosis: Diagnosis) -> ResultTable:
 
 
 def comparison_table(diagnosis: Diagnosis) -> ResultTable:
-    def typical(comparison: Comparison, own: Distribution) -> str:
+    def typical(comparison: KnownAndFilled, own: Distribution) -> str:
         show = comparison.reading.show
         if not own.middle:
             return show(own.typical)

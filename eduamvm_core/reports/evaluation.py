@@ -5,12 +5,12 @@ from typing import SupportsFloat
 
 import numpy as np
 
+from eduamvm_core.base.messages import figure, listing, plural, tr
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import CLEAR_GAIN, MAE, MAPE, RMSE, SCENARIOS, Case, Evaluated, Evaluation, Test
-from eduamvm_core.messages import figure, listing, plural, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.result_table import ResultTable
-from eduamvm_core.terms import title
+from eduamvm_core.settings.terms import title
 
 _NONE = "–"
 _SIGNIFICANT = 0.05

@@ -2,8 +2,8 @@
 
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import SMALLEST_GROUP, Bias, Fairness
-from eduamvm_core.awards.rubric import holds_numbers
-from eduamvm_core.messages import figure, plural, tr
+from eduamvm_core.awards.scoring import holds_numbers
+from eduamvm_core.base.messages import figure, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.result_table import ResultTable
@@ -23,7 +23,7 @@ def fairness_conclusion(fairness: Fairness) -> str:
 
 
 def fairness_table(decision: Decision, fairness: Fairness) -> ResultTable:
-    columns = decision.rubric.profile.columns
+    columns = decision.rules.profile.columns
     tried = sorted({j for group in fairness.groups for j in group.bias})
     missing, placed, expected = tr("Missing"), tr("Get a place"), tr("Expected")
     errors = [tr("Error in {column}", column=columns[j].name) for j in tried]

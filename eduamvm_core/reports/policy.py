@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from eduamvm_core.awards.rubric import Rubric, find_column, floor_and_cap, holds_numbers
-from eduamvm_core.messages import either, figure, msg, tr
-from eduamvm_core.policy import Condition, Criterion
+from eduamvm_core.awards.scoring import ScoringRules, find_column, floor_and_cap, holds_numbers
+from eduamvm_core.base.messages import either, figure, msg, tr
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.settings.policy import Condition, Criterion
 
 COMPARISONS = {">=": msg("at least"), ">": msg("above"), "<=": msg("at most"), "<": msg("below")}
 DIRECTIONS = {"higher": msg("higher is better"), "lower": msg("lower is better")}
 
 
-def policy_lines(rubric: Rubric) -> Iterator[str]:
-    policy, profile = rubric.policy, rubric.profile
+def policy_lines(rules: ScoringRules) -> Iterator[str]:
+    policy, profile = rules.policy, rules.profile
     if policy.group_by:
-        each = "; ".join(f"{group}: {places}" for group, places in zip(rubric.groups, rubric.places, strict=True))
+        each = "; ".join(f"{group}: {places}" for group, places in zip(rules.groups, rules.places, strict=True))
         yield tr("Places by {column}. {each}", column=policy.group_by, each=each)
     else:
         yield tr("Places: {places:,}", places=policy.places)

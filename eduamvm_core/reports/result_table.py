@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from eduamvm_core.arrays import Ints
+from eduamvm_core.base.arrays import Ints
 
 
 class Lines(Sequence[Sequence[str]]):

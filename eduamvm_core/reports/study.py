@@ -5,23 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.messages import Message, figure, listing, msg, plural, sentences, tr
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import Message, figure, listing, msg, plural, sentences, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.study.aggregation import by_model, by_table, recommend, summed
-from eduamvm_core.study.models import MODELS, Measure
+from eduamvm_core.study.data import Scope
+from eduamvm_core.study.models import Measure
+from eduamvm_core.study.names import MEASURE_NAMES, model_name
 from eduamvm_core.study.result import Context, Study
 from eduamvm_core.study.significance import SIGNIFICANT
-from eduamvm_core.study.subject import Scope
 
-MEASURE_NAMES = {
-    Measure.RMSE: msg("RMSE"),
-    Measure.UNCERTAINTY: msg("Uncertainty"),
-    Measure.ACCURACY: msg("Accuracy"),
-    Measure.F1: msg("F1"),
-    Measure.ENTROPY: msg("Entropy"),
-}
 _MEANINGS = {
     Measure.RMSE: msg("Root mean squared error: the model's typical miss on rows that it has not seen."),
     Measure.UNCERTAINTY: msg("The standard deviation that the model gives its own predictions, on average."),
@@ -91,13 +85,6 @@ def duration(seconds: float) -> Message:
     if seconds < 90 * 60:
         return plural("about {count} minute", "about {count} minutes", round(seconds / 60))
     return plural("about {count} hour", "about {count} hours", round(seconds / 3600))
-
-
-def model_name(context: Context) -> str:
-    model = MODELS[context.model].label
-    return (
-        tr("{model}, four best columns", model=model) if context.selected else tr("{model}, all columns", model=model)
-    )
 
 
 def study_tables(study: Study) -> list[ResultTable]:

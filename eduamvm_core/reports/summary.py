@@ -1,7 +1,7 @@
 """The one sentence that says where a table stands."""
 
+from eduamvm_core.base.messages import Message, msg, plural, sentences
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message, msg, plural, sentences
 from eduamvm_core.profiling.profile import Profile
 
 

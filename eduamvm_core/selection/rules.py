@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from eduamvm_core.messages import msg
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.status import Status
+from eduamvm_core.imputation.plan import MethodChoice, Plan
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.contract import FEWEST_KNOWN
 from eduamvm_core.methods.registry import label
-from eduamvm_core.plan import Choice, Plan
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.levels import level_key
-from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings import LEAVE_BLANK, Settings, Strategy
-from eduamvm_core.terms import term
+from eduamvm_core.settings.terms import term
 
 _TICKS = {"1", "x", "v", "y", "ya", "yes", "true", "ada", "✓", "✔", "√"}
 
@@ -21,27 +22,31 @@ def plan_by_rules(profile: Profile, settings: Settings) -> Plan:
     return tuple(_choose(column, settings, alone) for column in profile.columns)
 
 
-def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:
+def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> MethodChoice:
     if column.set_aside:
-        return Choice(LEAVE_BLANK, None, column.set_aside)
+        return MethodChoice(LEAVE_BLANK, None, column.set_aside)
     rule, own = settings.rules.method(column.category, column.severity), settings.column(column.name).method
     chosen = own or settings.method
     name = label(chosen or rule)
     if (chosen or rule) == LEAVE_BLANK:
-        return Choice(LEAVE_BLANK, rule, msg("You chose to leave this column's blanks as they are."))
+        return MethodChoice(LEAVE_BLANK, rule, msg("You chose to leave this column's blanks as they are."))
     if not own and _is_tick_box(column):
         why = msg("Only “{tick}” is ever typed here, so a blank probably means no.", tick=_only_answer(column))
-        return Choice(LEAVE_BLANK, rule, why)
+        return MethodChoice(LEAVE_BLANK, rule, why)
     if alone and not settings.fill_empty_rows:
-        return Choice(LEAVE_BLANK, rule, msg("No other column can be learned from, so there is nothing to go on."))
-    if (alone or column.count(State.KNOWN) < FEWEST_KNOWN) and chosen not in AVERAGES:
-        return Choice("median", rule, msg("There is too little to learn from, so only the median can be given."))
+        return MethodChoice(
+            LEAVE_BLANK, rule, msg("No other column can be learned from, so there is nothing to go on.")
+        )
+    if (alone or column.count(Status.KNOWN) < FEWEST_KNOWN) and chosen not in AVERAGES:
+        return MethodChoice("median", rule, msg("There is too little to learn from, so only the median can be given."))
     if chosen:
-        return Choice(chosen, rule, msg("You chose {method}.", method=name))
+        return MethodChoice(chosen, rule, msg("You chose {method}.", method=name))
     tested = settings.strategy is Strategy.TESTED
-    if not column.count(State.BLANK):
+    if not column.count(Status.BLANK):
         complete = msg("Nothing to fill. The column helps to fill the others.")
-        return Choice(rule, rule, msg("It does not apply where it is blank.") if column.missing else complete, tested)
+        return MethodChoice(
+            rule, rule, msg("It does not apply where it is blank.") if column.missing else complete, tested
+        )
     why = msg(
         "{share:.1%} is missing, which is {severity} severity. For {category} columns the rule then says {method}.",
         share=column.share_missing,
@@ -49,7 +54,7 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> Choice:
         category=term(column.category),
         method=name,
     )
-    return Choice(rule, rule, why, tested)
+    return MethodChoice(rule, rule, why, tested)
 
 
 def _is_tick_box(column: ColumnProfile) -> bool:

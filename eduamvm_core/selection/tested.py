@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.messages import Message, msg, sentences
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.imputation.columnwise import columnwise
 from eduamvm_core.imputation.engine import Engine
-from eduamvm_core.messages import Message, msg, sentences
+from eduamvm_core.imputation.plan import MethodChoice, Plan
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import label, method_by_id
-from eduamvm_core.plan import Choice, Plan
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.progress import SILENT, Progress
 
 CANDIDATES = (*AVERAGES, "regression", "curve", "forest", "similar")
 _FAVOURITE = "blend"  # hedged against each candidate's accidents, so another has to beat it clearly
@@ -33,7 +33,7 @@ class _Trial:
 def plan_by_tests(engine: Engine, plan: Plan, progress: Progress = SILENT) -> Plan:
     """Tests the columns that have something to estimate, without filling them."""
 
-    def test(column: int) -> Choice:
+    def test(column: int) -> MethodChoice:
         choice = tested(engine, column, plan[column])
         engine.release(engine.position[column])
         return choice
@@ -45,22 +45,22 @@ def plan_by_tests(engine: Engine, plan: Plan, progress: Progress = SILENT) -> Pl
     return tuple(chosen.get(*pair) for pair in enumerate(plan))
 
 
-def tested(engine: Engine, column: int, choice: Choice) -> Choice:
+def tested(engine: Engine, column: int, choice: MethodChoice) -> MethodChoice:
     """The last word on a column's method, which owns up to any sampling."""
     return _with_shortcuts(engine, _choose(engine, column, choice.method) if choice.open_to_test else choice)
 
 
-def _with_shortcuts(engine: Engine, choice: Choice) -> Choice:
+def _with_shortcuts(engine: Engine, choice: MethodChoice) -> MethodChoice:
     why, most = [choice.why], method_by_id(choice.method).most_rows
     if most and len(engine.training.values) > most:
         why.append(msg("To stay quick, it learns mainly from a random sample of up to {count:,} rows.", count=most))
-    if most and len(engine.circles) > 1:
-        count = len(engine.circles[0].columns) - 1
+    if most and len(engine.groups) > 1:
+        count = len(engine.groups[0].columns) - 1
         why.append(msg("In so wide a table, it learns from {count:,} related columns.", count=count))
     return replace(choice, why=sentences(why)) if len(why) > 1 else choice
 
 
-def _choose(engine: Engine, column: int, rule: str) -> Choice:
+def _choose(engine: Engine, column: int, rule: str) -> MethodChoice:
     trials = {name: _try(engine, engine.position[column], name) for name in (rule, *CANDIDATES, _FAVOURITE)}
     best = min(CANDIDATES, key=lambda name: trials[name].losses.mean())
     best = best if trials[best].lead_over(trials[_FAVOURITE]) > _CLEARLY else _FAVOURITE
@@ -75,7 +75,7 @@ def _choose(engine: Engine, column: int, rule: str) -> Choice:
             else msg("This column cannot be predicted from the others: nothing clearly beats its median or mean.")
         )
         why = sentences([warning, why])
-    return Choice(best, rule, why, evidence=tuple((name, trial.error) for name, trial in trials.items()))
+    return MethodChoice(best, rule, why, evidence=tuple((name, trial.error) for name, trial in trials.items()))
 
 
 def _try(engine: Engine, j: int, method: str) -> _Trial:

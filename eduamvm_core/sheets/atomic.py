@@ -10,11 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import SAVING, SILENT, Progress
 from eduamvm_core.sheets.limits import MB
-from eduamvm_core.sheets.pacing import SAVING
 
 _DRAFT = ".eduamvm-{}.tmp"
 _ABANDONED = 300  # seconds since a draft was last written to
@@ -27,7 +26,7 @@ def refuse_to_overwrite(source: Path, *destinations: Path | None) -> None:
         raise UserError(msg("That would overwrite {file}, the file being read. Choose another name.", file=source.name))
 
 
-class Draft:
+class PendingFile:
     """What is written to `file` has no name, so the system removes it if the program is killed.
 
     Only a whole file is copied to a name beside its destination, for the moment before it is renamed.
@@ -55,13 +54,13 @@ class Draft:
 
 
 @contextmanager
-def drafting(destination: Path) -> Iterator[Draft]:
+def pending_file(destination: Path) -> Iterator[PendingFile]:
     target = Path(os.path.realpath(destination))  # through a link, so that the link stays one
     with _explaining(target):
         _check_replaceable(target)
         with TemporaryFile(dir=target.parent) as file:
             _remove_abandoned(target.parent, now=os.fstat(file.fileno()).st_mtime)  # by the disk's own clock
-            draft = Draft(file, target)
+            draft = PendingFile(file, target)
             try:
                 yield draft
             finally:
@@ -72,7 +71,7 @@ def drafting(destination: Path) -> Iterator[Draft]:
 @contextmanager
 def write_atomically(destination: Path, progress: Progress = SILENT) -> Iterator[BinaryIO]:
     """A file that takes the destination's place only when the block ends without an error."""
-    with drafting(destination) as draft:
+    with pending_file(destination) as draft:
         yield draft.file
         draft.seal(progress)
         draft.publish()

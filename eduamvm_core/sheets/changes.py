@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from eduamvm_core.arrays import Ints
-from eduamvm_core.messages import Message
-from eduamvm_core.table import Cell, Layout
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.messages import Message
+from eduamvm_core.base.table import Cell, Layout
 
 HIGHLIGHT = "FFF2CC"  # pale yellow
 

@@ -8,13 +8,12 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO
 
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.progress import SAVING, SILENT, Progress
+from eduamvm_core.base.table import Cell
 from eduamvm_core.sheets.atomic import write_atomically
+from eduamvm_core.sheets.formats.xlsx.new import write_tables
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.limits import MB
-from eduamvm_core.sheets.pacing import SAVING
-from eduamvm_core.sheets.xlsx.new import write_tables
-from eduamvm_core.table import Cell
 
 # What Excel would calculate: a sign starts a formula unless a plain number, or nothing but dashes, follows.
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[-+](?!-*\s*\Z|[0-9.,]+(?:[eE][-+]?[0-9]+)?%?\Z))")

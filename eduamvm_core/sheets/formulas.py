@@ -14,11 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eduamvm_core.arrays import Ints
-from eduamvm_core.progress import Progress
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.progress import SAVING, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, position
-from eduamvm_core.sheets.pacing import SAVING
 
 _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
 _TOKEN = re.compile(

@@ -9,12 +9,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints, Texts
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.arrays import Bools, Floats, Ints, Texts
+from eduamvm_core.base.progress import BATCH, READING, SILENT, Progress, chunks
+from eduamvm_core.base.table import Cell, Column, Mark
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.pacing import BATCH, READING, blocks
-from eduamvm_core.table import Cell, Column, Mark
 
 _FEW = 500  # cells, below which numpy costs more than it saves
 _Loose = tuple[int, int, float, int, int, int]  # one cell of a `Batch`
@@ -130,7 +129,7 @@ class GridBuilder:
                 self.add_cell(row, *cell)
             return
         one = _batch_of([self._coded(0, *cell) for cell in cells])
-        for some in blocks(len(rows), len(cells), progress, READING):
+        for some in chunks(len(rows), len(cells), progress, READING):
             batch = Batch._make(np.tile(part, len(rows[some])) for part in one)
             self.add(batch._replace(rows=np.repeat(rows[some], len(cells))))
 
@@ -206,7 +205,7 @@ def _batch_of(cells: list[_Loose]) -> Batch:
 def _covering(grid: Grid, areas: Sequence[Area], progress: Progress) -> list[tuple[Area, tuple[slice, slice]]]:
     """The areas that cover something. They may overlap without end, so their cells are counted first."""
     found, cells = [], 0
-    for area in progress.part(1, 1).over(areas, READING):
+    for area in progress.cancel_only().over(areas, READING):
         block = grid.block(area)
         if size := grid.marks[block].size:
             found.append((area, block))
@@ -215,7 +214,7 @@ def _covering(grid: Grid, areas: Sequence[Area], progress: Progress) -> list[tup
 
 
 def _spread_merges(grid: Grid, progress: Progress) -> None:
-    for area, block in progress.part(1, 1).over(_covering(grid, grid.merges, progress), READING):
+    for area, block in progress.cancel_only().over(_covering(grid, grid.merges, progress), READING):
         rows, columns = block
         first = rows.start, columns.start
         if (grid.rows[rows.start], grid.columns[columns.start]) != (area.top, area.left):

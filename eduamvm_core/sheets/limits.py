@@ -1,7 +1,7 @@
 """How much the program takes on. Past a limit comes a refusal, before the memory is spent."""
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
 
 MB = 2**20
 

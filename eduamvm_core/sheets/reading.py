@@ -4,35 +4,34 @@ from functools import partial
 
 import numpy as np
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import READING, SILENT, Progress
+from eduamvm_core.base.table import Column, Layout, Mark, Table
 from eduamvm_core.settings import ReadOptions
-from eduamvm_core.sheets import audit
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.books import explaining_damage, open_book
-from eduamvm_core.sheets.delimited import DelimitedBook
-from eduamvm_core.sheets.finding.sheet import likeliest_sheet
-from eduamvm_core.sheets.finding.summary import summarise
-from eduamvm_core.sheets.finding.table import find_table
+from eduamvm_core.sheets.audit import storage as audit
+from eduamvm_core.sheets.audit.reopening import Recognised, recognise
+from eduamvm_core.sheets.detect.sheet import likeliest_sheet
+from eduamvm_core.sheets.detect.summary import summarise
+from eduamvm_core.sheets.detect.table import find_table
+from eduamvm_core.sheets.formats.csv import DelimitedBook
+from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
 from eduamvm_core.sheets.grid import Book
-from eduamvm_core.sheets.pacing import READING, forwards_only
-from eduamvm_core.sheets.reopening import Recognised, recognise
 from eduamvm_core.sheets.source import OLE_SIGNATURE, ZIP_SIGNATURE, Source
-from eduamvm_core.table import Column, Layout, Mark, Table
 
 AUTOMATIC = ReadOptions()
 PREVIEW_COLUMNS = 200
 
 
 def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progress = SILENT) -> Table:
-    progress = forwards_only(progress)
+    progress = progress.forwards_only()
     with explaining_damage(source):
         book = open_book(source, options, progress.part(0, 0.1))
-        audits = audit.audit_sheets(book, progress.part(0.1, 0.1))
-        sheet = _choose_sheet(book, options, audits, progress.part(0.1, 0.1))
+        audits = audit.audit_sheets(book, progress.cancel_only(0.1))
+        sheet = _choose_sheet(book, options, audits, progress.cancel_only(0.1))
         grid = book.grid(sheet, progress.part(0.1, 0.8))
-    found = find_table(grid, options, progress.part(0.8, 0.8))
+    found = find_table(grid, options, progress.cancel_only(0.8))
     columns = tuple(
         grid.column(found.rows, column, *heading)
         for column, heading in zip(progress.part(0.8, 0.9).over(found.columns, READING), found.headings, strict=True)
@@ -41,7 +40,7 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
     with explaining_damage(source):
         own_audits = audit.audit_sheets_of(sheet, book, audits, [column.name for column in columns])
         claims = audit.EarlierAudit(source, book, own_audits).claims(progress.part(0.9, 1))
-    recognised = recognise(claims, columns, row_numbers, partial(grid.highlighted, found.rows), progress.part(1, 1))
+    recognised = recognise(claims, columns, row_numbers, partial(grid.highlighted, found.rows), progress.cancel_only())
     estimates = _mark_estimates(columns, recognised)
 
     shown = (grid.rows[found.heading_rows] + 1).tolist()

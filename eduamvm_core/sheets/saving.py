@@ -10,29 +10,29 @@ from typing import BinaryIO
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.arrays import Bools
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import SAVING, SILENT, Progress, chunks
+from eduamvm_core.base.table import Cell, Layout, Table
 from eduamvm_core.settings import ReadOptions
-from eduamvm_core.sheets import audit, limits
-from eduamvm_core.sheets.atomic import drafting
-from eduamvm_core.sheets.books import explaining_damage, open_book
+from eduamvm_core.sheets import limits
+from eduamvm_core.sheets.atomic import pending_file
+from eduamvm_core.sheets.audit import storage as audit
+from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside, keeping_audit
+from eduamvm_core.sheets.audit.reopening import recognise
 from eduamvm_core.sheets.changes import AuditLine, Changes, Saved, suffixes
-from eduamvm_core.sheets.companion import audit_path_beside, keeping_audit
-from eduamvm_core.sheets.delimited import DelimitedBook
+from eduamvm_core.sheets.edits import AuditSheets, place_edits
 from eduamvm_core.sheets.exports import write_csv_to
-from eduamvm_core.sheets.fills import AuditSheets, place_fills
+from eduamvm_core.sheets.formats.csv import DelimitedBook
+from eduamvm_core.sheets.formats.ods.book import OdsBook
+from eduamvm_core.sheets.formats.ods.patch import patch_ods
+from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
+from eduamvm_core.sheets.formats.xlsx.book import XlsxBook
+from eduamvm_core.sheets.formats.xlsx.new import copy_as_xlsx, sheet_name
+from eduamvm_core.sheets.formats.xlsx.patch import patch_xlsx
 from eduamvm_core.sheets.grid import Book
-from eduamvm_core.sheets.ods.book import OdsBook
-from eduamvm_core.sheets.ods.patch import patch_ods
-from eduamvm_core.sheets.pacing import SAVING, blocks, forwards_only
-from eduamvm_core.sheets.reopening import recognise
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.sheets.xlsx.book import XlsxBook
-from eduamvm_core.sheets.xlsx.new import copy_as_xlsx, sheet_name
-from eduamvm_core.sheets.xlsx.patch import patch_xlsx
-from eduamvm_core.table import Cell, Layout, Table
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -51,13 +51,13 @@ def save(
     audit_paths = {path.resolve(): path for path in wanted if path}
     if destination.resolve() in audit_paths:
         raise UserError(msg("The audit needs a different name from the spreadsheet."))
-    progress = forwards_only(progress)
-    ending = progress.part(1, 1)
+    progress = progress.forwards_only()
+    ending = progress.cancel_only()
     with explaining_damage(source), ExitStack() as files:
-        draft = files.enter_context(drafting(destination))
+        draft = files.enter_context(pending_file(destination))
         job = _Save(source, table, layout, changes, progress)
         notes = job.write(draft.file, suffix)
-        if audits := [files.enter_context(drafting(path)) for path in audit_paths.values()]:
+        if audits := [files.enter_context(pending_file(path)) for path in audit_paths.values()]:
             write_csv_to([each.file for each in audits], chain([audit.HEADINGS], job.audit_lines()), ending)
         drafts = [*audits, draft]  # the audit is in place before any estimate is
         for each in drafts:
@@ -91,9 +91,9 @@ class _Save:
         self._source, self._table = source, table
         self._changes, self._progress = changes, progress
         self._sheet = layout.sheet or ""
-        opening = progress.part(0, 0)
+        opening = progress.cancel_only(0)
         self._book: Book = open_book(source, ReadOptions(encoding=layout.encoding, separator=layout.separator), opening)
-        self._fills = place_fills(self._sheet, table, changes, opening)
+        self._fills = place_edits(self._sheet, table, changes, opening)
         names = [column.name for column in table.columns]
         self._old_audits = audit.audit_sheets_of(
             self._sheet, self._book, audit.audit_sheets(self._book, opening), names
@@ -174,7 +174,7 @@ class _Save:
         def rows() -> Iterator[list[Cell]]:
             yield [column.name for column in table.columns]
             places = {column.position: j for j, column in enumerate(table.columns)}
-            for some in blocks(len(table), len(places), progress, SAVING):
+            for some in chunks(len(table), len(places), progress, SAVING):
                 block = np.column_stack([column.cells(some) for column in table.columns])
                 for number, cells in zip(numbers[some], block.tolist(), strict=True):
                     for position, cell in self._fills.cells.get(number - 1, {}).items():

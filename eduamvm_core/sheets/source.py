@@ -4,10 +4,10 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
 from eduamvm_core.sheets import limits
-from eduamvm_core.sheets.companion import find_audit
+from eduamvm_core.sheets.audit.csv_sidecar import find_audit
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # xls, and any Office file with a password

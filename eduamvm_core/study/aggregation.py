@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
 from eduamvm_core.study.models import Measure
 from eduamvm_core.study.result import Context, Study
 

@@ -14,11 +14,11 @@ from pathlib import Path
 import msgspec
 
 from eduamvm_core import __version__
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.atomic import write_atomically
-from eduamvm_core.study.design import Design
-from eduamvm_core.study.subject import Subject
+from eduamvm_core.study.data import StudyData
+from eduamvm_core.study.design import StudyDesign
 
 Scores = list[list[float]]  # (model, measure)
 
@@ -31,7 +31,7 @@ def usual_folder() -> Path:
 
 
 class Checkpoint:
-    def __init__(self, folder: Path, subject: Subject, settings: Settings, design: Design) -> None:
+    def __init__(self, folder: Path, subject: StudyData, settings: Settings, design: StudyDesign) -> None:
         described = [(c.name, c.kind, c.category) for c in subject.features.columns]
         relevant = settings.seed, settings.rules, settings.columns
         digest = hashlib.sha256(msgspec.json.encode([__version__, replace(design, seeds=0), relevant, described]))

@@ -12,7 +12,7 @@ PAPER_METHODS = ("mean", "median", "knn", "mice-knn", "mf", "svd", "gain", "miwa
 
 
 @dataclass(frozen=True)
-class Design:
+class StudyDesign:
     seeds: int = 16
     methods: tuple[str, ...] = (Strategy.TESTED, Strategy.PUBLISHED, *PAPER_METHODS)
     models: tuple[str, ...] = ("catboost", "gp")

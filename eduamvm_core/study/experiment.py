@@ -5,25 +5,25 @@ from pathlib import Path
 
 import numpy as np
 
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.imputation.columnwise import one_blas_thread
-from eduamvm_core.messages import msg
 from eduamvm_core.methods.registry import label, method_by_id
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import Settings, Strategy
 from eduamvm_core.study.checkpoint import Checkpoint, usual_folder
-from eduamvm_core.study.design import LEVELS, Design
+from eduamvm_core.study.data import StudyData
+from eduamvm_core.study.design import LEVELS, StudyDesign
 from eduamvm_core.study.extra import require_libraries
 from eduamvm_core.study.features import best_features
 from eduamvm_core.study.models import measures, model_by_id
 from eduamvm_core.study.result import Context, Study
 from eduamvm_core.study.significance import tested_ranking
-from eduamvm_core.study.subject import Subject
 from eduamvm_core.study.timing import seconds_a_seed
 from eduamvm_core.study.trial import Trial
 
 
-def check(subjects: Sequence[Subject], design: Design) -> None:
+def check(subjects: Sequence[StudyData], design: StudyDesign) -> None:
     for name in design.methods:
         if name not in tuple(Strategy):
             method_by_id(name)
@@ -35,9 +35,9 @@ def check(subjects: Sequence[Subject], design: Design) -> None:
 
 
 def run_study(
-    subjects: Sequence[Subject],
+    subjects: Sequence[StudyData],
     settings: Settings,
-    design: Design,
+    design: StudyDesign,
     progress: Progress = SILENT,
     keep_in: Path | None = None,
 ) -> Study:
@@ -67,7 +67,12 @@ class _Arm:
     """One table, with all its features or with the selected ones."""
 
     def __init__(
-        self, subject: Subject, selected: list[int] | None, settings: Settings, design: Design, checkpoint: Checkpoint
+        self,
+        subject: StudyData,
+        selected: list[int] | None,
+        settings: Settings,
+        design: StudyDesign,
+        checkpoint: Checkpoint,
     ) -> None:
         self._subject, self._settings, self._design, self._checkpoint = subject, settings, design, checkpoint
         self._columns = selected or list(range(len(subject.features.columns)))

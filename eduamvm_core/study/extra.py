@@ -2,12 +2,12 @@
 
 from importlib.util import find_spec
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import listing, msg
-from eduamvm_core.study.design import Design
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import listing, msg
+from eduamvm_core.study.design import StudyDesign
 
 
-def require_libraries(design: Design) -> None:
+def require_libraries(design: StudyDesign) -> None:
     needed = {"catboost": "catboost" in design.models, "boruta": design.feature_selection}
     if missing := [name for name, wanted in needed.items() if wanted and not find_spec(name)]:
         raise UserError(

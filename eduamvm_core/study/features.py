@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from eduamvm_core.messages import msg
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.study.data import StudyData
 from eduamvm_core.study.design import SELECTED
-from eduamvm_core.study.subject import Subject
 
 _TREES = 50
 _DEPTH = 6
 _ROUNDS = 20
 
 
-def best_features(subject: Subject, seed: int, progress: Progress = SILENT) -> list[int]:
+def best_features(subject: StudyData, seed: int, progress: Progress = SILENT) -> list[int]:
     """Positions in `subject.features`, best first."""
     from boruta import BorutaPy
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor

@@ -7,9 +7,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, listing, msg
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, listing, msg
 
 _BOOSTING = {
     "iterations": 300,

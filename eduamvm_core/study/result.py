@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.arrays import Floats
-from eduamvm_core.study.design import Design
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.study.data import Scope
+from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.models import Measure, measures
-from eduamvm_core.study.subject import Scope
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Context:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class MethodRanking:
     context: Context
     measure: Measure
     p: float  # Kruskal-Wallis, over each method's five departures
@@ -47,9 +47,9 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    design: Design
+    design: StudyDesign
     contexts: tuple[Context, ...]
-    rankings: tuple[Ranking, ...]
+    rankings: tuple[MethodRanking, ...]
 
     @property
     def measures(self) -> tuple[Measure, ...]:

@@ -5,12 +5,12 @@ from itertools import combinations
 import numpy as np
 
 from eduamvm_core.study.models import Measure
-from eduamvm_core.study.result import Context, Ranking
+from eduamvm_core.study.result import Context, MethodRanking
 
 SIGNIFICANT = 0.01
 
 
-def tested_ranking(context: Context, measure: Measure, methods: tuple[str, ...]) -> Ranking:
+def tested_ranking(context: Context, measure: Measure, methods: tuple[str, ...]) -> MethodRanking:
     from scipy.stats import kruskal, mannwhitneyu
 
     samples = context.departures(measure).T
@@ -18,4 +18,4 @@ def tested_ranking(context: Context, measure: Measure, methods: tuple[str, ...])
         (methods[a], methods[b]): float(mannwhitneyu(samples[a], samples[b]).pvalue) if np.ptp(samples[[a, b]]) else 1.0
         for a, b in combinations(np.argsort(context.distances(measure), kind="stable").tolist(), 2)
     }
-    return Ranking(context, measure, float(kruskal(*samples).pvalue) if pairs and np.ptp(samples) else 1.0, pairs)
+    return MethodRanking(context, measure, float(kruskal(*samples).pvalue) if pairs and np.ptp(samples) else 1.0, pairs)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.profiling.profile import Profile
-from eduamvm_core.progress import SILENT, Progress
-from eduamvm_core.study.design import LEVELS, SELECTED, Design
-from eduamvm_core.study.subject import Subject, subjects_of
+from eduamvm_core.study.data import StudyData, subjects_of
+from eduamvm_core.study.design import LEVELS, SELECTED, StudyDesign
 
-QUICK = Design(seeds=2, feature_selection=False)
+QUICK = StudyDesign(seeds=2, feature_selection=False)
 _QUICK_ROWS = (1000, 700, 500, 350, 250, 150)
 _QUICK_SECONDS = 30.0  # half the minute that is promised, to allow for slower computers
 
@@ -26,7 +26,7 @@ _SECONDS_OF_OTHERS = (0.001, 0.002, 0.004, 0.002, 0.002)
 _SECONDS_TO_START = 4.0
 
 
-def quick_subject(profile: Profile, target: str, table: str = "", progress: Progress = SILENT) -> Subject:
+def quick_study_data(profile: Profile, target: str, table: str = "", progress: Progress = SILENT) -> StudyData:
     """A wide table, or a target of many classes, gets fewer rows."""
     for subject in subjects_of(profile, target, _QUICK_ROWS, table, progress):
         if estimated_seconds(subject, QUICK) <= _QUICK_SECONDS:
@@ -34,19 +34,19 @@ def quick_subject(profile: Profile, target: str, table: str = "", progress: Prog
     return subject
 
 
-def kept_quick(design: Design, subjects: Sequence[Subject]) -> Design:
+def kept_quick(design: StudyDesign, subjects: Sequence[StudyData]) -> StudyDesign:
     """One seed, where even the fewest rows take too long."""
     slow = any(estimated_seconds(subject, design) > _QUICK_SECONDS for subject in subjects)
     return replace(design, seeds=1) if slow else design
 
 
-def estimated_seconds(subject: Subject, design: Design) -> float:
+def estimated_seconds(subject: StudyData, design: StudyDesign) -> float:
     features = len(subject.features.columns)
     arms = [range(features), range(SELECTED)] if design.selects_among(features) else [range(features)]
     return _SECONDS_TO_START + design.seeds * sum(seconds_a_seed(subject, columns, design) for columns in arms)
 
 
-def seconds_a_seed(subject: Subject, columns: Sequence[int], design: Design) -> float:
+def seconds_a_seed(subject: StudyData, columns: Sequence[int], design: StudyDesign) -> float:
     rows = subject.scope.rows / 1000
     width = float(np.clip([len(subject.features.columns[j].reading.levels) - 1 for j in columns], 1, 11).sum()) / 10
     terms = np.array([1, width, rows * width, rows * width * len(columns) / 10, rows**3])
@@ -55,7 +55,7 @@ def seconds_a_seed(subject: Subject, columns: Sequence[int], design: Design) -> 
     return float(len(LEVELS) * (filling + len(design.methods) * training))
 
 
-def _slower_by(subject: Subject, model: str) -> float:
+def _slower_by(subject: StudyData, model: str) -> float:
     """A Gaussian process iterates to classify, and from three classes on, once for each."""
     if not subject.scope.categorical:
         return 1

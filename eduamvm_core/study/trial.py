@@ -5,25 +5,26 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from eduamvm_core.arrays import Floats
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import fill_values
 from eduamvm_core.methods.training import Training
-from eduamvm_core.profiling.profile import Profile, State
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import Settings, Strategy
+from eduamvm_core.study.data import StudyData
 from eduamvm_core.study.design import TRAINING_SHARE
 from eduamvm_core.study.models import MODELS, Task
-from eduamvm_core.study.subject import Subject
 
 
 class Trial:
     """Every method and model meets the same split and the same masks."""
 
-    def __init__(self, subject: Subject, columns: list[int], settings: Settings, seed: int) -> None:
+    def __init__(self, subject: StudyData, columns: list[int], settings: Settings, seed: int) -> None:
         random = np.random.default_rng([settings.seed, seed])
         order = random.permutation(len(subject.target))
         if subject.scope.categorical:  # one of each class goes first, so that the models meet them all
@@ -51,7 +52,7 @@ class Trial:
         columns, severity = [], self._settings.rules.severity(share)
         for column, turns in zip(self._train.columns, self._turns, strict=True):
             hidden = turns < round(share * len(turns))
-            values, states = np.where(hidden, np.nan, column.values), np.where(hidden, State.BLANK, column.states)
+            values, states = np.where(hidden, np.nan, column.values), np.where(hidden, Status.BLANK, column.states)
             columns.append(replace(column, values=values, states=states, severity=severity))
         return Engine(Profile(tuple(columns)), self._settings)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from eduamvm_core.messages import Message, msg, spoken
-from eduamvm_gui.background.link import Link, Phase
+from eduamvm_core.base.messages import Message, msg, spoken
+from eduamvm_gui.background.link import Phase, WorkerLink
 from eduamvm_gui.background.worker import OUT_OF_MEMORY, Reply, unexpected
 from eduamvm_gui.error_log import outline
 
@@ -38,7 +38,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._most_workers, self._libraries = most_workers, libraries
         self._jobs: dict[str, Job] = {}
-        self._workers: dict[Link, Job | None] = {}
+        self._workers: dict[WorkerLink, Job | None] = {}
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
 
@@ -81,7 +81,7 @@ class Jobs(QObject):
 
     def warm_up(self) -> None:
         if not self._workers:
-            self._workers[Link(self._libraries)] = None
+            self._workers[WorkerLink(self._libraries)] = None
 
     def shut_down(self) -> None:
         self._timer.stop()
@@ -109,7 +109,7 @@ class Jobs(QObject):
         else:
             self._timer.setInterval(0 if any(worker.transferring for worker in self._workers) else _POLL_EVERY)
 
-    def _attend(self, worker: Link) -> None:
+    def _attend(self, worker: WorkerLink) -> None:
         try:
             news = worker.advance()
         except (EOFError, OSError):
@@ -125,13 +125,13 @@ class Jobs(QObject):
             elif worker.overdue:
                 self._lose(worker, Reply.STOPPED, None)
 
-    def _hear(self, worker: Link, reply: Reply, value: Any) -> None:
+    def _hear(self, worker: WorkerLink, reply: Reply, value: Any) -> None:
         job = self._workers[worker]
         if reply is not Reply.PROGRESS:
             self._workers[worker] = None
         self._tell(job, reply, value)
 
-    def _lose(self, worker: Link, reply: Reply, value: Any) -> None:
+    def _lose(self, worker: WorkerLink, reply: Reply, value: Any) -> None:
         worker.kill()
         self._tell(self._workers.pop(worker), reply, value)
 
@@ -153,7 +153,7 @@ class Jobs(QObject):
         self._workers = {worker: job for worker, job in self._workers.items() if job or worker.process.is_alive()}
         waiting = [job for job in self._jobs.values() if job.request]
         if len(waiting) > [*self._workers.values()].count(None) and len(self._workers) < self._most_workers:
-            self._workers[Link(self._libraries)] = None
+            self._workers[WorkerLink(self._libraries)] = None
         for worker, job in zip([each for each in self._workers if each.phase is Phase.IDLE], waiting, strict=False):
             worker.begin((spoken(), *(job.request or ())))
             job.request, self._workers[worker] = None, job

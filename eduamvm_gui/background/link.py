@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum, auto
 from typing import Any
 
-from eduamvm_gui.background.parcels import Bulk, Steps, receive, send
+from eduamvm_gui.background.transfer import Bulk, Steps, receive, send
 from eduamvm_gui.background.worker import Order, Reply, serve
 
 News = tuple[Reply, Any]
@@ -24,7 +24,7 @@ class Phase(Enum):
     RECEIVING = auto()
 
 
-class Link:
+class WorkerLink:
     """`advance` raises EOFError or OSError once the worker has died."""
 
     def __init__(self, libraries: Sequence[str]) -> None:

@@ -10,11 +10,11 @@ from enum import Enum, auto
 from multiprocessing.connection import Connection
 from typing import Any
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.languages import Language
-from eduamvm_core.messages import Message, msg, speak
-from eduamvm_core.progress import Cancelled, Progress
-from eduamvm_gui.background.parcels import at_once, receive, send
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.languages import Language
+from eduamvm_core.base.messages import Message, msg, speak
+from eduamvm_core.base.progress import Cancelled, Progress
+from eduamvm_gui.background.transfer import at_once, receive, send
 from eduamvm_gui.error_log import outline
 
 OUT_OF_MEMORY = msg("The computer ran out of memory. Nothing was lost.")

@@ -4,19 +4,19 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
-from eduamvm_core.numerals import NumberStyle, read_numerals
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.numerals import NumberStyle, read_numerals
 from eduamvm_core.profiling.levels import MOST_BANDS
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.settings import ColumnSettings, Kind
-from eduamvm_core.terms import term, title
+from eduamvm_core.settings.terms import term, title
 from eduamvm_gui.dialogs.form import FormDialog
-from eduamvm_gui.widgets.basic import Choice, check_box, row, text
+from eduamvm_gui.widgets.basic import DropDown, check_box, row, text
 
 
-def decimal_choice(chosen: str | None) -> Choice:
-    return Choice([(None, tr("Automatic")), (".", "1,234.56"), (",", "1.234,56")], chosen, tr("Number style"))
+def decimal_choice(chosen: str | None) -> DropDown:
+    return DropDown([(None, tr("Automatic")), (".", "1,234.56"), (",", "1.234,56")], chosen, tr("Number style"))
 
 
 class ColumnDialog(FormDialog):
@@ -24,7 +24,7 @@ class ColumnDialog(FormDialog):
         super().__init__(parent, column.name)
         self._column, self._own = column, own
         automatic = tr("Automatic") if own.kind else tr("Automatic: {kind}", kind=term(column.kind))
-        self.kind = Choice([(None, automatic), *((k, title(k)) for k in Kind if k is not Kind.EMPTY)], own.kind)
+        self.kind = DropDown([(None, automatic), *((k, title(k)) for k in Kind if k is not Kind.EMPTY)], own.kind)
         self.order = QListWidget()
         self.order.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.order.addItems([level.label for level in column.reading.levels[: MOST_BANDS + 1]])
@@ -36,8 +36,8 @@ class ColumnDialog(FormDialog):
         self.own_markers = check_box(tr("Only these:"), own.blank_markers is not None)
         self.markers = QLineEdit("; ".join(own.blank_markers or ()), placeholderText="-; N/A; 999")
         self.markers.textEdited.connect(lambda: self.own_markers.setChecked(True))
-        self.dashes = Choice([(None, tr("Automatic")), ("blank", tr("Blank")), ("nil", tr("Zero"))], own.dashes)
-        self.suspects = Choice(
+        self.dashes = DropDown([(None, tr("Automatic")), ("blank", tr("Blank")), ("nil", tr("Zero"))], own.dashes)
+        self.suspects = DropDown(
             [
                 ("flag", tr("Flag and leave as typed")),
                 ("blank", tr("Treat as blanks")),

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from eduamvm_core.messages import tr
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.resources import SAMPLE
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 _MOST_RECENT = 6

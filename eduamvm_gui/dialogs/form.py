@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.banner import Banner
 from eduamvm_gui.widgets.basic import row, stack

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QTextBlock, QTextCursor
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
-from eduamvm_core.messages import spoken, tr
-from eduamvm_core.resources import RESOURCES
+from eduamvm_core.base.messages import spoken, tr
+from eduamvm_core.base.resources import RESOURCES
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import row
 

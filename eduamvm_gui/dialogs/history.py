@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
-from eduamvm_core.messages import tr
+from eduamvm_core.base.messages import tr
 from eduamvm_core.project import Entry
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_gui.theme import GAP

@@ -3,8 +3,8 @@
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from eduamvm_core.messages import tr
-from eduamvm_core.resources import RESOURCES
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.resources import RESOURCES
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import row
 

@@ -5,7 +5,7 @@ from itertools import product
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.source import Source
@@ -14,7 +14,7 @@ from eduamvm_gui import theme
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.dialogs.column import decimal_choice
 from eduamvm_gui.dialogs.form import FormDialog
-from eduamvm_gui.widgets.basic import Choice, stack, text
+from eduamvm_gui.widgets.basic import DropDown, stack, text
 
 _SLOT = "preview"
 _ENCODINGS = (
@@ -37,19 +37,19 @@ class ReadingDialog(FormDialog):
         super().__init__(parent, tr("Where is the table?"))
         self._jobs, self._source, self._closed = jobs, source, False
         automatic = tr("Automatic")
-        self.sheet = Choice([(options.sheet, options.sheet or automatic)])
+        self.sheet = DropDown([(options.sheet, options.sheet or automatic)])
         self.header_row = QSpinBox(maximum=2_000_000)
         self.header_row.setSpecialValueText(automatic)
         self.header_row.setKeyboardTracking(False)
         self.header_row.setValue(options.header_row or 0)
-        self.header_depth = Choice(
+        self.header_depth = DropDown(
             [(None, automatic), (0, tr("None")), *((n, n) for n in range(1, 6))], options.header_depth
         )
         self.cell_range = QLineEdit(options.cell_range or "", placeholderText=automatic)
         encodings = dict.fromkeys(filter(None, (*_ENCODINGS, options.encoding)))
-        self.encoding = Choice([(None, automatic), *((name, name) for name in encodings)], options.encoding)
+        self.encoding = DropDown([(None, automatic), *((name, name) for name in encodings)], options.encoding)
         separators = [(None, automatic), (",", tr("Comma")), (";", tr("Semicolon")), ("\t", tr("Tab")), ("|", "|")]
-        self.separator, self.decimal = Choice(separators, options.separator), decimal_choice(options.decimal)
+        self.separator, self.decimal = DropDown(separators, options.separator), decimal_choice(options.decimal)
         for name, field in (
             (tr("Sheet"), self.sheet),
             (tr("Headings start in row"), self.header_row),

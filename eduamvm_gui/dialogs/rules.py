@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QGridLayout, QSpinBox, QWidget
 
-from eduamvm_core.messages import tr
+from eduamvm_core.base.messages import tr
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.settings import Category, MethodBySeverity, Rules, Settings, Severity
-from eduamvm_core.terms import title
+from eduamvm_core.settings.terms import title
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import Choice, check_box, text
+from eduamvm_gui.widgets.basic import DropDown, check_box, text
 
 _SEVERITIES = (Severity.LOW, Severity.MEDIUM, Severity.HIGH)
 
@@ -19,14 +19,14 @@ class RulesDialog(FormDialog):
         super().__init__(parent, tr("Rules and options"))
         self._settings = settings
         self.low_below, self.high_above = (QDoubleSpinBox(suffix="%", decimals=1, maximum=100) for _ in range(2))
-        self.methods: dict[tuple[Category, Severity], Choice] = {}
+        self.methods: dict[tuple[Category, Severity], DropDown] = {}
         grid = QGridLayout()
         grid.setSpacing(GAP)
         for across, severity in enumerate(_SEVERITIES, 1):
             grid.addWidget(text(title(severity), "muted"), 0, across)
             for down, category in enumerate(Category, 1):
                 name = f"{title(category)}, {title(severity)}"
-                self.methods[category, severity] = Choice(((m, label(m)) for m in METHODS), name=name)
+                self.methods[category, severity] = DropDown(((m, label(m)) for m in METHODS), name=name)
                 grid.addWidget(self.methods[category, severity], down, across)
         for down, category in enumerate(Category, 1):
             grid.addWidget(text(title(category), wrap=False), down, 0)

@@ -8,17 +8,18 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLayout, QToolButton, QWidget
 
-from eduamvm_core.messages import figure, msg, tr
+from eduamvm_core.base.messages import figure, msg, tr
+from eduamvm_core.base.status import Status
+from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.methods.registry import METHODS, label
-from eduamvm_core.plan import Choice as PlanChoice
-from eduamvm_core.profiling.profile import ColumnProfile, Note, State
+from eduamvm_core.profiling.profile import ColumnProfile, Note
 from eduamvm_core.selection.tested import describe_error
 from eduamvm_core.settings import LEAVE_BLANK, Category, Severity
-from eduamvm_core.terms import title
+from eduamvm_core.settings.terms import title
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs.column import ColumnDialog
 from eduamvm_gui.document import Document
-from eduamvm_gui.widgets.basic import Choice, OneLine, button, frame, row, stack, text, tip, with_role
+from eduamvm_gui.widgets.basic import DropDown, OneLine, button, frame, row, stack, text, tip, with_role
 
 
 class _Severity(QWidget):
@@ -29,7 +30,7 @@ class _Severity(QWidget):
         self._column = column
         self._words = f"{figure(column.share_missing, '.1%')}  {title(column.severity)}"
         self.setAccessibleName(self._words)
-        self.setToolTip(tip(tr("{count:,} blanks", count=column.count(State.BLANK))))
+        self.setToolTip(tip(tr("{count:,} blanks", count=column.count(Status.BLANK))))
         self.setFixedSize(64 + self.fontMetrics().horizontalAdvance(f"00.0%   {title(Severity.MEDIUM)}"), 18)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -48,7 +49,7 @@ class _Severity(QWidget):
 class ColumnCard(QFrame):
     toggled = Signal()
 
-    def __init__(self, document: Document, column: ColumnProfile, choice: PlanChoice, expanded: bool) -> None:
+    def __init__(self, document: Document, column: ColumnProfile, choice: MethodChoice, expanded: bool) -> None:
         super().__init__()
         self._document, self.column, self._choice = document, column, choice
         self.toggle = QToolButton()
@@ -56,7 +57,7 @@ class ColumnCard(QFrame):
         self.toggle.setAccessibleName(tr("Options for {column}", column=column.name))
         self.toggle.clicked.connect(self.toggled)
         heading = row(OneLine(column.name, "strong"), gap=2)
-        gappy = column.count(State.BLANK) > 0
+        gappy = column.count(Status.BLANK) > 0
         heading.addWidget(_Severity(column) if gappy else text(title(column.kind), "muted", wrap=False))
         heading.addWidget(self.toggle)
 
@@ -67,7 +68,7 @@ class ColumnCard(QFrame):
         if gappy or expanded:
             layout.addWidget(text(choice.why, "muted"))
         for note in column.notes:
-            if note.asks or expanded or column.gate:
+            if note.asks or expanded or column.applies_unless:
                 layout.addWidget(self._note(note))
         if expanded:
             layout.addLayout(self._options())
@@ -103,13 +104,13 @@ class ColumnCard(QFrame):
         if not column.set_aside:
             errors = {name: f" ({describe_error(column, error)})" for name, error in self._choice.evidence}
             names = ((name, f"{label(name)}{errors.get(name, '')}") for name in (*METHODS, LEAVE_BLANK))
-            self.method = Choice([(None, tr("Automatic")), *names], own.method, tr("Method"))
-            self.method.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self.method = DropDown([(None, tr("Automatic")), *names], own.method, tr("Method"))
+            self.method.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             self.method.view().setMinimumWidth(self.method.view().sizeHintForColumn(0) + 3 * theme.GAP)
             for place, method in enumerate(METHODS.values(), 1):
                 self.method.setItemData(place, tip(method.about), Qt.ItemDataRole.ToolTipRole)
             self.method.activated.connect(lambda: self._change({"method": self.method.value}))
-            category = Choice(((each, title(each)) for each in Category), column.category, tr("Category"))
+            category = DropDown(((each, title(each)) for each in Category), column.category, tr("Category"))
             category.activated.connect(lambda: self._change({"category": category.value}))
             form.addRow(tr("Method"), self.method)
             form.addRow(tr("Category"), category)

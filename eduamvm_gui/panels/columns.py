@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.methods.registry import label
-from eduamvm_core.policy import Policy
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings import Strategy
+from eduamvm_core.settings.policy import Policy
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.column_card import ColumnCard
 from eduamvm_gui.theme import GAP

@@ -4,18 +4,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from eduamvm_core.imputation.reasons import Account, Reasons, Status, percent
-from eduamvm_core.messages import tr
-from eduamvm_core.numerals import read_numerals
-from eduamvm_core.profiling.notes import gate_reason, suspect_reason
-from eduamvm_core.profiling.profile import ColumnProfile, State
-from eduamvm_core.table import Mark
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.numerals import read_numerals
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark
+from eduamvm_core.imputation.reasons import Account, Reasons, percent
+from eduamvm_core.profiling.notes import not_applicable_reason, suspect_reason
+from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.view import CellView
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import OneLine, button, clear, row, stack, text, with_role
-from eduamvm_gui.widgets.looks import NAMES, Look
+from eduamvm_gui.widgets.looks import NAMES
 
 _CHANCES_SHOWN = 3
 
@@ -44,11 +45,11 @@ class Inspector(QFrame):
             self._say(tr("Select a cell"), "", tr("A filled cell shows its range and its reason here."))
             return
         (at, j), opened = self._model.cell_at(index), content.opened
-        column, look, shown = opened.profile.columns[j], content.look(at, j), content.shown(at, j)
+        column, status, shown = opened.profile.columns[j], content.status(at, j), content.shown(at, j)
         place = tr("{column}, row {row}", column=column.name, row=str(opened.table.row_numbers[at]))
         title = f"{place}: {shown}" if shown else place
-        title = f"{title}  ·  {NAMES[look]}" if look in NAMES else title
-        if content.fills and column.states[at] in (State.BLANK, State.NOT_APPLICABLE):
+        title = f"{title}  ·  {NAMES[status]}" if status in NAMES else title
+        if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE):
             reasons = Reasons(opened.profile, content.fills)
             account = reasons.account(at, j)
             self._say(title, _trust(account, column), account.reason)
@@ -57,7 +58,7 @@ class Inspector(QFrame):
         else:
             self._say(title, "", _about(content, at, j))
         self.links.addStretch(1)
-        if look is not Look.KNOWN and not content.is_locked(at, j):
+        if status is not Status.KNOWN and not content.is_locked(at, j):
             self.links.addWidget(button(tr("Enter the true value"), partial(self._view.edit, index), "link"))
 
     def _say(self, title: str, trust: str, reason: object) -> None:
@@ -79,23 +80,23 @@ def _about(content: Content, at: int, j: int) -> object:
     """A cell that was not filled."""
     opened = content.opened
     column, cells = opened.profile.columns[j], opened.table.columns[j]
-    if content.look(at, j) is Look.VERIFIED:
+    if content.status(at, j) is Status.VERIFIED:
         return tr("You entered this as the true value. It counts as a known cell.")
-    if column.states[at] == State.SUSPECT:
+    if column.states[at] == Status.SUSPECT:
         cell = cells.cell(at)
         number = (
             cell if isinstance(cell, float) else read_numerals([str(cell)], decimal=column.reading.decimal).values[0]
         )
         return suspect_reason(column, float(number))
-    if column.states[at] == State.NOT_APPLICABLE:
-        return gate_reason(column, opened.profile.columns)
+    if column.states[at] == Status.NOT_APPLICABLE:
+        return not_applicable_reason(column, opened.profile.columns)
     if cells.marks[at] & Mark.ESTIMATE.value:
         return tr("An earlier save estimated this cell, so it counts as blank and not as a fact.")
     return {
-        State.BLANK: column.set_aside or tr("Press Fill to estimate it."),
-        State.NIL: tr("This dash probably means nil, so it is not filled."),
-        State.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
-    }.get(State(column.states[at]), tr("As it is in the file. Filling never changes a known cell."))
+        Status.BLANK: column.set_aside or tr("Press Fill to estimate it."),
+        Status.NIL: tr("This dash probably means nil, so it is not filled."),
+        Status.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
+    }.get(Status(column.states[at]), tr("As it is in the file. Filling never changes a known cell."))
 
 
 def _trust(account: Account, column: ColumnProfile) -> str:

@@ -2,8 +2,8 @@
 
 import argparse
 
+from eduamvm_core.base.messages import tr
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.messages import tr
 
 
 def describe(parser: argparse.ArgumentParser) -> None:

@@ -11,9 +11,9 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, speak, spoken
-from eduamvm_core.study.design import Design
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, speak, spoken
+from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.extra import require_libraries
 from eduamvm_gui.app import create_app, is_frozen
 from eduamvm_gui.main_window import MainWindow
@@ -40,7 +40,7 @@ def drive() -> tuple[list[str], list[str]]:
 
 def _can_study() -> bool:
     try:
-        require_libraries(Design())
+        require_libraries(StudyDesign())
     except UserError:
         if is_frozen():  # an installer has no optional parts
             raise

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import xlsxwriter
 
-from eduamvm_core.sheets.ods.markup import NAMESPACES
+from eduamvm_core.sheets.formats.ods.markup import NAMESPACES
 from eduamvm_core.sheets.source import OLE_SIGNATURE
 
 Rows = list[list[str | float]]  # with "" for a blank

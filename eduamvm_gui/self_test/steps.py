@@ -10,19 +10,19 @@ from PySide6.QtCore import QCoreApplication, QSettings
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from eduamvm_core.languages import LANGUAGES
-from eduamvm_core.messages import Message, speak, spoken, tr
+from eduamvm_core.base.languages import LANGUAGES
+from eduamvm_core.base.messages import Message, speak, spoken, tr
+from eduamvm_core.base.resources import SAMPLE
 from eduamvm_core.methods.registry import METHODS
-from eduamvm_core.policy import Criterion, Policy
 from eduamvm_core.project.reporting import subject_of as subject_of_report
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
-from eduamvm_core.resources import SAMPLE
 from eduamvm_core.settings import Strategy
+from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.sheets.changes import suffixes
-from eduamvm_core.study.design import Design
+from eduamvm_core.study.data import study_data
+from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.experiment import run_study
 from eduamvm_core.study.result import Study
-from eduamvm_core.study.subject import subject_of
 from eduamvm_gui import preferences
 from eduamvm_gui.dialogs.guide import GUIDES, Guide
 from eduamvm_gui.main_window import MainWindow
@@ -106,10 +106,10 @@ def _awards(window: MainWindow, folder: Path) -> Checks:
 
 def _study(window: MainWindow, folder: Path) -> Checks:
     """Both models and Boruta, on far less than the tab's quickest design."""
-    document, design = window.document, Design(seeds=1, methods=("mean", "knn"))
+    document, design = window.document, StudyDesign(seeds=1, methods=("mean", "knn"))
     assert document.opened
     studies: list[Study] = []
-    work, subject = partial(run_study, keep_in=folder), subject_of(document.opened.profile, "GPA")
+    work, subject = partial(run_study, keep_in=folder), study_data(document.opened.profile, "GPA")
     window.jobs.start("self-test", _STEP, work, [subject], document.settings, design, done=studies.append)
     yield lambda: studies
     contexts = studies[0].contexts

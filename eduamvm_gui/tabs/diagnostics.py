@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.charts.diagnostics import distributions_chart, links_chart, map_chart, patterns_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
-from eduamvm_core.messages import Message, msg, tr
 from eduamvm_core.reports.diagnostics import WHY_FILLS_DIFFER, conclusion, diagnostic_tables, explanation
 from eduamvm_gui.document import Document
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import Choice, button, row, scrolling, stack, text
+from eduamvm_gui.widgets.basic import DropDown, button, row, scrolling, stack, text
 from eduamvm_gui.widgets.chart import Chart
 from eduamvm_gui.widgets.figures import TableBrowser
 
@@ -29,7 +29,7 @@ class DiagnosticsTab(QWidget):
 
         self.headline, self.detail, self.note = text(role="headline"), text(role="muted"), text(role="muted")
         self.start = button(tr("Look at the blanks"), self._start, "primary")
-        self.column = Choice([], name=tr("Column to compare"))
+        self.column = DropDown([], name=tr("Column to compare"))
         self.column.setFixedWidth(260)  # or it would keep the width of the first file's headings
         self._column_label = text(self.column.accessibleName(), "strong", wrap=False)
         self.column.activated.connect(self._show_column)

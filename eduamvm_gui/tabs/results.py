@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
 from eduamvm_core.evaluation.experiment import evaluate, quick_design
 from eduamvm_core.evaluation.masking import Masking
 from eduamvm_core.evaluation.result import Design, Evaluation
-from eduamvm_core.messages import Message, msg, tr
 from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
 from eduamvm_gui.document import Document
 from eduamvm_gui.theme import GAP

@@ -6,26 +6,27 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.charts.study import completeness_chart
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg, tr
 from eduamvm_core.methods.registry import label
-from eduamvm_core.reports.study import conclusion, duration, how_measured, model_name, study_tables, what_was_used
+from eduamvm_core.reports.study import conclusion, duration, how_measured, study_tables, what_was_used
 from eduamvm_core.study.aggregation import deciding_context, recommend
-from eduamvm_core.study.design import Design
+from eduamvm_core.study.data import CHOOSING, StudyData, possible_targets, study_data
+from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.experiment import check, run_study
+from eduamvm_core.study.names import model_name
 from eduamvm_core.study.result import Study
-from eduamvm_core.study.subject import CHOOSING, Subject, possible_targets, subject_of
-from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
+from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_study_data
 from eduamvm_core.study.trial import filling_with
 from eduamvm_gui.document import Document
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import Choice, OneLine, button, frame, row, scrolling, stack, text, tip, with_role
+from eduamvm_gui.widgets.basic import DropDown, OneLine, button, frame, row, scrolling, stack, text, tip, with_role
 from eduamvm_gui.widgets.chart import Chart
 from eduamvm_gui.widgets.figures import TableBrowser
 
 _SLOT, _PREPARING = "study", "study rows"
-FULL = Design()
+FULL = StudyDesign()
 _ENOUGH_TO_JUDGE = 0.05  # the share of the work from which its own pace is a better guide than the estimate
 
 
@@ -34,16 +35,16 @@ class StudyTab(QWidget):
         super().__init__()
         self._document = document
         self._about: object = None  # the data that the choices and the study belong to
-        self._subject: Subject | None = None  # of the chosen target and effort
+        self._subject: StudyData | None = None  # of the chosen target and effort
         self._trouble: Message | None = None
         self._first_seen: tuple[float, float] | None = None  # a time, and how far the running study was then
         self._stopped = False
         self.study: Study | None = None
 
-        self.target = Choice([], name=tr("Column to predict"))
+        self.target = DropDown([], name=tr("Column to predict"))
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setMinimumContentsLength(20)
-        self.effort = Choice([(QUICK, tr("Quick")), (FULL, tr("Full"))], name=tr("Quick or Full"))
+        self.effort = DropDown([(QUICK, tr("Quick")), (FULL, tr("Full"))], name=tr("Quick or Full"))
         self.effort.setToolTip(
             tip(
                 tr("Quick uses up to 2 seeds. Full uses 16 and more rows, and repeats it all on the four best columns.")
@@ -56,7 +57,7 @@ class StudyTab(QWidget):
         self.estimate = OneLine(role="muted")
         self.headline, self.detail, self.problem = text(role="headline"), text(role="muted"), text()
         self.apply = button("", self._fill, "primary")
-        self.context = Choice([], name=tr("Model in the charts"))
+        self.context = DropDown([], name=tr("Model in the charts"))
         self.context.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.context.activated.connect(self._show_charts)
         self.charts = [Chart(document, tr("study performance"), 300), Chart(document, tr("study uncertainty"), 300)]
@@ -101,14 +102,14 @@ class StudyTab(QWidget):
         jobs = self._document.jobs
         jobs.cancel(_PREPARING)
         if (opened := self._document.opened) and self.target.value is not None:
-            work = quick_subject if self.effort.value is QUICK else subject_of
+            work = quick_study_data if self.effort.value is QUICK else study_data
             arguments = opened.profile, self.target.value
             jobs.start(_PREPARING, CHOOSING, work, *arguments, done=self._take, failed=self._explain, quiet=True)
         elif self.target.count() == 1:
             self._trouble = msg("This table has no column that a model could predict.")
         self._refresh()
 
-    def _take(self, subject: Subject) -> None:
+    def _take(self, subject: StudyData) -> None:
         try:
             check([subject], self.effort.value)
             self._subject = subject
@@ -116,7 +117,7 @@ class StudyTab(QWidget):
             self._trouble = error.message
         self._refresh()
 
-    def _design(self, subject: Subject) -> Design:
+    def _design(self, subject: StudyData) -> StudyDesign:
         return kept_quick(QUICK, [subject]) if self.effort.value is QUICK else FULL
 
     def _start(self) -> None:

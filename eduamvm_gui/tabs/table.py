@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.messages import tr
+from eduamvm_core.base.messages import tr
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.tools import CellTools

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from eduamvm_core.messages import tr
+from eduamvm_core.base.messages import tr
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.widgets.basic import OneLine, button, row
 

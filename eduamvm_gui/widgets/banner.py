@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QToolButton
 
-from eduamvm_core.messages import Message, tr
+from eduamvm_core.base.messages import Message, tr
 from eduamvm_gui import theme
 from eduamvm_gui.widgets.basic import button, clear, row, text, with_role
 

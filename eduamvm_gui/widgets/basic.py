@@ -108,7 +108,7 @@ class OneLine(QLabel):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
-class Choice(QComboBox):
+class DropDown(QComboBox):
     """A drop-down of (value, label) pairs."""
 
     def __init__(self, options: Iterable[tuple[object, object]], chosen: object = None, name: str = "") -> None:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from eduamvm_core.arrays import Ints
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.figures import Draw, export_chart, picture_of
-from eduamvm_core.messages import msg, tr
 from eduamvm_gui import theme
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.dialogs import files

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QFrame, QHeaderView, QListWidget, QTableView
 
-from eduamvm_core.messages import tr
+from eduamvm_core.base.messages import tr
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import row, stack, text, tip, with_role

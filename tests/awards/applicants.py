@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from eduamvm_core.awards.decision import Decision, decide
+from eduamvm_core.awards.draws import draw_applicants
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.awards.pool import draw_pool
-from eduamvm_core.awards.rubric import Rubric
+from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.policy import Criterion, Policy
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.settings import Settings
+from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.sheets.source import open_source
 from eduamvm_core.use_cases import Opened, fill_blanks, read_source
 
@@ -73,5 +73,5 @@ class Round:
 def award(path, policy=NEED_AND_MERIT, verified=None, settings=QUICK):
     opened = read_source(open_source(path), settings, verified or {})
     fills = fill_blanks(opened.profile, settings)
-    pool = draw_pool(opened.source, opened.table, opened.profile, fills, policy.columns, settings.seed)
-    return Round(opened, fills, decide(pool, Rubric(opened.profile, policy)))
+    draws = draw_applicants(opened.source, opened.table, opened.profile, fills, policy.columns, settings.seed)
+    return Round(opened, fills, decide(draws, ScoringRules(opened.profile, policy)))

@@ -3,7 +3,7 @@ import pytest
 
 from eduamvm_core.awards.fairness import fairness, try_known_cells
 from eduamvm_core.awards.what_if import what_if
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_core.settings import Settings
 from tests.awards.applicants import award, made_up, write_rows
@@ -36,7 +36,7 @@ def test_only_a_column_with_blanks_can_be_supposed_different(done):
 
 def test_fairness_shows_that_the_mean_overstates_the_incomes_of_those_who_rent(done):
     income, housing = done.column("Income"), done.column("Housing")
-    trials = try_known_cells(done.opened.profile, BY_THE_MEAN, done.fills, done.decision.pool.columns)
+    trials = try_known_cells(done.opened.profile, BY_THE_MEAN, done.fills, done.decision.draws.columns)
     owned, rented = fairness(done.decision, trials, housing).groups
     assert rented.bias[income].mean > rented.bias[income].margin
     assert owned.bias[income].mean < 0

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from eduamvm_core.awards import pacing
-from eduamvm_core.awards.contest import Contest
+from eduamvm_core.awards import simulation, verify
 from eduamvm_core.awards.decision import decide
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.rubric import Rubric
-from eduamvm_core.policy import Band, Condition, Criterion, Policy, TieBreak
+from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.reports.awards import cautions, conclusion
+from eduamvm_core.settings.policy import Band, Condition, Criterion, Policy, TieBreak
 from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
 
 EVERYTHING = Policy(
@@ -53,7 +53,7 @@ def test_stored_floors_and_caps_keep_one_extreme_value_from_moving_other_scores(
     rows = made_up(blanks=0)
     before = award(write_rows(tmp_path / "a.csv", rows))
     rows[0]["Income"] = 80_000_000
-    after = award(write_rows(tmp_path / "a.csv", rows), before.decision.rubric.policy)
+    after = award(write_rows(tmp_path / "a.csv", rows), before.decision.rules.policy)
     assert (after.ranking.score[1:] == before.ranking.score[1:]).all()
 
 
@@ -75,17 +75,19 @@ def test_each_draw_is_awarded_as_a_plain_sort_would(gappy, places, weight, least
     criteria = (Criterion("Income", weight, "lower"), Criterion("GPA", bands=(Band(3, 0), Band(None, 2))))
     conditions, group_by = (Condition("GPA", ">=", least),), "Faculty" if grouped else None
     policy = replace(EVERYTHING, places=places, criteria=criteria, conditions=conditions, group_by=group_by)
-    pool = gappy.decision.pool
-    few = type(pool)(
-        {j: type(c)(c.basis, c.best, c.rows, c.steps[:, :4], c.decimals) for j, c in pool.columns.items()}, 4, pool.twin
+    draws = gappy.decision.draws
+    few = type(draws)(
+        {j: type(c)(c.status, c.best, c.rows, c.steps[:, :4], c.decimals) for j, c in draws.columns.items()},
+        4,
+        draws.twin,
     )
-    contest, everyone = Contest(few, Rubric(gappy.opened.profile, policy)), np.arange(len(pool.twin))
-    scores, _ = contest.scores(everyone)
+    simulation, everyone = AwardSimulation(few, ScoringRules(gappy.opened.profile, policy)), np.arange(len(draws.twin))
+    scores, _ = simulation.scores(everyone)
     for draw in range(4):
         gpa, test, faculty = (few.columns[gappy.column(n)].at(everyone, draw) for n in ("GPA", "Test", "Faculty"))
         ranked = sorted(everyone[gpa >= least], key=lambda i: (-scores[i, draw], -test[i], i))
         lists = [[i for i in ranked if faculty[i] == g] for g in range(3)] if grouped else [ranked]
-        assert set(np.flatnonzero(contest.wins[:, draw])) == {i for own in lists for i in own[:places]}
+        assert set(np.flatnonzero(simulation.wins[:, draw])) == {i for own in lists for i in own[:places]}
 
 
 def test_the_order_of_the_rows_changes_nothing(tmp_path):
@@ -140,7 +142,7 @@ def test_places_are_not_given_to_the_ineligible(tmp_path):
 
 def test_nobody_eligible_is_said_plainly(gappy):
     policy = replace(EVERYTHING, conditions=(Condition("GPA", ">", 4),))
-    decision = decide(gappy.decision.pool, Rubric(gappy.opened.profile, policy))
+    decision = decide(gappy.decision.draws, ScoringRules(gappy.opened.profile, policy))
     assert conclusion(decision) == "Nobody is eligible for a place."
 
 
@@ -148,7 +150,7 @@ def test_those_with_blanks_get_about_the_places_that_they_earn(tmp_path):
     policy, earned, stated = replace(NEED_AND_MERIT, places=60), 0, 0
     for seed in range(3):
         truth = award(write_rows(tmp_path / "a.csv", made_up(400, 0, seed)), policy)
-        done = award(write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rubric.policy)
+        done = award(write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rules.policy)
         blanks = done.ranking.open_cells > 0
         earned, stated = earned + truth.ranking.placed[blanks].sum(), stated + done.ranking.chance[blanks].sum()
     assert stated == pytest.approx(earned, rel=0.15)
@@ -166,7 +168,8 @@ def test_a_tie_won_on_an_estimate_is_not_called_known(tmp_path):
 
 
 def test_working_in_small_pieces_changes_nothing(gappy, monkeypatch):
-    monkeypatch.setattr(pacing, "_CELLS", 3000)
-    again = decide(gappy.decision.pool, gappy.decision.rubric)
+    for module in (simulation, verify):
+        monkeypatch.setattr(module, "CELLS_AT_ONCE", 3000)
+    again = decide(gappy.decision.draws, gappy.decision.rules)
     np.testing.assert_equal(vars(again.ranking), vars(gappy.ranking))
     assert list(again.requests) == list(gappy.decision.requests)

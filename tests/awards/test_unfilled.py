@@ -5,10 +5,10 @@ import pytest
 import xlsxwriter
 from msgspec.structs import replace
 
-from eduamvm_core.awards.pool import Basis
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.policy import Condition, Criterion, Policy
+from eduamvm_core.base.status import Status
 from eduamvm_core.reports.awards import cautions
+from eduamvm_core.settings.policy import Condition, Criterion, Policy
 from tests.awards.applicants import NEED_AND_MERIT, QUICK, award, made_up, write_rows
 
 
@@ -23,17 +23,17 @@ def with_criterion(criterion):
 @pytest.mark.parametrize(
     ("criterion", "typed", "basis"),
     [
-        (Criterion("Dependants", 20), 999, Basis.SUSPECT),
-        (Criterion("Sex", points={"F": 5, "M": 0}), "", Basis.LEFT_BLANK),
+        (Criterion("Dependants", 20), 999, Status.SUSPECT),
+        (Criterion("Sex", points={"F": 5, "M": 0}), "", Status.BLANK),
     ],
 )
-def test_an_unfilled_cell_makes_its_applicant_incomplete_and_heads_the_list(tmp_path, criterion, typed, basis):
+def test_an_unfilled_cell_makes_its_applicant_incomplete_and_heads_the_list(tmp_path, criterion, typed, status):
     rows = made_up()
     rows[1][criterion.column] = typed
     done = award(write_rows(tmp_path / "a.csv", rows), with_criterion(criterion))
     first = done.decision.requests[0]
     assert incomplete(done) == [1]
-    assert (first.row, first.column, first.basis) == (1, done.column(criterion.column), basis)
+    assert (first.row, first.column, first.status) == (1, done.column(criterion.column), status)
     assert done.ranking.low[1] < done.ranking.high[1]
     assert cautions(done.decision)[0] == "1 applicant is incomplete."
 

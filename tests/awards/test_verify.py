@@ -3,12 +3,12 @@ import pytest
 from msgspec.structs import replace
 
 from eduamvm_core.awards.verify import first_applicants
-from eduamvm_core.policy import Band, Condition, Criterion, Policy
+from eduamvm_core.settings.policy import Band, Condition, Criterion, Policy
 from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
 
 
 def entering(path, done, row, column, value):
-    return award(path, done.decision.rubric.policy, {(row + 2, column): str(value)}).ranking
+    return award(path, done.decision.rules.policy, {(row + 2, column): str(value)}).ranking
 
 
 def one_blank(tmp_path, policy, column, **cells):
@@ -71,7 +71,7 @@ def test_verifying_a_fifth_from_the_top_halves_the_wrong_awards(tmp_path):
     for seed in range(3):
         rows = made_up(400, 0, seed)
         truth = award(write_rows(tmp_path / "a.csv", rows), replace(NEED_AND_MERIT, places=40))
-        path, policy = write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rubric.policy
+        path, policy = write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rules.policy
         done = award(path, policy)
         usefulness = [request.usefulness for request in done.decision.requests]
         assert usefulness == sorted(usefulness, reverse=True)

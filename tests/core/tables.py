@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from eduamvm_core.cli import main
-from eduamvm_core.frames import table_of
-from eduamvm_core.imputation.draws import draws
+from eduamvm_core.dataset.frames import table_of
+from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.imputation.reasons import Reasons
 from eduamvm_core.profiling.profile import Profile
@@ -109,14 +109,14 @@ class Filled:
         deduced = {j: (part.rows, part.values) for j, part in self.fills.deduced.items()}
         return [
             self._with({j: (self.fills.estimated[j].rows, values) for j, values in draw.items()}, self._with(deduced))
-            for draw in islice(draws(self.profile, self.fills, seed), count)
+            for draw in islice(plausible_values(self.profile, self.fills, seed), count)
         ]
 
     def coverage(self, name, truth):
         """The share of true values inside their ranges."""
         estimated = self.estimated(name)
         true = truth[name].to_numpy()[estimated.rows]
-        return np.mean((estimated.doubt.low <= true) & (true <= estimated.doubt.high))
+        return np.mean((estimated.uncertainty.low <= true) & (true <= estimated.uncertainty.high))
 
     def _with(self, cells, table=None):
         table = (self.source if table is None else table).copy()

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eduamvm_core.imputation.reasons import Status
-from eduamvm_core.profiling.profile import State
+from eduamvm_core.base.status import Status
 from eduamvm_core.settings import Kind
 from tests.core.tables import applicants, blanked, column_of, filled, profiled, settings_for, with_gaps
 
@@ -30,7 +29,7 @@ def test_the_users_markers_replace_the_usual_ones_and_decide_the_kind():
 
 def test_errors_are_neither_blanks_nor_words():
     column = column_of(["3.1", "2.5", "#N/A", "#REF!"], "GPA")
-    assert (column.kind, column.missing, column.count(State.LOCKED)) == (Kind.NUMBER, 0, 2)
+    assert (column.kind, column.missing, column.count(Status.LOCKED)) == (Kind.NUMBER, 0, 2)
 
 
 def loans():
@@ -42,7 +41,7 @@ def loans():
 
 def test_dashes_in_blocks_are_left_and_asked_about():
     done = filled(loans())
-    assert (done.fills.total, done.column("Loans").count(State.NIL)) == (0, 10)
+    assert (done.fills.total, done.column("Loans").count(Status.NIL)) == (0, 10)
     assert any(note.asks for note in done.column("Loans").notes)
 
 
@@ -67,7 +66,7 @@ def test_the_user_says_what_dashes_mean():
 )
 def test_codes_and_impossible_values_are_flagged(name, usual, odd):
     column = column_of([*usual] * 4 + odd, name)
-    assert np.flatnonzero(column.states == State.SUSPECT).tolist() == [4 * len(usual) + i for i in range(len(odd))]
+    assert np.flatnonzero(column.states == Status.SUSPECT).tolist() == [4 * len(usual) + i for i in range(len(odd))]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +80,7 @@ def test_codes_and_impossible_values_are_flagged(name, usual, odd):
     ],
 )
 def test_real_values_are_not_flagged(name, cells):
-    assert column_of(cells, name).count(State.SUSPECT) == 0
+    assert column_of(cells, name).count(Status.SUSPECT) == 0
 
 
 def coded():
@@ -117,7 +116,7 @@ def test_a_blank_that_does_not_apply_stays_with_its_reason():
     done = filled(wages(), method="knn")
     assert done.table["Wage"].notna().equals(wages()["Status"] == "Employed")
     account = done.account(1, "Wage")
-    assert (account.status, str(account.reason)) == (Status.LEFT_BLANK, "Wage does not apply where Status is Studying.")
+    assert (account.status, str(account.reason)) == (Status.BLANK, "Wage does not apply where Status is Studying.")
     assert filled(wages(), settings_for("Wage", always_applies=True, method="knn")).table["Wage"].notna().all()
 
 
@@ -136,7 +135,9 @@ def test_whoever_has_a_wage_is_employed_and_no_wage_rests_on_a_guess():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_random_blanks_are_not_taken_for_a_pattern(seed):
-    assert not any(column.gate for column in profiled(with_gaps(applicants(60, seed), 0.5, seed=seed)).columns)
+    assert not any(
+        column.applies_unless for column in profiled(with_gaps(applicants(60, seed), 0.5, seed=seed)).columns
+    )
 
 
 def test_an_empty_column_and_an_applicant_with_only_a_number_stay_blank():

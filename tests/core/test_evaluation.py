@@ -3,15 +3,15 @@ import pandas as pd
 import pytest
 from scipy.stats import wilcoxon
 
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.palette import LIGHT
+from eduamvm_core.base.progress import Cancelled, Progress
 from eduamvm_core.charts.evaluation import degradation_chart, radar_chart
 from eduamvm_core.charts.figures import new_figure, save_figure
-from eduamvm_core.errors import UserError
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.masking import Masking, Scenario, draw_mask
 from eduamvm_core.evaluation.result import MAE, MAPE, RMSE, Design
 from eduamvm_core.evaluation.significance import holm
-from eduamvm_core.palette import LIGHT
-from eduamvm_core.progress import Cancelled, Progress
 from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
 from eduamvm_core.settings import Settings
 from tests.core.tables import applicants, mixed, profiled, with_gaps

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from eduamvm_core.profiling.profile import State
+from eduamvm_core.base.status import Status
 from eduamvm_core.settings import Category, Kind
 from tests.core.tables import column_of
 
@@ -69,14 +69,14 @@ def test_one_band_spelled_two_ways_is_one_level():
 def test_a_stray_word_among_bands_is_flagged_and_the_order_stays():
     column = column_of([*BANDS * 6, "lupa", "tidak tahu"], "Penghasilan")
     assert labels(column) == BANDS
-    assert column.states[-2:].tolist() == [State.SUSPECT, State.BLANK]
+    assert column.states[-2:].tolist() == [Status.SUSPECT, Status.BLANK]
     assert "lupa" in labels(column_of([*BANDS * 6, "lupa"], "Penghasilan", suspects="accept"))
 
 
 @pytest.mark.parametrize("word", ["ask father", "< 1 jt", "tidak ada"])
 def test_a_stray_word_does_not_turn_numbers_into_anything_else(word):
     column = column_of([*range(1_000_000, 3_000_000, 100_000), word], "Income")
-    assert (column.kind, column.states[-1]) == (Kind.INTEGER, State.SUSPECT)
+    assert (column.kind, column.states[-1]) == (Kind.INTEGER, Status.SUSPECT)
 
 
 def test_case_and_spaces_do_not_make_new_levels_unless_asked():

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eduamvm_core.numerals import NumberStyle, read_numerals
+from eduamvm_core.base.numerals import NumberStyle, read_numerals
 
 styles = st.builds(
     lambda marks, ends, places: NumberStyle(*marks, *ends, places),

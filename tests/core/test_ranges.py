@@ -34,7 +34,7 @@ def test_ranges_hold_when_two_related_columns_are_always_blank_together(method):
 @pytest.mark.parametrize("method", [None, "knn", "mice"])
 def test_a_range_is_wider_where_less_is_known(method):
     table = blanked(blanked(two_incomes(400), range(100), INCOME), range(50), "Declared")
-    doubt = filled(table, method=method).estimated(INCOME).doubt
+    doubt = filled(table, method=method).estimated(INCOME).uncertainty
     widths = doubt.high - doubt.low
     assert widths[:50].mean() > 1.5 * widths[50:].mean()
 
@@ -57,7 +57,7 @@ def test_a_categorys_chances_are_as_often_right_as_they_claim():
     done = filled(with_gaps(truth, 0.4, ["Housing"]))
     housing = done.estimated("Housing")
     right = (done.table["Housing"] == truth["Housing"])[housing.rows].mean()
-    assert housing.doubt.chances[:, 0].mean() == pytest.approx(right, abs=0.07)
+    assert housing.uncertainty.chances[:, 0].mean() == pytest.approx(right, abs=0.07)
 
 
 def test_an_applicants_draws_move_together_and_spread_like_true_values():

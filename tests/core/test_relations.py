@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eduamvm_core.imputation.reasons import Status
-from eduamvm_core.profiling.profile import State
+from eduamvm_core.base.status import Status
 from eduamvm_core.settings import Settings
 from tests.core.tables import applicants, blanked, filled, settings_for, with_gaps
 
@@ -73,7 +72,7 @@ def test_earned_never_exceeds_attempted_in_fills_ranges_or_draws():
     done = filled(table, method="mean")
     assert all((each["Earned"] <= each["Attempted"]).all() for each in (done.table, *done.drawn(3)))
     earned = done.estimated("Earned")
-    assert not (earned.doubt.high > table["Attempted"].to_numpy()[earned.rows]).any()
+    assert not (earned.uncertainty.high > table["Attempted"].to_numpy()[earned.rows]).any()
     assert "Earned is never above Attempted" in str(done.account(earned.rows[earned.moved_by >= 0][0], "Earned").reason)
 
 
@@ -86,7 +85,7 @@ def test_a_trend_is_not_followed_past_what_is_possible(method):
     for each in (done.table, *done.drawn(3)):
         assert each["GPA"].max() <= 4
         assert each["Grant"].min() >= 0
-    assert done.estimated("GPA").doubt.high.max() <= 4
+    assert done.estimated("GPA").uncertainty.high.max() <= 4
 
 
 @pytest.mark.parametrize("suspects", ["flag", "accept"])
@@ -95,6 +94,8 @@ def test_the_users_bounds_hold_for_fills_ranges_and_draws(suspects):
     done = filled(table, settings_for("Credits", lower=40, upper=100, suspects=suspects, method="mice"))
     credits = done.estimated("Credits")
     drawn = done.drawn(1)[0]["Credits"][credits.rows]
-    assert all(each.min() >= 40 and each.max() <= 100 for each in (credits.doubt.low, credits.doubt.high, drawn))
+    assert all(
+        each.min() >= 40 and each.max() <= 100 for each in (credits.uncertainty.low, credits.uncertainty.high, drawn)
+    )
     outside = int((table["Credits"].notna() & ~table["Credits"].between(40, 100)).sum())
-    assert done.column("Credits").count(State.SUSPECT) == (outside if suspects == "flag" else 0)
+    assert done.column("Credits").count(Status.SUSPECT) == (outside if suspects == "flag" else 0)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.numerals import NumberStyle, read_numerals
-from eduamvm_core.profiling.profile import State
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.numerals import NumberStyle, read_numerals
+from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.verified import checked_cell
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.source import open_source
@@ -71,7 +71,7 @@ def test_a_verified_cell_is_saved_audited_and_a_fact_from_then_on(tmp_path, suff
 
     once = fill_file(source, tmp_path / f"once{suffix}", verified)
     reopened = open_file(once, Settings()).profile.columns[1]
-    assert (reopened.values[0], reopened.states[1]) == (3.97, State.BLANK)
+    assert (reopened.values[0], reopened.states[1]) == (3.97, Status.BLANK)
     fill_file(once, tmp_path / f"twice{suffix}")
     audit = {(line["row"], line["column"]): (line["status"], line["value"]) for line in lines_of(tmp_path / "log.csv")}
     assert (audit["2", "GPA"], audit["2", "Housing"]) == (("verified", "3.97"), ("verified", "Owned"))

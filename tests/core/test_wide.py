@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from eduamvm_core import AdaptiveImputer
-from eduamvm_core.frames import table_of
-from eduamvm_core.imputation import circles, engine
-from eduamvm_core.imputation.draws import draws
+from eduamvm_core.dataset.frames import table_of
+from eduamvm_core.imputation import column_groups, engine
+from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.imputation.encoding import canonical_rows
 from eduamvm_core.profiling.profiler import profile_table
 from eduamvm_core.settings import Settings
@@ -31,9 +31,9 @@ def twins():
 def test_each_column_of_a_very_wide_table_learns_from_its_relatives_and_says_so(twins):
     truth, gappy = twins
     profile = profile_table(table_of(gappy), Settings())
-    assert len(profile.usable) > circles.WIDE
+    assert len(profile.usable) > column_groups.WIDE
     fills = fill_blanks(profile, Settings(method="regression"))
-    drawn = np.array([draw[5] for draw in islice(draws(profile, fills, 0), 20)])
+    drawn = np.array([draw[5] for draw in islice(plausible_values(profile, fills, 0), 20)])
     for j in range(1, 20):
         estimated = fills.estimated[j]
         assert np.sqrt(np.mean((estimated.values - truth.iloc[estimated.rows, j]) ** 2)) < 3

@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from eduamvm_core.base.progress import SILENT
 from eduamvm_core.charts.diagnostics import distributions_chart, links_chart, map_chart, patterns_chart
 from eduamvm_core.diagnostics.diagnosis import diagnose
 from eduamvm_core.diagnostics.predictors import find_links
-from eduamvm_core.progress import SILENT
 from eduamvm_core.reports.diagnostics import conclusion, diagnostic_tables, explanation
 from eduamvm_core.settings import Settings
 from eduamvm_core.use_cases import fill_blanks

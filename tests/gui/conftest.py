@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import QLocale, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from eduamvm_core.palette import LIGHT
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.palette import LIGHT
+from eduamvm_core.base.resources import SAMPLE
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.main_window import MainWindow

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QToolButton
 
-from eduamvm_core.messages import Message
-from eduamvm_core.policy import Band, Condition, Criterion, Policy
+from eduamvm_core.base.messages import Message
+from eduamvm_core.settings.policy import Band, Condition, Criterion, Policy
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards import answer_list
 from eduamvm_gui.tabs.awards.fields import WeightBox
@@ -82,7 +82,7 @@ def test_a_policy_is_set_in_the_form_and_a_weight_reranks_without_drawing_again(
     assert tab.headline.text().startswith(f"{first.ranking.settled} of 20 places are settled")
 
     awards.type(awards.shown(WeightBox)[0], "5", Qt.Key.Key_Return)
-    assert (awards.decision.pool, awards.document.fills) == (first.pool, fills)
+    assert (awards.decision.draws, awards.document.fills) == (first.draws, fills)
     assert (awards.decision.ranking.order != first.ranking.order).any()
     awards.document.undo.undo()
     assert (awards.decision.ranking.order == first.ranking.order).all()
@@ -118,7 +118,7 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypa
     assert awards.policy.criteria[1] == Criterion("Dependants", bands=(Band(3, 0), Band(None, 2.5)))
     assert awards.policy.conditions == (Condition("GPA", ">=", 3),)
     awards.user.click(awards.tab.start)
-    assert awards.decision.rubric.places.tolist() == [12, 2, 12]
+    assert awards.decision.rules.places.tolist() == [12, 2, 12]
     assert awards.tab.group.isVisible()
 
 

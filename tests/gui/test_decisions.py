@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLineEdit, QPushButton
 
-from eduamvm_core.messages import Message
+from eduamvm_core.base.messages import Message
+from eduamvm_core.base.status import Status
 from eduamvm_core.settings import LEAVE_BLANK, Category, Severity, Strategy
 from eduamvm_gui.dialogs.column import ColumnDialog
 from eduamvm_gui.dialogs.reading import ReadingDialog
 from eduamvm_gui.dialogs.rules import RulesDialog
-from eduamvm_gui.widgets.looks import Look
 
 GPA, INCOME = 2, 5
 
@@ -59,10 +59,10 @@ def test_one_click_treats_codes_as_blanks(user, tmp_path):
     (tmp_path / "coded.csv").write_text("\n".join(["Semester,Dependants", *rows]))
     user.open(tmp_path / "coded.csv")
     model = user.window.table.model
-    assert (model.content.looks == Look.SUSPECT).sum() == 6
+    assert (model.content.statuses == Status.SUSPECT).sum() == 6
     user.click(link(user.window.table.columns, "Treat as blanks"))
     user.settle()
-    assert (model.content.looks == Look.BLANK).sum() == 6
+    assert (model.content.statuses == Status.BLANK).sum() == 6
 
 
 def test_a_similar_applicant_is_one_click_away(user):
@@ -79,16 +79,16 @@ def test_a_similar_applicant_is_one_click_away(user):
 def test_a_true_value_is_checked_and_then_counts_as_known(user):
     user.open()
     table = user.window.table
-    row = int(np.argmax(table.model.content.looks[:, GPA] == Look.BLANK))
+    row = int(np.argmax(table.model.content.statuses[:, GPA] == Status.BLANK))
     select(user, row, GPA)
-    for typed, look in (("7", Look.BLANK), ("3,5", Look.VERIFIED)):
+    for typed, status in (("7", Status.BLANK), ("3,5", Status.VERIFIED)):
         table.view.edit(table.view.currentIndex())
         editor = next(field for field in table.view.findChildren(QLineEdit) if field.isVisible())
         user.qtbot.keyClicks(editor, typed)
         user.qtbot.keyClick(editor, Qt.Key.Key_Return)
         user.until(lambda: table.view.state() != table.view.State.EditingState)
         user.settle()
-        assert table.model.content.look(row, GPA) is look
+        assert table.model.content.status(row, GPA) is status
     assert user.document.opened.profile.columns[GPA].values[row] == 3.5
     assert not table.model.flags(table.model.index(row, 0)) & Qt.ItemFlag.ItemIsEditable
 

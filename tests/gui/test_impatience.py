@@ -8,10 +8,10 @@ import pytest
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QInputDialog, QMessageBox, QTabWidget
 
-from eduamvm_core.messages import msg
-from eduamvm_core.policy import Criterion, Policy
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.resources import SAMPLE
 from eduamvm_core.settings import Settings
+from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.use_cases import open_file
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs import files

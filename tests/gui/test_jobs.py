@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from eduamvm_core.messages import msg
+from eduamvm_core.base.messages import msg
 from eduamvm_gui.background.link import Phase
 
 WORKING = msg("Filling")

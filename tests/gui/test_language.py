@@ -9,9 +9,9 @@ from PySide6.QtCore import QLocale, QSettings, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QMenu
 
-from eduamvm_core.languages import LANGUAGES
-from eduamvm_core.messages import CATALOGUES, Message, speak, spoken
-from eduamvm_core.palette import DARK, LIGHT
+from eduamvm_core.base.languages import LANGUAGES
+from eduamvm_core.base.messages import CATALOGUES, Message, speak, spoken
+from eduamvm_core.base.palette import DARK, LIGHT
 from eduamvm_gui import preferences, theme
 from eduamvm_gui.dialogs.guide import GUIDES, Guide
 from eduamvm_gui.main_window import MainWindow

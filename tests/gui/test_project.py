@@ -10,7 +10,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QSplitter
 
-from eduamvm_core.messages import Message, msg
+from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.project import load_project
 from eduamvm_gui import error_log
 from eduamvm_gui.app import FinderFiles

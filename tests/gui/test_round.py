@@ -10,22 +10,22 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QLabel
 
-from eduamvm_core.resources import SAMPLE
+from eduamvm_core.base.resources import SAMPLE
+from eduamvm_core.base.status import Status
 from eduamvm_gui.dialogs import files, notices
 from eduamvm_gui.main_window import MainWindow
-from eduamvm_gui.widgets.looks import Look
 
 
 def test_the_sample_goes_from_one_click_to_a_saved_workbook(user, tmp_path):
     window = user.window
     user.click(window.welcome.sample_button)
     user.settle()
-    blanks = window.table.model.content.looks == Look.BLANK
+    blanks = window.table.model.content.statuses == Status.BLANK
     assert window.header.standing.text() == f"{blanks.sum()} blanks in 5 columns."
     assert not window.header.buttons["save"].isEnabled()
 
     user.fill()
-    assert ((window.table.model.content.looks == Look.ESTIMATED) == blanks).all()
+    assert ((window.table.model.content.statuses == Status.ESTIMATED) == blanks).all()
     assert "9 times in 10" in window.table.inspector.trust.text()
 
     user.save(tmp_path / "filled.xlsx")

@@ -48,7 +48,7 @@ def test_a_frozen_program_fails_without_them():
 
 
 def test_a_missing_translation_fails_it():
-    damage = "from eduamvm_core import messages; messages.CATALOGUES = 'nowhere'"
+    damage = "from eduamvm_core.base import messages; messages.CATALOGUES = 'nowhere'"
     done = self_test({"open", "fill", "languages"}, damage=damage)
     assert done.returncode == 2
     assert "failed at “languages”" in done.stderr

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
+from eduamvm_core.base.status import Status
 from eduamvm_core.reports.audit import audit_lines
 from eduamvm_gui.panels.cells import model
-from eduamvm_gui.widgets.looks import Look
 
 NUMBER, GPA, CREDITS, INCOME = 0, 2, 3, 5
 
@@ -55,7 +55,7 @@ def test_a_filter_shows_only_its_rows_and_lifts_for_a_link(user):
     user.fill()
     table = user.window.table
     choose_filter(user, "estimated")
-    estimated = (table.model.content.looks == Look.ESTIMATED).any(axis=1)
+    estimated = (table.model.content.statuses == Status.ESTIMATED).any(axis=1)
     assert table.model.rows.tolist() == np.flatnonzero(estimated).tolist()
     assert table.tools.count.text() == f"{estimated.sum()} of 300 rows"
     table.view.go_to(int(np.argmin(estimated)), GPA)
@@ -126,7 +126,7 @@ def test_a_pasted_block_is_all_taken_or_all_refused_and_undone_in_one_step(user)
 def test_a_corrected_cell_is_audited_with_what_it_replaced(user):
     user.open()
     table = user.window.table
-    row = int(np.argmax(table.model.content.looks[:, CREDITS] == Look.KNOWN))
+    row = int(np.argmax(table.model.content.statuses[:, CREDITS] == Status.KNOWN))
     before = table.model.content.shown(row, CREDITS)
     table.model.setData(table.model.index(row, CREDITS), "7")
     user.settle()

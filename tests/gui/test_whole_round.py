@@ -4,7 +4,7 @@ import openpyxl
 import pypdf
 from PySide6.QtCore import Qt
 
-from eduamvm_gui.widgets.looks import Look
+from eduamvm_core.base.status import Status
 from tests.awards.applicants import made_up
 from tests.gui.test_awards import Round
 
@@ -83,7 +83,7 @@ def test_from_an_office_list_to_a_reopened_project(user, tmp_path):
     user.open()
     user.open(tmp_path / "round.eduamvm")
     assert user.document.verified == verified
-    assert (window.table.model.content.looks == Look.VERIFIED).sum() == len(verified)
+    assert (window.table.model.content.statuses == Status.VERIFIED).sum() == len(verified)
     awards.go_to(window.tabs, awards.tab)
     assert (awards.decision.ranking.order == ranking.order).all()
     assert not user.document.has_unsaved_work

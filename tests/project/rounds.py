@@ -6,10 +6,10 @@ import numpy as np
 
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.result import Design
-from eduamvm_core.policy import Criterion, Policy
 from eduamvm_core.project import Project
 from eduamvm_core.project.history import opening
 from eduamvm_core.settings import Settings, Strategy
+from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.sheets.source import open_source
 from eduamvm_core.use_cases import fill_blanks, read_source
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.progress import SILENT
 from eduamvm_core.imputation.engine import Engine
-from eduamvm_core.progress import SILENT
 from eduamvm_core.project import archive, load_project, save_project, schema
 from eduamvm_core.project.model import award_outcome
 from eduamvm_core.project.replay import replay

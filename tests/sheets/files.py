@@ -9,13 +9,13 @@ from xml.sax.saxutils import escape
 import numpy as np
 import openpyxl
 
+from eduamvm_core.base.table import Mark
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.changes import AuditLine, Changes, ColumnChanges
-from eduamvm_core.sheets.ods.markup import NAMESPACES
+from eduamvm_core.sheets.formats.ods.markup import NAMESPACES
 from eduamvm_core.sheets.reading import read_table
 from eduamvm_core.sheets.saving import save
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.table import Mark
 
 HEADINGS = ["NIM", "Name", "Faculty", "GPA", "Credits", "Income"]
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"

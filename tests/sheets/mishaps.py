@@ -9,8 +9,8 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.project import is_project, load_project, save_project
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.saving import save

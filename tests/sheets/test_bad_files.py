@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.source import OLE_SIGNATURE
 from tests.sheets import files

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.project import load_project, save_project
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.atomic import write_atomically

@@ -4,12 +4,12 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.progress import Cancelled, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.progress import Cancelled, Progress
+from eduamvm_core.base.table import Mark
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.reading import preview, read_table, sheet_names
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.table import Mark
 from tests.sheets import files
 from tests.sheets.files import HEADINGS, MAIN, applicants, fill, marked, names, raw_file, read, rows_of, xlsx_file
 

@@ -10,12 +10,12 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.progress import Cancelled, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.progress import Cancelled, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.atomic import write_atomically
+from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
 from eduamvm_core.sheets.changes import AuditLine, suffixes
-from eduamvm_core.sheets.companion import audit_path_beside
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
 from eduamvm_core.sheets.saving import save
 from eduamvm_core.sheets.source import open_source

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from eduamvm_core.study.design import Design
-from eduamvm_core.study.subject import subject_of
+from eduamvm_core.study.data import study_data
+from eduamvm_core.study.design import StudyDesign
 from tests.core.tables import profiled
 
-SMALL = Design(seeds=1, methods=("mean", "mice"), models=("gp",), feature_selection=False)
+SMALL = StudyDesign(seeds=1, methods=("mean", "mice"), models=("gp",), feature_selection=False)
 
 
 def marks(rows=80, seed=0):
@@ -26,4 +26,4 @@ def awarded(rows=80):
 
 
 def subject(table=None, target="Final", **options):
-    return subject_of(profiled(marks() if table is None else table), target, **options)
+    return study_data(profiled(marks() if table is None else table), target, **options)

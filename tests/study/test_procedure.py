@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from eduamvm_core.progress import Cancelled, Progress
+from eduamvm_core.base.progress import Cancelled, Progress
 from eduamvm_core.settings import LEAVE_BLANK, Settings
 from eduamvm_core.study import models
 from eduamvm_core.study.design import LEVELS

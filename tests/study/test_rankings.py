@@ -9,7 +9,7 @@ from eduamvm_core.charts.study import completeness_chart
 from eduamvm_core.reports.study import conclusion, how_measured
 from eduamvm_core.study import significance
 from eduamvm_core.study.aggregation import by_model, by_table, deciding_context, recommend, summed
-from eduamvm_core.study.design import Design
+from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.models import Measure
 from eduamvm_core.study.result import Context, Study
 from tests.study.tables import subject
@@ -26,7 +26,7 @@ def context(errors, doubts=(0, 0, 0), unit=1.0, table="a", model="gp"):
 
 
 def study(*contexts):
-    return Study(Design(methods=METHODS), contexts, ())
+    return Study(StudyDesign(methods=METHODS), contexts, ())
 
 
 def test_a_distance_is_a_median_over_seeds_and_then_levels_whichever_side_of_the_baseline():

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from eduamvm_core.errors import UserError
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.reports.study import what_was_used
-from eduamvm_core.study.design import Design
+from eduamvm_core.study.data import possible_targets
+from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.features import best_features
-from eduamvm_core.study.subject import possible_targets
-from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_subject
+from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_study_data
 from tests.core.tables import blanked, profiled
 from tests.study.tables import awarded, marks, subject
 
@@ -68,7 +68,7 @@ def test_boruta_keeps_the_four_columns_that_tell():
 def test_quick_takes_fewer_rows_and_seeds_of_a_wide_table():
     narrow = marks(1200)
     wide = narrow.join([marks(1200, seed).add_suffix(f" {seed}") for seed in range(1, 20)])
-    few, many = (quick_subject(profiled(table), "Final") for table in (wide, narrow))
+    few, many = (quick_study_data(profiled(table), "Final") for table in (wide, narrow))
     assert few.scope.rows < many.scope.rows == 1000
     assert (kept_quick(QUICK, [few]).seeds, kept_quick(QUICK, [many]).seeds) == (1, 2)
-    assert estimated_seconds(many, QUICK) < estimated_seconds(many, Design()) / 8
+    assert estimated_seconds(many, QUICK) < estimated_seconds(many, StudyDesign()) / 8

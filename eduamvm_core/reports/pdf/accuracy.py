@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import figure, tr
+from eduamvm_core.base.progress import Progress
 from eduamvm_core.charts.evaluation import degradation_chart
-from eduamvm_core.errors import UserError
 from eduamvm_core.evaluation.experiment import evaluate, quick_design
 from eduamvm_core.evaluation.result import CLEAR_GAIN, MAE, RMSE, SCENARIOS, Design, Evaluation
-from eduamvm_core.messages import figure, tr
 from eduamvm_core.methods.registry import METHODS, label
-from eduamvm_core.progress import Progress
 from eduamvm_core.reports.evaluation import evaluation_tables, how_measured, scenario_name
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
 from eduamvm_core.reports.pdf.subject import Subject

@@ -4,25 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eduamvm_core.awards.contest import Contest
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.awards.pool import Basis
 from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.awards.tipping import tippings, usual_bar
 from eduamvm_core.awards.verify import Request
-from eduamvm_core.imputation.reasons import Reasons, Status, describe_chances
-from eduamvm_core.messages import Message, msg, plural, tr
-from eduamvm_core.profiling.profile import State
-from eduamvm_core.progress import Progress
-from eduamvm_core.reports.awards import BASES, NONE, AwardWords
+from eduamvm_core.base.messages import Message, msg, plural, tr
+from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.shortening import short, some_of
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark
+from eduamvm_core.imputation.reasons import Reasons, describe_chances
+from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.record import at_most, identification
 from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.reports.result_table import ResultTable
-from eduamvm_core.reports.shortening import short, some_of
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.table import Mark
 
 TITLE = msg("Missing data in one application")
 _NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the answers whose chances are given
@@ -36,7 +35,7 @@ class ApplicantSheet:
         self._reasons = Reasons(subject.profile, subject.fills)
         identity = Identity(subject.table, subject.profile)
         self.who, self._named = short(identity.label(row), 120), any(identity.cells(row))
-        deciding = self._awards.decision.pool.columns if isinstance(self._awards, AwardWords) else {}
+        deciding = self._awards.decision.draws.columns if isinstance(self._awards, AwardWords) else {}
         # What bears on the award comes first, so that it is the last to be cut.
         columns = sorted(range(len(subject.table.columns)), key=lambda j: j not in deciding)
         self._cells = {j: line for j in columns if (line := self._cell(j))}
@@ -76,11 +75,11 @@ class ApplicantSheet:
         name, typed, show = short(column.name, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
         if cells.marks[row] & Mark.VERIFIED.value:
             return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]
-        state = State(column.states[row])
-        if state in (State.SUSPECT, State.NIL, State.LOCKED):
+        state = Status(column.states[row])
+        if state in (Status.SUSPECT, Status.NIL, Status.LOCKED):
             unused = tr("Not used, because it cannot be taken as a true value.")
-            return [name, f"{str(BASES[Basis[state.name]]).capitalize()}: {typed}".rstrip(": "), NONE, unused]
-        if state is State.KNOWN or column.missing == len(column.states):
+            return [name, f"{str(STATUS_WORDS[state]).capitalize()}: {typed}".rstrip(": "), NONE, unused]
+        if state is Status.KNOWN or column.missing == len(column.states):
             return None
         account = self._reasons.account(row, j)  # its donors are other applicants, and so are left out
         if account.value is None:
@@ -101,7 +100,7 @@ class ApplicantSheet:
             none = msg("No award policy has been set, so this sheet cannot say what would change the outcome.")
             yield short(str(words or none), 2 * letters)
             return
-        ranking, rubric = words.decision.ranking, words.decision.rubric
+        ranking, rules = words.decision.ranking, words.decision.rules
         yield Text(_standing(words, row), Role.LEAD)
         facts = {
             tr("Verdict"): words.verdict(row),
@@ -109,13 +108,13 @@ class ApplicantSheet:
             tr("Score"): words.score(row),
         }
         facts[tr("Rank")] = tr(
-            "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rubric.places[ranking.group[row]]
+            "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rules.places[ranking.group[row]]
         )
         facts[tr("Group")] = words.group(row) or ""
         facts[tr("Known values used")] = "; ".join(
             f"{measure.column.name}: {measure.column.reading.show(float(own.best[row]))}"
-            for j, measure in rubric.measures.items()
-            if (own := words.decision.pool.columns[j]).basis[row] <= Basis.VERIFIED
+            for j, measure in rules.measures.items()
+            if (own := words.decision.draws.columns[j]).status[row] <= Status.VERIFIED
         )
         yield Facts({name: short(fact, 2 * letters) for name, fact in facts.items() if fact not in ("", NONE)})
         yield Text(tr("What would change the outcome"), Role.HEADING)
@@ -126,7 +125,7 @@ class ApplicantSheet:
             yield Text(tr("The cut-off can still move when other applicants’ blanks are verified."), Role.BULLET)
         elif words.rests_on(row):
             yield Text(tr("“Likely” means more likely than not: other blanks can still move the cut-off."), Role.NOTE)
-        policy = ". ".join(line.rstrip(".") for line in policy_lines(rubric))
+        policy = ". ".join(line.rstrip(".") for line in policy_lines(rules))
         yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
 
     def _what_would_change(self, words: AwardWords, progress: Progress) -> Iterator[str]:
@@ -134,8 +133,8 @@ class ApplicantSheet:
         if decision.ranking.ineligible[row]:
             failed = [
                 measure.column.name
-                for j, measure in decision.rubric.measures.items()
-                if (own := decision.pool.columns[j]).basis[row] < Basis.ESTIMATED
+                for j, measure in decision.rules.measures.items()
+                if (own := decision.draws.columns[j]).status[row] < Status.ESTIMATED
                 and not measure.passes(own.best[[row]])[0]
             ]
             yield tr("No estimate would: a condition of the policy is not met.")
@@ -143,7 +142,7 @@ class ApplicantSheet:
             return
         requests = list(_requests(words, row, progress))
         for request in requests:
-            name = short(decision.rubric.profile.columns[request.column].name, _NAME)
+            name = short(decision.rules.profile.columns[request.column].name, _NAME)
             yield f"{name}: {words.what_it_decides(request, brief=True)}."
         if not requests:
             yield tr("This applicant’s own score uses no estimate, so only a correction can change it.")
@@ -170,10 +169,10 @@ def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Reque
     listed = {request.column: request for request in decision.requests[np.flatnonzero(decision.requests.rows == row)]}
     yield from listed.values()
     if others := [j for j, cells in decision.open_cells.items() if cells[row] and j not in listed]:
-        contest = Contest(decision.pool, decision.rubric, progress)
+        simulation = AwardSimulation(decision.draws, decision.rules, progress)
         for j in others:
             tipping = None
-            if j in decision.rubric.measures and j != decision.rubric.group_by:
-                _, needed = contest.offered_and_needed(j, np.array([row]))
-                tipping = tippings(decision.rubric.measures[j], *usual_bar(needed))[0]
-            yield Request(row, j, Basis(decision.pool.columns[j].basis[row]), 0, tipping)
+            if j in decision.rules.measures and j != decision.rules.group_by:
+                _, needed = simulation.offered_and_needed(j, np.array([row]))
+                tipping = tippings(decision.rules.measures[j], *usual_bar(needed))[0]
+            yield Request(row, j, Status(decision.draws.columns[j].status[row]), 0, tipping)

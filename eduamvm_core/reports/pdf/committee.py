@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.base.messages import Message, figure, msg, tr
+from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.charts.diagnostics import distributions_chart, map_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
-from eduamvm_core.messages import Message, figure, msg, tr
 from eduamvm_core.methods.registry import METHODS, label
-from eduamvm_core.profiling.profile import State
-from eduamvm_core.progress import Progress
 from eduamvm_core.reports import awards, diagnostics
 from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.pdf.accuracy import accuracy
@@ -22,8 +22,8 @@ from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.reports.summary import fill_summary, gaps_summary
+from eduamvm_core.settings.terms import title
 from eduamvm_core.sheets.addresses import letters
-from eduamvm_core.terms import title
 
 TITLE = msg("Report on missing data")
 _PANELS = 6  # of known against filled values, in one picture
@@ -65,7 +65,7 @@ def _missing(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
     columns, layout = subject.profile.columns, subject.table.layout
     yield Text(tr("What was missing"), Role.HEADING)
     yield f"{layout.summary} {gaps_summary(subject.profile)}" if layout else str(gaps_summary(subject.profile))
-    counted = {tr("Blank"): State.BLANK, tr("Does not apply"): State.NOT_APPLICABLE, tr("Suspect"): State.SUSPECT}
+    counted = {tr("Blank"): Status.BLANK, tr("Does not apply"): Status.NOT_APPLICABLE, tr("Suspect"): Status.SUSPECT}
     counted = {name: state for name, state in counted.items() if any(c.count(state) for c in columns)}
     rows = [
         [
@@ -128,14 +128,14 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
     decision, ranking = words.decision, words.decision.ranking
     yield Text(awards.conclusion(decision), Role.LEAD)
     yield from awards.cautions(decision)
-    yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rubric))
+    yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rules))
     yield awards.how_ranked(decision)
     if ranking.places:
         yield cut_off_chart(around_cut_off(decision, decision.most_open_group))
     listed = ranking.placed | np.isin(ranking.verdict, (Verdict.DEPENDS, Verdict.INCOMPLETE))
-    lists = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rubric.groups)))]
+    lists = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rules.groups)))]
     longest = _longest_list([len(rows) for rows in lists])
-    for name, rows in zip(decision.rubric.groups, lists, strict=True):
+    for name, rows in zip(decision.rules.groups, lists, strict=True):
         if len(rows):
             heading = tr("Who gets a place, or still may")
             yield at_most(words.ranking_table(rows, f"{heading}: {name}" if name else heading), longest)

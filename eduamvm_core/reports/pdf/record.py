@@ -10,18 +10,18 @@ import msgspec
 import numpy as np
 
 from eduamvm_core import __version__
-from eduamvm_core.arrays import Ints
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.messages import sentences, tr
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.messages import sentences, tr
+from eduamvm_core.base.shortening import short
+from eduamvm_core.base.table import Mark
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.subject import Event, Subject
 from eduamvm_core.reports.result_table import Lines, ResultTable
-from eduamvm_core.reports.shortening import short
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.table import Mark
 
 MOST_LINES, _DETAILS_A_LINE = 1000, 4
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "sklearn", "pandas": "pandas"}

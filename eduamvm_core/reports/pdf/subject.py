@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from eduamvm_core.awards.decision import decide
+from eduamvm_core.awards.draws import draw_applicants
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.awards.pool import draw_pool
-from eduamvm_core.awards.rubric import Rubric
-from eduamvm_core.errors import UserError
+from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.table import Table
 from eduamvm_core.evaluation.result import Evaluation
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.messages import Message, msg
 from eduamvm_core.profiling.profile import Profile
-from eduamvm_core.progress import Progress
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.table import Table
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,10 @@ class Subject:
         if not policy.criteria:
             return None
         try:
-            rubric = Rubric(self.profile, policy)
+            rules = ScoringRules(self.profile, policy)
         except UserError as error:
             return msg("The award policy cannot be applied. {why}", why=error.message)
-        pool = draw_pool(self.source, self.table, self.profile, self.fills, policy.columns, seed, progress.part(0, 0.7))
-        return AwardWords(decide(pool, rubric, progress.part(0.7, 1)), self.table, Identity(self.table, self.profile))
+        draws = draw_applicants(
+            self.source, self.table, self.profile, self.fills, policy.columns, seed, progress.part(0, 0.7)
+        )
+        return AwardWords(decide(draws, rules, progress.part(0.7, 1)), self.table, Identity(self.table, self.profile))

@@ -13,13 +13,13 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import BaseDocTemplate, CondPageBreak, Frame, Image, LongTable, PageTemplate, Paragraph
 
 from eduamvm_core import __version__
-from eduamvm_core.messages import msg, spoken, tr
-from eduamvm_core.palette import LIGHT
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.messages import msg, spoken, tr
+from eduamvm_core.base.palette import LIGHT
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.shortening import short
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
-from eduamvm_core.reports.pdf.lettering import BOLD, REGULAR, STAND_IN, escaped, load_fonts, printable, width
+from eduamvm_core.reports.pdf.fonts import BOLD, REGULAR, STAND_IN, escaped, load_fonts, printable, width
 from eduamvm_core.reports.result_table import ResultTable
-from eduamvm_core.reports.shortening import short
 
 _MARGIN, _PADDING = 50, 4  # in points
 _WIDTH, _HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN - 6

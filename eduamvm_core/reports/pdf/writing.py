@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
-from eduamvm_core.progress import SILENT, Progress
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.sheets.atomic import write_atomically
 

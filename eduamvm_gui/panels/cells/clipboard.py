@@ -8,12 +8,12 @@ from math import isnan
 
 from PySide6.QtCore import QByteArray, QMimeData
 
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.status import Status
 from eduamvm_core.sheets.changes import HIGHLIGHT
 from eduamvm_core.sheets.exports import guarded, unguarded
 from eduamvm_gui.panels.cells.content import Content
-from eduamvm_gui.widgets.looks import Look
 
 MOST_CELLS = 100_000
 HOLDS_ESTIMATES = "application/x-eduamvm-estimates"
@@ -31,7 +31,7 @@ def copied(content: Content, rows: Sequence[int], columns: Sequence[int]) -> QMi
         for row, line in zip(rows, shown, strict=True)
     )
     data.setHtml(_PAGE.format("</tr><tr>".join(lines)))
-    if (content.looks[rows][:, columns] == Look.ESTIMATED.value).any():
+    if (content.statuses[rows][:, columns] == Status.ESTIMATED.value).any():
         data.setData(HOLDS_ESTIMATES, QByteArray(b"1"))
     return data
 
@@ -53,7 +53,7 @@ def check_size(cells: int) -> None:
 
 def _html_cell(content: Content, row: int, column: int, words: str) -> str:
     value = content.value(row, column)
-    style = f"background:#{HIGHLIGHT};font-style:italic;" * (content.look(row, column) is Look.ESTIMATED)
+    style = f"background:#{HIGHLIGHT};font-style:italic;" * (content.status(row, column) is Status.ESTIMATED)
     if content.opened.profile.columns[column].kind.is_numeric and not isnan(value):  # for Excel, then LibreOffice
         return f'<td style="{style}" x:num="{value!r}" sdval="{value!r}" sdnum="1033;">{html.escape(words)}</td>'
     return f"""<td style='{style}mso-number-format:"\\@"' sdnum="1033;0;@">{html.escape(guarded(words))}</td>"""

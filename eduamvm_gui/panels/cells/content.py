@@ -5,17 +5,14 @@ from itertools import product
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Ints
+from eduamvm_core.base.arrays import Bools, Ints
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, place_of
-from eduamvm_core.profiling.profile import State
+from eduamvm_core.imputation.statuses import column_statuses
 from eduamvm_core.settings import Kind
-from eduamvm_core.table import Mark
 from eduamvm_core.use_cases import Opened
 from eduamvm_gui.panels.cells.lookup import ShownColumn
-from eduamvm_gui.widgets.looks import Look
-
-_LOOK_OF_STATE = {State.BLANK: Look.BLANK, State.NOT_APPLICABLE: Look.NOT_APPLICABLE, State.SUSPECT: Look.SUSPECT}
-_OF_STATE = np.array([_LOOK_OF_STATE.get(state, Look.KNOWN) for state in State], np.uint8)
 
 
 class Content:
@@ -24,12 +21,12 @@ class Content:
         self.shape = len(opened.table), len(opened.table.columns)
 
     @cached_property
-    def looks(self) -> Ints:
+    def statuses(self) -> Ints:
         """Made only when asked for, since on a large table that is a pause."""
-        return np.array([self._looks_between(0, self.shape[0], j) for j in range(self.shape[1])]).T
+        return np.array([self._statuses_between(0, self.shape[0], j) for j in range(self.shape[1])]).T
 
-    def look(self, row: int, column: int) -> Look:
-        return Look(int(self._looks_between(row, row + 1, column)[0]))
+    def status(self, row: int, column: int) -> Status:
+        return Status(int(self._statuses_between(row, row + 1, column)[0]))
 
     def is_locked(self, row: int, column: int) -> bool:
         """Identifiers are locked because answers and newer exports are matched by them."""
@@ -45,32 +42,27 @@ class Content:
 
     def shown(self, row: int, column: int) -> str:
         cells, reading = self.opened.table.columns[column], self.opened.profile.columns[column].reading
-        if self.look(row, column) in (Look.ESTIMATED, Look.DEDUCED):
+        if self.status(row, column) in (Status.ESTIMATED, Status.DEDUCED):
             return reading.show(self.value(row, column))
         cell = None if cells.marks[row] & Mark.ESTIMATE.value else cells.cell(row)
         if isinstance(cell, float):
             return reading.show(cell) if reading.kind.is_numeric and np.isfinite(cell) else f"{cell:.15g}"
         return "" if cell is None else str(cell).upper() if isinstance(cell, bool) else " ".join(cell.split())
 
-    def rows_with(self, *looks: Look) -> Bools:
+    def rows_with(self, *statuses: Status) -> Bools:
         rows = np.zeros(self.shape[0], bool)
-        for column, look in product(self.looks.T, looks):
-            rows |= column == look.value
+        for column, status in product(self.statuses.T, statuses):
+            rows |= column == status.value
         return rows
 
     def column(self, j: int) -> ShownColumn:
         fills = [(part.rows, part.values) for part in self._parts(j).values()]
         return ShownColumn(self.opened.table.columns[j], self.opened.profile.columns[j], fills)
 
-    def _looks_between(self, start: int, stop: int, j: int) -> Ints:
-        looks = _OF_STATE[self.opened.profile.columns[j].states[start:stop]]
-        looks[self.opened.table.columns[j].marks[start:stop] & Mark.VERIFIED.value > 0] = Look.VERIFIED
-        for look, part in self._parts(j).items():
-            first, last = part.rows.searchsorted(np.array([start, stop], part.rows.dtype))
-            looks[part.rows[first:last] - start] = look
-        return looks
+    def _statuses_between(self, start: int, stop: int, j: int) -> Ints:
+        return column_statuses(self.opened.table, self.opened.profile, self.fills, j, slice(start, stop))
 
-    def _parts(self, j: int) -> dict[Look, Estimated | Deduced]:
+    def _parts(self, j: int) -> dict[Status, Estimated | Deduced]:
         fills = self.fills
-        parts = {Look.ESTIMATED: fills.estimated.get(j), Look.DEDUCED: fills.deduced.get(j)} if fills else {}
-        return {look: part for look, part in parts.items() if part}
+        parts = {Status.ESTIMATED: fills.estimated.get(j), Status.DEDUCED: fills.deduced.get(j)} if fills else {}
+        return {status: part for status, part in parts.items() if part}

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eduamvm_core.arrays import Bools, Floats, Ints
-from eduamvm_core.messages import msg
-from eduamvm_core.numerals import read_numerals
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.messages import msg
+from eduamvm_core.base.numerals import read_numerals
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Column, Mark
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.progress import SILENT, Progress
 from eduamvm_core.settings import Kind
-from eduamvm_core.table import Column, Mark
 
 SORTING, FINDING = msg("Sorting"), msg("Finding")
 

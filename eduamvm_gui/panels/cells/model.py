@@ -7,16 +7,17 @@ from typing import TypeVar
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 
-from eduamvm_core.arrays import Bools, Ints
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg
+from eduamvm_core.base.arrays import Bools, Ints
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.verified import checked_cell
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.lookup import FINDING, SORTING, matches, sorted_rows
 from eduamvm_gui.widgets.basic import tip
 from eduamvm_gui.widgets.figures import LEFT, NO_PARENT, RIGHT, Index
-from eduamvm_gui.widgets.looks import NAMES, Look
+from eduamvm_gui.widgets.looks import NAMES
 
 T = TypeVar("T")
 Sieve = Callable[[Content], Bools]
@@ -59,9 +60,11 @@ class CellModel(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return self.content.shown(*self.cell_at(index))
         if role == _Role.EditRole:  # an estimate must not become a fact by a slip of the Enter key
-            return self.data(index) if self.content.look(*self.cell_at(index)) in (Look.KNOWN, Look.VERIFIED) else ""
+            return (
+                self.data(index) if self.content.status(*self.cell_at(index)) in (Status.KNOWN, Status.VERIFIED) else ""
+            )
         if role == _Role.AccessibleDescriptionRole:
-            return str(NAMES.get(self.content.look(*self.cell_at(index)), ""))
+            return str(NAMES.get(self.content.status(*self.cell_at(index)), ""))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
@@ -93,7 +96,7 @@ class CellModel(QAbstractTableModel):
             try:
                 if not words.strip():
                     verified.pop((number, column.name), None)
-                elif content.look(row, j) is not Look.KNOWN or words.strip() != content.shown(row, j):
+                elif content.status(row, j) is not Status.KNOWN or words.strip() != content.shown(row, j):
                     if content.is_locked(row, j):
                         raise UserError(
                             msg("Identifiers, dates, formulas and merged cells are changed in Excel, not here.")

@@ -4,10 +4,11 @@ from PySide6.QtCore import QItemSelectionModel, QObject, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from eduamvm_core.base.status import Status
 from eduamvm_gui import theme
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.widgets.figures import Index
-from eduamvm_gui.widgets.looks import SIGN_WIDTH, Look, paint_look
+from eduamvm_gui.widgets.looks import SIGN_WIDTH, SIGNS, paint_look
 
 
 class CellPainter(QStyledItemDelegate):
@@ -18,10 +19,10 @@ class CellPainter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         content, at, palette, cell = self._model.content, self._model.cell_at(index), theme.current(), option.rect
         assert content
-        look, font = content.look(*at), painter.font()
+        status, font = content.status(*at), painter.font()
         painter.save()
         painter.fillRect(cell, QColor(palette.surface))  # over the style's own, opaque, selection
-        paint_look(painter, cell, look, palette)
+        paint_look(painter, cell, status, palette)
         if index == self._selection.currentIndex():
             painter.setPen(QPen(QColor(palette.accent), 2))
             painter.drawRect(cell.adjusted(1, 1, -1, -1))
@@ -29,8 +30,8 @@ class CellPainter(QStyledItemDelegate):
             wash = QColor(palette.accent)
             wash.setAlphaF(0.16)
             painter.fillRect(cell, wash)
-        inside = cell.adjusted(theme.GAP if look in (Look.KNOWN, Look.BLANK) else SIGN_WIDTH, 0, -theme.GAP, 0)
-        font.setItalic(look is Look.ESTIMATED)
+        inside = cell.adjusted(SIGN_WIDTH if status in SIGNS else theme.GAP, 0, -theme.GAP, 0)
+        font.setItalic(status is Status.ESTIMATED)
         painter.setFont(font)
         painter.setPen(QColor(palette.text))
         words = painter.fontMetrics().elidedText(content.shown(*at), Qt.TextElideMode.ElideRight, inside.width())

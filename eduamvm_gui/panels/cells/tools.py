@@ -8,16 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from eduamvm_core.arrays import Bools
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.base.arrays import Bools
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.status import Status
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.cells import clipboard
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel, Sieve
 from eduamvm_gui.panels.cells.view import CellView
-from eduamvm_gui.widgets.basic import Choice, OneLine, row
-from eduamvm_gui.widgets.looks import Look
+from eduamvm_gui.widgets.basic import DropDown, OneLine, row
 
 _Key = QKeySequence.StandardKey
 
@@ -28,10 +28,10 @@ class CellTools(QWidget):
         self._document, self._model, self._view = document, model, view
         self._depending: Bools | None = None
         self._sieves: dict[str, Sieve] = {
-            "incomplete": lambda content: content.rows_with(Look.BLANK, Look.ESTIMATED, Look.DEDUCED),
-            "estimated": lambda content: content.rows_with(Look.ESTIMATED),
-            "suspect": lambda content: content.rows_with(Look.SUSPECT),
-            "verified": lambda content: content.rows_with(Look.VERIFIED),
+            "incomplete": lambda content: content.rows_with(Status.BLANK, Status.ESTIMATED, Status.DEDUCED),
+            "estimated": lambda content: content.rows_with(Status.ESTIMATED),
+            "suspect": lambda content: content.rows_with(Status.SUSPECT),
+            "verified": lambda content: content.rows_with(Status.VERIFIED),
             "depends": self._depends,
         }
         names = {
@@ -42,7 +42,7 @@ class CellTools(QWidget):
             "verified": tr("With a verified cell"),
             "depends": tr("Place depends on an estimate"),
         }
-        self.filter, self.count = Choice(names.items(), name=tr("Show")), OneLine(role="muted")
+        self.filter, self.count = DropDown(names.items(), name=tr("Show")), OneLine(role="muted")
         self.search = QLineEdit(placeholderText=tr("Find"), clearButtonEnabled=True)
         self.search.setAccessibleName(tr("Find"))
         self.search.setFixedWidth(200)

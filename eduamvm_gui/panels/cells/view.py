@@ -4,14 +4,15 @@ import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
-from eduamvm_core.arrays import Bools
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.messages import tr
+from eduamvm_core.base.arrays import Bools
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.status import Status
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.painter import CellPainter
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.figures import RIGHT, Index
-from eduamvm_gui.widgets.looks import SIGN_WIDTH, Look
+from eduamvm_gui.widgets.looks import SIGN_WIDTH
 
 _WIDEST = 240
 _MEASURED = 2000  # cells by which the columns' widths are judged
@@ -92,7 +93,7 @@ class CellView(_Grid):
 
     def go_to_next_marked(self) -> None:
         if self._model.content:
-            self.go_to_next(self._model.content.looks != Look.KNOWN.value)
+            self.go_to_next(self._model.content.statuses != Status.KNOWN.value)
             self.setFocus()
 
     def scrollTo(

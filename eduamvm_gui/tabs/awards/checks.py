@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import Fairness, Trials, fairness, try_known_cells
-from eduamvm_core.awards.rubric import can_be_used
+from eduamvm_core.awards.scoring import can_be_used
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, shiftable_columns, what_if
-from eduamvm_core.messages import msg, tr
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import Choice, row, stack, text, tip
+from eduamvm_gui.widgets.basic import DropDown, row, stack, text, tip
 
 _CHOICE_WIDTH = 260
 
@@ -47,13 +47,13 @@ class _Check(QWidget):
 class WhatIfPage(_Check):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.column = Choice([], name=tr("Column"))
+        self.column = DropDown([], name=tr("Column"))
         self.column.setMaximumWidth(_CHOICE_WIDTH)
         self.change = QSpinBox(minimum=1, maximum=100, singleStep=10, suffix="%")
         self.change.setKeyboardTracking(False)
         self.change.setValue(round(100 * USUAL_CHANGE))
         self.change.setAccessibleName(tr("Change"))
-        self.way = Choice([(1, tr("higher than estimated")), (-1, tr("lower than estimated"))], name=tr("Direction"))
+        self.way = DropDown([(1, tr("higher than estimated")), (-1, tr("lower than estimated"))], name=tr("Direction"))
         self._controls = QWidget()
         suppose = text(tr("Suppose the blanks in"), wrap=False), self.column, text(tr("are really"), wrap=False)
         self._controls.setLayout(row(*suppose, self.change, self.way, None))
@@ -95,8 +95,8 @@ class WhatIfPage(_Check):
 class FairnessPage(_Check):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._trials: tuple[object, Trials] = None, {}  # with the pool that they are for
-        self.grouping, self.caption = Choice([], name=tr("Groups to compare")), text(role="muted")
+        self._trials: tuple[object, Trials] = None, {}  # with the draws that they are for
+        self.grouping, self.caption = DropDown([], name=tr("Groups to compare")), text(role="muted")
         self.grouping.setMaximumWidth(_CHOICE_WIDTH)
         self.grouping.activated.connect(self._compare)
         top = row(self.sentence, text(tr("Compare"), wrap=False), self.grouping)
@@ -106,24 +106,24 @@ class FairnessPage(_Check):
         self.setLayout(layout)
 
     def _start(self, words: AwardWords) -> None:
-        document, pool, profile = self._session.document, words.decision.pool, words.decision.rubric.profile
+        document, draws, profile = self._session.document, words.decision.draws, words.decision.rules.profile
         columns = [(j, column.name) for j, column in enumerate(profile.columns) if can_be_used(column)]
         self.grouping.offer([(None, tr("Complete and with blanks")), *columns])
         self._compare()
-        if self._trials[0] is not pool:
+        if self._trials[0] is not draws:
 
             def tried(trials: Trials) -> None:
-                self._trials = pool, trials
+                self._trials = draws, trials
                 self._compare()
 
-            arguments = profile, document.settings, document.fills, list(pool.columns)
+            arguments = profile, document.settings, document.fills, list(draws.columns)
             doing = msg("Checking the estimates on known cells")
             document.jobs.start("fairness", doing, try_known_cells, *arguments, done=tried)
 
     def _compare(self) -> None:
         assert self._words
-        decision, (pool, trials) = self._words.decision, self._trials
-        arguments = decision, trials if pool is decision.pool else {}, self.grouping.value
+        decision, (draws, trials) = self._words.decision, self._trials
+        arguments = decision, trials if draws is decision.draws else {}, self.grouping.value
         doing, done = msg("Comparing the groups"), partial(self._show, decision)
         self._session.document.jobs.start("groups", doing, fairness, *arguments, done=done, quiet=True)
 

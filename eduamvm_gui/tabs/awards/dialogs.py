@@ -6,16 +6,17 @@ from itertools import chain, pairwise
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from eduamvm_core.awards.rubric import by_level, floor_and_cap, has_order, holds_numbers, plain_number
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import figure, msg, spoken, tr
-from eduamvm_core.policy import Band, Comparison, Condition, Criterion, Policy
-from eduamvm_core.profiling.profile import ColumnProfile, State
+from eduamvm_core.awards.scoring import by_level, floor_and_cap, has_order, holds_numbers, plain_number
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import figure, msg, spoken, tr
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.policy import COMPARISONS
+from eduamvm_core.settings.policy import Band, Comparison, Condition, Criterion, Policy
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards.answer_list import AnswerList, named
 from eduamvm_gui.tabs.awards.fields import LimitBox
-from eduamvm_gui.widgets.basic import Choice, button, check_box, row, stack, text
+from eduamvm_gui.widgets.basic import DropDown, button, check_box, row, stack, text
 
 
 class CriterionDialog(FormDialog):
@@ -34,7 +35,7 @@ class CriterionDialog(FormDialog):
             ways.append(("bands", tr("By points for bands")))
             self._pages["bands"] = self._bands_page()
         self._first_way = "points" if criterion.points else "bands" if criterion.bands else "scale"
-        self.way = Choice(ways, self._first_way)
+        self.way = DropDown(ways, self._first_way)
         self.way.activated.connect(self._show_page)
         self.form.addRow(tr("Scored"), self.way)
         for page in self._pages.values():
@@ -116,7 +117,7 @@ class ConditionDialog(FormDialog):
         super().__init__(parent, tr("Eligibility"))
         self._column = column
         self.form.addRow(text(tr("Eligible only if {column} is", column=column.name), "strong"))
-        self.test = Choice(COMPARISONS.items(), old.test if old else usual, tr("Comparison"))
+        self.test = DropDown(COMPARISONS.items(), old.test if old else usual, tr("Comparison"))
         self.limit = LimitBox(column, old.value if old else None)
         self.limit.setAccessibleName(tr("Limit"))
         self.answers: AnswerList[QCheckBox] | None = None
@@ -155,10 +156,10 @@ class GroupPlacesDialog(FormDialog):
 
 def _not_applicable(
     dialog: FormDialog, column: ColumnProfile, options: Iterable[tuple[object, str]], chosen: object
-) -> Choice:
+) -> DropDown:
     """Asked only of a column that has such cells."""
-    choice = Choice([(None, tr("Is incomplete, and listed to verify")), *options], chosen)
-    if column.count(State.NOT_APPLICABLE) or chosen is not None:
+    choice = DropDown([(None, tr("Is incomplete, and listed to verify")), *options], chosen)
+    if column.count(Status.NOT_APPLICABLE) or chosen is not None:
         dialog.form.addRow(tr("Someone to whom it does not apply"), choice)
     return choice
 

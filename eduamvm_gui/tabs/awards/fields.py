@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton
 
-from eduamvm_core.awards.rubric import typed_number
-from eduamvm_core.messages import tr
+from eduamvm_core.awards.scoring import typed_number
+from eduamvm_core.base.messages import tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.policy import show_number
 from eduamvm_gui.widgets.basic import tip, with_role

@@ -9,20 +9,33 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QSignalBlocker
 from PySide6.QtWidgets import QFrame, QLayout, QSpinBox, QToolButton, QWidget
 
-from eduamvm_core.awards.rubric import can_be_used, find_column, floor_and_cap, has_order, holds_numbers
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import figure, msg, tr
-from eduamvm_core.policy import Condition, Criterion, Direction, Policy, TieBreak
+from eduamvm_core.awards.scoring import can_be_used, find_column, floor_and_cap, has_order, holds_numbers
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import figure, msg, tr
+from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.headings import Hint, hints
-from eduamvm_core.profiling.profile import ColumnProfile, Profile, State
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.reports.policy import DIRECTIONS, requirement, scale, scoring
+from eduamvm_core.settings.policy import Condition, Criterion, Direction, Policy, TieBreak
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards.dialogs import ConditionDialog, CriterionDialog, GroupPlacesDialog
 from eduamvm_gui.tabs.awards.fields import ColumnButton, WeightBox
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import Choice, OneLine, button, clear, frame, row, scrolling, stack, text, tip, with_role
+from eduamvm_gui.widgets.basic import (
+    DropDown,
+    OneLine,
+    button,
+    clear,
+    frame,
+    row,
+    scrolling,
+    stack,
+    text,
+    tip,
+    with_role,
+)
 
 _USUAL_WEIGHT = 50.0
 _MOST_GROUPS = 200
@@ -37,8 +50,8 @@ class PolicyForm(QFrame):
         self.places.setKeyboardTracking(False)
         self.places.setAccessibleName(tr("Places"))
         self.places.valueChanged.connect(lambda places: self._set(replace(self._policy, places=places), shown=True))
-        self.per = Choice([], name=tr("Places are counted"))
-        self.per.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.per = DropDown([], name=tr("Places are counted"))
+        self.per.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.per.activated.connect(self._choose_groups)
         self.each_group = button("", self._edit_groups, "link")
         self.add_criterion = ColumnButton(tr("Add a criterion"), self._new_criterion)
@@ -155,8 +168,8 @@ class PolicyForm(QFrame):
         remove = self._remover("tie_breaks", place, part.column)
         return _block(row(OneLine(part.column), self._direction("tie_breaks", place, part.better), remove))
 
-    def _direction(self, field: str, place: int, better: Direction) -> Choice:
-        choice = Choice(((way, _capital(str(words))) for way, words in DIRECTIONS.items()), better, tr("Direction"))
+    def _direction(self, field: str, place: int, better: Direction) -> DropDown:
+        choice = DropDown(((way, _capital(str(words))) for way, words in DIRECTIONS.items()), better, tr("Direction"))
         choice.activated.connect(lambda: self._adjust(field, place, better=choice.value))
         return choice
 
@@ -173,7 +186,7 @@ class PolicyForm(QFrame):
         if holds_numbers(column):
             floor, cap = floor_and_cap(column, criterion)
             criterion = replace(criterion, floor=floor, cap=cap)
-        if has_order(column) and not column.count(State.NOT_APPLICABLE):
+        if has_order(column) and not column.count(Status.NOT_APPLICABLE):
             self._put("criteria", None, criterion)
         else:
             self._ask_criterion(column, criterion, None)

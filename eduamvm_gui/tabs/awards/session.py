@@ -10,14 +10,14 @@ from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
 from eduamvm_core.awards.decision import Decision, decide
+from eduamvm_core.awards.draws import Draws, draw_applicants
 from eduamvm_core.awards.identity import Identity
-from eduamvm_core.awards.pool import Pool, draw_pool
-from eduamvm_core.awards.rubric import Rubric
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import Message, msg
-from eduamvm_core.policy import Policy
+from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.profiling.verified import Verified
 from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.settings.policy import Policy
 from eduamvm_core.sheets.atomic import refuse_to_overwrite
 from eduamvm_core.use_cases import Opened
 from eduamvm_gui.document import Document
@@ -28,8 +28,8 @@ _SLOT = "awards"
 @dataclass(frozen=True)
 class _Drawn:
     subject: object  # what it was drawn from
-    pool: Pool
-    light: Pool  # for all that is shown, so that no view keeps an old gigabyte of draws alive
+    draws: Draws
+    light: Draws  # for all that is shown, so that no view keeps an old gigabyte of draws alive
 
 
 class Session(QObject):
@@ -52,8 +52,8 @@ class Session(QObject):
     @property
     def with_draws(self) -> Decision | None:
         """The decision in view, unless its draws are being replaced."""
-        if self.words and self._drawn and self.words.decision.pool is self._drawn.light:
-            return replace(self.words.decision, pool=self._drawn.pool)
+        if self.words and self._drawn and self.words.decision.draws is self._drawn.light:
+            return replace(self.words.decision, draws=self._drawn.draws)
         return None
 
     def follow(self) -> None:
@@ -83,7 +83,7 @@ class Session(QObject):
         """The floors and caps in use are stored with the answers, which so cannot move anyone else's score."""
         document, settings = self.document, self.document.settings
         if self.words and not self.working:
-            settings = structs.replace(settings, policy=self.words.decision.rubric.policy)
+            settings = structs.replace(settings, policy=self.words.decision.rules.policy)
         self._news = cells, news  # told after the step, which clears the banner, and only if it is not cancelled
         document.revise(step, settings, {**document.verified, **cells})
 
@@ -101,31 +101,31 @@ class Session(QObject):
 
     def _start(self, opened: Opened, policy: Policy) -> None:
         fills, seed = self.document.fills, self.document.settings.seed
-        rubric = Rubric(opened.profile, policy) if policy.criteria else None
-        if not rubric or not fills:
+        rules = ScoringRules(opened.profile, policy) if policy.criteria else None
+        if not rules or not fills:
             self.words = None
             return
         subject = opened, fills, policy.columns
 
         def rank(drawn: _Drawn) -> None:
             self._drawn = drawn
-            self._run(msg("Ranking"), decide, drawn.pool, rubric, done=partial(self._show, opened, drawn.light, rubric))
+            self._run(msg("Ranking"), decide, drawn.draws, rules, done=partial(self._show, opened, drawn.light, rules))
 
-        def keep(pool: Pool) -> None:
-            rank(_Drawn(subject, pool, pool.without_draws()))
+        def keep(draws: Draws) -> None:
+            rank(_Drawn(subject, draws, draws.without_draws()))
 
         if self._drawn and self._drawn.subject == subject:
             rank(self._drawn)
         else:
             self._drawn = None
             arguments = opened.source, opened.table, opened.profile, fills, policy.columns, seed
-            self._run(msg("Drawing plausible values"), draw_pool, *arguments, done=keep)
+            self._run(msg("Drawing plausible values"), draw_applicants, *arguments, done=keep)
 
     def _run(self, doing: Message, work: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
         self.document.jobs.start(_SLOT, doing, work, *arguments, done=done, failed=self._fail, cancelled=self._stop)
 
-    def _show(self, opened: Opened, pool: Pool, rubric: Rubric, decision: Decision) -> None:
-        light = replace(decision, pool=pool, rubric=rubric)
+    def _show(self, opened: Opened, draws: Draws, rules: ScoringRules, decision: Decision) -> None:
+        light = replace(decision, draws=draws, rules=rules)
         self.words = AwardWords(light, opened.table, Identity(opened.table, opened.profile))
         self.changed.emit()
         if self._news and not self.document.busy:

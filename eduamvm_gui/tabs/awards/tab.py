@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
-from eduamvm_core.messages import msg, tr
 from eduamvm_core.reports.award_sheets import export_ranking
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_gui.dialogs import files
@@ -17,7 +17,7 @@ from eduamvm_gui.tabs.awards.policy import PolicyForm
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.tabs.awards.verify import VerifyPage
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import Choice, button, frame, row, scrolling, stack, text
+from eduamvm_gui.widgets.basic import DropDown, button, frame, row, scrolling, stack, text
 from eduamvm_gui.widgets.chart import Chart
 
 _CHART_HEIGHTS = (200, 380)
@@ -32,7 +32,7 @@ class AwardsTab(QWidget):
         self._caution_box = frame(row(self.caution, margin=GAP), "question")
         self.start = button("", self.session.retry, "primary")
         self.export = button(tr("Export the list…"), self._export)
-        self.group = Choice([], name=tr("Group shown"))
+        self.group = DropDown([], name=tr("Group shown"))
         self.group.setMaximumWidth(200)
         self.group.activated.connect(self._show_group)
         self.chart = Chart(document, tr("awards"))
@@ -80,7 +80,7 @@ class AwardsTab(QWidget):
         for part in (self.export, self.chart, self.pages):
             part.setVisible(words is not None)
         self.export.setEnabled(not working)
-        self.group.setVisible(bool(words and words.decision.rubric.group_by is not None))
+        self.group.setVisible(bool(words and words.decision.rules.group_by is not None))
         self.detail.setVisible(not words)
         self._caution_box.setVisible(bool(words and self.caution.text()))
         ready = bool(self._document.settings.policy.criteria) and not self.session.trouble
@@ -102,8 +102,8 @@ class AwardsTab(QWidget):
 
     def _show(self, words: AwardWords) -> None:
         decision, before = words.decision, self._shown
-        if not before or before.decision.rubric.groups != decision.rubric.groups:
-            self.group.offer(enumerate(decision.rubric.groups))
+        if not before or before.decision.rules.groups != decision.rules.groups:
+            self.group.offer(enumerate(decision.rules.groups))
             self.group.choose(decision.most_open_group)
         if not before:
             self.pages.setCurrentWidget(self.verify if decision.requests else self.ranking)

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from eduamvm_core.awards.answers import Answers, read_answers
+from eduamvm_core.awards.answers import ReturnedAnswers, read_answers
 from eduamvm_core.awards.verify import Request
-from eduamvm_core.errors import UserError
-from eduamvm_core.messages import msg, plural, tr
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg, plural, tr
 from eduamvm_core.profiling.verified import checked_cell
 from eduamvm_core.reports.award_sheets import export_requests
 from eduamvm_core.reports.awards import AwardWords
@@ -90,7 +90,7 @@ class VerifyPage(QWidget):
         if not request or not words or not typed:
             self.answer.setFocus()
             return
-        column = words.decision.rubric.profile.columns[request.column]
+        column = words.decision.rules.profile.columns[request.column]
         try:
             cell = checked_cell(column, typed)
         except UserError as error:
@@ -117,7 +117,7 @@ class VerifyPage(QWidget):
             doing, done = msg("Reading the answers"), partial(self._review, opened)
             document.jobs.start("answers", doing, read_answers, path, opened.table, opened.profile, done=done)
 
-    def _review(self, opened: Opened, answers: Answers) -> None:
+    def _review(self, opened: Opened, answers: ReturnedAnswers) -> None:
         document = self._session.document
         if not document.opened or document.opened.source is not opened.source:
             return
@@ -128,7 +128,7 @@ class VerifyPage(QWidget):
         else:
             self._take(answers)
 
-    def _take(self, answers: Answers) -> None:
+    def _take(self, answers: ReturnedAnswers) -> None:
         document = self._session.document
         if new := {key: cell for key, cell in answers.verified.items() if document.verified.get(key) != cell}:
             news = plural(
@@ -140,7 +140,7 @@ class VerifyPage(QWidget):
 
 
 class MismatchDialog(FormDialog):
-    def __init__(self, parent: QWidget, answers: Answers) -> None:
+    def __init__(self, parent: QWidget, answers: ReturnedAnswers) -> None:
         super().__init__(parent, tr("Merge answers"))
         self._answers, self.lines = answers, QPlainTextEdit(readOnly=True)
         shown, count = answers.mismatches[:_MOST_MISMATCHES], len(answers.mismatches)
@@ -158,5 +158,5 @@ class MismatchDialog(FormDialog):
         take.setText(str(plural("Take {count:,} answer", "Take {count:,} answers", len(answers.verified))))
         take.setEnabled(bool(answers.verified))
 
-    def value(self) -> Answers:
+    def value(self) -> ReturnedAnswers:
         return self._answers

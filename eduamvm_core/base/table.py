@@ -1,0 +1,88 @@
+"""The cells of a table as the file holds them, before anything is made of their meaning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntFlag
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Floats, Ints, Texts
+from eduamvm_core.base.messages import Message
+
+Cell = float | str | bool | None
+
+
+class Mark(IntFlag):
+    """What the file says of a cell besides its value."""
+
+    FORMULA = 1
+    ERROR = 2  # its text is the error, such as #N/A
+    DATE = 4  # a date, time or duration; its text is in ISO form
+    BOOLEAN = 8  # its text is TRUE or FALSE
+    COVERED = 16  # hidden under a merged cell, whose value it repeats
+    ESTIMATE = 32  # estimated by an earlier save of ours, and not changed since
+    VERIFIED = 64  # not in the file yet: the user has entered it as the true value
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each cell is a stored number, a text, or empty. In a CSV file every cell is text or empty.
+
+    Texts are kept once each, so reading them costs by the number of different texts, not of rows.
+    """
+
+    name: str  # unique in its table
+    position: int  # in the sheet; 0 is column A
+    numbers: Floats  # NaN where the cell holds no stored number
+    text_codes: Ints  # index into `texts`; -1 where the cell holds no text
+    texts: Texts  # exactly as typed, spaces and all
+    marks: Ints  # `Mark` bits
+    number_format: str = ""  # the Excel format of most of its numbers, such as #,##0
+    group: str = ""  # merged headings above its own, where they are not part of `name`
+    replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
+
+    def cell(self, row: int) -> Cell:
+        code = self.text_codes[row]
+        if code < 0:
+            return None if np.isnan(self.numbers[row]) else float(self.numbers[row])
+        text: str = self.texts[code]
+        return text == "TRUE" if self.marks[row] & Mark.BOOLEAN.value else text
+
+    def cells(self, rows: Ints | slice = slice(None)) -> Texts:
+        """`cell` for many rows at once."""
+        cells = cells_of(self.numbers[rows], self.text_codes[rows], self.texts)
+        boolean = (self.marks[rows] & Mark.BOOLEAN.value > 0) & (self.text_codes[rows] >= 0)
+        cells[boolean] = cells[boolean] == "TRUE"
+        return cells
+
+
+def cells_of(numbers: Floats, text_codes: Ints, texts: Texts) -> Texts:
+    cells = np.full(numbers.shape, None, object)
+    stored, typed = ~np.isnan(numbers), text_codes >= 0
+    cells[stored], cells[typed] = numbers[stored], texts[text_codes[typed]]
+    return cells
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where in its file the table was found. Rows are numbered as a spreadsheet shows them."""
+
+    format: str  # xlsx, xlsm, xls, ods or csv: what the bytes are, whatever the name says
+    sheet: str | None  # None in a CSV file
+    sheets: tuple[str, ...]
+    header_row: int
+    header_depth: int  # 0 where the table has no headings
+    cell_range: str  # the data below the headings, such as A6:G245
+    encoding: str | None
+    separator: str | None
+    summary: Message  # one line on what was understood and what was left out
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    row_numbers: Ints  # as a spreadsheet shows them; skipped rows leave gaps
+    layout: Layout | None = None  # None for a table that came from no file
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)

@@ -1,0 +1,97 @@
+"""The different things typed in a column, each read once however many rows hold it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Bools, Floats, Ints, Texts
+from eduamvm_core.base.numerals import READING_CELLS, Numerals, read_numerals
+from eduamvm_core.base.progress import SILENT, Progress, chunks
+from eduamvm_core.base.table import Cell, Column, Mark
+from eduamvm_core.profiling.levels import level_key
+
+DASHES = frozenset({"-", "--", "---"})
+_ERRORS = frozenset({"#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!"})
+
+
+@dataclass(frozen=True, eq=False)
+class DistinctValues:
+    """The column's texts, then its different stored numbers."""
+
+    column: Column
+    of_row: Ints  # -1 where the cell is empty, an error, or an estimate of an earlier save
+    counts: Ints
+    numbers: Floats  # NaN for a word
+    words: Texts  # the key of each word; None for a number
+    numerals: Numerals
+    locked: Bools  # by row: never to be written to
+    _among: dict[frozenset[str], Bools] = field(default_factory=dict)
+
+    @property
+    def text_count(self) -> int:
+        return len(self.column.texts)
+
+    @cached_property
+    def is_number(self) -> Bools:
+        return ~np.isnan(self.numbers)
+
+    @cached_property
+    def _a_row_of(self) -> Ints:
+        rows = np.zeros(len(self.counts) + 1, int)
+        rows[self.of_row] = np.arange(len(self.of_row))
+        return rows
+
+    def cell(self, answer: int) -> Cell:
+        return self.column.cell(int(self._a_row_of[answer]))
+
+    def key(self, answer: int, merge_spellings: bool = True) -> str | float:
+        if self.is_number[answer]:
+            return float(self.numbers[answer])
+        return str(self.words[answer] if merge_spellings else self.column.texts[answer])
+
+    def among(self, keys: frozenset[str]) -> Bools:
+        """A key may be a number, as when the user makes 0 a blank marker."""
+        if keys not in self._among:
+            found = np.isin(self.numbers, _numbers_among(keys))
+            found[~self.is_number] = np.fromiter(map(keys.__contains__, self.words[~self.is_number].tolist()), bool)
+            self._among[keys] = found
+        return self._among[keys]
+
+
+@lru_cache(64)
+def _numbers_among(keys: frozenset[str]) -> Floats:
+    numbers = read_numerals(sorted(keys)).values
+    return numbers[~np.isnan(numbers)]
+
+
+def distinct_values(
+    column: Column, decimal: str | None = None, usual_decimal: str | None = None, progress: Progress = SILENT
+) -> DistinctValues:
+    texts = column.texts
+    stored = ~np.isnan(column.numbers)
+    stored_numbers, which = np.unique(column.numbers[stored], return_inverse=True)
+    of_row = column.text_codes.astype(np.int32)
+    of_row[stored] = len(texts) + which
+    of_row[column.marks & (Mark.ERROR | Mark.ESTIMATE).value > 0] = -1
+    counts = np.bincount(of_row + 1, minlength=len(texts) + len(stored_numbers) + 1)[1:]
+
+    numerals = read_numerals(
+        texts.tolist(),
+        counts[: len(texts)],
+        decimal=decimal,
+        usual_decimal=usual_decimal,
+        progress=progress.part(0, 0.5),
+    )
+    numbers = np.concatenate([numerals.values, stored_numbers])
+    words = np.full(len(numbers), None, object)
+    is_word = np.flatnonzero(np.isnan(numerals.values))
+    for some in chunks(len(is_word), 1, progress.part(0.5, 1), READING_CELLS):
+        words[is_word[some]] = list(map(level_key, texts[is_word[some]].tolist()))
+
+    # A CSV file holds a spreadsheet's errors as text.
+    errors = is_word[np.fromiter(map(_ERRORS.__contains__, words[is_word].tolist()), bool)]
+    is_error = np.isin(of_row, errors)
+    of_row[is_error], counts[errors] = -1, 0
+    locked = is_error | (column.marks & (Mark.ERROR | Mark.FORMULA | Mark.COVERED).value > 0)
+    return DistinctValues(column, of_row, counts, numbers, words, numerals, locked)

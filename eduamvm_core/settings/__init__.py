@@ -1,0 +1,147 @@
+"""Everything the user can decide. An unset value leaves the decision to the program."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.settings.choices import Choices
+from eduamvm_core.settings.policy import Policy
+
+LEAVE_BLANK = "leave-blank"  # stands wherever a method's id can
+
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+DecimalMark = Literal[".", ","]
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    INTEGER = "integer"
+    CATEGORY = "category"
+    ORDERED = "ordered"
+    DATE = "date"
+    IDENTIFIER = "identifier"
+    TEXT = "text"
+    EMPTY = "empty"
+
+    @property
+    def is_numeric(self) -> bool:
+        return self in (Kind.NUMBER, Kind.INTEGER)
+
+    @property
+    def has_levels(self) -> bool:
+        return self in (Kind.CATEGORY, Kind.ORDERED)
+
+
+class Severity(StrEnum):
+    NONE = "none"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+class Category(StrEnum):
+    ACADEMIC = "academic"
+    SOCIO_ECONOMIC = "socio-economic"
+
+
+class Strategy(StrEnum):
+    TESTED = "tested"
+    PUBLISHED = "published"
+
+
+class ReadOptions(Choices, frozen=True):
+    sheet: str | None = None
+    header_row: Annotated[int, msgspec.Meta(ge=1)] | None = None  # the first row of headings
+    header_depth: Annotated[int, msgspec.Meta(ge=0, le=5)] | None = None
+    cell_range: str | None = None  # the data below the headings, such as A6:G245
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+
+
+class MethodBySeverity(Choices, frozen=True):
+    low: str
+    medium: str
+    high: str
+
+
+class Rules(Choices, frozen=True):
+    """Table 1 of the EDU-AMVM paper. The cut-offs are reconstructed: they fit all ten labels in its Tables 2-4."""
+
+    low_below: Share = 0.10
+    high_above: Share = 0.20
+    academic: MethodBySeverity = MethodBySeverity("knn", "kmeans", "kmeans")
+    socio_economic: MethodBySeverity = MethodBySeverity("knn", "kmeans", "mice")
+
+    def __post_init__(self) -> None:
+        if self.low_below > self.high_above:
+            raise UserError(msg("The cut-off for low severity cannot be above the one for high severity."))
+
+    def severity(self, share_missing: float) -> Severity:
+        if share_missing == 0:
+            return Severity.NONE
+        if share_missing < self.low_below:
+            return Severity.LOW
+        return Severity.HIGH if share_missing > self.high_above else Severity.MEDIUM
+
+    def method(self, category: Category, severity: Severity) -> str:
+        """A column without blanks has the method for few, in case new rows bring some."""
+        row = self.academic if category is Category.ACADEMIC else self.socio_economic
+        return {Severity.MEDIUM: row.medium, Severity.HIGH: row.high}.get(severity, row.low)
+
+
+class ColumnSettings(Choices, frozen=True, omit_defaults=True):
+    method: str | None = None
+    category: Category | None = None
+    kind: Kind | None = None
+    sensitive: bool | None = None
+    decimal: DecimalMark | None = None
+    order: tuple[str, ...] | None = None  # an ordered column's levels, lowest first
+    merge_spellings: bool = True
+    blank_markers: tuple[str, ...] | None = None
+    dashes: Literal["blank", "nil"] | None = None
+    suspects: Literal["flag", "blank", "accept"] = "flag"
+    always_applies: bool = False
+    use_relations: bool = True
+    lower: float | None = None
+    upper: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.lower is not None and self.upper is not None and self.lower > self.upper:
+            raise UserError(msg("A column's lowest value cannot be above its highest."))
+
+
+class Settings(Choices, frozen=True):
+    version: Literal[1] = 1
+    strategy: Strategy = Strategy.TESTED
+    method: str | None = None  # for every column that has none of its own
+    use_sensitive: bool = False
+    fill_empty_rows: bool = False
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 42
+    rules: Rules = Rules()
+    reading: ReadOptions = ReadOptions()
+    columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)
+    policy: Policy = Policy()
+
+    def column(self, name: str) -> ColumnSettings:
+        return self.columns.get(name, ColumnSettings())
+
+    def with_column(self, name: str, **changes: object) -> "Settings":
+        columns = self.columns | {name: replace(self.column(name), **changes)}
+        return replace(self, columns={name: own for name, own in columns.items() if own != ColumnSettings()})
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self))
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Settings)
+    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise UserError(msg("The settings in {file} cannot be used: {cause}", file=path.name, cause=cause)) from error

@@ -1,0 +1,92 @@
+"""An award policy: who may get a place, how applicants are scored, and how many places there are.
+
+It names columns and answers as the sheet spells them, so that it can be used again on next year's file.
+"""
+
+from itertools import pairwise
+from math import isfinite
+from typing import Annotated, Literal
+
+import msgspec
+
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import msg
+from eduamvm_core.settings.choices import Choices
+
+Direction = Literal["higher", "lower"]  # which is better
+Comparison = Literal[">=", ">", "<=", "<"]
+Places = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class Band(Choices, frozen=True):
+    up_to: float | None  # inclusive; None in the last band, which takes the rest
+    points: float
+
+
+class Criterion(Choices, frozen=True):
+    """Adds `weight` times either the points of an answer or band, or the value scaled 0-1 from floor to cap."""
+
+    column: str
+    weight: float = 1.0
+    better: Direction = "higher"
+    floor: float | None = None
+    cap: float | None = None
+    points: dict[str, float] = msgspec.field(default_factory=dict)
+    bands: tuple[Band, ...] = ()
+    # What "does not apply" scores, from 0 (the least on offer) to 1 (the most). Unset, the applicant is incomplete.
+    not_applicable: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+
+    def __post_init__(self) -> None:
+        edges = [band.up_to for band in self.bands if band.up_to is not None]
+        numbers = [self.floor or 0, self.cap or 0, *self.points.values(), *edges, *(b.points for b in self.bands)]
+        if not all(map(isfinite, numbers)) or not 0 <= self.weight < 1e9:
+            raise UserError(msg("{column} needs ordinary numbers, and a weight of 0 or more.", column=self.column))
+        if self.floor is not None and self.cap is not None and self.floor >= self.cap:
+            raise UserError(msg("The floor of {column} has to be below its cap.", column=self.column))
+        if self.points and self.bands:
+            raise UserError(msg("{column} can have points for answers or for bands, not both.", column=self.column))
+        rising = all(low < high for low, high in pairwise(edges))
+        if self.bands and not (rising and len(edges) == len(self.bands) - 1 and self.bands[-1].up_to is None):
+            raise UserError(
+                msg("The bands of {column} have to rise, and end with one that takes the rest.", column=self.column)
+            )
+
+
+class Condition(Choices, frozen=True):
+    """To be eligible, the answer has to be `among` these; or, without any, the number has to pass the test."""
+
+    column: str
+    test: Comparison = ">="
+    value: float | None = None
+    among: tuple[str, ...] = ()
+    not_applicable: bool | None = None  # whether "does not apply" passes. Unset, the applicant is incomplete
+
+    def __post_init__(self) -> None:
+        if bool(self.among) == (self.value is not None and isfinite(self.value)):
+            raise UserError(msg("The condition on {column} needs a number, or some answers.", column=self.column))
+
+
+class TieBreak(Choices, frozen=True):
+    column: str
+    better: Direction = "higher"
+
+
+class Policy(Choices, frozen=True):
+    places: Places = 0  # with `group_by`: in each group that `group_places` does not name
+    criteria: tuple[Criterion, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    group_by: str | None = None
+    group_places: dict[str, Places] = msgspec.field(default_factory=dict)
+    tie_breaks: tuple[TieBreak, ...] = ()  # in turn; what is still tied goes to the earlier row
+
+    @property
+    def deciding_columns(self) -> tuple[str, ...]:
+        """Those without which an applicant is incomplete."""
+        scored = [criterion.column for criterion in self.criteria if criterion.weight]
+        grouped = [self.group_by] if self.group_by else []
+        return tuple(dict.fromkeys([*scored, *(condition.column for condition in self.conditions), *grouped]))
+
+    @property
+    def columns(self) -> frozenset[str]:
+        parts: list[Criterion | TieBreak] = [*self.criteria, *self.tie_breaks]
+        return frozenset(self.deciding_columns).union(part.column for part in parts)

@@ -1,0 +1,130 @@
+"""The audit as it lies in files: on sheets named after the table's sheet, or in a CSV file beside it."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, islice
+from math import isnan
+
+import numpy as np
+
+from eduamvm_core.base.progress import READING, SILENT, Progress, chunks
+from eduamvm_core.base.table import Cell, cells_of
+from eduamvm_core.sheets import limits
+from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
+from eduamvm_core.sheets.audit.entries import ColumnEntries, entries_by_column, number_in
+from eduamvm_core.sheets.changes import AuditLine
+from eduamvm_core.sheets.edits import Sheet
+from eduamvm_core.sheets.exports import unguarded
+from eduamvm_core.sheets.formats.csv import DelimitedBook
+from eduamvm_core.sheets.formats.xlsx.new import sheet_name
+from eduamvm_core.sheets.grid import Book, Grid, display
+from eduamvm_core.sheets.source import Source
+
+HEADINGS = AuditLine._fields
+_CLAIM = 4  # the first fields of a line, which say what was put where
+_PREFIX = "Audit"  # like the headings, part of the file format and never translated
+_ROOM = 20  # for the sheet's name: Excel allows 31 characters, with the prefix and a number for further sheets
+
+
+def audit_sheets(book: Book, progress: Progress = SILENT) -> list[str]:
+    """Known by their headings, since a user's own sheet may be called Audit, and ours may be renamed."""
+    if len(book.sheets) < 2:
+        return []
+    return [sheet for sheet in book.sheets if _has_headings(book.grid(sheet, progress, first_rows=1))]
+
+
+def audit_sheets_of(sheet: str, book: Book, audits: list[str], columns: Iterable[str]) -> tuple[str, ...]:
+    """Those that bear the sheet's name. After a renaming, those that bear no sheet's name and list its columns."""
+    own = [audit for audit in audits if _bears_name(audit, sheet)]
+    if own:
+        return tuple(own)
+    names = set(columns)
+    return tuple(
+        audit
+        for audit in audits
+        if not any(_bears_name(audit, other) for other in book.sheets)
+        and any(display(row[1]) in names for row in _rows(book.grid(audit, first_rows=200), SILENT, _CLAIM))
+    )
+
+
+def is_audited(sheet: str, audits: list[str]) -> bool:
+    return any(_bears_name(audit, sheet) for audit in audits)
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierAudit:
+    """Read from the file each time that it is asked for: millions of sentences are too many to hold."""
+
+    source: Source
+    book: Book
+    sheets: tuple[str, ...]
+
+    def claims(self, progress: Progress) -> dict[str, ColumnEntries]:
+        codes: dict[Cell, int] = defaultdict(count().__next__)
+        cells = chain.from_iterable(self._rows(progress, _CLAIM))
+        coded = np.fromiter(map(codes.__getitem__, cells), np.int32).reshape(-1, _CLAIM)
+        different = [unguarded(cell) if isinstance(cell, str) and not self.sheets else cell for cell in codes]
+        return entries_by_column(coded, different, progress.cancel_only())
+
+    def lines(self, wanted: Container[int], progress: Progress) -> Iterator[tuple[int, AuditLine]]:
+        """By their places among the claims."""
+        for place, cells in enumerate(self._rows(progress, len(HEADINGS))):
+            if place in wanted:
+                yield place, _line(cells if self.sheets else [unguarded(display(cell)) for cell in cells])
+
+    def _rows(self, progress: Progress, width: int) -> Iterator[Sequence[Cell]]:
+        for i, sheet in enumerate(self.sheets):
+            share = progress.part(i / len(self.sheets), (i + 1) / len(self.sheets))
+            yield from _rows(self.book.grid(sheet, share), share, width)
+        if self.book.format == "csv" and self.source.audit_beside:
+            beside = Source(audit_path_beside(self.source.path), self.source.audit_beside)
+            records = DelimitedBook(beside, None, None, lenient=True).records(progress)
+            if tuple(next(records, [])[: len(HEADINGS)]) == HEADINGS:
+                yield from (record[:width] for record in records if len(record) >= len(HEADINGS))
+
+
+def as_sheets(lines: Iterable[AuditLine], sheet: str, taken: Iterable[str]) -> Iterator[Sheet]:
+    """Each sheet's rows must be used up before the next sheet is asked for."""
+    remaining, used = iter(lines), list(taken)
+    for page in count():
+        first = list(islice(remaining, 1))
+        if page and not first:
+            return
+        used.append(sheet_name(_name(sheet), used))
+        yield used[-1], chain([HEADINGS], first, islice(remaining, limits.EXCEL_ROWS - 2))
+
+
+def _name(sheet: str) -> str:
+    if len(sheet) > _ROOM:  # the checksum tells apart long names that begin alike
+        sheet = f"{sheet[: _ROOM - 5]}~{zlib.crc32(sheet.encode()) % 10_000:04}"
+    return sheet_name(f"{_PREFIX} {sheet}", [])
+
+
+def _bears_name(audit: str, sheet: str) -> bool:
+    return _name(sheet) in (audit, audit.rpartition(" (")[0])
+
+
+def _has_headings(grid: Grid) -> bool:
+    return len(grid.columns) >= len(HEADINGS) and all(grid.text(0, i) == name for i, name in enumerate(HEADINGS))
+
+
+def _rows(grid: Grid, progress: Progress, width: int) -> Iterator[list[Cell]]:
+    numbers, codes = grid.numbers[1:, :width], grid.codes[1:, :width]
+    for some in chunks(len(codes), width, progress.cancel_only(), READING):
+        yield from cells_of(numbers[some], codes[some], grid.texts).tolist()
+
+
+def _line(cells: Sequence[Cell]) -> AuditLine:
+    """Without its row, which the table now decides."""
+    _, column, status, value, low, high, method, reason = cells
+    value = None if value == "" else value
+    return AuditLine(
+        0, display(column), display(status), value, _bound(low), _bound(high), display(method), display(reason)
+    )
+
+
+def _bound(cell: Cell) -> float | None:
+    number = number_in(cell)
+    return None if isnan(number) else number

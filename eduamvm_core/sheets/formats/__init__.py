@@ -1,0 +1,1 @@
+"""One reader, and where it is saved one writer, for each format."""
