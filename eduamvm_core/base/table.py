@@ -83,6 +83,8 @@ class Table:
     columns: tuple[Column, ...]
     row_numbers: Ints  # as a spreadsheet shows them; skipped rows leave gaps
     layout: Layout | None = None  # None for a table that came from no file
+    left_out: frozenset[int] = frozenset()  # rows that the user has taken out of the round
+    kept: frozenset[int] = frozenset()  # rows that the user has confirmed as applicants, just as they are
 
     def __len__(self) -> int:
         return len(self.row_numbers)

@@ -31,6 +31,8 @@ class Hint(Enum):
         rekening passport nomor nomer"""
     NUMBERED = "no nr num number index kk wa registration ref reference account"  # an identifier, or else a quantity
     NAME = "name names surname nama address alamat"
+    PERSON = "name names surname nama"
+    NAME_PART = "first+name given+name* last+name family+name surname forename* nama+depan nama+belakang"
     REMARK = "note notes comment* remark* catatan keterangan ket komentar essay description deskripsi"
     DATE = "date dob birthday birthdate timestamp tanggal tgl"
     CODE = """code kode kd id zip zipcode postcode postal type tipe jenis status category kategori mode wilayah provinsi

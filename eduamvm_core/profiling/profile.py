@@ -10,6 +10,7 @@ from eduamvm_core.base.messages import Message, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
+from eduamvm_core.profiling.questions import Question
 from eduamvm_core.settings import Category, Kind, Severity
 
 
@@ -133,9 +134,24 @@ class ColumnProfile:
         return blank
 
 
+@dataclass(frozen=True)
+class Naming:
+    """The columns that say who an applicant is."""
+
+    identifier: int | None = None
+    names: tuple[int, ...] = ()
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        """The identifier, if there is one, and then the names."""
+        return self.names if self.identifier is None else (self.identifier, *self.names)
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     columns: tuple[ColumnProfile, ...]
+    naming: Naming = field(default_factory=Naming)
+    questions: tuple[Question, ...] = ()  # the most consequential first
 
     def __len__(self) -> int:
         return len(self.columns[0].states)

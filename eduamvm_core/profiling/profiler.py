@@ -13,9 +13,11 @@ from eduamvm_core.base.table import Mark, Table
 from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
 from eduamvm_core.profiling.headings import Hint, guess_category, hints
 from eduamvm_core.profiling.markers import nil_dash_columns
+from eduamvm_core.profiling.naming import choose_naming
 from eduamvm_core.profiling.not_applicable import NotApplicableFinder
 from eduamvm_core.profiling.notes import column_notes, set_aside_reason
 from eduamvm_core.profiling.profile import AppliesUnless, ColumnProfile, Profile
+from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
 from eduamvm_core.settings import Category, Kind, Settings
 
@@ -34,16 +36,16 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     for j, column in progress.part(0.9, 0.95).over(list(usable.items()), _PROFILING):
         if not settings.column(column.name).always_applies:
             columns[j] = _gated(column, finder.gate(j), columns)
-    return Profile(
-        tuple(
-            replace(
-                column,
-                severity=settings.rules.severity(column.share_missing),
-                notes=tuple(column_notes(column, answers[j], settings.column(column.name), columns)),
-            )
-            for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
+    finished = tuple(
+        replace(
+            column,
+            severity=settings.rules.severity(column.share_missing),
+            notes=tuple(column_notes(column, answers[j], settings.column(column.name), columns)),
         )
+        for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
     )
+    questions: list[Question] = []
+    return Profile(finished, choose_naming(table, finished), tuple(sorted(questions, key=lambda each: -each.weight)))
 
 
 def read_like(profile: Profile, table: Table) -> Profile:
