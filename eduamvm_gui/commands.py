@@ -16,7 +16,7 @@ from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.atomic import write_atomically
 from eduamvm_core.sheets.changes import suffixes
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.use_cases import export_completed
+from eduamvm_core.round.actions import export_completed
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.reading import ReadingDialog
 from eduamvm_gui.dialogs.rules import RulesDialog

@@ -16,14 +16,14 @@ from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.evaluation.result import Evaluation
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.imputation.plan import Plan
-from eduamvm_core.profiling.verified import Verified
+from eduamvm_core.profiling.typed import Verified
 from eduamvm_core.project import Entry, Project, is_project, load_project, save_project
-from eduamvm_core.project.history import entry, opening, saving
-from eduamvm_core.project.merge import Merged, merge_export
+from eduamvm_core.results.history import entry, opening, saving
+from eduamvm_core.round.newer_export import Merged, merge_export
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.changes import Saved
-from eduamvm_core.use_cases import Opened
+from eduamvm_core.round.actions import Opened
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.project_file import ProjectFile
 from eduamvm_gui.snapshots import PendingChange, Snapshot, Step, changes, for_fills, for_profile

@@ -30,7 +30,7 @@ from eduamvm_gui.widgets.banner import Banner
 from eduamvm_gui.widgets.basic import stack
 
 _FILLING = (
-    "eduamvm_core.use_cases",
+    "eduamvm_core.round.actions",
     "scipy.linalg",
     "scipy.optimize",
     "scipy.stats",

@@ -8,10 +8,10 @@ from PySide6.QtGui import QUndoCommand
 
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.profiling.verified import Verified
-from eduamvm_core.project.history import Entry, entry, settings_changes, verified_changes
+from eduamvm_core.profiling.typed import Verified
+from eduamvm_core.results.history import Entry, entry, settings_changes, verified_changes
 from eduamvm_core.settings import ColumnSettings, Settings
-from eduamvm_core.use_cases import Opened
+from eduamvm_core.round.actions import Opened
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from eduamvm_core.awards.answers import read_answers
+from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.base import languages
 from eduamvm_core.base.languages import ENGLISH, INDONESIAN, LANGUAGES
 from eduamvm_core.base.messages import CATALOGUES, figure, listing, msg, plural, speak, tr
@@ -22,10 +22,10 @@ from eduamvm_core.base.resources import SAMPLE
 from eduamvm_core.base.table import Mark
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.cli import main
-from eduamvm_core.profiling.verified import checked_cell
+from eduamvm_core.profiling.typed import checked_cell
 from eduamvm_core.reports.award_sheets import export_requests
 from eduamvm_core.settings import Settings
-from eduamvm_core.use_cases import open_file
+from eduamvm_core.round.actions import open_file
 from tests.awards.applicants import award, made_up, write_rows
 
 tool = SimpleNamespace(**runpy.run_path(str(Path(__file__).parent.parent / "packaging" / "catalogue.py")))

@@ -25,7 +25,7 @@ def _quick(table: MadeUp) -> tuple[object, ...]:
     """The options for the window's quick check."""
     from eduamvm_core.evaluation.experiment import quick_design
     from eduamvm_core.settings import Settings
-    from eduamvm_core.use_cases import open_file
+    from eduamvm_core.round.actions import open_file
 
     design = quick_design(open_file(table.path, Settings()).profile)
     return "--repeats", design.repeats, "--rows", design.most_rows

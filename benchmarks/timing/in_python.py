@@ -40,7 +40,7 @@ def open_and_fill(watch: Stopwatch, table: MadeUp) -> None:
 
 
 def save(watch: Stopwatch, table: MadeUp) -> None:
-    from eduamvm_core.use_cases import save_filled
+    from eduamvm_core.round.actions import save_filled
 
     with table.path.with_suffix(".pickle").open("rb") as file:
         _step(watch, "save", save_filled, *pickle.load(file), table.path.with_stem("filled"))
@@ -107,7 +107,7 @@ def _open_and_fill(watch: Stopwatch, table: MadeUp) -> tuple[object, object]:
     import sklearn.tree  # noqa: F401 - loaded beforehand, as a peer's libraries are
 
     from eduamvm_core.settings import Settings
-    from eduamvm_core.use_cases import fill_blanks, open_file
+    from eduamvm_core.round.actions import fill_blanks, open_file
 
     opened = _step(watch, "open", open_file, table.path, Settings())
     return opened, _step(watch, "fill", fill_blanks, opened.profile, Settings())

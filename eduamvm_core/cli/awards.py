@@ -10,11 +10,11 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from eduamvm_core.awards.answers import read_answers
+from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.awards.decision import Decision, decide
 from eduamvm_core.awards.draws import draw_applicants
 from eduamvm_core.awards.fairness import Fairness, fairness, try_known_cells
-from eduamvm_core.awards.identity import Identity
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.scoring import ScoringRules, amounts, find_column, holds_numbers
 from eduamvm_core.awards.verify import Request
@@ -28,14 +28,14 @@ from eduamvm_core.charts.figures import save_figure
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
-from eduamvm_core.profiling.verified import Verified
+from eduamvm_core.profiling.typed import Verified
 from eduamvm_core.reports.award_sheets import export_ranking, export_requests
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.atomic import refuse_to_overwrite, write_atomically
-from eduamvm_core.use_cases import Opened, fill_blanks, profile_again
+from eduamvm_core.round.actions import Opened, fill_blanks, profile_again
 
 _LINES = 20  # of each table in the text; the JSON and the exports have all
 

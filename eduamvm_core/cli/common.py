@@ -13,9 +13,9 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, listing, msg, tr
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.project import Project, is_project, load_project, settings_from
-from eduamvm_core.project.history import entry, opening, settings_changes
+from eduamvm_core.results.history import entry, opening, settings_changes
 from eduamvm_core.settings import Settings
-from eduamvm_core.use_cases import Opened, open_file, read_source
+from eduamvm_core.round.actions import Opened, open_file, read_source
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.methods.registry import METHODS
 from eduamvm_core.project import Project, save_project
-from eduamvm_core.project.history import entry, saving, settings_changes
+from eduamvm_core.results.history import entry, saving, settings_changes
 from eduamvm_core.project.storage import check_project_name
 from eduamvm_core.reports.completed import check_completed_name
 from eduamvm_core.reports.summary import fill_summary
@@ -19,7 +19,7 @@ from eduamvm_core.settings import Strategy
 from eduamvm_core.sheets.atomic import refuse_to_overwrite
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
 from eduamvm_core.sheets.saving import check_destination
-from eduamvm_core.use_cases import export_completed, fill_blanks, save_filled
+from eduamvm_core.round.actions import export_completed, fill_blanks, save_filled
 
 
 def describe(parser: argparse.ArgumentParser) -> None:

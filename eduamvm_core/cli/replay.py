@@ -8,10 +8,10 @@ from eduamvm_core.base.messages import tr
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.project import load_project
-from eduamvm_core.project.replay import replay
+from eduamvm_core.round.replay import replay
 from eduamvm_core.sheets.atomic import refuse_to_overwrite
 from eduamvm_core.sheets.saving import check_destination
-from eduamvm_core.use_cases import save_filled
+from eduamvm_core.round.actions import save_filled
 
 
 def describe(parser: argparse.ArgumentParser) -> None:

@@ -11,12 +11,12 @@ from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.project import schema
 from eduamvm_core.project.archive import SAVING_PROJECT, read_archive, refusing_damage, write_archive
-from eduamvm_core.project.history import Entry
-from eduamvm_core.project.model import Project, award_outcome
+from eduamvm_core.results.history import Entry
+from eduamvm_core.results.round import Project, award_outcome
 from eduamvm_core.project.sentences import restored_sentence, stored_sentence, valid_text
 from eduamvm_core.project.stored_results import stored_results, with_results
 from eduamvm_core.settings import ReadOptions, Settings, load_settings
-from eduamvm_core.use_cases import read_source
+from eduamvm_core.round.actions import read_source
 
 SUFFIX = ".eduamvm"
 

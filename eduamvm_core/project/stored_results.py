@@ -11,7 +11,7 @@ from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import Case, Design, Evaluated, Evaluation, Test
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.project import schema
-from eduamvm_core.project.model import AwardOutcome, Project
+from eduamvm_core.results.round import AwardOutcome, Project
 from eduamvm_core.project.schema import checked, or_nan
 from eduamvm_core.project.stored_fills import restored_fills, stored_fills
 from eduamvm_core.settings import Category, Severity

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eduamvm_core.awards.answers import ANSWER, ASKED, ROW
+from eduamvm_core.dataset.request_sheet import ANSWER, ASKED, ROW
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.verify import Request, first_applicants
 from eduamvm_core.base.arrays import Floats, Ints

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from eduamvm_core.awards.decision import Decision
-from eduamvm_core.awards.identity import Identity
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.ranking import IN_FROM, OUT_UP_TO, VERDICTS, Ranking, Verdict
 from eduamvm_core.awards.scoring import has_order
 from eduamvm_core.awards.verify import Request

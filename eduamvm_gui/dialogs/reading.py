@@ -9,7 +9,7 @@ from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.use_cases import Preview, preview_source
+from eduamvm_core.round.actions import Preview, preview_source
 from eduamvm_gui import theme
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.dialogs.column import decimal_choice

@@ -7,14 +7,14 @@ import numpy as np
 
 from eduamvm_core.awards.decision import Decision, decide
 from eduamvm_core.awards.draws import draw_applicants
-from eduamvm_core.awards.identity import Identity
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.use_cases import Opened, fill_blanks, read_source
+from eduamvm_core.round.actions import Opened, fill_blanks, read_source
 
 NEED_AND_MERIT = Policy(20, (Criterion("Income", 60, "lower"), Criterion("GPA", 40)))
 QUICK = Settings(method="knn")

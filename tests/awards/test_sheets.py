@@ -1,7 +1,7 @@
 import openpyxl
 import pytest
 
-from eduamvm_core.awards.answers import read_answers
+from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.reports.award_sheets import export_ranking, export_requests
 from tests.awards.applicants import award, made_up, write_rows

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.numerals import NumberStyle, read_numerals
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.verified import checked_cell
+from eduamvm_core.profiling.typed import checked_cell
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.use_cases import fill_blanks, open_file, read_source, save_filled
+from eduamvm_core.round.actions import fill_blanks, open_file, read_source, save_filled
 from tests.core.tables import applicants, blanked, column_of, command, csv_of, lines_of, mixed, with_gaps
 from tests.sheets.files import parts_of, xlsx_file
 

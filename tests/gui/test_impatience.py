@@ -12,7 +12,7 @@ from eduamvm_core.base.messages import msg
 from eduamvm_core.base.resources import SAMPLE
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Criterion, Policy
-from eduamvm_core.use_cases import open_file
+from eduamvm_core.round.actions import open_file
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs import files
 from tests.gui.test_jobs import WORKING, report_for_ever

@@ -7,11 +7,11 @@ import numpy as np
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.result import Design
 from eduamvm_core.project import Project
-from eduamvm_core.project.history import opening
+from eduamvm_core.results.history import opening
 from eduamvm_core.settings import Settings, Strategy
 from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.use_cases import fill_blanks, read_source
+from eduamvm_core.round.actions import fill_blanks, read_source
 
 HEADINGS = ["Applicant ID", "GPA", "Income", "Housing", "Fees", "Books", "Total cost"]
 POLICY = Policy(places=10, criteria=(Criterion("GPA"), Criterion("Income", better="lower")))

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.project.merge import merge_export
+from eduamvm_core.round.newer_export import merge_export
 from eduamvm_core.settings import ReadOptions
 from tests.project import rounds
 

@@ -14,11 +14,11 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.progress import SILENT
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.project import archive, load_project, save_project, schema
-from eduamvm_core.project.model import award_outcome
-from eduamvm_core.project.replay import replay
+from eduamvm_core.results.round import award_outcome
+from eduamvm_core.round.replay import replay
 from eduamvm_core.reports.audit import audit_lines
 from eduamvm_core.reports.evaluation import evaluation_tables
-from eduamvm_core.use_cases import fill_blanks, save_filled
+from eduamvm_core.round.actions import fill_blanks, save_filled
 from tests.project import rounds
 
 FORMATS = Path(__file__).parent / "formats"

@@ -14,14 +14,14 @@ from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.result import Design
 from eduamvm_core.imputation.reasons import Reasons
 from eduamvm_core.project import Project, save_project
-from eduamvm_core.project.history import entry
+from eduamvm_core.results.history import entry
 from eduamvm_core.project.reporting import subject_of
 from eduamvm_core.reports.pdf import committee
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Condition, Criterion, Policy
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.use_cases import fill_blanks, read_source
+from eduamvm_core.round.actions import fill_blanks, read_source
 from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
 
 ROWS = made_up()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eduamvm_core.awards.identity import Identity
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.awards.tipping import tippings, usual_bar

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from eduamvm_core import __version__
-from eduamvm_core.awards.identity import Identity
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import sentences, tr
 from eduamvm_core.base.shortening import short

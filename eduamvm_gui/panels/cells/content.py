@@ -11,7 +11,7 @@ from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, place_of
 from eduamvm_core.imputation.statuses import column_statuses
 from eduamvm_core.settings import Kind
-from eduamvm_core.use_cases import Opened
+from eduamvm_core.round.actions import Opened
 from eduamvm_gui.panels.cells.lookup import ShownColumn
 
 

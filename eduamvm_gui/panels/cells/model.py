@@ -11,7 +11,7 @@ from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.verified import checked_cell
+from eduamvm_core.profiling.typed import checked_cell
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.lookup import FINDING, SORTING, matches, sorted_rows

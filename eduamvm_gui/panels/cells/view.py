@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
-from eduamvm_core.awards.identity import Identity
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.base.arrays import Bools
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.status import Status

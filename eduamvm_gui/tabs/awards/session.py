@@ -11,15 +11,15 @@ from PySide6.QtCore import QObject, Signal
 
 from eduamvm_core.awards.decision import Decision, decide
 from eduamvm_core.awards.draws import Draws, draw_applicants
-from eduamvm_core.awards.identity import Identity
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg
-from eduamvm_core.profiling.verified import Verified
+from eduamvm_core.profiling.typed import Verified
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.settings.policy import Policy
 from eduamvm_core.sheets.atomic import refuse_to_overwrite
-from eduamvm_core.use_cases import Opened
+from eduamvm_core.round.actions import Opened
 from eduamvm_gui.document import Document
 
 _SLOT = "awards"

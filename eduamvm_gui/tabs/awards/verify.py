@@ -5,15 +5,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from eduamvm_core.awards.answers import ReturnedAnswers, read_answers
+from eduamvm_core.dataset.request_sheet import ReturnedAnswers, read_answers
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, plural, tr
-from eduamvm_core.profiling.verified import checked_cell
+from eduamvm_core.profiling.typed import checked_cell
 from eduamvm_core.reports.award_sheets import export_requests
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.use_cases import Opened
+from eduamvm_core.round.actions import Opened
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards.lists import ListView

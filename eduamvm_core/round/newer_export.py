@@ -14,13 +14,13 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, listing, msg, plural, sentences
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.table import Cell
-from eduamvm_core.profiling.verified import checked_cell
-from eduamvm_core.project.matching import COMPARING, Export, match_rows, other_rows
-from eduamvm_core.project.model import Project
+from eduamvm_core.profiling.typed import checked_cell
+from eduamvm_core.dataset.comparison import COMPARING, Export, match_rows, other_rows
+from eduamvm_core.results.round import Project
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.source import Source, open_source
-from eduamvm_core.use_cases import Opened, fill_blanks, profile_again, read_source
+from eduamvm_core.round.actions import Opened, fill_blanks, profile_again, read_source
 
 _LISTED = 1000  # of each kind of change. What happens to verified values is always listed in full
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from eduamvm_core.base.messages import Message, msg
-from eduamvm_core.profiling.verified import Verified
+from eduamvm_core.profiling.typed import Verified
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
 

@@ -10,8 +10,8 @@ from eduamvm_core.base.messages import Message, msg, plural
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.imputation.fills import Fills, NumberUncertainty
-from eduamvm_core.project.model import AwardOutcome, Project, award_outcome
-from eduamvm_core.use_cases import fill_blanks
+from eduamvm_core.results.round import AwardOutcome, Project, award_outcome
+from eduamvm_core.round.actions import fill_blanks
 
 _DUST = 1e-6  # relative: another processor adds in another order
 

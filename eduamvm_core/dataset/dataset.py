@@ -1,0 +1,118 @@
+"""A source, read, corrected and profiled: all that is known of the applicants before anything is estimated."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Mark, Origin, Table
+from eduamvm_core.dataset.answered import answered_profile, misfits
+from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
+from eduamvm_core.dataset.identity import Identity
+from eduamvm_core.dataset.roster import Roster
+from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.profiling.profiler import profile_table
+from eduamvm_core.profiling.typed import typed_cell
+from eduamvm_core.settings import Kind, Settings
+from eduamvm_core.sheets.reading import read_table
+from eduamvm_core.sheets.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The applicants' cells. Rows and columns are the table's, from 0."""
+
+    source: Source
+    as_read: Table
+    roster: Roster
+    corrections: Corrections
+    table: Table  # with the corrections
+    profile: Profile  # of that table
+    unanswered: Profile  # as if no blank had been answered, which is what estimates are learned from
+    misfits: frozenset[CellKey]  # answers that change how the table is read, and so are in `unanswered` too
+
+    @cached_property
+    def applicants(self) -> Ints:
+        """Each row's number in the roster."""
+        return self.roster.applicants_in(self.table)
+
+    @property
+    def identity(self) -> Identity:
+        """How its applicants are named."""
+        return Identity(self.table, self.profile)
+
+    def key(self, row: int, j: int) -> CellKey:
+        """The name of a cell that stays true when the table is read again."""
+        return CellKey(int(self.applicants[row]), self.table.columns[j].name)
+
+    def origin(self, row: int, j: int) -> Origin | None:
+        """Where a cell's value was read from; None if it was entered in the window."""
+        column = self.table.columns[j]
+        if column.marks[row] & Mark.VERIFIED.value:
+            return column.origins.get(row)
+        return Origin(self.source.path.name, self.table.sheet, int(self.table.row_numbers[row]), column.position)
+
+    def why_locked(self, row: int, j: int) -> Message | None:
+        """Why a cell may not be corrected, or None if it may."""
+        column, marks = self.profile.columns[j], self.as_read.columns[j].marks[row]
+        if marks & Mark.FORMULA.value:
+            return msg(
+                "{column} is a formula here, and is never replaced. Give the cells that it is calculated from.",
+                column=column.name,
+            )
+        # Identifiers are locked because answers and newer exports are matched by them.
+        if marks & Mark.COVERED.value or column.kind in (Kind.IDENTIFIER, Kind.DATE):
+            return msg("Identifiers, dates and merged cells are changed in Excel, not here.")
+        return None
+
+    def correction(self, row: int, j: int, typed: str | float | None, origin: Origin | None = None) -> Correction:
+        """What the user gave for a cell, checked against it and its column. None blanks the cell."""
+        if why := self.why_locked(row, j):
+            raise UserError(why)
+        if typed is None:
+            return Correction(None, origin)
+        earlier = self.corrections.cells.get(self.key(row, j))
+        is_answer = earlier.is_answer if earlier else self.profile.columns[j].is_blank(row)
+        return Correction(typed_cell(self.profile.columns[j], typed), origin, is_answer)
+
+
+def read_dataset(
+    source: Source,
+    settings: Settings,
+    roster: Roster | None = None,
+    corrections: Corrections | None = None,
+    progress: Progress = SILENT,
+) -> Dataset:
+    """Find the table in a source, correct it and profile it."""
+    table = read_table(source, settings.reading, progress.part(0, 0.6))
+    roster = (roster or Roster()).including(table)
+    return profiled(source, table, roster, corrections or Corrections(), settings, progress.part(0.6, 1))
+
+
+def profiled(
+    source: Source, as_read: Table, roster: Roster, corrections: Corrections, settings: Settings, progress: Progress
+) -> Dataset:
+    """Correct and profile a table that has been read."""
+    applicants = roster.applicants_in(as_read)
+    table = corrected(as_read, applicants, corrections)
+    unanswered = profile_table(corrected(as_read, applicants, corrections.without_answers()), settings, progress)
+    if odd := misfits(unanswered, table, applicants, corrections):
+        with_odd = corrected(as_read, applicants, corrections.without_answers(but=odd))
+        unanswered = profile_table(with_odd, settings, progress.cancel_only())
+    profile = answered_profile(unanswered, table, settings)
+    return Dataset(source, as_read, roster, corrections, table, profile, unanswered, odd)
+
+
+def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings) -> Dataset | None:
+    """The dataset under corrections that differ only in answers to blanks; None if it has to be profiled again."""
+    old, odd = dataset.corrections, dataset.misfits
+    if corrections.without_answers(but=odd) != old.without_answers(but=odd):
+        return None
+    table = corrected(dataset.as_read, dataset.applicants, corrections)
+    new = replace(corrections, cells={key: own for key, own in corrections.cells.items() if old.cells.get(key) != own})
+    if new.cells and (odd or misfits(dataset.unanswered, table, dataset.applicants, new)):
+        return None
+    profile = answered_profile(dataset.unanswered, table, settings)
+    return replace(dataset, corrections=corrections, table=table, profile=profile)

@@ -1,0 +1,1 @@
+"""The state of an award round, as one immutable value."""

@@ -1,0 +1,97 @@
+"""Open a round, and take it a step further. Each step gives a new `Round`, and leaves the old one as it was."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, listing, msg
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
+from eduamvm_core.dataset.dataset import Dataset, read_dataset
+from eduamvm_core.evaluation.experiment import evaluate
+from eduamvm_core.evaluation.result import Design, Evaluation
+from eduamvm_core.project.storage import is_project, read_project, stored_settings
+from eduamvm_core.results.history import settings_changes
+from eduamvm_core.results.round import Round
+from eduamvm_core.round.changes import Change, apply, noted, with_fills
+from eduamvm_core.settings import Settings, load_settings
+from eduamvm_core.sheets.source import open_source
+
+FILL = msg("Fill")
+
+
+def open_round(path: Path, settings: Settings | None = None, progress: Progress = SILENT) -> Round:
+    """Begin a round on a spreadsheet, read with these settings, or carry on with a project under its own."""
+    if is_project(path):
+        stored = read_project(path, progress)
+        return with_fills(stored, stored.first_fills) if stored.first_fills else stored
+    settings = settings or Settings()
+    opened = Round(read_dataset(open_source(path), settings, progress=progress), settings)
+    return noted(opened, msg("Open {file}", file=path.name), settings_changes(Settings(), settings))
+
+
+def fill(before: Round, progress: Progress = SILENT) -> Round:
+    """The round with its blanks filled. Fills that it has already stand."""
+    return before if before.fills else apply(before, Change(FILL, before.settings, before.corrections, True), progress)
+
+
+def revise(
+    before: Round,
+    step: Message,
+    settings: Settings | None = None,
+    corrections: Corrections | None = None,
+    progress: Progress = SILENT,
+) -> Round:
+    """The round under other settings or corrections. One that was filled stays so."""
+    settings, corrections = settings or before.settings, before.corrections if corrections is None else corrections
+    if (settings, corrections) == (before.settings, before.corrections):
+        return before
+    return apply(before, Change(step, settings, corrections, before.fills is not None), progress)
+
+
+def measure(before: Round, design: Design, progress: Progress = SILENT) -> Evaluation:
+    """Hide known cells, fill them again, and compare the methods."""
+    return evaluate(before.dataset.unanswered, before.settings, design, progress)
+
+
+def with_evaluation(now: Round, measured: Round, evaluation: Evaluation) -> Round:
+    """The round with an evaluation that was made on an earlier state of it, if that still holds."""
+    holds = now.dataset.unanswered is measured.dataset.unanswered and now.settings.seed == measured.settings.seed
+    return replace(now, evaluation=evaluation) if holds else now
+
+
+def typed_corrections(
+    dataset: Dataset, typed: Mapping[tuple[int, int], str | float | None]
+) -> dict[CellKey, Correction | None]:
+    """Check true values, given by row and column: all of them or none. None blanks a cell; "" takes a value back."""
+    cells: dict[CellKey, Correction | None] = {}
+    for (row, j), value in typed.items():
+        try:
+            takes_back = isinstance(value, str) and not value.strip()
+            cells[dataset.key(row, j)] = None if takes_back else dataset.correction(row, j, value)
+        except UserError as error:
+            number = str(dataset.table.row_numbers[row])
+            raise UserError(msg("Row {row}: {why} Nothing was changed.", row=number, why=error.message)) from error
+    return cells
+
+
+def settings_from(path: Path, over: Settings | None = None) -> Settings:
+    """The settings in a settings file or a project, laid over a round's own.
+
+    Where a table lies belongs to its file, so a round keeps that, and a project does not lend it.
+    """
+    if is_project(path):
+        return structs.replace(stored_settings(path), reading=(over or Settings()).reading)
+    settings = load_settings(path, over)
+    return structs.replace(settings, reading=over.reading) if over else settings
+
+
+def lacking_columns(now: Round, settings: Settings) -> Message | None:
+    """A warning if the settings name columns that the table does not have."""
+    named: Iterable[str] = settings.columns.keys() | settings.policy.columns
+    if unknown := sorted(set(named) - {column.name for column in now.table.columns}):
+        return msg("The settings name columns that this file lacks: {names}.", names=listing(unknown))
+    return None

@@ -1,0 +1,142 @@
+"""Change a round's settings or corrections, and work out again just what the change makes stale."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from eduamvm_core.base.messages import Message
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.dataset.corrections import Corrections
+from eduamvm_core.dataset.dataset import Dataset, profiled, read_dataset, with_answers
+from eduamvm_core.imputation.answers import learn_from_answers
+from eduamvm_core.imputation.engine import Engine
+from eduamvm_core.imputation.filling import fill
+from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.results.history import Entry, correction_changes, entry, settings_changes
+from eduamvm_core.results.round import Round
+from eduamvm_core.selection.rules import plan_by_rules
+from eduamvm_core.selection.tested import tested
+from eduamvm_core.settings import ColumnSettings, ReadOptions, Settings
+
+_USUAL = Settings()
+_PROFILING = 0.2  # its share of the bar, where filling follows
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """The state that one step of the history asks for."""
+
+    step: Message
+    settings: Settings
+    corrections: Corrections
+    filled: bool  # a filled table is filled again, so that what is shown always follows from what is set
+
+
+def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
+    """The round after a change, which its history records."""
+    settings = change.settings
+    dataset = _dataset_after(before, change, progress.part(0, _PROFILING if change.filled else 1))
+    same_profile = dataset.unanswered is before.dataset.unanswered
+    after = Round(dataset, settings, (*before.history, entry(change.step, differences(before, change))))
+    if same_profile and settings.seed == before.settings.seed:
+        after = replace(after, evaluation=before.evaluation)
+    if same_profile and before.first_fills and _for_fills(settings) == _for_fills(before.settings):
+        after = replace(after, program=before.program)
+        if dataset is not before.dataset:
+            return with_fills(after, before.first_fills)
+        outcome = before.outcome if settings.policy == before.settings.policy else None
+        return replace(after, first_fills=before.first_fills, fills=before.fills, outcome=outcome)
+    if not change.filled:
+        return after
+    return with_fills(after, fill_blanks(dataset.unanswered, settings, progress.part(_PROFILING, 1)))
+
+
+def is_quick(before: Round, change: Change) -> bool:
+    """Whether `apply` has nothing to read, profile or fill, so that a window need not hand it to a worker."""
+    old, new = before.settings, change.settings
+    same_dataset = change.corrections == before.corrections and _keeps_profile(before, new)
+    return same_dataset and (not change.filled or (bool(before.fills) and _for_fills(new) == _for_fills(old)))
+
+
+def unfinished(before: Round, change: Change) -> Round:
+    """What to store while a change is still being worked out: the decisions, and no result. It is not for showing."""
+    history = (*before.history, entry(change.step, differences(before, change)))
+    return Round(replace(before.dataset, corrections=change.corrections), change.settings, history)
+
+
+def moved_to(now: Round, target: Round, event: Entry) -> Round:
+    """Go over to another state of the same round, as undo does. The history only ever grows."""
+    still_valid = now.dataset.unanswered is target.dataset.unanswered and now.settings.seed == target.settings.seed
+    evaluation = (now.evaluation if still_valid else None) or target.evaluation
+    return replace(target, history=(*now.history, event), evaluation=evaluation)
+
+
+def noted(before: Round, what: Message, details: Iterable[Message] = ()) -> Round:
+    """The round with one more line of history."""
+    return replace(before, history=(*before.history, entry(what, details)))
+
+
+def differences(before: Round, after: Round | Change) -> list[Message]:
+    """The corrections and settings that differ, in words."""
+    datasets = [before.dataset, *([after.dataset] if isinstance(after, Round) else [])]
+    cells = correction_changes(before.corrections, after.corrections, datasets)
+    return [*cells, *settings_changes(before.settings, after.settings)]
+
+
+def fill_blanks(profile: Profile, settings: Settings, progress: Progress = SILENT) -> Fills:
+    """Choose a method for each column, and estimate or deduce its blanks."""
+    return fill(Engine(profile, settings), plan_by_rules(profile, settings), tested, progress)
+
+
+def with_fills(before: Round, first_fills: Fills) -> Round:
+    """The round with these fills of its unanswered table, and with what its answers make of them."""
+    taught = learn_from_answers(before.dataset.unanswered, first_fills, before.profile)
+    return replace(before, first_fills=first_fills, fills=taught)
+
+
+def _dataset_after(before: Round, change: Change, progress: Progress) -> Dataset:
+    old, settings, corrections = before.dataset, change.settings, change.corrections
+    if not _keeps_table(before, settings.reading):
+        return read_dataset(old.source, settings, old.roster, corrections, progress)
+    if _keeps_profile(before, settings):
+        if corrections == old.corrections:
+            return old
+        if answered := with_answers(old, corrections, settings):
+            return answered
+    return profiled(old.source, old.as_read, old.roster, corrections, settings, progress)
+
+
+def _keeps_table(before: Round, reading: ReadOptions) -> bool:
+    """Naming the sheet or the heading row that was found anyway changes nothing."""
+    old, layout = before.settings.reading, before.table.layout
+    assert layout
+    named = (reading.sheet or "").strip().casefold()
+    same_sheet = layout.sheet is None or named == layout.sheet.strip().casefold()
+    as_found = {
+        "sheet": old.sheet if same_sheet else reading.sheet,
+        "header_row": old.header_row if reading.header_row == layout.header_row else reading.header_row,
+    }
+    return structs.replace(reading, **as_found) == old
+
+
+def _keeps_profile(before: Round, settings: Settings) -> bool:
+    return _keeps_table(before, settings.reading) and _for_profile(settings) == _for_profile(before.settings)
+
+
+def _for_fills(settings: Settings) -> Settings:
+    """These two name what does not matter, so that a new setting is safe until it is listed."""
+    return structs.replace(settings, policy=_USUAL.policy, reading=_USUAL.reading)
+
+
+def _for_profile(settings: Settings) -> Settings:
+    columns = {name: structs.replace(own, method=None) for name, own in settings.columns.items()}
+    return structs.replace(
+        _for_fills(settings),
+        columns={name: own for name, own in columns.items() if own != ColumnSettings()},
+        strategy=_USUAL.strategy,
+        method=None,
+        fill_empty_rows=False,
+        seed=_USUAL.seed,
+    )

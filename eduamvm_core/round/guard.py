@@ -1,0 +1,150 @@
+"""The one guard on every output: without consent, a file replaces only an earlier output of the same kind."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.languages import LANGUAGES
+from eduamvm_core.base.messages import Message, either, msg, plural
+from eduamvm_core.dataset.request_sheet import request_lines
+from eduamvm_core.project.storage import SUFFIX, holds_other_work
+from eduamvm_core.reports.award_sheets import POLICY_SHEET, RANKING_SHEET
+from eduamvm_core.reports.completed import HEADINGS as COMPLETED_HEADINGS
+from eduamvm_core.results.round import Round
+from eduamvm_core.settings import load_settings
+from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
+from eduamvm_core.sheets.audit.storage import HEADINGS as AUDIT_HEADINGS
+from eduamvm_core.sheets.reading import sheet_names
+from eduamvm_core.sheets.saving import TEXT_SUFFIXES, check_destination
+from eduamvm_core.sheets.source import open_source
+
+
+class Output(Enum):
+    """The kinds of file that the program writes."""
+
+    SPREADSHEET = auto()
+    AUDIT = auto()
+    COMPLETED = auto()
+    PROJECT = auto()
+    SETTINGS = auto()
+    RANKING = auto()
+    REQUESTS = auto()
+    REPORT = auto()
+    CHART = auto()
+
+
+ENDINGS = {
+    Output.COMPLETED: (".csv",),
+    Output.PROJECT: (SUFFIX,),
+    Output.RANKING: (".xlsx",),
+    Output.REQUESTS: (".xlsx", ".csv"),
+    Output.REPORT: (".pdf",),
+    Output.CHART: (".png", ".svg", ".pdf"),
+}
+
+Destinations = Iterable[tuple[Output, Path | None]]
+
+
+class WouldLoseWork(UserError):
+    """An output would replace a file that holds someone's work. With their consent, it may."""
+
+
+def check_outputs(now: Round, destinations: Destinations, *, overwrite: bool = False) -> None:
+    """Refuse bad names, and unless `overwrite`, whatever would lose work. Call it before any long work, too."""
+    outputs = [(kind, path) for kind, path in destinations if path]
+    for kind, path in outputs:
+        _check_ending(now, kind, path)
+    for kind, path in list(outputs):
+        if kind is Output.SPREADSHEET and path.suffix.lower() in TEXT_SUFFIXES:
+            outputs.append((Output.AUDIT, audit_path_beside(path)))
+    kinds: dict[Path, Output] = {}
+    for kind, path in outputs:
+        if kinds.setdefault(path.resolve(), kind) is not kind:
+            raise UserError(msg("Two of the files to be saved are both called {file}.", file=path.name))
+    for kind, path in [] if overwrite else outputs:
+        if loss := _loss(now, kind, path):
+            raise WouldLoseWork(loss)
+
+
+def _check_ending(now: Round, kind: Output, path: Path) -> None:
+    if kind is Output.SPREADSHEET:
+        check_destination(path, now.table)
+    elif kind in ENDINGS and path.suffix.lower() not in ENDINGS[kind]:
+        raise UserError(msg("The name {file} has to end in {endings}.", file=path.name, endings=either(ENDINGS[kind])))
+
+
+def _loss(now: Round, kind: Output, path: Path) -> Message | None:
+    try:
+        size = path.stat().st_size if path.is_file() else 0
+    except OSError:  # writing will fail too, and say why
+        return None
+    if not size:
+        return None
+    with suppress(UserError, OSError):  # what cannot be read as the kind is something else
+        if _is_source(now, path, size):
+            return msg("That would overwrite {file}, the spreadsheet that this round is read from.", file=path.name)
+        if kind is Output.PROJECT:
+            other = msg("That would overwrite {file}, a project with other work in it.", file=path.name)
+            return other if holds_other_work(path, now) else None
+        if kind is Output.REQUESTS:
+            return _typed_answers(path)
+        if _IS_KIND[kind](path):
+            return None
+    return msg("That would overwrite {file}, which is another kind of file than the one being saved.", file=path.name)
+
+
+def _is_source(now: Round, path: Path, size: int) -> bool:
+    """A project's source may lie anywhere and under any name, so its bytes count too."""
+    source = now.source
+    if source.path.exists() and path.samefile(source.path):
+        return True
+    return size == len(source.data) and path.read_bytes() == source.data
+
+
+def _typed_answers(path: Path) -> Message | None:
+    count = sum(line.answer is not None for line in request_lines(path))
+    typed = plural(
+        "That would overwrite {file}, a request sheet with {count:,} answer typed in.",
+        "That would overwrite {file}, a request sheet with {count:,} answers typed in.",
+        count,
+        file=path.name,
+    )
+    return typed if count else None
+
+
+def _begins_with(headings: Iterable[str]) -> Callable[[Path], bool]:
+    start = ",".join(headings).encode()
+
+    def begins(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(len(start) + 3).removeprefix(b"\xef\xbb\xbf").startswith(start)
+
+    return begins
+
+
+def _made_by(pattern: bytes) -> Callable[[Path], bool]:
+    return lambda path: bool(re.search(pattern, path.read_bytes()))
+
+
+def _is_filled(path: Path) -> bool:
+    source = open_source(path)
+    return bool(source.audit_beside) or any(name.startswith("Audit") for name in sheet_names(source))
+
+
+def _is_ranking(path: Path) -> bool:
+    sheets = sheet_names(open_source(path))
+    return any(sheets == (RANKING_SHEET.in_language(own), POLICY_SHEET.in_language(own)) for own in LANGUAGES.values())
+
+
+_IS_KIND: dict[Output, Callable[[Path], bool]] = {
+    Output.SPREADSHEET: _is_filled,
+    Output.AUDIT: _begins_with(AUDIT_HEADINGS[:8]),
+    Output.COMPLETED: _begins_with(COMPLETED_HEADINGS),
+    Output.SETTINGS: lambda path: bool(load_settings(path)),
+    Output.RANKING: _is_ranking,
+    Output.REPORT: _made_by(rb"/Creator \(EDU-AMVM"),
+    Output.CHART: _made_by(rb"Matplotlib v"),
+}
