@@ -1,10 +1,10 @@
 """The result of filling: a sparse overlay on the table, from which sentences and draws are made on demand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.imputation.calibration import Spread
 from eduamvm_core.imputation.constraints import Constraints
 from eduamvm_core.imputation.plan import Plan
@@ -18,12 +18,22 @@ class NumberUncertainty:
     scale: Floats
     spread: Spread
 
+    def of(self, cells: Bools | Ints) -> "NumberUncertainty":
+        """Return the part that concerns some of the cells."""
+        return replace(
+            self, low=self.low[cells], high=self.high[cells], centre=self.centre[cells], scale=self.scale[cells]
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class LevelUncertainty:
     levels: Ints  # (cells, a few): the likeliest first
     chances: Floats
     rank: Ints  # of each level along the direction in which it goes with the other columns
+
+    def of(self, cells: Bools | Ints) -> "LevelUncertainty":
+        """Return the part that concerns some of the cells."""
+        return replace(self, levels=self.levels[cells], chances=self.chances[cells])
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +47,21 @@ class Estimated:
     donors: Ints  # (cells, 3): the table's rows whose values were used, or -1
     moved_by: Ints  # the relation that the estimate was moved to obey, or -1
 
+    def of(self, cells: Bools | Ints) -> "Estimated":
+        """Return some of the cells."""
+        causes = self.drivers[cells], self.donors[cells], self.moved_by[cells]
+        return Estimated(self.rows[cells], self.values[cells], self.uncertainty.of(cells), *causes)
+
 
 @dataclass(frozen=True, eq=False)
 class Deduced:
     rows: Ints
     values: Floats
     relations: Ints
+
+    def of(self, cells: Bools | Ints) -> "Deduced":
+        """Return some of the cells."""
+        return Deduced(self.rows[cells], self.values[cells], self.relations[cells])
 
 
 @dataclass(frozen=True, eq=False)
