@@ -26,8 +26,8 @@ from eduamvm_core.imputation.fills import Fills, NumberUncertainty
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
 from eduamvm_core.reports.audit import spelled
+from eduamvm_core.round.changes import fill_blanks
 from eduamvm_core.settings import Settings, Strategy
-from eduamvm_core.round.actions import fill_blanks
 
 MOST_ROWS = 1500
 

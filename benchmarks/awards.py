@@ -16,10 +16,10 @@ from eduamvm_core.awards.decision import Decision, decide
 from eduamvm_core.awards.draws import draw_applicants
 from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.verify import first_applicants
+from eduamvm_core.round.actions import fill_blanks, read_source
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Condition, Criterion, Policy, TieBreak
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.round.actions import fill_blanks, read_source
 
 Rows = list[list[str]]  # the first is the headings
 

@@ -6,17 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from eduamvm_core import __version__
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import listing, msg, tr
-from eduamvm_core.project import SUFFIX, settings_from
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.project.storage import SUFFIX
+from eduamvm_core.round.actions import lacking_columns, settings_from
 from eduamvm_core.settings import ReadOptions
-from eduamvm_core.sheets.atomic import write_atomically
-from eduamvm_core.sheets.changes import suffixes
 from eduamvm_core.sheets.source import open_source
-from eduamvm_core.round.actions import export_completed
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.reading import ReadingDialog
 from eduamvm_gui.dialogs.rules import RulesDialog
@@ -40,37 +38,13 @@ class Commands(QObject):
         if self.project.may_discard(partial(self.open, path)):
             self._document.open(path)
 
-    def save(self) -> None:
-        opened = self._document.opened
-        assert opened
-        assert opened.table.layout
-        stem = tr("{name} filled", name=opened.source.path.stem)
-        path = files.choose_destination(self._window, tr("Save"), stem, suffixes(opened.table.layout))
-        if path and self._document.fills:
-            self._document.save(path)
-
-    def export_completed(self) -> None:
-        document, title = self._document, tr("Export completed tables")
-        question = tr("For a statistician: how many tables, each with other plausible values?")
-        count, accepted = QInputDialog.getInt(self._window, title, question, 20, 1, 1000)
-        if accepted and (path := files.choose_destination(self._window, title, tr("completed tables"), (".csv",))):
-            arguments = document.opened, document.fills, path, count, document.settings.seed
-            done = msg("Saved {file}.", file=path.name)
-            doing = msg("Drawing completed tables")
-            document.jobs.start("export", doing, export_completed, *arguments, done=lambda _: document.said.emit(done))
-
     def correct_reading(self) -> None:
         document = self._document
-        assert document.opened
 
         def apply(options: ReadOptions) -> None:
-            # Verified cells are placed by row number, which means nothing on another sheet.
-            other_sheet = options.sheet not in (document.settings.reading.sheet, layout and layout.sheet)
-            settings = replace(document.settings, reading=options)
-            document.revise(msg("Change how the file is read"), settings, {} if other_sheet else None)
+            document.revise(msg("Change how the file is read"), replace(document.settings, reading=options))
 
-        layout = document.opened.table.layout
-        dialog = ReadingDialog(self._window, document.jobs, document.opened.source, document.settings.reading)
+        dialog = ReadingDialog(self._window, document.jobs, document.now.source, document.settings.reading)
         dialog.chosen.connect(apply)
         dialog.open()
 
@@ -92,29 +66,14 @@ class Commands(QObject):
     def load_settings(self) -> None:
         document = self._document
 
-        def load(path: Path) -> None:  # where the table lies belongs to this file, not to the one they came from
-            assert document.opened
-            settings, warning = replace(settings_from(path), reading=document.settings.reading), None
-            present = {column.name for column in document.opened.table.columns}
-            if unknown := (settings.columns.keys() | settings.policy.columns) - present:
-                warning = msg(
-                    "The settings name columns that this file lacks: {names}.", names=listing(sorted(unknown))
-                )
-            document.revise(msg("Load settings"), settings, warning=warning)
+        def load(path: Path) -> None:
+            settings = settings_from(path, document.settings)
+            document.revise(msg("Load settings"), settings, warning=lacking_columns(document.now, settings))
 
         if path := files.choose_source(
             self._window, tr("Load settings"), tr("Settings and projects"), (".json", SUFFIX)
         ):
             self._explaining(partial(load, path))
-
-    def save_settings(self) -> None:
-        def save(path: Path) -> None:
-            with write_atomically(path) as file:
-                file.write(self._document.settings.to_json())
-            self._document.said.emit(msg("Saved {file}.", file=path.name))
-
-        if path := files.choose_destination(self._window, tr("Save settings"), tr("settings"), (".json",)):
-            self._explaining(partial(save, path))
 
     def about(self) -> None:
         words = tr(

@@ -26,12 +26,12 @@ class Header(QWidget):
         self.setLayout(row(*self.buttons.values(), self.standing, self.activity))
 
     def refresh(self) -> None:
-        opened, fills = self._document.opened, self._document.fills
+        dataset, fills = self._document.dataset, self._document.fills
         for step, each in self.buttons.items():
             each.setEnabled(self._actions[step].isEnabled())
-            each.setVisible(opened is not None)
+            each.setVisible(dataset is not None)
         next_step = "save" if self._document.has_unsaved_cells and fills else "fill"
-        look = (opened, fills, next_step, theme.current(), self.buttons[next_step].isEnabled())
+        look = (dataset, fills, next_step, theme.current(), self.buttons[next_step].isEnabled())
         if look == self._look:
             return
         self._look, palette = look, theme.current()
@@ -40,8 +40,8 @@ class Header(QWidget):
             with_role(each, "primary" * stressed).setIcon(
                 theme.icon(step, palette.on_accent if stressed else palette.text)
             )
-        if opened:
-            self.standing.setText(str(fill_summary(opened.profile, fills) if fills else gaps_summary(opened.profile)))
+        if dataset:
+            self.standing.setText(str(fill_summary(dataset.profile, fills) if fills else gaps_summary(dataset.profile)))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:

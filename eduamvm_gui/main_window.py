@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from eduamvm_core.base.messages import Message, tr
-from eduamvm_core.project import is_project
+from eduamvm_core.project.storage import is_project
 from eduamvm_gui import error_log
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.background.worker import unexpected
@@ -17,8 +17,8 @@ from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
 from eduamvm_gui.header import Header
 from eduamvm_gui.menus import Menus
+from eduamvm_gui.output_commands import OutputCommands
 from eduamvm_gui.recovery import Recovery
-from eduamvm_gui.reporting import Reporting
 from eduamvm_gui.tabs.awards.tab import AwardsTab
 from eduamvm_gui.tabs.diagnostics import DiagnosticsTab
 from eduamvm_gui.tabs.results import ResultsTab
@@ -30,7 +30,7 @@ from eduamvm_gui.widgets.banner import Banner
 from eduamvm_gui.widgets.basic import stack
 
 _FILLING = (
-    "eduamvm_core.round.actions",
+    "eduamvm_core.round.outputs",
     "scipy.linalg",
     "scipy.optimize",
     "scipy.stats",
@@ -60,8 +60,8 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.study, tr("Study"))
         self.table.follow_awards(self.awards.session)
 
-        reporting = Reporting(self, document, self.table.current_row)
-        self.menus = Menus(self, document, self.commands, reporting, self.table.tools.edit_actions)
+        self.outputs = OutputCommands(self, document, self.table.current_row)
+        self.menus = Menus(self, document, self.commands, self.outputs, self.table.tools.edit_actions)
         self.header, self.banner, self.welcome = Header(document, self.menus), Banner(), Welcome()
         self._pages, centre = QStackedWidget(), QWidget()
         self._pages.addWidget(self.welcome)
@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
             return
         QSettings().setValue("geometry", self.saveGeometry())
         for key, splitter in self._splitters():
-            if self.document.opened:  # or it has never been laid out
+            if self.document.dataset:  # or it has never been laid out
                 QSettings().setValue(key, splitter.saveState())
         self.jobs.shut_down()
         self.drawing.shut_down()
@@ -127,9 +127,9 @@ class MainWindow(QMainWindow):
         for jobs in (self.jobs, self.drawing):
             jobs.broke.connect(lambda outlined: error_log.record(self._log, "background work", outlined))
             jobs.failed.connect(self.banner.warn)
-        self.tabs.currentChanged.connect(self.drawing.warm_up)
         document.undo.indexChanged.connect(self.banner.hide)
         document.changed.connect(self._refresh)
+        self.tabs.currentChanged.connect(self._refresh)
         document.replaced.connect(self._show_new_file)
         document.failed.connect(self.banner.warn)
         document.open_failed.connect(self._explain_failure)
@@ -141,13 +141,12 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.document.has_unsaved_work)
         self.menus.refresh()
         self.header.refresh()
-        if self.document.fills:  # charts come next
+        if self.document.fills or self.tabs.currentWidget() is not self.table:  # charts come next
             self.drawing.warm_up()
 
     def _show_new_file(self) -> None:
         document = self.document
-        assert document.opened
-        files.remember(document.home.path if document.home else document.opened.source.path)
+        files.remember(document.project_path or document.now.source.path)
         self.banner.hide()
         self._pages.setCurrentWidget(self.tabs)
         self.tabs.setCurrentWidget(self.table)

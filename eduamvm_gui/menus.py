@@ -13,7 +13,7 @@ from eduamvm_gui.commands import Commands
 from eduamvm_gui.dialogs import files, notices
 from eduamvm_gui.dialogs.guide import show_guide
 from eduamvm_gui.document import Document
-from eduamvm_gui.reporting import Reporting
+from eduamvm_gui.output_commands import OutputCommands
 
 _Key = QKeySequence.StandardKey
 
@@ -24,7 +24,7 @@ class Menus:
         window: QMainWindow,
         document: Document,
         commands: Commands,
-        reporting: Reporting,
+        outputs: OutputCommands,
         table_actions: list[QAction],
     ) -> None:
         self._document, self._commands = document, commands
@@ -36,16 +36,16 @@ class Menus:
         _action(file, tr("Open the made-up sa&mple"), partial(commands.open, SAMPLE))
         file.addSeparator()
         self.fill = _action(file, tr("&Fill"), document.fill, "Ctrl+R")
-        self.save = _action(file, tr("&Save the spreadsheet…"), commands.save, _Key.Save)
+        self.save = _action(file, tr("&Save the spreadsheet…"), outputs.spreadsheet, _Key.Save)
         self.save_project = _action(file, tr("Save &project"), commands.project.save, "Ctrl+Shift+S")
         self.save_project_as = _action(file, tr("Save pro&ject as…"), commands.project.save_as)
         file.addSeparator()
         self.update = _action(file, tr("&Update from a newer export…"), commands.project.update)
         self.history = _action(file, tr("&History…"), commands.project.show_history)
         file.addSeparator()
-        self.report = _action(file, tr("Report for the &committee…"), reporting.committee)
-        self.applicant_sheet = _action(file, tr("Sheet for the se&lected applicant…"), reporting.applicant)
-        self._export = _action(file, tr("&Export completed tables…"), commands.export_completed)
+        self.report = _action(file, tr("Report for the &committee…"), outputs.committee_report)
+        self.applicant_sheet = _action(file, tr("Sheet for the se&lected applicant…"), outputs.applicant_sheet)
+        self._export = _action(file, tr("&Export completed tables…"), outputs.completed_tables)
         file.addSeparator()
         _action(file, tr("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -63,7 +63,7 @@ class Menus:
             _action(settings, tr("&Where the table is…"), commands.correct_reading),
             _action(settings, tr("&Rules and options…"), commands.edit_rules),
             _action(settings, tr("&Load settings…"), commands.load_settings),
-            _action(settings, tr("&Save settings…"), commands.save_settings),
+            _action(settings, tr("&Save settings…"), outputs.settings),
         ]
         preferences.add_menus(settings, document.said.emit)
         help_menu = bar.addMenu(tr("&Help"))
@@ -75,12 +75,12 @@ class Menus:
     def refresh(self) -> None:
         document = self._document
         for action in self._need_a_file:
-            action.setEnabled(document.opened is not None)
-        self.fill.setEnabled(document.opened is not None and document.fills is None and not document.busy)
+            action.setEnabled(document.dataset is not None)
+        self.fill.setEnabled(document.dataset is not None and document.fills is None and not document.busy)
         for action in (self.save, self.report, self.applicant_sheet, self._export):
             action.setEnabled(document.fills is not None and not document.busy and not document.saving)
         for action in (self.save_project, self.save_project_as, self.update):
-            action.setEnabled(document.opened is not None and not document.busy and not document.saving)
+            action.setEnabled(document.dataset is not None and not document.busy and not document.saving)
 
     def _list_recent(self) -> None:
         self._recent.clear()

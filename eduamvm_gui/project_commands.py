@@ -1,17 +1,21 @@
 """The commands that concern the project: save it, update it, show its history, and ask before it is lost."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from eduamvm_core.base.messages import msg, tr
-from eduamvm_core.project import SUFFIX
+from eduamvm_core.project.storage import SUFFIX
+from eduamvm_core.results.round import Round
+from eduamvm_core.round.outputs import save_project
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.history import HistoryDialog
 from eduamvm_gui.dialogs.question import ask
-from eduamvm_gui.document import Document
+from eduamvm_gui.document import SAVE_SLOT, Document
+from eduamvm_gui.saving import save_output
 
 _Role = QMessageBox.ButtonRole
 Then = Callable[[], object] | None
@@ -23,24 +27,16 @@ class ProjectCommands(QObject):
         self._window, self._document = window, document
 
     def save(self, then: Then = None) -> None:
-        home = self._document.home
-        if not home:
-            self.save_as(then)
-            return
-        answer = _Role.DestructiveRole
-        if home.was_changed_elsewhere:  # a project on a shared drive may be open on two desks
-            question = tr("{file} has been changed elsewhere since you opened or saved it.", file=home.path.name)
-            answer = ask(self._window, question, tr("Save under another name…"), tr("Overwrite it"), tr("Go back"))
-        if answer is _Role.DestructiveRole:
-            self._save_to(home.path, then)
-        elif answer is _Role.AcceptRole:
+        if path := self._document.project_path:
+            self.save_to(path, then)
+        else:
             self.save_as(then)
 
     def save_as(self, then: Then = None) -> None:
         if path := files.choose_destination(
             self._window, tr("Save project"), Path(self._document.name).stem, (SUFFIX,)
         ):
-            self._save_to(path, then)
+            self.save_to(path, then)
 
     def may_discard(self, retry: Then = None) -> bool:
         """Saving takes time, so that answer is a no for now, and `retry` follows the save."""
@@ -64,12 +60,19 @@ class ProjectCommands(QObject):
             self._document.update_from(path, self.show_history)
 
     def show_history(self) -> None:
-        HistoryDialog(self._window, self._document.history).open()
+        HistoryDialog(self._window, self._document.now.history).open()
 
-    def _save_to(self, path: Path, then: Then) -> None:
-        def saved() -> None:
+    def save_to(self, path: Path, then: Then = None) -> None:
+        """Save the project under a name that has been chosen."""
+
+        def saved(now: Round, _: None) -> None:
+            self._document.project_saved(now, path)
+            self._document.said.emit(msg("Saved {file}.", file=path.name))
             files.remember(path)
             if then:
                 then()
 
-        self._document.save_project(path, saved)
+        rename, doing = partial(self.save_as, then), msg("Saving the project")
+        save_output(
+            self._window, self._document, save_project, path, rename=rename, done=saved, doing=doing, slot=SAVE_SLOT
+        )

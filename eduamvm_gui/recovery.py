@@ -45,7 +45,7 @@ class Recovery(QObject):
     def __init__(self, window: QWidget, document: Document, folder: Path) -> None:
         super().__init__(window)
         self._window, self._document, self._folder = window, document, folder
-        self.shelf: RecoveryFolder | None = None
+        self.own_folder: RecoveryFolder | None = None
         self._written: object = None
         self._warned = False
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
@@ -55,7 +55,7 @@ class Recovery(QObject):
 
     def offer(self) -> bool:
         """Asks about each crashed window's work, the latest first, until one is recovered."""
-        for shelf, name, when in self._abandoned():
+        for copy, name, when in self._abandoned():
             question = tr(
                 "EDU-AMVM did not close properly. Your unsaved work on {file} was kept at {when}.",
                 file=name,
@@ -63,41 +63,41 @@ class Recovery(QObject):
             )
             answer = ask(self._window, question, tr("Recover it"), tr("Discard it"), tr("Decide later"))
             if answer is QMessageBox.ButtonRole.AcceptRole:
-                self._recover(shelf)
+                self._recover(copy)
                 return True
             if answer is QMessageBox.ButtonRole.DestructiveRole:
-                shelf.remove()
-            shelf.release()
+                copy.remove()
+            copy.release()
         return False
 
     def clear(self) -> None:
         """Only while nothing is being written."""
         self._timer.stop()
-        if self.shelf:
-            self.shelf.remove()
-        self.shelf = self._written = None
+        if self.own_folder:
+            self.own_folder.remove()
+        self.own_folder = self._written = None
 
     def _abandoned(self) -> Iterator[tuple[RecoveryFolder, str, datetime]]:
         found = []
-        for shelf in map(RecoveryFolder, self._folder.glob("*/")):
-            if not shelf.claim():
+        for copy in map(RecoveryFolder, self._folder.glob("*/")):
+            if not copy.claim():
                 continue
             try:
-                when = datetime.fromtimestamp(shelf.project.stat().st_mtime).astimezone()
-                found.append((shelf, shelf.label.read_text("utf-8", "replace"), when))
+                when = datetime.fromtimestamp(copy.project.stat().st_mtime).astimezone()
+                found.append((copy, copy.label.read_text("utf-8", "replace"), when))
             except FileNotFoundError:  # the crash came before the first copy was whole
-                shelf.remove()
+                copy.remove()
             except OSError:
-                shelf.release()
+                copy.release()
         return iter(sorted(found, key=lambda each: each[2], reverse=True))
 
-    def _recover(self, shelf: RecoveryFolder) -> None:
+    def _recover(self, copy: RecoveryFolder) -> None:
         def adopt() -> None:  # rather than delete, so that there is never a moment without a copy
             self.clear()
-            self.shelf = shelf
+            self.own_folder = copy
             self._document.said.emit(msg("Your work is back. To keep it, choose Save project in the File menu."))
 
-        self._document.recover(shelf.project, adopt)
+        self._document.recover(copy.project, adopt)
 
     def _follow(self) -> None:
         document = self._document
@@ -110,18 +110,17 @@ class Recovery(QObject):
 
     @property
     def _state(self) -> object:
-        return self._document.version, self._document.evaluation
+        return self._document.round, self._document.version
 
     def _write(self) -> None:
-        project, self._written = self._document.project, self._state
-        assert project
-        shelf = self.shelf = self.shelf or RecoveryFolder(self._folder / secrets.token_hex(8))
+        project, self._written = self._document.to_store, self._state
+        copy = self.own_folder = self.own_folder or RecoveryFolder(self._folder / secrets.token_hex(8))
         with suppress(OSError):  # writing the project then fails too, and says why
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shelf.claim()  # before its folder exists, or another window could take that for abandoned
-            shelf.folder.mkdir(exist_ok=True)
-            shelf.label.write_text(self._document.name, "utf-8", "replace")
-        doing, arguments = msg("Saving the project"), (project, shelf.project)
+            copy.claim()  # before its folder exists, or another window could take that for abandoned
+            copy.folder.mkdir(exist_ok=True)
+            copy.label.write_text(self._document.name, "utf-8", "replace")
+        doing, arguments = msg("Saving the project"), (project, copy.project)
         self._document.jobs.start(_SLOT, doing, write_project, *arguments, done=bool, failed=self._warn, quiet=True)
 
     def _warn(self, why: Message) -> None:

@@ -13,7 +13,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.base import languages
 from eduamvm_core.base.languages import ENGLISH, INDONESIAN, LANGUAGES
 from eduamvm_core.base.messages import CATALOGUES, figure, listing, msg, plural, speak, tr
@@ -22,10 +21,11 @@ from eduamvm_core.base.resources import SAMPLE
 from eduamvm_core.base.table import Mark
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.cli import main
-from eduamvm_core.profiling.typed import checked_cell
+from eduamvm_core.dataset.request_sheet import read_answers
+from eduamvm_core.profiling.typed import typed_cell
 from eduamvm_core.reports.award_sheets import export_requests
+from eduamvm_core.round.actions import open_round
 from eduamvm_core.settings import Settings
-from eduamvm_core.round.actions import open_file
 from tests.awards.applicants import award, made_up, write_rows
 
 tool = SimpleNamespace(**runpy.run_path(str(Path(__file__).parent.parent / "packaging" / "catalogue.py")))
@@ -152,9 +152,9 @@ def test_a_file_saved_in_one_language_reopens_in_the_other(tmp_path, first, then
     assert main(["fill", str(SAMPLE), "-o", str(tmp_path / name), "--method", "mean", "--language", first.code]) == 0
     speak(then)
     estimates = sum(
-        (c.marks & Mark.ESTIMATE.value > 0).sum() for c in open_file(tmp_path / name, Settings()).table.columns
+        (c.marks & Mark.ESTIMATE.value > 0).sum() for c in open_round(tmp_path / name, Settings()).table.columns
     )
-    assert estimates == open_file(SAMPLE, Settings()).profile.missing
+    assert estimates == open_round(SAMPLE, Settings()).profile.missing
 
 
 @both_ways
@@ -166,14 +166,14 @@ def test_a_request_sheet_made_in_one_language_is_merged_in_the_other(tmp_path, f
     book.active.cell(2, [cell.value for cell in book.active[1]].index(tr("True value")) + 1, 3)
     book.save(path)
     speak(then)
-    assert list(map(float, read_answers(path, done.opened.table, done.opened.profile).verified.values())) == [3]
+    assert [float(each.value) for each in read_answers(path, done.dataset).cells.values()] == [3]
 
 
 def test_stored_numbers_are_shown_and_typed_with_the_local_marks():
-    gpa = next(column for column in open_file(SAMPLE, Settings()).profile.columns if column.name == "GPA")
+    gpa = next(column for column in open_round(SAMPLE, Settings()).profile.columns if column.name == "GPA")
     speak(INDONESIAN)
     assert gpa.reading.show(3.125) == "3,125"
-    assert checked_cell(gpa, "3,125") == 3.125
+    assert typed_cell(gpa, "3,125") == 3.125
 
 
 def test_messages_that_differ_in_a_parameter_hash_apart():

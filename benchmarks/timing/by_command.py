@@ -24,8 +24,8 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
 def _quick(table: MadeUp) -> tuple[object, ...]:
     """The options for the window's quick check."""
     from eduamvm_core.evaluation.experiment import quick_design
+    from eduamvm_core.round.actions import open_round
     from eduamvm_core.settings import Settings
-    from eduamvm_core.round.actions import open_file
 
-    design = quick_design(open_file(table.path, Settings()).profile)
+    design = quick_design(open_round(table.path, Settings()).profile)
     return "--repeats", design.repeats, "--rows", design.most_rows

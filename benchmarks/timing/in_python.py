@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable
+from functools import partial
 
 from timing.stopwatch import Stopwatch
 from timing.tables import HIGHER, LOWER, MadeUp, Real
@@ -40,54 +41,45 @@ def open_and_fill(watch: Stopwatch, table: MadeUp) -> None:
 
 
 def save(watch: Stopwatch, table: MadeUp) -> None:
-    from eduamvm_core.round.actions import save_filled
+    from eduamvm_core.round.outputs import save_spreadsheet
 
     with table.path.with_suffix(".pickle").open("rb") as file:
-        _step(watch, "save", save_filled, *pickle.load(file), table.path.with_stem("filled"))
+        _step(watch, "save", save_spreadsheet, pickle.load(file), table.path.with_stem("filled"))
 
 
 def features(watch: Stopwatch, table: MadeUp) -> None:
-    from eduamvm_core import use_cases
-    from eduamvm_core.awards.decision import decide
-    from eduamvm_core.awards.draws import draw_applicants
-    from eduamvm_core.awards.scoring import ScoringRules
+    from msgspec.structs import replace
+
+    from eduamvm_core.base.messages import Message
     from eduamvm_core.base.progress import SILENT
     from eduamvm_core.diagnostics.diagnosis import diagnose
-    from eduamvm_core.evaluation.experiment import evaluate, quick_design
+    from eduamvm_core.evaluation.experiment import quick_design
     from eduamvm_core.profiling.profiler import profile_table
-    from eduamvm_core.project import Project, load_project, save_project
-    from eduamvm_core.project.reporting import subject_of
-    from eduamvm_core.reports.pdf.writing import write_report
-    from eduamvm_core.settings import Settings
+    from eduamvm_core.round import actions, outputs
+    from eduamvm_core.round.ranking import rank
     from eduamvm_core.settings.policy import Criterion, Policy
     from eduamvm_core.study.experiment import run_study
     from eduamvm_core.study.timing import QUICK, kept_quick, quick_study_data
 
     policy = Policy(table.places, (Criterion(LOWER, 60, "lower"), Criterion(HIGHER, 40)))
-    settings, kept = Settings(policy=policy), table.path.with_name("python.eduamvm")
-    opened, fills = _open_and_fill(watch, table)
-    profile = opened.profile
-
-    def awards():
-        draws = draw_applicants(opened.source, opened.table, profile, fills, policy.columns, settings.seed)
-        decide(draws, ScoringRules(profile, policy))
+    now, kept = _open_and_fill(watch, table), table.path.with_name("python.eduamvm")
+    now = actions.revise(now, Message("Policy"), replace(now.settings, policy=policy))
 
     def study():
-        subject = quick_study_data(profile, HIGHER)
-        run_study([subject], settings, kept_quick(QUICK, [subject]), SILENT, table.folder / f"python {table}")
+        data = quick_study_data(now.profile, HIGHER)
+        run_study([data], now.settings, kept_quick(QUICK, [data]), SILENT, table.folder / f"python {table}")
 
-    _step(watch, "save", use_cases.save_filled, opened, fills, table.path.with_stem("filled"))
-    _step(watch, "profile", profile_table, opened.table, settings)
-    evaluation = _step(watch, "evaluate", evaluate, profile, settings, quick_design(profile))
-    _step(watch, "diagnose", diagnose, profile, opened.table.row_numbers, fills)
-    _step(watch, "awards", awards)
+    _step(watch, "save", outputs.save_spreadsheet, now, table.path.with_stem("filled"))
+    _step(watch, "profile", profile_table, now.table, now.settings)
+    evaluation = _step(watch, "evaluate", actions.measure, now, quick_design(now.profile))
+    now = actions.with_evaluation(now, now, evaluation)
+    _step(watch, "diagnose", diagnose, now.profile, now.table.row_numbers, now.fills)
+    _step(watch, "awards", rank, now)
     _step(watch, "study", study)
-    project = Project(opened, settings, {}, fills, evaluation)
-    report = table.path.with_suffix(".pdf")
-    _step(watch, "report", lambda: write_report(report, subject_of(project)))
-    _step(watch, "save project", save_project, project, kept)
-    _step(watch, "open project", load_project, kept)
-    _step(watch, "reopen", use_cases.open_file, table.path.with_stem("filled"), Settings())
+    _step(watch, "report", outputs.save_report, now, table.path.with_suffix(".pdf"))
+    _step(watch, "save project", partial(outputs.save_project, overwrite=True), now, kept)
+    _step(watch, "open project", actions.open_round, kept)
+    _step(watch, "reopen", actions.open_round, table.path.with_stem("filled"))
 
 
 def experiment(watch: Stopwatch, table: MadeUp) -> None:
@@ -103,14 +95,12 @@ def experiment(watch: Stopwatch, table: MadeUp) -> None:
             evaluate(profile_table(table_of(numbers), Settings()), Settings(), Design(repeats=repeats, methods=methods))
 
 
-def _open_and_fill(watch: Stopwatch, table: MadeUp) -> tuple[object, object]:
+def _open_and_fill(watch: Stopwatch, table: MadeUp) -> object:
     import sklearn.tree  # noqa: F401 - loaded beforehand, as a peer's libraries are
 
-    from eduamvm_core.settings import Settings
-    from eduamvm_core.round.actions import fill_blanks, open_file
+    from eduamvm_core.round import actions
 
-    opened = _step(watch, "open", open_file, table.path, Settings())
-    return opened, _step(watch, "fill", fill_blanks, opened.profile, Settings())
+    return _step(watch, "fill", actions.fill, _step(watch, "open", actions.open_round, table.path))
 
 
 def _step(watch: Stopwatch, name: str, work: Callable, *arguments: object) -> object:

@@ -129,10 +129,10 @@ def features(watch: Stopwatch, table: MadeUp) -> None:
         window.study.target.choose(HIGHER)
         driver.do("choose its target", partial(window.study.target.activated.emit, 0))
         driver.do("study", window.study.start.click)
-        driver.do("save", partial(document.save, table.path.with_stem("filled")))
+        driver.do("save", partial(window.outputs.spreadsheet_as, table.path.with_stem("filled")))
         files.choose_destination = lambda *_: table.path.with_suffix(".pdf")
         driver.do("report", window.menus.report.trigger)
-        driver.do("save project", partial(document.save_project, project, lambda: None))
+        driver.do("save project", partial(window.commands.project.save_to, project))
         driver.do("open project", partial(document.open, project))
 
 

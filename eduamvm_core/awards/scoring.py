@@ -183,15 +183,6 @@ def amounts(column: ColumnProfile, values: Floats) -> Floats:
     return np.take([level.keys[0] for level in column.reading.levels], values.astype(int))
 
 
-def typed_number(column: ColumnProfile, text: str, decimal: str | None = None) -> float:
-    """A limit, typed as the column's cells are: Rp 2.000.000, 2 jt or 3,5."""
-    reading = column.reading
-    number = float(read_numerals([text], usual_decimal=decimal or reading.decimal).values[0]) * reading.text_scale
-    if not np.isfinite(number):
-        raise UserError(msg("{column} takes a number, not “{typed}”.", column=column.name, typed=text.strip()))
-    return round(number, 12)
-
-
 def plain_number(text: str, decimal: str = ".") -> float:
     """A weight, or points."""
     number = float(read_numerals([text], usual_decimal=decimal).values[0])

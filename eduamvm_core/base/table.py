@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntFlag
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,15 @@ class Mark(IntFlag):
     VERIFIED = 64  # not in the file yet: the user has entered it as the true value
 
 
+class Origin(NamedTuple):
+    """The cell of a file that a value was read from."""
+
+    file: str
+    sheet: str  # empty in a CSV file
+    row: int  # as a spreadsheet shows it
+    column: int  # 0 is column A
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Each cell is a stored number, a text, or empty. In a CSV file every cell is text or empty.
@@ -40,6 +50,7 @@ class Column:
     number_format: str = ""  # the Excel format of most of its numbers, such as #,##0
     group: str = ""  # merged headings above its own, where they are not part of `name`
     replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
+    origins: Mapping[int, Origin] = field(default_factory=dict)  # by row: of verified values that came from a file
 
     def cell(self, row: int) -> Cell:
         code = self.text_codes[row]
@@ -54,6 +65,12 @@ class Column:
         boolean = (self.marks[rows] & Mark.BOOLEAN.value > 0) & (self.text_codes[rows] >= 0)
         cells[boolean] = cells[boolean] == "TRUE"
         return cells
+
+    def of_rows(self, rows: Ints) -> "Column":
+        """A column of just these rows, which keeps only their texts."""
+        used, codes = np.unique(np.append(-1, self.text_codes[rows]), return_inverse=True)
+        own = self.numbers[rows], codes[1:] - 1, self.texts[used[1:]], self.marks[rows]
+        return Column(self.name, self.position, *own, self.number_format, self.group)
 
 
 def cells_of(numbers: Floats, text_codes: Ints, texts: Texts) -> Texts:
@@ -88,3 +105,8 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def sheet(self) -> str:
+        """The name of its sheet; empty where its file has none."""
+        return (self.layout and self.layout.sheet) or ""

@@ -6,7 +6,7 @@ matplotlib is imported only on drawing, here and in every chart, so that the win
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eduamvm_core.base.arrays import Ints
-from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg
-from eduamvm_core.base.palette import LIGHT, Palette
+from eduamvm_core.base.palette import Palette
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.sheets.atomic import write_atomically
 
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 
 Draw = Callable[[Palette], "Figure"]
 
-FORMATS = ("png", "svg", "pdf")
 _UNKNOWN_SCRIPT = r"Glyph \d+ .* missing from font|Matplotlib currently does not support \w+ natively"
 
 
@@ -82,20 +79,7 @@ def picture_of(
     return np.frombuffer(pixels, np.uint8).reshape(height, width, 4), figure.get_suptitle()
 
 
-def export_chart(draw: Draw, path: Path, progress: Progress = SILENT) -> None:
-    """In light colours, as for paper."""
-    save_figure(draw(LIGHT), path)
-
-
 def save_figure(figure: Figure, path: Path) -> None:
-    kind = path.suffix.lower().lstrip(".")
-    if kind not in FORMATS:
-        raise UserError(msg("A chart's name has to end in .png, .svg or .pdf."))
+    """Write a figure in the format that the name's ending says."""
     with write_atomically(path) as file:
-        figure.savefig(file, format=kind, dpi=200)
-
-
-def save_in_every_format(figures: Mapping[str, Figure], folder: Path) -> None:
-    for name, figure in figures.items():
-        for kind in FORMATS:
-            save_figure(figure, folder / f"{name}.{kind}")
+        figure.savefig(file, format=path.suffix.lower().lstrip("."), dpi=200)

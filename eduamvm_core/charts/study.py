@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.palette import LIGHT, Palette
-from eduamvm_core.charts.figures import new_figure
+from eduamvm_core.charts.figures import Draw, new_figure
 from eduamvm_core.methods.registry import label
 from eduamvm_core.study.aggregation import recommend, summed
 from eduamvm_core.study.design import LEVELS
@@ -48,14 +49,14 @@ def completeness_chart(study: Study, context: Context, measure: Measure, palette
     return figure
 
 
-def study_charts(study: Study) -> dict[str, Figure]:
+def study_charts(study: Study) -> dict[str, Draw]:
     """Each context's two, by a name for its file."""
-    charts = {}
+    charts: dict[str, Draw] = {}
     for context in study.contexts:
         table = f"table{study.scopes.index(context.scope) + 1}-" if len(study.scopes) > 1 else ""
         for measure in (study.measures[0], study.measures[-1]):
             name = f"{table}{context.model}-{'selected' if context.selected else 'all'}-{measure}"
-            charts[name] = completeness_chart(study, context, measure)
+            charts[name] = partial(completeness_chart, study, context, measure)
     return charts
 
 

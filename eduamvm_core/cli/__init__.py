@@ -15,9 +15,12 @@ from eduamvm_core.base.languages import LANGUAGES, of_console
 from eduamvm_core.base.messages import Message, speak, tr
 from eduamvm_core.cli import awards, evaluate, fill, profile, replay, report, study
 from eduamvm_core.cli.common import Outcome
+from eduamvm_core.round.guard import WouldLoseWork
 
 
 class Command(Protocol):
+    """A subcommand's module. `describe` adds its options, and its docstring is its line of help."""
+
     def describe(self, parser: argparse.ArgumentParser) -> None: ...
     def run(self, arguments: argparse.Namespace) -> Outcome: ...
 
@@ -40,6 +43,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command] | None = None) -> int:
+    """Run one command, and return the exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a heading in another script must not stop an old console
             stream.reconfigure(errors="replace")
@@ -58,6 +62,9 @@ def main(words: Sequence[str] | None = None, more_commands: Mapping[str, Command
     arguments = parser.parse_args(words)
     try:
         outcome = arguments.run(arguments)
+    except WouldLoseWork as error:
+        print(error.message, tr("Choose another name, or add --overwrite."), file=sys.stderr)
+        return 2
     except UserError as error:
         print(error.message, file=sys.stderr)
         return 2

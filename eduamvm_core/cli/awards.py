@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,32 +11,28 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from eduamvm_core.dataset.request_sheet import read_answers
-from eduamvm_core.awards.decision import Decision, decide
-from eduamvm_core.awards.draws import draw_applicants
+from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import Fairness, fairness, try_known_cells
-from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.scoring import ScoringRules, amounts, find_column, holds_numbers
+from eduamvm_core.awards.scoring import amounts, find_column, holds_numbers
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, what_if
-from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg, plural, tr
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
-from eduamvm_core.charts.figures import save_figure
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
-from eduamvm_core.profiling.typed import Verified
-from eduamvm_core.reports.award_sheets import export_ranking, export_requests
+from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_core.reports.policy import policy_lines
-from eduamvm_core.settings import Settings
-from eduamvm_core.sheets.atomic import refuse_to_overwrite, write_atomically
-from eduamvm_core.round.actions import Opened, fill_blanks, profile_again
+from eduamvm_core.results.round import Round
+from eduamvm_core.round import outputs
+from eduamvm_core.round.actions import fill, revise
+from eduamvm_core.round.guard import Output, check_outputs
+from eduamvm_core.round.ranking import in_words, rank, scoring_rules
 
 _LINES = 20  # of each table in the text; the JSON and the exports have all
 
@@ -53,38 +50,36 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--ask", type=common.whole_number(1), metavar="N", help=tr("how many applicants the request sheet asks"))
     add("--chart", type=Path, metavar="PNG", help=tr("save the chart here as PNG, SVG or PDF"))
     add("--save-settings", type=Path, metavar="FILE", help=tr("save the settings, with the policy, for next time"))
+    common.add_overwrite_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
-    start = common.project_from(a)
-    opened, settings = start.opened, start.settings
-    for source in (a.file, *filter(Path.exists, a.answers)):
-        refuse_to_overwrite(source, a.export, a.requests, a.chart, a.save_settings)
-    if a.export and a.requests and a.export.resolve() == a.requests.resolve():
-        raise UserError(msg("The ranked list and the request sheet need names of their own."))
-    # Floors and caps are set before the answers come in, so that an answer moves nobody else's score.
-    settings = replace(
-        settings, policy=ScoringRules(opened.profile, policy_from(a, settings.policy, opened.profile)).policy
+    now = common.round_from(a)
+    files = {
+        Output.RANKING: a.export,
+        Output.REQUESTS: a.requests,
+        Output.CHART: a.chart,
+        Output.SETTINGS: a.save_settings,
+    }
+    check_outputs(now, files.items(), overwrite=a.overwrite)
+    now = revise(
+        now, msg("Change the policy"), replace(now.settings, policy=policy_from(a, now.settings.policy, now.profile))
     )
-    opened, mismatches = _with_answers(opened, settings, start.verified, a.answers)
-    profile, rules = opened.profile, ScoringRules(opened.profile, settings.policy)
-    shifted = [find_column(profile, name) for name in a.what_if]
-    groupings = [None, *(find_column(profile, name) for name in a.fairness if name)] if a.fairness else []
-
-    fills = start.fills if start.fills and opened is start.opened else fill_blanks(profile, settings, progress)
-    draws = draw_applicants(
-        opened.source, opened.table, profile, fills, settings.policy.columns, settings.seed, progress
-    )
-    decision = decide(draws, rules, progress)
+    now, mismatches = _with_answers(now, a.answers)
+    rules = scoring_rules(now)
+    shifted = [find_column(now.profile, name) for name in a.what_if]
+    groupings = [None, *(find_column(now.profile, name) for name in a.fairness if name)] if a.fairness else []
+    now = fill(now, progress)
+    decision = rank(now, progress=progress)
     cases = [what_if(decision, j, sign * a.change / 100, progress) for j in shifted for sign in (1, -1)]
-    trials = try_known_cells(profile, settings, fills, rules.measures if groupings else (), progress)
+    trials = try_known_cells(now.profile, now.settings, now.filled, rules.measures if groupings else (), progress)
     compared = [fairness(decision, trials, j) for j in groupings]
-    words = AwardWords(decision, opened.table, Identity(opened.table, profile))
-    saved = _save(a, words, settings, progress)
-
+    words = in_words(now, decision)
+    _save(a, now, words, progress)
+    saved = [path for path in files.values() if path]
     if not a.json:  # which has an entry for every applicant
-        saved_lines = "\n".join(tr("Saved {file}", file=path) for path in saved)
+        saved_lines = "\n".join(common.saved_lines(saved))
         return Outcome({}, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
     data = _data(words) | {"mismatches": mismatches, "saved": saved}
     data["what_if"] = [_what_if_data(words, case) for case in cases]
@@ -92,33 +87,30 @@ def run(arguments: argparse.Namespace) -> Outcome:
     return Outcome(data, "")
 
 
-def _with_answers(opened: Opened, settings: Settings, earlier: Verified, paths: list[Path]) -> tuple[Opened, list[str]]:
+def _with_answers(now: Round, paths: list[Path]) -> tuple[Round, list[str]]:
     """A later sheet corrects an earlier one."""
-    sheets = [read_answers(path, opened.table, opened.profile) for path in paths]
-    mismatches: list[Message] = []
-    for path, sheet in zip(paths, sheets, strict=True):
-        count, file = len(sheet.verified), path.name
+    corrections, mismatches = now.corrections, list[Message]()
+    for path, sheet in [(path, read_answers(path, now.dataset)) for path in paths]:
+        corrections, count, file = corrections.with_cells(sheet.cells), len(sheet.cells), path.name
         common.warn(plural("{file}: {count:,} answer taken.", "{file}: {count:,} answers taken.", count, file=file))
         for mismatch in sheet.mismatches:
             mismatches.append(msg("{file}: {problem}", file=file, problem=mismatch))
             common.warn(mismatches[-1])
-    if verified := {key: cell for sheet in sheets for key, cell in sheet.verified.items()}:
-        opened = profile_again(opened.source, opened.as_read, settings, {**earlier, **verified})
-    return opened, list(map(str, mismatches))
+    return revise(now, msg("Merge answers"), corrections=corrections), list(map(str, mismatches))
 
 
-def _save(a: argparse.Namespace, words: AwardWords, settings: Settings, progress: Progress) -> list[Path]:
+def _save(a: argparse.Namespace, now: Round, words: AwardWords, progress: Progress) -> None:
     decision = words.decision
     if a.export:
-        export_ranking(a.export, words, progress)
+        outputs.save_ranking(now, a.export, words, overwrite=a.overwrite, progress=progress)
     if a.requests:
-        export_requests(a.requests, words, a.ask or decision.worth_asking, progress)
+        count = a.ask or decision.worth_asking
+        outputs.save_requests(now, a.requests, words, count, overwrite=a.overwrite, progress=progress)
     if a.chart:
-        save_figure(cut_off_chart(around_cut_off(decision, decision.most_open_group)), a.chart)
+        chart = partial(cut_off_chart, around_cut_off(decision, decision.most_open_group))
+        outputs.save_chart(now, a.chart, chart, overwrite=a.overwrite)
     if a.save_settings:
-        with write_atomically(a.save_settings) as file:
-            file.write(settings.to_json())
-    return [path for path in (a.export, a.requests, a.chart, a.save_settings) if path]
+        outputs.save_settings(now, a.save_settings, overwrite=a.overwrite)
 
 
 def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> Iterator[str]:

@@ -2,29 +2,32 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, listing, msg, tr
+from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.base.progress import Progress
-from eduamvm_core.project import Project, is_project, load_project, settings_from
-from eduamvm_core.results.history import entry, opening, settings_changes
+from eduamvm_core.project.storage import is_project
+from eduamvm_core.results.round import Round
+from eduamvm_core.round.actions import lacking_columns, open_round, revise, settings_from
 from eduamvm_core.settings import Settings
-from eduamvm_core.round.actions import Opened, open_file, read_source
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a command prints."""
+
     data: dict[str, Any]  # for --json
     text: str
 
 
 def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
+    """A parser for an option that takes a whole number between these."""
+
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
             raise argparse.ArgumentTypeError(tr("needs a whole number from {least} to {most}", least=least, most=most))
@@ -34,10 +37,12 @@ def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
 
 
 def comma_list(text: str) -> tuple[str, ...]:
+    """The different words of an option such as knn,mice."""
     return tuple(dict.fromkeys(word.strip().lower() for word in text.split(",")))
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Add FILE, and the options on how it is read."""
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help=tr("an xlsx, xlsm, xls, ods, CSV or TSV file, or a project"))
     add("--sheet", help=tr("the sheet that holds the table"))
@@ -51,52 +56,52 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def given(**options: object) -> dict[str, object]:
-    """Those that the user set."""
+    """The options that the user set."""
     return {name: value for name, value in options.items() if value is not None}
 
 
-def opened_with_settings(arguments: argparse.Namespace) -> tuple[Opened, Settings]:
-    project = project_from(arguments)
-    return project.opened, project.settings
+def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
+    """Add the user's consent to what the guard would refuse."""
+    about = tr("let an output replace a file that holds someone’s work")
+    parser.add_argument("--overwrite", action="store_true", help=about)
 
 
-def project_from(arguments: argparse.Namespace) -> Project:
-    """Options on the command line win over the settings file, and that wins over a project's own settings."""
+def round_from(arguments: argparse.Namespace, **options: object) -> Round:
+    """Open FILE. Options win over the settings file, and that wins over a project's own settings.
+
+    `options` are further fields of the settings that a command has options for.
+    """
     a, progress = arguments, console_progress()
-    stored = load_project(a.file, progress) if is_project(a.file) else None
-    settings = settings_from(a.settings) if a.settings else stored.settings if stored else Settings()
-    if stored:  # its verified values are placed by how it was read
-        settings = replace(settings, reading=stored.settings.reading)
+    stored = open_round(a.file, progress=progress) if is_project(a.file) else None
+    settings = stored.settings if stored else Settings()
+    if a.settings:
+        settings = settings_from(a.settings, settings if stored else None)
     reading = given(sheet=a.sheet, header_row=a.header_row, cell_range=a.range, encoding=a.encoding, decimal=a.decimal)
-    general = given(seed=a.seed, use_sensitive=a.use_sensitive or None)
+    general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
-    if stored:
-        project = _with_settings(stored, settings, progress)
-    else:
-        project = Project(open_file(a.file, settings, progress), settings, history=(opening(a.file, settings),))
-    opened = project.opened
-    if unknown := settings.columns.keys() - {column.name for column in opened.table.columns}:
-        warn(msg("The settings name columns that this file lacks: {names}.", names=listing(sorted(unknown))))
-    for column in opened.profile.columns:
+    if stored and stored.caveat:
+        warn(stored.caveat)
+    now = (
+        revise(stored, msg("Load settings"), settings, progress=progress)
+        if stored
+        else open_round(a.file, settings, progress)
+    )
+    if lacking := lacking_columns(now, settings):
+        warn(lacking)
+    for column in now.profile.columns:
         for note in column.notes:
             if note.asks:
                 warn(msg("{column}: {note}", column=column.name, note=note.text))
-    return project
+    return now
 
 
-def _with_settings(stored: Project, settings: Settings, progress: Progress) -> Project:
-    if stored.caveat:
-        warn(stored.caveat)
-    if settings == stored.settings:
-        return stored
-    if stored.verified and settings.reading.sheet != stored.settings.reading.sheet:
-        raise UserError(msg("The project has verified values, so it cannot be read from another sheet."))
-    history = (*stored.history, entry(msg("Load settings"), settings_changes(stored.settings, settings)))
-    opened = read_source(stored.opened.source, settings, stored.verified, progress)
-    return Project(opened, settings, stored.verified, history=history)
+def saved_lines(paths: Iterable[Path]) -> list[str]:
+    """A line for each file that was written."""
+    return [tr("Saved {file}", file=path) for path in paths]
 
 
 def warn(message: Message) -> None:
+    """Say something on standard error, apart from the result."""
     print(message, file=sys.stderr)
 
 
@@ -107,12 +112,3 @@ def console_progress() -> Progress:
         print(f"{doing}: {fraction:.0%}".ljust(60), end="\r", file=sys.stderr, flush=True)
 
     return Progress(show if sys.stderr.isatty() else None)
-
-
-def make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(
-            msg("The folder {folder} cannot be made: {cause}", folder=path, cause=error.strerror)
-        ) from error

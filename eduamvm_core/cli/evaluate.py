@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,14 @@ import numpy as np
 
 from eduamvm_core.base.messages import tr
 from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
-from eduamvm_core.charts.figures import save_in_every_format
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.masking import Masking
 from eduamvm_core.evaluation.result import SCENARIOS, Design, Evaluation
 from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
+from eduamvm_core.round.actions import measure
+from eduamvm_core.round.outputs import save_charts
+from eduamvm_core.sheets.atomic import make_folder
 
 _METRICS = ("rmse", "mae", "mape")
 
@@ -30,16 +32,18 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "--rows", type=common.whole_number(10), default=usual.most_rows, metavar="N", help=tr("at most (default: 5000)")
     )
     add("--charts", type=Path, metavar="DIR", help=tr("save the charts here as PNG, SVG and PDF"))
+    common.add_overwrite_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    opened, settings = common.opened_with_settings(arguments)
+    now = common.round_from(arguments)
     design = Design(arguments.repeats, arguments.methods, Masking(arguments.masking), arguments.rows)
     if arguments.charts:
-        common.make_folder(arguments.charts)
-    evaluation = evaluate(opened.profile, settings, design, common.console_progress())
+        make_folder(arguments.charts)
+    evaluation = measure(now, design, common.console_progress())
     if arguments.charts:
-        save_in_every_format({name: chart(evaluation) for name, chart in EVALUATION_CHARTS.items()}, arguments.charts)
+        charts = {name: partial(chart, evaluation) for name, chart in EVALUATION_CHARTS.items()}
+        save_charts(now, arguments.charts, charts, overwrite=arguments.overwrite)
     opening = f"{conclusion(evaluation)}\n{how_measured(evaluation)}"
     return Outcome(_data(evaluation), "\n\n".join([opening, *(t.as_text() for t in evaluation_tables(evaluation))]))
 

@@ -6,11 +6,12 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from eduamvm_core.awards.scoring import by_level, find_column, need_answers, plain_number, typed_number
+from eduamvm_core.awards.scoring import by_level, find_column, need_answers, plain_number
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.cli import common
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.typed import typed_number
 from eduamvm_core.settings.policy import Band, Comparison, Condition, Criterion, Direction, Policy, TieBreak
 
 _THE_REST = "*"

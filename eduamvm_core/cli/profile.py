@@ -4,7 +4,7 @@ import argparse
 
 from eduamvm_core.base.messages import figure, tr
 from eduamvm_core.base.status import Status
-from eduamvm_core.cli.common import Outcome, add_reading_options, opened_with_settings
+from eduamvm_core.cli.common import Outcome, add_reading_options, round_from
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.selection.rules import plan_by_rules
@@ -16,10 +16,10 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    opened, settings = opened_with_settings(arguments)
-    layout = opened.table.layout
+    now = round_from(arguments)
+    layout = now.table.layout
     assert layout
-    pairs = list(zip(opened.profile.columns, plan_by_rules(opened.profile, settings), strict=True))
+    pairs = list(zip(now.profile.columns, plan_by_rules(now.profile, now.settings), strict=True))
     columns = [
         {
             "name": column.name,
@@ -50,5 +50,5 @@ def run(arguments: argparse.Namespace) -> Outcome:
     ]
     headings = [tr("Column"), tr("Kind"), tr("Category"), tr("Severity"), tr("Rule's method"), tr("Blanks")]
     notes = [f"{column.name}: {note.text}" for column, _ in pairs for note in column.notes if not note.asks]
-    data = {"sheet": layout.sheet, "rows": len(opened.table), "understood": str(layout.summary), "columns": columns}
+    data = {"sheet": layout.sheet, "rows": len(now.table), "understood": str(layout.summary), "columns": columns}
     return Outcome(data, ResultTable(str(layout.summary), headings, rows, 5, "\n".join(notes)).as_text())

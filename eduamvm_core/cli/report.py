@@ -11,10 +11,10 @@ from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.table import Table
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.project import is_project
-from eduamvm_core.project.reporting import subject_of
-from eduamvm_core.reports.pdf.writing import check_report_name, write_applicant_sheet, write_report
-from eduamvm_core.sheets.atomic import refuse_to_overwrite
+from eduamvm_core.project.storage import is_project
+from eduamvm_core.round.actions import fill
+from eduamvm_core.round.guard import Output, check_outputs
+from eduamvm_core.round.outputs import save_report
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -22,23 +22,20 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="OUT.pdf", help=tr("save the report here"))
     add("--row", type=common.whole_number(1), metavar="N", help=tr("one page about the applicant in this row"))
+    common.add_overwrite_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
-    check_report_name(a.output)
-    project = common.project_from(a)
-    if not is_project(a.file):  # being opened just now is no history
-        project = replace(project, history=())
-    refuse_to_overwrite(a.file, a.output)
-    row = _applicant(project.opened.table, a.row) if a.row else None
-    subject = subject_of(project, progress)
-    if row is None:
-        pages = write_report(a.output, subject, progress)
-    else:
-        pages = write_applicant_sheet(a.output, subject, row, progress)
-    data = {"saved": [a.output], "pages": pages, "row": a.row, "sha256": subject.source.sha256}
-    return Outcome(data, tr("Saved {file}", file=a.output))
+    now = common.round_from(a)
+    check_outputs(now, [(Output.REPORT, a.output)], overwrite=a.overwrite)
+    row = _applicant(now.table, a.row) if a.row else None
+    now = fill(now, progress)
+    if not is_project(a.file):  # being opened and filled just now is no history
+        now = replace(now, history=())
+    pages = save_report(now, a.output, row, overwrite=a.overwrite, progress=progress)
+    data = {"saved": [a.output], "pages": pages, "row": a.row, "sha256": now.source.sha256}
+    return Outcome(data, "\n".join(common.saved_lines([a.output])))
 
 
 def _applicant(table: Table, number: int) -> int:

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
-from eduamvm_core.charts.figures import save_in_every_format
 from eduamvm_core.charts.study import study_charts
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.reports.study import conclusion, duration, how_measured, study_tables
+from eduamvm_core.round.outputs import save_charts
+from eduamvm_core.sheets.atomic import make_folder
 from eduamvm_core.study.aggregation import by_model, by_table, recommend, summed
 from eduamvm_core.study.data import FEWEST_ROWS, study_data
 from eduamvm_core.study.design import LEVELS, MOST_ROWS, StudyDesign
@@ -38,6 +39,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--quick", action="store_true", help=tr("up to two seeds, no selection and fewer rows"))
     add("--checkpoints", type=Path, metavar="DIR", help=tr("keep the scores here, so that seeds can be added later"))
     add("--charts", type=Path, metavar="DIR", help=tr("save the charts here as PNG, SVG and PDF"))
+    common.add_overwrite_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
@@ -47,22 +49,22 @@ def run(arguments: argparse.Namespace) -> Outcome:
     targets, limits = _for_each(files, a.target, "--target"), _for_each(files, a.rows or [None], "--rows")
     subjects = []
     for file, target, rows in zip(files, targets, limits, strict=True):
-        opened, settings = common.opened_with_settings(argparse.Namespace(**vars(a) | {"file": file}))
+        now = common.round_from(argparse.Namespace(**vars(a) | {"file": file}))
         if a.quick and not rows:
-            subjects.append(quick_study_data(opened.profile, target, file.name))
+            subjects.append(quick_study_data(now.profile, target, file.name))
         else:
-            subjects.append(study_data(opened.profile, target, rows or MOST_ROWS, file.name))
+            subjects.append(study_data(now.profile, target, rows or MOST_ROWS, file.name))
     check(subjects, design)
     if a.quick and not a.seeds:
         design = kept_quick(design, subjects)
     for folder in filter(None, (a.charts, a.checkpoints)):
-        common.make_folder(folder)
+        make_folder(folder)
 
     time = duration(sum(estimated_seconds(subject, design) for subject in subjects))
     common.warn(msg("The whole study takes {time}. If it is interrupted, the same command resumes it.", time=time))
-    study = run_study(subjects, settings, design, common.console_progress(), a.checkpoints)
+    study = run_study(subjects, now.settings, design, common.console_progress(), a.checkpoints)
     if a.charts:
-        save_in_every_format(study_charts(study), a.charts)
+        save_charts(now, a.charts, study_charts(study), overwrite=a.overwrite)
     opening = f"{conclusion(study)}\n{how_measured(study)}"
     return Outcome(_data(study), "\n\n".join([opening, *(table.as_text() for table in study_tables(study))]))
 

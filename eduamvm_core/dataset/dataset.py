@@ -7,6 +7,7 @@ from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
@@ -74,7 +75,11 @@ class Dataset:
         if typed is None:
             return Correction(None, origin)
         earlier = self.corrections.cells.get(self.key(row, j))
-        is_answer = earlier.is_answer if earlier else self.profile.columns[j].is_blank(row)
+        is_answer = (
+            earlier.is_answer
+            if earlier
+            else self.profile.columns[j].states[row] in (Status.BLANK, Status.NOT_APPLICABLE)
+        )
         return Correction(typed_cell(self.profile.columns[j], typed), origin, is_answer)
 
 

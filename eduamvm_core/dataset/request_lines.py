@@ -79,7 +79,9 @@ class _Finder:
             clue = people[a]
             if clue.check_code:
                 return True if clue.check_code == own_codes[b] and clue.row == b else self._despite_code(clue, b)
-            in_place = clue.row == b or (clue.row is None and self._only_counts and clue.identifier == identifiers[a])
+            in_place = clue.row == b or (
+                clue.row is None and self._only_counts and clue.identifier == self._identifiers[b]
+            )
             return True if in_place and (not self._only_counts or self._numbering_holds) else None
 
         sought = Listing(identifiers, names, [code or None for code in codes])
@@ -116,7 +118,9 @@ class _Finder:
 
     def _explain(self, clue: _Clue, why: Unmatched) -> Message:
         if why is Unmatched.ONLY_A_NUMBER:
-            return msg("Only a row or running number says whose this is, and those change. Type the value in the table.")
+            return msg(
+                "Only a row or running number says whose this is, and those change. Type the value in the table."
+            )
         if self._identifier is None or (self._only_counts and clue.name):
             if why is Unmatched.SEVERAL:
                 return msg("Several applicants are called “{name}”.", name=clue.name)

@@ -92,7 +92,9 @@ def _lines_below(grid: Grid, top: int, sheet: Origin, progress: Progress) -> Ite
         if asked or typed:
             stored = answers.cell(row)
             origin = sheet._replace(row=int(grid.rows[row]) + 1, column=answers.position)
-            yield RequestLine(texts, number, code, asked, stored if isinstance(stored, float) else typed or None, origin)
+            yield RequestLine(
+                texts, number, code, asked, stored if isinstance(stored, float) else typed or None, origin
+            )
 
 
 @cache

@@ -36,6 +36,12 @@ def cell_texts(column: Column, rows: slice = slice(None)) -> list[str]:
     return [display(cell).strip() for cell in column.cells(rows).tolist()]
 
 
+def names_of(table: Table, columns: Sequence[int]) -> list[str]:
+    """Each applicant's name, from the columns that hold its parts."""
+    parts = [cell_texts(table.columns[j]) for j in columns] or [[""] * len(table)]
+    return parts[0] if len(parts) == 1 else [" ".join(own).strip() for own in zip(*parts, strict=True)]
+
+
 def _merit(column: Column) -> tuple[bool, bool]:
     """One that nearly everyone has to themselves comes first, and a running number last."""
     texts = _sample(column)

@@ -1,7 +1,7 @@
 """The zip that a project is: project.json, the source's bytes, and arrays. Nothing in it is ever run."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import prod
 from pathlib import Path
@@ -13,6 +13,7 @@ import numpy as np
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import READING, SILENT, Cancelled, Progress
+from eduamvm_core.project.migrations import Stored, migrated
 from eduamvm_core.project.schema import FORMAT, Manifest, Stamp
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.atomic import write_atomically
@@ -52,7 +53,29 @@ def write_archive(destination: Path, manifest: Manifest, source: Source, progres
 
 
 def read_archive(path: Path, progress: Progress = SILENT) -> tuple[Manifest, Source]:
-    """The source is taken to lie beside the project: a path from another computer would mean nothing here."""
+    """The manifest in today's format, and the source, which is taken to lie beside the project.
+
+    A path from another computer would mean nothing here.
+    """
+    with _reading(path, progress) as (read, parts):
+        stored = _stored_manifest(read(_MANIFEST), path)
+        manifest = msgspec.convert(stored, Manifest, str_keys=True, dec_hook=lambda _, name: _array(read(name)))
+        audit = read(_AUDIT) if _AUDIT in parts else None
+        source = Source(path.with_name(manifest.source_name.replace("\\", "_")), read(_SOURCE), audit)
+        if source.sha256 != manifest.source_sha256:
+            raise ValueError("another source than the one that was saved")
+        return manifest, source
+
+
+def read_manifest(path: Path) -> Manifest:
+    """The manifest in today's format, without its results."""
+    with _reading(path, SILENT) as (read, _):
+        return msgspec.convert(_stored_manifest(read(_MANIFEST), path) | {"results": None}, Manifest)
+
+
+@contextmanager
+def _reading(path: Path, progress: Progress) -> Iterator[tuple[Callable[[str], bytes], set[str]]]:
+    """A function that reads each part once, so that the limit on the zip is a limit on memory; and the unread parts."""
     data = open_source(path).data
     with refusing_damage(path), ZipFile(io.BytesIO(data)) as archive:
         _check_size(archive, len(data), path)
@@ -62,33 +85,27 @@ def read_archive(path: Path, progress: Progress = SILENT) -> tuple[Manifest, Sou
 
         def read(name: str) -> bytes:
             """In pieces: asked for a whole part, zipfile unpacks all that is there, whatever size it declares."""
-            unread.remove(name)  # once each, so that the limit on the zip is a limit on memory
+            unread.remove(name)
             data = io.BytesIO()
             with archive.open(name) as part:
                 while data.write(part.read(limits.MB)):
                     progress.report(0, READING)
             return data.getvalue()
 
-        text = read(_MANIFEST)
-        stamp = msgspec.json.decode(text, type=Stamp)
-        if stamp.format > FORMAT:
-            raise UserError(
-                msg(
-                    "{file} was saved by a newer EDU-AMVM (version {version}). Update the program to open it.",
-                    file=path.name,
-                    version=stamp.program,
-                )
+        yield read, unread
+
+
+def _stored_manifest(text: bytes, path: Path) -> Stored:
+    stamp = msgspec.json.decode(text, type=Stamp)
+    if stamp.format > FORMAT:
+        raise UserError(
+            msg(
+                "{file} was saved by a newer EDU-AMVM (version {version}). Update the program to open it.",
+                file=path.name,
+                version=stamp.program,
             )
-
-        def array(kind: type, name: str) -> object:
-            return _array(read(name))
-
-        manifest = msgspec.json.decode(text, type=Manifest, dec_hook=array)
-        audit = read(_AUDIT) if _AUDIT in unread else None
-        source = Source(path.with_name(manifest.source_name.replace("\\", "_")), read(_SOURCE), audit)
-        if source.sha256 != manifest.source_sha256:
-            raise ValueError("another source than the one that was saved")
-        return manifest, source
+        )
+    return migrated(msgspec.json.decode(text))
 
 
 @contextmanager

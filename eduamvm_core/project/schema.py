@@ -1,4 +1,4 @@
-"""Format 1 of project.json. Released files must always open, so change nothing here: add a format beside it.
+"""Today's format of project.json. Once it is released, a change here needs a new FORMAT and a step in `migrations`.
 
 An `Array` is written as the name of an .npy part of the zip. JSON has no NaN, so null stands for it.
 Columns and rows are counted from 0 in the table, except where a field says otherwise.
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from msgspec import Meta, Struct
 
-from eduamvm_core.settings import Settings
+FORMAT = 2
 
-FORMAT = 1
+Number = Annotated[int, Meta(ge=0, lt=2**31)]
 
 if TYPE_CHECKING:
     Array = np.ndarray[Any, Any]
@@ -42,10 +42,27 @@ class Event(Struct):
     details: list[Sentence]
 
 
-class VerifiedCell(Struct):
-    row: Annotated[int, Meta(ge=1, lt=2**31)]  # as the sheet numbers it
+class SheetRows(Struct):
+    """Which applicant is in which row of the source."""
+
+    sheet: str | None  # None for the one that the settings lead to
+    row_numbers: list[Number]  # as the sheet numbers them
+    applicants: list[Number]
+
+
+class Address(Struct):
+    file: str
+    sheet: str
+    row: Number  # as the sheet numbers it
+    column: Annotated[int, Meta(ge=0, lt=2**14)]
+
+
+class CorrectedCell(Struct, omit_defaults=True):
+    applicant: Number
     column: str
     value: float | str | bool | None
+    origin: Address | None = None
+    is_answer: bool = False
 
 
 class Ranges(Struct, tag="ranges"):
@@ -171,8 +188,12 @@ class Results(Struct):
 class Manifest(Stamp):
     source_name: Annotated[str, Meta(pattern=r"^[^/\x00]{1,255}\Z")]
     source_sha256: str
-    settings: Settings  # as in a settings file, which has a version of its own
-    verified: list[VerifiedCell]
+    settings: dict[str, Any]  # as in a settings file, which has a version of its own
+    roster: list[SheetRows]
+    issued: Number  # no applicant has this number or a higher one
+    corrections: list[CorrectedCell]
+    left_out: list[Number]
+    kept: list[Number]
     history: list[Event]
     results: Results | None
 

@@ -1,84 +1,109 @@
-"""Save a project, and open it again."""
+"""Write a round as a project, and read it again."""
 
 from dataclasses import replace
 from pathlib import Path
 
-from msgspec import structs
+import msgspec
 
 from eduamvm_core import __version__
-from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.dataset.dataset import profiled
 from eduamvm_core.project import schema
-from eduamvm_core.project.archive import SAVING_PROJECT, read_archive, refusing_damage, write_archive
-from eduamvm_core.results.history import Entry
-from eduamvm_core.results.round import Project, award_outcome
+from eduamvm_core.project.archive import SAVING_PROJECT, read_archive, read_manifest, refusing_damage, write_archive
 from eduamvm_core.project.sentences import restored_sentence, stored_sentence, valid_text
+from eduamvm_core.project.stored_applicants import (
+    restored_corrections,
+    restored_roster,
+    stored_corrections,
+    stored_roster,
+)
 from eduamvm_core.project.stored_results import stored_results, with_results
-from eduamvm_core.settings import ReadOptions, Settings, load_settings
-from eduamvm_core.round.actions import read_source
+from eduamvm_core.results.history import Entry
+from eduamvm_core.results.round import Round
+from eduamvm_core.settings import Settings
+from eduamvm_core.sheets.reading import read_table
 
 SUFFIX = ".eduamvm"
 
 
 def is_project(path: Path) -> bool:
+    """Whether a file is named as a project."""
     return path.suffix.lower() == SUFFIX
 
 
-def check_project_name(path: Path) -> None:
-    if not is_project(path):
-        raise UserError(msg("The name of a project has to end in {ending}.", ending=SUFFIX))
-
-
-def save_project(project: Project, destination: Path, progress: Progress = SILENT) -> None:
-    """With the award outcome, which is worked out here if the project lacks it."""
-    check_project_name(destination)
-    awards = project.awards or award_outcome(project, progress.part(0, 0.8))
-    write_project(replace(project, awards=awards), destination, progress.part(0.8, 1), packed=True)
-
-
-def write_project(project: Project, destination: Path, progress: Progress = SILENT, *, packed: bool = False) -> None:
-    """Packing takes nine tenths of the time, which a copy that is made after every change cannot spare."""
+def write_project(now: Round, destination: Path, progress: Progress = SILENT, *, packed: bool = False) -> None:
+    """Write a round as it stands. Packing takes nine tenths of the time, which a recovery copy cannot spare."""
     progress.report(0, SAVING_PROJECT)
-    source = project.opened.source
     manifest = schema.Manifest(
         format=schema.FORMAT,
         program=__version__,
-        source_name=valid_text(source.path.name),
-        source_sha256=source.sha256,
-        settings=project.settings,
-        verified=[schema.VerifiedCell(row, column, value) for (row, column), value in project.verified.items()],
-        history=[
-            schema.Event(e.when, valid_text(e.who), stored_sentence(e.what), list(map(stored_sentence, e.details)))
-            for e in project.history
-        ],
-        results=stored_results(project),
+        source_name=valid_text(now.source.path.name),
+        source_sha256=now.source.sha256,
+        settings=msgspec.to_builtins(now.settings),
+        roster=stored_roster(now.dataset.roster, now.corrections),
+        issued=now.dataset.roster.issued,
+        corrections=stored_corrections(now.corrections),
+        left_out=sorted(now.corrections.left_out),
+        kept=sorted(now.corrections.kept),
+        history=_stored_history(now),
+        results=stored_results(now),
     )
-    _completed(project, manifest)  # what would be refused as damaged must not replace a good file
-    write_archive(destination, manifest, source, progress, packed=packed)
+    _completed(now, manifest)  # what would be refused as damaged must not replace a good file
+    write_archive(destination, manifest, now.source, progress, packed=packed)
 
 
-def load_project(path: Path, progress: Progress = SILENT) -> Project:
-    """Reads the table out of the stored source. Nothing is filled or measured again."""
+def read_project(path: Path, progress: Progress = SILENT) -> Round:
+    """Read the table out of the stored source, and put the stored results beside it. Nothing is filled again."""
     manifest, source = read_archive(path, progress)
-    verified = {(cell.row, cell.column): cell.value for cell in manifest.verified}
-    opened = read_source(source, manifest.settings, verified, progress)
+    settings = _settings_of(manifest, path)
+    table = read_table(source, settings.reading, progress.part(0, 0.6))
     with refusing_damage(path):
-        return _completed(Project(opened, manifest.settings, verified), manifest)
+        roster, corrections = restored_roster(manifest, table.sheet).including(table), restored_corrections(manifest)
+    dataset = profiled(source, table, roster, corrections, settings, progress.part(0.6, 1))
+    with refusing_damage(path):
+        return _completed(Round(dataset, settings), manifest)
 
 
-def settings_from(path: Path) -> Settings:
-    """From a settings file or a project. Where a project's table lay says nothing about another file."""
-    if is_project(path):
-        return structs.replace(read_archive(path)[0].settings, reading=ReadOptions())
-    return load_settings(path)
+def stored_settings(path: Path) -> Settings:
+    """A project's settings, without reading its table."""
+    return _settings_of(read_manifest(path), path)
 
 
-def _completed(project: Project, manifest: schema.Manifest) -> Project:
+def holds_other_work(path: Path, now: Round) -> bool:
+    """Whether saving a round over this project would lose anything.
+
+    It would not if the round has grown out of the project, or if the project holds nothing made by hand that the round
+    lacks, as when a command is repeated.
+    """
+    manifest = read_manifest(path)
+    if manifest.history and manifest.history == _stored_history(now)[: len(manifest.history)]:
+        return False
+    theirs, ours, usual = _settings_of(manifest, path), now.settings, Settings()
+    by_hand = ("policy", "columns", "rules")
+    return (
+        manifest.source_sha256 != now.source.sha256
+        or bool(restored_corrections(manifest))
+        or any(getattr(theirs, part) not in (getattr(ours, part), getattr(usual, part)) for part in by_hand)
+    )
+
+
+def _settings_of(manifest: schema.Manifest, path: Path) -> Settings:
+    with refusing_damage(path):
+        return msgspec.convert(manifest.settings, Settings)
+
+
+def _stored_history(now: Round) -> list[schema.Event]:
+    return [
+        schema.Event(e.when, valid_text(e.who), stored_sentence(e.what), list(map(stored_sentence, e.details)))
+        for e in now.history
+    ]
+
+
+def _completed(now: Round, manifest: schema.Manifest) -> Round:
     """With the stored history and results."""
     history = tuple(
         Entry(e.when, e.who, restored_sentence(e.what), tuple(map(restored_sentence, e.details)))
         for e in manifest.history
     )
-    project = replace(project, history=history)
-    return with_results(project, manifest.results) if manifest.results else project
+    now = replace(now, history=history)
+    return with_results(now, manifest.results) if manifest.results else now

@@ -11,46 +11,44 @@ from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import Case, Design, Evaluated, Evaluation, Test
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.project import schema
-from eduamvm_core.results.round import AwardOutcome, Project
 from eduamvm_core.project.schema import checked, or_nan
 from eduamvm_core.project.stored_fills import restored_fills, stored_fills
+from eduamvm_core.results.round import AwardOutcome, Round
 from eduamvm_core.settings import Category, Severity
 
 
-def stored_results(project: Project) -> schema.Results | None:
-    fills, evaluation, a = project.fills, project.evaluation, project.awards
+def stored_results(now: Round) -> schema.Results | None:
+    fills, evaluation, a = now.first_fills, now.evaluation, now.outcome
     if not fills and not evaluation:
         return None
     return schema.Results(
-        project.program,
-        project.opened.table.row_numbers,
-        _columns(project.opened.profile),
+        now.program,
+        now.table.row_numbers,
+        _columns(now.dataset.unanswered),
         stored_fills(fills) if fills else None,
         _stored_evaluation(evaluation) if evaluation else None,
         schema.Awarded(a.rank, a.chance, a.verdict, a.placed) if a else None,
     )
 
 
-def with_results(project: Project, results: schema.Results) -> Project:
+def with_results(now: Round, results: schema.Results) -> Round:
     """Results are placed by row and column, so they are left out where the source is now read otherwise."""
-    project, profile = replace(project, program=results.program), project.opened.profile
+    now, profile = replace(now, program=results.program), now.dataset.unanswered
     misread = msg(
         "This version reads the spreadsheet differently from version {version}, which saved the project, so the "
         "stored results are not shown. The settings, verified values and history are kept.",
-        version=project.program,
+        version=now.program,
     )
-    if results.columns != _columns(profile) or not np.array_equal(
-        results.row_numbers, project.opened.table.row_numbers
-    ):
-        return replace(project, caveat=misread)
+    if results.columns != _columns(profile) or not np.array_equal(results.row_numbers, now.table.row_numbers):
+        return replace(now, caveat=misread)
     fills = restored_fills(results.fills, profile) if results.fills else None
     if fills and any((c.states[fills.of_column(j)[0]] != Status.BLANK).any() for j, c in enumerate(profile.columns)):
-        return replace(project, caveat=misread)
+        return replace(now, caveat=misread)
     return replace(
-        project,
-        fills=fills,
+        now,
+        first_fills=fills,
         evaluation=_restored_evaluation(results.evaluation, profile) if results.evaluation else None,
-        awards=_restored_awards(results.awards, len(profile)) if results.awards else None,
+        outcome=_restored_awards(results.awards, len(profile)) if results.awards else None,
     )
 
 

@@ -7,37 +7,34 @@ from pathlib import Path
 
 import numpy as np
 
-from eduamvm_core.dataset.request_sheet import ANSWER, ASKED, ROW
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.verify import Request, first_applicants
 from eduamvm_core.base.arrays import Floats, Ints
-from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.table import Cell
+from eduamvm_core.dataset.request_sheet import ANSWER, ASKED, CHECK, ROW
 from eduamvm_core.reports.awards import STATUS_WORDS, AwardWords, cautions, conclusion, how_ranked
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
 
 Rows = Iterator[Iterable[Cell]]
+RANKING_SHEET, POLICY_SHEET = msg("Ranking"), msg("Policy")
 _ROWS_AT_ONCE = 2000
 
 
 def export_ranking(destination: Path, words: AwardWords, progress: Progress = SILENT) -> None:
-    if destination.suffix.lower() != ".xlsx":
-        raise UserError(msg("The ranked list is saved as a workbook, so its name has to end in .xlsx."))
-    write_xlsx(destination, {tr("Ranking"): _ranking(words, progress), tr("Policy"): _about(words)})
+    write_xlsx(destination, {str(RANKING_SHEET): _ranking(words, progress), str(POLICY_SHEET): _about(words)})
 
 
 def export_requests(destination: Path, words: AwardWords, applicants: int, progress: Progress = SILENT) -> None:
     """For the first so many applicants on the list to verify."""
-    rows = _requests(words, progress.over(first_applicants(words.decision.requests, applicants), msg("Saving")))
+    requests = first_applicants(words.decision.requests, applicants)
+    rows = _requests(words, progress.over(requests, msg("Saving")), words.identity.check_codes(requests.rows))
     if destination.suffix.lower() == ".csv":
         write_csv(destination, rows)
-    elif destination.suffix.lower() == ".xlsx":
-        write_xlsx(destination, {tr("Requests"): rows})
     else:
-        raise UserError(msg("The request sheet’s name has to end in .xlsx or .csv."))
+        write_xlsx(destination, {tr("Requests"): rows})
 
 
 def _ranking(words: AwardWords, progress: Progress) -> Rows:
@@ -99,9 +96,17 @@ def _about(words: AwardWords) -> Rows:
         yield [text]
 
 
-def _requests(words: AwardWords, requests: Iterable[Request]) -> Rows:
-    yield [*words.identity.headings, str(ROW), str(ASKED), str(ANSWER), tr("For now"), tr("What it decides")]
-    for request in requests:
+def _requests(words: AwardWords, requests: Iterable[Request], codes: list[str]) -> Rows:
+    yield [
+        *words.identity.headings,
+        str(ROW),
+        str(ASKED),
+        str(ANSWER),
+        tr("For now"),
+        tr("What it decides"),
+        str(CHECK),
+    ]
+    for request, code in zip(requests, codes, strict=True):
         who: list[Cell] = [*words.identity.cells(request.row), float(words.table.row_numbers[request.row])]
         asked = words.table.columns[request.column].name
-        yield [*who, asked, None, words.now(request), words.what_it_decides(request)]
+        yield [*who, asked, None, words.now(request), words.what_it_decides(request), code]

@@ -7,7 +7,6 @@ from itertools import islice
 import numpy as np
 
 from eduamvm_core.awards.decision import Decision
-from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.ranking import IN_FROM, OUT_UP_TO, VERDICTS, Ranking, Verdict
 from eduamvm_core.awards.scoring import has_order
 from eduamvm_core.awards.verify import Request
@@ -16,6 +15,7 @@ from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import either, figure, listing, msg, plural, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.imputation.reasons import percent
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.result_table import Lines, ResultTable

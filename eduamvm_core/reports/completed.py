@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from eduamvm_core.base.arrays import Floats, Texts
-from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import Progress, chunks
 from eduamvm_core.base.table import Cell, Table
@@ -18,12 +17,8 @@ from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.sheets.exports import write_csv
 
+HEADINGS = ".imp", ".id"
 _DRAWING = msg("Drawing completed tables")
-
-
-def check_completed_name(path: Path) -> None:
-    if path.suffix.lower() != ".csv":
-        raise UserError(msg("The completed tables are saved as one CSV file, so its name has to end in .csv."))
 
 
 def write_completed_tables(
@@ -35,7 +30,7 @@ def write_completed_tables(
     count: int,
     progress: Progress,
 ) -> None:
-    check_completed_name(path)
+    """Write table 0 and then `count` draws, one below the other."""
     known = []
     for j, (cells, column) in enumerate(
         zip(progress.cancel_only(0).over(table.columns, _DRAWING), profile.columns, strict=True)
@@ -48,7 +43,7 @@ def write_completed_tables(
             known[j][deduced.rows] = _plain(column, deduced.values)
 
     def rows() -> Iterator[tuple[Cell, ...]]:
-        yield ".imp", ".id", *(column.name for column in table.columns)
+        yield *HEADINGS, *(column.name for column in table.columns)
         for number, draw in enumerate(chain([{}], drawn)):
             for j, values in draw.items():
                 known[j][fills.estimated[j].rows] = _plain(profile.columns[j], values)

@@ -1,21 +1,23 @@
 """Who changed what, and when. Entries are only ever added: an undo is one more."""
 
 import getpass
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 import msgspec
 
 from eduamvm_core.base.messages import Message, msg
-from eduamvm_core.profiling.typed import Verified
+from eduamvm_core.dataset.corrections import Correction, Corrections, rows_of
+from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One step of the history."""
+
     when: datetime  # with the offset of the place where it happened
     who: str
     what: Message
@@ -23,7 +25,7 @@ class Entry:
 
 
 def entry(what: Message, details: Iterable[Message] = ()) -> Entry:
-    """Now, by whoever is logged in."""
+    """An entry made now, by whoever is logged in."""
     try:
         who = getpass.getuser()
     except (OSError, KeyError, ImportError):  # an account without a name
@@ -31,33 +33,54 @@ def entry(what: Message, details: Iterable[Message] = ()) -> Entry:
     return Entry(datetime.now().astimezone().replace(microsecond=0), who, what, tuple(details))
 
 
-def opening(path: Path, settings: Settings) -> Entry:
-    return entry(msg("Open {file}", file=path.name), settings_changes(Settings(), settings))
+def correction_changes(before: Corrections, after: Corrections, datasets: Sequence[Dataset]) -> Iterator[Message]:
+    """A line for each correction that differs. Applicants are named as in the first of `datasets` that has them."""
+    keys = sorted(
+        key for key in before.cells.keys() | after.cells.keys() if before.cells.get(key) != after.cells.get(key)
+    )
+    out, kept = before.left_out ^ after.left_out, after.kept - before.kept - before.left_out
+    names = _names({key.applicant for key in keys} | out | kept, datasets)
+    for key in keys:
+        old, new = before.cells.get(key), after.cells.get(key)
+        if old is None or new is None or old.value != new.value:
+            yield _cell_change(names[key.applicant], key.column, old, new)
+    for applicant in sorted(out):
+        if applicant in after.left_out:
+            yield msg("{who} is left out.", who=names[applicant])
+        else:
+            yield msg("{who} is no longer left out.", who=names[applicant])
+    yield from (msg("{who} is kept as an applicant.", who=names[applicant]) for applicant in sorted(kept))
 
 
-def saving(path: Path) -> Entry:
-    return entry(msg("Save the filled spreadsheet as {file}", file=path.name))
-
-
-def verified_changes(before: Verified, after: Verified) -> Iterator[Message]:
-    for key in sorted(before.keys() | after.keys()):
-        (row, column), old, new = key, display(before.get(key)), display(after.get(key))
-        if key not in before:
-            yield msg("Row {row}, {column}: verified as “{new}”.", row=row, column=column, new=new)
-        elif key not in after:
-            yield msg("Row {row}, {column}: “{old}” is no longer verified.", row=row, column=column, old=old)
-        elif old != new:
-            yield msg(
-                "Row {row}, {column}: verified as “{new}”, in place of “{old}”.",
-                row=row,
-                column=column,
-                old=old,
-                new=new,
+def _names(applicants: set[int], datasets: Sequence[Dataset]) -> dict[int, Message]:
+    names = dict.fromkeys(applicants, msg("Someone who is not in the table"))
+    for dataset in datasets[::-1] if applicants else ():
+        for applicant, row in rows_of(applicants, dataset.applicants).items():
+            name, number = " · ".join(filter(None, dataset.identity.cells(row))), int(dataset.table.row_numbers[row])
+            names[applicant] = (
+                msg("Row {row} ({name})", row=number, name=name) if name else msg("Row {row}", row=number)
             )
+    return names
+
+
+def _cell_change(who: Message, column: str, old: Correction | None, new: Correction | None) -> Message:
+    about = {"who": who, "column": column}
+    if new is None:
+        return msg("{who}, {column}: “{old}” is no longer verified.", old=display(old and old.value), **about)
+    if new.value is None:
+        return msg("{who}, {column}: made blank.", **about)
+    if old is None:
+        return msg("{who}, {column}: verified as “{new}”.", new=display(new.value), **about)
+    return msg(
+        "{who}, {column}: verified as “{new}”, in place of “{old}”.",
+        old=display(old.value),
+        new=display(new.value),
+        **about,
+    )
 
 
 def settings_changes(before: Settings, after: Settings) -> Iterator[Message]:
-    """Settings are named as in a settings file."""
+    """A line for each setting that differs, named as in a settings file."""
     old, new = (dict(_leaves(msgspec.to_builtins(settings))) for settings in (before, after))
     for path in new | old:
         setting = " › ".join(path)

@@ -1,6 +1,6 @@
 """Open a round, and take it a step further. Each step gives a new `Round`, and leaves the old one as it was."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,11 +26,16 @@ FILL = msg("Fill")
 def open_round(path: Path, settings: Settings | None = None, progress: Progress = SILENT) -> Round:
     """Begin a round on a spreadsheet, read with these settings, or carry on with a project under its own."""
     if is_project(path):
-        stored = read_project(path, progress)
-        return with_fills(stored, stored.first_fills) if stored.first_fills else stored
+        return open_project(path, progress)
     settings = settings or Settings()
     opened = Round(read_dataset(open_source(path), settings, progress=progress), settings)
     return noted(opened, msg("Open {file}", file=path.name), settings_changes(Settings(), settings))
+
+
+def open_project(path: Path, progress: Progress = SILENT) -> Round:
+    """Carry on with a stored round, whose results stand as they were saved."""
+    stored = read_project(path, progress)
+    return with_fills(stored, stored.first_fills) if stored.first_fills else stored
 
 
 def fill(before: Round, progress: Progress = SILENT) -> Round:
@@ -91,7 +96,7 @@ def settings_from(path: Path, over: Settings | None = None) -> Settings:
 
 def lacking_columns(now: Round, settings: Settings) -> Message | None:
     """A warning if the settings name columns that the table does not have."""
-    named: Iterable[str] = settings.columns.keys() | settings.policy.columns
-    if unknown := sorted(set(named) - {column.name for column in now.table.columns}):
+    named = settings.columns.keys() | settings.policy.columns
+    if unknown := sorted(named - {column.name for column in now.table.columns}):
         return msg("The settings name columns that this file lacks: {names}.", names=listing(unknown))
     return None

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.languages import LANGUAGES
 from eduamvm_core.base.messages import Message, either, msg, plural
+from eduamvm_core.base.progress import Progress
 from eduamvm_core.dataset.request_sheet import request_lines
 from eduamvm_core.project.storage import SUFFIX, holds_other_work
 from eduamvm_core.reports.award_sheets import POLICY_SHEET, RANKING_SHEET
@@ -18,8 +20,10 @@ from eduamvm_core.settings import load_settings
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
 from eduamvm_core.sheets.audit.storage import HEADINGS as AUDIT_HEADINGS
 from eduamvm_core.sheets.reading import sheet_names
-from eduamvm_core.sheets.saving import TEXT_SUFFIXES, check_destination
+from eduamvm_core.sheets.saving import check_destination
 from eduamvm_core.sheets.source import open_source
+
+T = TypeVar("T")
 
 
 class Output(Enum):
@@ -52,13 +56,27 @@ class WouldLoseWork(UserError):
     """An output would replace a file that holds someone's work. With their consent, it may."""
 
 
+class Loss(NamedTuple):
+    """`WouldLoseWork` as a result, for a front that then asks for consent."""
+
+    message: Message
+
+
+def unless_work_is_lost(output: Callable[..., T], *arguments: object, progress: Progress) -> T | Loss:
+    """Call one of the outputs, and return what it would have lost in place of raising that."""
+    try:
+        return output(*arguments, progress=progress)
+    except WouldLoseWork as error:
+        return Loss(error.message)
+
+
 def check_outputs(now: Round, destinations: Destinations, *, overwrite: bool = False) -> None:
     """Refuse bad names, and unless `overwrite`, whatever would lose work. Call it before any long work, too."""
     outputs = [(kind, path) for kind, path in destinations if path]
     for kind, path in outputs:
         _check_ending(now, kind, path)
     for kind, path in list(outputs):
-        if kind is Output.SPREADSHEET and path.suffix.lower() in TEXT_SUFFIXES:
+        if kind is Output.SPREADSHEET and path.suffix.lower() in (".csv", ".tsv", ".txt"):
             outputs.append((Output.AUDIT, audit_path_beside(path)))
     kinds: dict[Path, Output] = {}
     for kind, path in outputs:
@@ -97,10 +115,10 @@ def _loss(now: Round, kind: Output, path: Path) -> Message | None:
 
 
 def _is_source(now: Round, path: Path, size: int) -> bool:
-    """A project's source may lie anywhere and under any name, so its bytes count too."""
+    """A project's source that does not lie beside it may be anywhere, and is known by its bytes."""
     source = now.source
-    if source.path.exists() and path.samefile(source.path):
-        return True
+    if source.path.exists():
+        return path.samefile(source.path)
     return size == len(source.data) and path.read_bytes() == source.data
 
 

@@ -20,7 +20,9 @@ def scoring_rules(now: Round) -> ScoringRules:
 def draw(now: Round, progress: Progress = SILENT) -> Draws:
     """Plausible values for the policy's columns of a filled round. They serve any policy on the same columns."""
     settings = now.settings
-    return draw_applicants(now.source, now.table, now.profile, now.filled, settings.policy.columns, settings.seed, progress)
+    return draw_applicants(
+        now.source, now.table, now.profile, now.filled, settings.policy.columns, settings.seed, progress
+    )
 
 
 def rank(now: Round, draws: Draws | None = None, progress: Progress = SILENT) -> Decision:

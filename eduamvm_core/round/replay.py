@@ -1,48 +1,49 @@
 """Work a project's results out again from its source and settings, and compare them with the stored ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats
 from eduamvm_core.base.messages import Message, msg, plural
 from eduamvm_core.base.progress import SILENT, Progress
-from eduamvm_core.evaluation.experiment import evaluate
+from eduamvm_core.base.table import Table
 from eduamvm_core.imputation.fills import Fills, NumberUncertainty
-from eduamvm_core.results.round import AwardOutcome, Project, award_outcome
-from eduamvm_core.round.actions import fill_blanks
+from eduamvm_core.results.round import AwardOutcome, Round
+from eduamvm_core.round.actions import measure
+from eduamvm_core.round.changes import fill_blanks, with_fills
+from eduamvm_core.round.ranking import award_outcome
 
 _DUST = 1e-6  # relative: another processor adds in another order
 
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    fills: Fills
+    """A round worked out afresh, and how it differs from the stored one."""
+
+    round: Round
     differences: tuple[Message, ...]
 
 
-def replay(stored: Project, progress: Progress = SILENT) -> Replay:
-    profile, settings = stored.opened.profile, stored.settings
-    fills = fill_blanks(profile, settings, progress.part(0, 0.4))
+def replay(stored: Round, progress: Progress = SILENT) -> Replay:
+    """Fill again, and repeat the evaluation and the ranking if they were stored."""
+    afresh = with_fills(stored, fill_blanks(stored.dataset.unanswered, stored.settings, progress.part(0, 0.4)))
     if stored.fills:
-        differences = list(_fill_differences(stored, stored.fills, fills))
+        differences = list(_fill_differences(stored.table, stored.fills, afresh.filled))
     else:
         differences = [stored.caveat or msg("The project was saved before it was filled, so it holds no fills.")]
     if stored.evaluation:
-        again = evaluate(profile, settings, stored.evaluation.design, progress.part(0.4, 0.9))
+        again = measure(stored, stored.evaluation.design, progress.part(0.4, 0.9))
         old, new = stored.evaluation.errors, again.errors
         if old.shape != new.shape or _differ(old, new).any():
             differences.append(msg("The measured accuracy differs."))
-    if stored.awards:
-        differences += _award_differences(
-            stored.awards, award_outcome(replace(stored, fills=fills), progress.part(0.9, 1))
-        )
-    return Replay(fills, tuple(differences))
+    if stored.outcome:
+        differences += _award_differences(stored.outcome, award_outcome(afresh, progress.part(0.9, 1)))
+    return Replay(afresh, tuple(differences))
 
 
-def _fill_differences(project: Project, old: Fills, new: Fills) -> Iterator[Message]:
-    table = project.opened.table
+def _fill_differences(table: Table, old: Fills, new: Fills) -> Iterator[Message]:
     for j, column in enumerate(table.columns):
         if (before := old.plan[j].method) != (now := new.plan[j].method):
             yield msg("{column}: the method was {old}, and is now {new}.", column=column.name, old=before, new=now)

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
 from eduamvm_core.settings.choices import Choices
+from eduamvm_core.settings.migrations import VERSION, migrated
 from eduamvm_core.settings.policy import Policy
 
 LEAVE_BLANK = "leave-blank"  # stands wherever a method's id can
@@ -117,7 +118,7 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
 
 
 class Settings(Choices, frozen=True):
-    version: Literal[1] = 1
+    version: Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)] = VERSION
     strategy: Strategy = Strategy.TESTED
     method: str | None = None  # for every column that has none of its own
     use_sensitive: bool = False
@@ -139,9 +140,11 @@ class Settings(Choices, frozen=True):
         return msgspec.json.format(msgspec.json.encode(self))
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, over: Settings | None = None) -> Settings:
+    """Read a settings file of any released version. The fields that it leaves out are those of `over`, or the usual."""
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Settings)
-    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        stated = migrated(msgspec.json.decode(path.read_text("utf-8-sig"), type=dict[str, Any]))
+        return msgspec.convert(msgspec.to_builtins(over or Settings()) | stated, Settings)
+    except (OSError, UnicodeError, UserError, msgspec.DecodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise UserError(msg("The settings in {file} cannot be used: {cause}", file=path.name, cause=cause)) from error

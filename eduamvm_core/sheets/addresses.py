@@ -4,6 +4,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.table import Origin
+
 _RANGE = re.compile(r"\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})(?::\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6}))?")
 
 
@@ -38,3 +41,8 @@ def letters(column: int) -> str:
 def position(column: str) -> int:
     before = position(column[:-1]) + 1 if len(column) > 1 else 0
     return before * 26 + ord(column[-1]) - ord("A")
+
+
+def describe_origin(origin: Origin) -> Message:
+    """Where a value came from, as in "cell C12 of list.xlsx"."""
+    return msg("cell {cell} of {file}", cell=f"{letters(origin.column)}{origin.row}", file=origin.file)

@@ -20,10 +20,14 @@ _ABANDONED = 300  # seconds since a draft was last written to
 _STRIDE = 16 * MB  # what goes to the disk between two chances to cancel
 
 
-def refuse_to_overwrite(source: Path, *destinations: Path | None) -> None:
-    """The source may have been moved or deleted since it was read."""
-    if source.exists() and any(path and path.exists() and path.samefile(source) for path in destinations):
-        raise UserError(msg("That would overwrite {file}, the file being read. Choose another name.", file=source.name))
+def make_folder(path: Path) -> None:
+    """Make a folder and those above it, unless it is there."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            msg("The folder {folder} cannot be made: {cause}", folder=path, cause=error.strerror)
+        ) from error
 
 
 class PendingFile:

@@ -1,7 +1,8 @@
 """Pass a value between processes a slice at a time, since pickling a large table in one go takes seconds.
 
 Sending and receiving are generators that pause between messages. Arrays and bytes travel apart from the pickle that
-holds them together. One that the other side has just lent goes back as a reference, and so is shared, not copied.
+holds them together. An array or an immutable value that the other side has just lent goes back as a reference, so it
+is not copied, and a part of a round that a job left alone comes back as the very same object.
 """
 
 import io
@@ -29,32 +30,36 @@ class _Label(NamedTuple):
 
 
 class _Packer(pickle.Pickler):
-    def __init__(self, file: io.BytesIO, borrowed: Sequence[Bulk]) -> None:
+    def __init__(self, file: io.BytesIO, borrowed: Sequence[Any]) -> None:
         super().__init__(file)
         self.bulk = list(borrowed)
         self._places = {id(part): place for place, part in enumerate(borrowed)}
+        self.immutables: dict[int, object] = {}  # those that travel inside the pickle
 
     def persistent_id(self, part: Any) -> int | None:
-        if (part.size if type(part) is np.ndarray else len(part) if type(part) is bytes else 0) <= _SMALL:
-            return None
         if id(part) not in self._places:
-            self._places[id(part)] = len(self.bulk)
-            self.bulk.append(part)
-        return self._places[id(part)]
+            if (part.size if type(part) is np.ndarray else len(part) if type(part) is bytes else 0) > _SMALL:
+                self._places[id(part)] = len(self.bulk)
+                self.bulk.append(part)
+            elif (kind := getattr(type(part), "__dataclass_params__", None)) and kind.frozen and not kind.eq:
+                self.immutables[id(part)] = part
+        return self._places.get(id(part))
 
 
 class _Unpacker(pickle.Unpickler):
-    bulk: Sequence[Bulk]
+    bulk: Sequence[Any]
 
-    def persistent_load(self, place: int) -> Bulk:
+    def persistent_load(self, place: int) -> Any:
         return self.bulk[place]
 
 
-def send(pipe: Connection, value: object, borrowed: Sequence[Bulk] = ()) -> Steps[list[Bulk]]:
-    """Returns what it has lent, for receiving the answer."""
+def send(pipe: Connection, value: object, borrowed: Sequence[Any] = ()) -> Steps[list[Any]]:
+    """Send a value. Returns what it has lent, for receiving the answer."""
     frame = io.BytesIO()
     packer = _Packer(frame, borrowed)
     packer.dump(value)
+    immutables = list(packer.immutables.values())
+    packer.dump(immutables)  # as references into the first pickle
     lent = packer.bulk[len(borrowed) :]
     labels = [_label(part) for part in lent]
     pipe.send((frame.getvalue(), labels))
@@ -63,11 +68,11 @@ def send(pipe: Connection, value: object, borrowed: Sequence[Bulk] = ()) -> Step
         for start in range(0, len(flat), _SLICE):
             yield
             pipe.send(flat[start : start + _SLICE])
-    return lent
+    return [*lent, *immutables]
 
 
-def receive(pipe: Connection, lent: Sequence[Bulk] = ()) -> Steps[tuple[Any, list[Bulk]]]:
-    """Pauses before each message. Returns the value, and what it has borrowed, for sending the answer."""
+def receive(pipe: Connection, lent: Sequence[Any] = ()) -> Steps[tuple[Any, list[Any]]]:
+    """Receive a value, pausing before each message. Returns it, and what it has borrowed for sending the answer."""
     yield
     frame, labels = pipe.recv()
     borrowed = []
@@ -75,10 +80,11 @@ def receive(pipe: Connection, lent: Sequence[Bulk] = ()) -> Steps[tuple[Any, lis
         borrowed.append((yield from _receive_bulk(pipe, label)))
     unpacker = _Unpacker(io.BytesIO(frame))
     unpacker.bulk = [*lent, *borrowed]
-    return unpacker.load(), borrowed
+    return unpacker.load(), [*borrowed, *unpacker.load()]
 
 
 def at_once(steps: Steps[T]) -> T:
+    """Run a transfer without pausing."""
     try:
         while True:
             next(steps)

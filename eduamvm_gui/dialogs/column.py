@@ -1,14 +1,13 @@
 """Correct how one column is read."""
 
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
-from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg, tr
-from eduamvm_core.base.numerals import NumberStyle, read_numerals
+from eduamvm_core.base.messages import tr
+from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.profiling.levels import MOST_BANDS
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.typed import typed_number
 from eduamvm_core.settings import ColumnSettings, Kind
 from eduamvm_core.settings.terms import term, title
 from eduamvm_gui.dialogs.form import FormDialog
@@ -101,10 +100,4 @@ class ColumnDialog(FormDialog):
         return "" if bound is None else NumberStyle(reading.typed_decimal or ".").spell(bound / reading.text_scale)
 
     def _number(self, field: QLineEdit) -> float | None:
-        if not field.text().strip():
-            return None
-        reading = self._column.reading
-        number = float(read_numerals([field.text()], usual_decimal=reading.typed_decimal or ".").values[0])
-        if np.isnan(number):
-            raise UserError(msg("“{typed}” is not a number.", typed=field.text()))
-        return number * reading.text_scale
+        return typed_number(self._column, field.text()) if field.text().strip() else None

@@ -6,8 +6,8 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from eduamvm_core.base.messages import tr
-from eduamvm_core.project import Entry
 from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.results.history import Entry
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import stack, text
 from eduamvm_gui.widgets.figures import ResultTableView

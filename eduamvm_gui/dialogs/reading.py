@@ -6,10 +6,10 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.round.preview import Preview, preview_source
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.round.actions import Preview, preview_source
 from eduamvm_gui import theme
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.dialogs.column import decimal_choice

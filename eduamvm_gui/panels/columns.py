@@ -88,11 +88,11 @@ class ColumnsPanel(QWidget):
 
     def _refresh(self) -> None:
         self._show_strategy()
-        document, opened = self._document, self._document.opened
-        state = (opened, document.fills, replace(document.settings, policy=Policy()), self._most)
-        if opened and state != self._shown:
-            self._shown, self._plan, self.cards = state, document.plan, {}
-            self._to_place = self._place(self._widgets(opened.profile))
+        document, dataset = self._document, self._document.dataset
+        state = (dataset, document.fills, replace(document.settings, policy=Policy()), self._most)
+        if dataset and state != self._shown:
+            self._shown, self._plan, self.cards = state, document.now.plan, {}
+            self._to_place = self._place(self._widgets(dataset.profile))
             self._place_some()
 
     def _widgets(self, profile: Profile) -> Iterator[QWidget]:
@@ -134,8 +134,8 @@ class ColumnsPanel(QWidget):
         self._refresh()
 
     def _card(self, j: int) -> ColumnCard:
-        assert self._document.opened
-        card = ColumnCard(self._document, self._document.opened.profile.columns[j], self._plan[j], j == self._expanded)
+        assert self._document.dataset
+        card = ColumnCard(self._document, self._document.dataset.profile.columns[j], self._plan[j], j == self._expanded)
         card.toggled.connect(partial(self._toggle, j))
         self.cards[j] = card
         return card

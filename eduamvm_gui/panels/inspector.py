@@ -11,6 +11,7 @@ from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.reasons import Account, Reasons, percent
 from eduamvm_core.profiling.notes import not_applicable_reason, suspect_reason
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.sheets.addresses import describe_origin
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.view import CellView
@@ -44,13 +45,13 @@ class Inspector(QFrame):
         if not content or not index.isValid():
             self._say(tr("Select a cell"), "", tr("A filled cell shows its range and its reason here."))
             return
-        (at, j), opened = self._model.cell_at(index), content.opened
-        column, status, shown = opened.profile.columns[j], content.status(at, j), content.shown(at, j)
-        place = tr("{column}, row {row}", column=column.name, row=str(opened.table.row_numbers[at]))
+        (at, j), dataset = self._model.cell_at(index), content.dataset
+        column, status, shown = dataset.profile.columns[j], content.status(at, j), content.shown(at, j)
+        place = tr("{column}, row {row}", column=column.name, row=str(dataset.table.row_numbers[at]))
         title = f"{place}: {shown}" if shown else place
         title = f"{title}  ·  {NAMES[status]}" if status in NAMES else title
         if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE):
-            reasons = Reasons(opened.profile, content.fills)
+            reasons = Reasons(dataset.profile, content.fills)
             account = reasons.account(at, j)
             self._say(title, _trust(account, column), account.reason)
             if account.status is Status.ESTIMATED:
@@ -72,16 +73,18 @@ class Inspector(QFrame):
             words = tr("Most similar applicants:") if used else tr("Similar applicants, for comparison only:")
             self.links.addWidget(text(words, "muted", wrap=False))
         for other in rows:
-            name = tr("row {row}", row=str(content.opened.table.row_numbers[other]))
+            name = tr("row {row}", row=str(content.dataset.table.row_numbers[other]))
             self.links.addWidget(button(name, partial(self._view.go_to, other, column), "link"))
 
 
 def _about(content: Content, at: int, j: int) -> object:
     """A cell that was not filled."""
-    opened = content.opened
-    column, cells = opened.profile.columns[j], opened.table.columns[j]
-    if content.status(at, j) is Status.VERIFIED:
+    dataset = content.dataset
+    column, cells = dataset.profile.columns[j], dataset.table.columns[j]
+    if not (origin := dataset.origin(at, j)):
         return tr("You entered this as the true value. It counts as a known cell.")
+    if content.status(at, j) is Status.VERIFIED:
+        return tr("The true value, from {place}. It counts as a known cell.", place=describe_origin(origin))
     if column.states[at] == Status.SUSPECT:
         cell = cells.cell(at)
         number = (
@@ -89,14 +92,17 @@ def _about(content: Content, at: int, j: int) -> object:
         )
         return suspect_reason(column, float(number))
     if column.states[at] == Status.NOT_APPLICABLE:
-        return not_applicable_reason(column, opened.profile.columns)
+        return not_applicable_reason(column, dataset.profile.columns)
     if cells.marks[at] & Mark.ESTIMATE.value:
         return tr("An earlier save estimated this cell, so it counts as blank and not as a fact.")
     return {
         Status.BLANK: column.set_aside or tr("Press Fill to estimate it."),
         Status.NIL: tr("This dash probably means nil, so it is not filled."),
         Status.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
-    }.get(Status(column.states[at]), tr("As it is in the file. Filling never changes a known cell."))
+    }.get(
+        Status(column.states[at]),
+        tr("As it is in {place}. Filling never changes a known cell.", place=describe_origin(origin)),
+    )
 
 
 def _trust(account: Account, column: ColumnProfile) -> str:

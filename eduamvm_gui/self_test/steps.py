@@ -14,8 +14,7 @@ from eduamvm_core.base.languages import LANGUAGES
 from eduamvm_core.base.messages import Message, speak, spoken, tr
 from eduamvm_core.base.resources import SAMPLE
 from eduamvm_core.methods.registry import METHODS
-from eduamvm_core.project.reporting import subject_of as subject_of_report
-from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
+from eduamvm_core.round.outputs import save_report
 from eduamvm_core.settings import Strategy
 from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.sheets.changes import suffixes
@@ -74,11 +73,13 @@ def _formats(window: MainWindow, folder: Path) -> Checks:
     for path in made_up.in_every_format(folder):
         document.open(path)
         yield partial(_shows, window, path)
-        yield lambda: document.opened and [column.name for column in document.opened.table.columns] == made_up.HEADINGS
+        yield (
+            lambda: document.dataset and [column.name for column in document.dataset.table.columns] == made_up.HEADINGS
+        )
         yield from _fill_by(window, "mean")
-        assert document.opened
-        assert document.opened.table.layout
-        yield from _save_and_reopen(window, folder / f"filled {path.name}{suffixes(document.opened.table.layout)[0]}")
+        assert document.dataset
+        assert document.dataset.table.layout
+        yield from _save_and_reopen(window, folder / f"filled {path.name}{suffixes(document.dataset.table.layout)[0]}")
     document.changed.disconnect(skip_evaluation)
 
 
@@ -107,9 +108,9 @@ def _awards(window: MainWindow, folder: Path) -> Checks:
 def _study(window: MainWindow, folder: Path) -> Checks:
     """Both models and Boruta, on far less than the tab's quickest design."""
     document, design = window.document, StudyDesign(seeds=1, methods=("mean", "knn"))
-    assert document.opened
+    assert document.dataset
     studies: list[Study] = []
-    work, subject = partial(run_study, keep_in=folder), study_data(document.opened.profile, "GPA")
+    work, subject = partial(run_study, keep_in=folder), study_data(document.dataset.profile, "GPA")
     window.jobs.start("self-test", _STEP, work, [subject], document.settings, design, done=studies.append)
     yield lambda: studies
     contexts = studies[0].contexts
@@ -118,11 +119,10 @@ def _study(window: MainWindow, folder: Path) -> Checks:
 
 
 def _report(window: MainWindow, folder: Path) -> Checks:
-    assert window.document.project
-    subject, report, sheet = subject_of_report(window.document.project), folder / "report.pdf", folder / "sheet.pdf"
-    window.jobs.start("self-test", _STEP, write_report, report, subject, done=lambda _: None)
+    now, report, sheet = window.document.now, folder / "report.pdf", folder / "sheet.pdf"
+    window.jobs.start("self-test", _STEP, save_report, now, report, done=lambda _: None)
     yield partial(_is_written, report)
-    window.jobs.start("self-test", _STEP, write_applicant_sheet, sheet, subject, 0, done=lambda _: None)
+    window.jobs.start("self-test", _STEP, save_report, now, sheet, 0, done=lambda _: None)
     yield partial(_is_written, sheet)
 
 
@@ -133,7 +133,7 @@ def _languages(window: MainWindow, folder: Path) -> Checks:
     for language in LANGUAGES.values():
         QSettings().setValue("language", language.code)
         preferences.apply_language(app)
-        window.document.save(folder / f"{language.code}.csv")
+        window.outputs.spreadsheet_as(folder / f"{language.code}.csv")
         audit = folder / f"{language.code}.audit.csv"
         yield audit.is_file
         guide = Guide(window).page.toPlainText()
@@ -146,7 +146,7 @@ def _languages(window: MainWindow, folder: Path) -> Checks:
 def _project(window: MainWindow, folder: Path) -> Checks:
     document, path = window.document, folder / "round.eduamvm"
     fills = document.fills
-    document.save_project(path, lambda: None)
+    window.commands.project.save_to(path)
     yield path.is_file
     document.open(path)
     yield lambda: document.fills is not fills and _is_filled(window)
@@ -156,26 +156,26 @@ def _fill_by(window: MainWindow, method: str) -> Checks:
     document = window.document
     document.revise(_STEP, replace(document.settings, method=method))
     document.fill()
-    yield lambda: _is_filled(window) and any(choice.method == method for choice in document.plan)
+    yield lambda: _is_filled(window) and any(choice.method == method for choice in document.now.plan)
 
 
 def _save_and_reopen(window: MainWindow, path: Path) -> Checks:
     document = window.document
-    document.save(path)
+    window.outputs.spreadsheet_as(path)
     yield path.is_file
     document.open(path)
     yield partial(_shows, window, path)
-    yield lambda: document.opened and any(column.marks.any() for column in document.opened.table.columns)
+    yield lambda: document.dataset and any(column.marks.any() for column in document.dataset.table.columns)
 
 
 def _shows(window: MainWindow, path: Path) -> bool:
-    opened = window.document.opened
-    return opened is not None and opened.source.path == path
+    dataset = window.document.dataset
+    return dataset is not None and dataset.source.path == path
 
 
 def _is_filled(window: MainWindow) -> bool:
-    opened, fills = window.document.opened, window.document.fills
-    return opened is not None and fills is not None and fills.total == opened.profile.missing > 0
+    dataset, fills = window.document.dataset, window.document.fills
+    return dataset is not None and fills is not None and fills.total == dataset.profile.missing > 0
 
 
 def _is_written(path: Path) -> bool:

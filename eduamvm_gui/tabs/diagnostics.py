@@ -51,19 +51,19 @@ class DiagnosticsTab(QWidget):
     def _follow(self) -> None:
         """Nothing is worked out for a tab that nobody is looking at."""
         document = self._document
-        if self.isVisible() and document.opened and (document.opened, document.fills) != self._subject:
+        if self.isVisible() and document.dataset and (document.dataset, document.fills) != self._subject:
             self._start()
 
     def _start(self) -> None:
-        opened, fills = self._document.opened, self._document.fills
-        assert opened
-        self._subject, self._trouble, self.diagnosis = (opened, fills), None, None
+        dataset, fills = self._document.dataset, self._document.fills
+        assert dataset
+        self._subject, self._trouble, self.diagnosis = (dataset, fills), None, None
         self._document.jobs.start(
             _SLOT,
             msg("Looking at the blanks"),
             diagnose,
-            opened.profile,
-            opened.table.row_numbers,
+            dataset.profile,
+            dataset.table.row_numbers,
             fills,
             done=self._show,
             failed=self._explain,

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
-from eduamvm_core.evaluation.experiment import evaluate, quick_design
+from eduamvm_core.evaluation.experiment import quick_design
 from eduamvm_core.evaluation.masking import Masking
 from eduamvm_core.evaluation.result import Design, Evaluation
 from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
+from eduamvm_core.round.actions import measure
 from eduamvm_gui.document import Document
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import button, row, scrolling, stack, text, tip
@@ -51,30 +52,28 @@ class ResultsTab(QWidget):
 
     def _follow(self) -> None:
         document = self._document
-        if (subject := (document.opened, document.settings.seed)) != self._subject:
+        if (subject := (document.dataset and document.dataset.unanswered, document.settings.seed)) != self._subject:
             self._subject, self._tried, self._trouble, self.evaluation = subject, False, None, None
             document.jobs.cancel(_SLOT)
-        if document.evaluation and document.evaluation is not self.evaluation:
+        if document.round and (evaluation := document.round.evaluation) and evaluation is not self.evaluation:
             self._tried = True
-            self._show(document.evaluation)
+            self._show(evaluation)
         if document.fills and not self._tried:
             self._start(asked_for=False)
         self._refresh()
 
     def _start(self, quick: bool = True, asked_for: bool = True) -> None:
         document = self._document
-        assert document.opened
-        profile, self._tried, self._trouble = document.opened.profile, True, None
+        profile, self._tried, self._trouble = document.now.dataset.unanswered, True, None
         masking = Masking.DEPENDENT if self.dependent.isChecked() else Masking.RANDOM
         design = replace(quick_design(profile) if quick else Design(), masking=masking)
         document.jobs.start(
             _SLOT,
             msg("Measuring accuracy"),
-            evaluate,
-            profile,
-            document.settings,
+            measure,
+            document.now,
             design,
-            done=partial(document.keep_evaluation, document.opened, document.settings.seed, asked_for),
+            done=partial(document.keep_evaluation, document.now, asked_for),
             failed=self._explain,
             cancelled=self._refresh,
         )

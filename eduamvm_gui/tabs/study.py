@@ -87,12 +87,12 @@ class StudyTab(QWidget):
         return self._document.jobs.is_running(_SLOT)
 
     def _follow(self) -> None:
-        opened = self._document.opened
-        if opened and (about := (opened, self._document.settings.seed)) != self._about:
+        dataset = self._document.dataset
+        if dataset and (about := (dataset, self._document.settings.seed)) != self._about:
             self._about, self._subject, self.study = about, None, None
             for slot in (_SLOT, _PREPARING):
                 self._document.jobs.cancel(slot)
-            self.target.offer([(None, tr("Choose…")), *((name, name) for name in possible_targets(opened.profile))])
+            self.target.offer([(None, tr("Choose…")), *((name, name) for name in possible_targets(dataset.profile))])
             if self.isVisible():  # otherwise it can wait
                 self._prepare()
         self._refresh()
@@ -101,9 +101,9 @@ class StudyTab(QWidget):
         self._subject, self._trouble, self._stopped = None, None, False
         jobs = self._document.jobs
         jobs.cancel(_PREPARING)
-        if (opened := self._document.opened) and self.target.value is not None:
+        if (dataset := self._document.dataset) and self.target.value is not None:
             work = quick_study_data if self.effort.value is QUICK else study_data
-            arguments = opened.profile, self.target.value
+            arguments = dataset.profile, self.target.value
             jobs.start(_PREPARING, CHOOSING, work, *arguments, done=self._take, failed=self._explain, quiet=True)
         elif self.target.count() == 1:
             self._trouble = msg("This table has no column that a model could predict.")

@@ -76,8 +76,8 @@ class TableTab(QWidget):
         return cell[0] if cell else None
 
     def _refresh(self) -> None:
-        if (opened := self._document.opened) and opened.table.layout:
-            self.understood.setText(str(opened.table.layout.summary))
+        if (dataset := self._document.dataset) and dataset.table.layout:
+            self.understood.setText(str(dataset.table.layout.summary))
         fills, here = self._document.fills, self.view.currentIndex()
         untouched = here.row() <= 0 and here.column() <= 0 and not self.model.sieve and not self.model.sorting
         if fills and fills.estimated and untouched and not self._was_filled:  # show what the inspector is for

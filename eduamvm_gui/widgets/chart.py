@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import msg, tr
-from eduamvm_core.charts.figures import Draw, export_chart, picture_of
+from eduamvm_core.charts.figures import Draw, picture_of
+from eduamvm_core.round.outputs import save_chart
 from eduamvm_gui import theme
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
+from eduamvm_gui.saving import save_output
 from eduamvm_gui.widgets.basic import button, row, stack, with_role
 
 
@@ -68,10 +70,8 @@ class Chart(QFrame):
         self.picture.update()
 
     def export(self, path: Path) -> None:
-        document, draw, saved = self._document, self.picture.draw, msg("Saved {file}.", file=path.name)
-        document.jobs.start(
-            f"chart {path}", msg("Saving"), export_chart, draw, path, done=lambda _: document.said.emit(saved)
-        )
+        """Save the chart as a file."""
+        save_output(self, self._document, save_chart, path, self.picture.draw, rename=self._ask_to_export)
 
     def _ask_to_export(self) -> None:
         if path := files.choose_destination(self, tr("Export the chart"), self._file_name, (".png", ".svg", ".pdf")):

@@ -4,17 +4,15 @@ import csv
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
-from eduamvm_core.awards.decision import Decision, decide
-from eduamvm_core.awards.draws import draw_applicants
-from eduamvm_core.dataset.identity import Identity
-from eduamvm_core.awards.scoring import ScoringRules
-from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.awards.decision import Decision
+from eduamvm_core.results.round import Round
+from eduamvm_core.round.actions import fill
+from eduamvm_core.round.ranking import in_words, rank
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Criterion, Policy
-from eduamvm_core.sheets.source import open_source
-from eduamvm_core.round.actions import Opened, fill_blanks, read_source
+from tests.project.rounds import begun
 
 NEED_AND_MERIT = Policy(20, (Criterion("Income", 60, "lower"), Criterion("GPA", 40)))
 QUICK = Settings(method="knn")
@@ -50,10 +48,12 @@ def write_rows(path, rows):
 
 
 @dataclass
-class Round:
-    opened: Opened
-    fills: Fills
+class Awarded:
+    round: Round
     decision: Decision
+
+    def __getattr__(self, name):
+        return getattr(self.round, name)
 
     @property
     def ranking(self):
@@ -61,17 +61,15 @@ class Round:
 
     @property
     def words(self):
-        return AwardWords(self.decision, self.opened.table, Identity(self.opened.table, self.opened.profile))
+        return in_words(self.round, self.decision)
 
     def column(self, name):
-        return [column.name for column in self.opened.table.columns].index(name)
+        return [column.name for column in self.table.columns].index(name)
 
     def winners(self):
         return set(np.flatnonzero(self.ranking.placed).tolist())
 
 
 def award(path, policy=NEED_AND_MERIT, verified=None, settings=QUICK):
-    opened = read_source(open_source(path), settings, verified or {})
-    fills = fill_blanks(opened.profile, settings)
-    draws = draw_applicants(opened.source, opened.table, opened.profile, fills, policy.columns, settings.seed)
-    return Round(opened, fills, decide(draws, ScoringRules(opened.profile, policy)))
+    now = fill(begun(path, verified or {}, replace(settings, policy=policy)))
+    return Awarded(now, rank(now))

@@ -21,7 +21,7 @@ def done(tmp_path_factory):
 
 def test_higher_blank_incomes_cost_their_owners_places_and_lower_ones_win_some(done):
     j = done.column("Income")
-    blank = done.opened.profile.columns[j].blank
+    blank = done.profile.columns[j].blank
     more, same, less = (what_if(done.decision, j, change) for change in (0.3, 0, -0.3))
     assert more.ranking.chance[blank].sum() < done.ranking.chance[blank].sum() < less.ranking.chance[blank].sum()
     assert not len(same.changed)
@@ -36,7 +36,7 @@ def test_only_a_column_with_blanks_can_be_supposed_different(done):
 
 def test_fairness_shows_that_the_mean_overstates_the_incomes_of_those_who_rent(done):
     income, housing = done.column("Income"), done.column("Housing")
-    trials = try_known_cells(done.opened.profile, BY_THE_MEAN, done.fills, done.decision.draws.columns)
+    trials = try_known_cells(done.profile, BY_THE_MEAN, done.fills, done.decision.draws.columns)
     owned, rented = fairness(done.decision, trials, housing).groups
     assert rented.bias[income].mean > rented.bias[income].margin
     assert owned.bias[income].mean < 0

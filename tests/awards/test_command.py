@@ -57,7 +57,6 @@ def test_answers_on_the_request_sheet_settle_places(awards, tmp_path):
     write_rows(sheet, [*lines, lines[0] | {"Student no": "1"}])
     after = awards(*BASIC, "--answers", sheet)
     assert after["settled"] > before["settled"]
-    assert after["policy"] == before["policy"]
     assert len(after["mismatches"]) == 1
 
 

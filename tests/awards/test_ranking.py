@@ -81,7 +81,7 @@ def test_each_draw_is_awarded_as_a_plain_sort_would(gappy, places, weight, least
         4,
         draws.twin,
     )
-    simulation, everyone = AwardSimulation(few, ScoringRules(gappy.opened.profile, policy)), np.arange(len(draws.twin))
+    simulation, everyone = AwardSimulation(few, ScoringRules(gappy.profile, policy)), np.arange(len(draws.twin))
     scores, _ = simulation.scores(everyone)
     for draw in range(4):
         gpa, test, faculty = (few.columns[gappy.column(n)].at(everyone, draw) for n in ("GPA", "Test", "Faculty"))
@@ -142,7 +142,7 @@ def test_places_are_not_given_to_the_ineligible(tmp_path):
 
 def test_nobody_eligible_is_said_plainly(gappy):
     policy = replace(EVERYTHING, conditions=(Condition("GPA", ">", 4),))
-    decision = decide(gappy.decision.draws, ScoringRules(gappy.opened.profile, policy))
+    decision = decide(gappy.decision.draws, ScoringRules(gappy.profile, policy))
     assert conclusion(decision) == "Nobody is eligible for a place."
 
 

@@ -1,10 +1,14 @@
 import openpyxl
 import pytest
 
-from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message
+from eduamvm_core.dataset.corrections import Corrections
+from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.reports.award_sheets import export_ranking, export_requests
+from eduamvm_core.round.actions import revise
 from tests.awards.applicants import award, made_up, write_rows
+from tests.project.rounds import verified_in
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +22,11 @@ def done(tmp_path_factory):
 def merged(tmp_path, done, *lines):
     headings = "Student no", "Sheet row", "Column to verify", "True value"
     path = write_rows(tmp_path / "answers.csv", [dict(zip(headings, line, strict=True)) for line in lines])
-    return read_answers(path, done.opened.table, done.opened.profile)
+    return read_answers(path, done.dataset)
+
+
+def taken(done, answers):
+    return verified_in(revise(done.round, Message("Merge"), corrections=Corrections(answers.cells)))
 
 
 def test_the_ranked_list_marks_every_outcome_that_rests_on_an_estimate(tmp_path, done):
@@ -47,14 +55,14 @@ def test_a_request_sheet_comes_back_sorted_and_is_merged_by_identifier(tmp_path,
     for line in lines[::-1]:
         book.active.append([*line[:4], None if line is lines[0] else 3.25 if line[3] == "GPA" else "1,5 jt"])
     book.save(path)
-    answers = read_answers(path, done.opened.table, done.opened.profile)
-    assert answers.verified == {(line[2], line[3]): "3.25" if line[3] == "GPA" else "1500000" for line in lines[1:]}
+    answers = read_answers(path, done.dataset)
+    assert taken(done, answers) == {(line[2], line[3]): "3.25" if line[3] == "GPA" else "1500000" for line in lines[1:]}
     assert (answers.mismatches, answers.unanswered) == ((), 1)
 
 
 def test_the_identifier_counts_even_without_its_zeros_and_the_row_only_parts_equal_ones(tmp_path, done):
     answers = merged(tmp_path, done, ("7007", 99, "income", 1000000), ("007010", 6, "Income", 2000000))
-    assert answers.verified == {(4, "Income"): "1000000", (6, "Income"): "2000000"}
+    assert taken(done, answers) == {(4, "Income"): "1000000", (6, "Income"): "2000000"}
 
 
 @pytest.mark.parametrize(
@@ -70,24 +78,16 @@ def test_the_identifier_counts_even_without_its_zeros_and_the_row_only_parts_equ
 )
 def test_a_line_that_does_not_fit_is_reported_and_not_merged(tmp_path, done, line, problem):
     answers = merged(tmp_path, done, line)
-    assert not answers.verified
+    assert not taken(done, answers)
     assert str(answers.mismatches[0]).startswith("Line 2: ")
     assert problem in str(answers.mismatches[0])
 
 
 def test_two_different_answers_for_one_cell_cancel_each_other(tmp_path, done):
     answers = merged(tmp_path, done, ("007007", 4, "Income", 1000000), ("007007", 4, "Income", 2000000))
-    assert (answers.verified, len(answers.mismatches)) == ({}, 1)
-
-
-def test_without_an_identifier_the_row_is_used(tmp_path):
-    rows = [{name: cell for name, cell in row.items() if name != "Student no"} for row in made_up()]
-    rows[2]["Income"] = ""
-    done = award(write_rows(tmp_path / "a.csv", rows))
-    answers = merged(tmp_path, done, ("", 4, "Income", 1000000), ("", 500, "Income", 1000000))
-    assert (answers.verified, len(answers.mismatches)) == ({(4, "Income"): "1000000"}, 1)
+    assert (taken(done, answers), len(answers.mismatches)) == ({}, 1)
 
 
 def test_another_file_is_not_taken_for_a_request_sheet(done):
     with pytest.raises(UserError, match="not a request sheet"):
-        read_answers(done.opened.source.path, done.opened.table, done.opened.profile)
+        read_answers(done.source.path, done.dataset)

@@ -25,7 +25,7 @@ def one_blank(tmp_path, policy, column, **cells):
 def test_a_value_on_either_side_of_the_tipping_value_decides_the_place(tmp_path, column, step, word):
     path, done, row, request = one_blank(tmp_path, NEED_AND_MERIT, column)
     last = next(end for end in request.tipping.spans[0] if np.isfinite(end))
-    shown = done.opened.profile.columns[request.column].reading.show(last)
+    shown = done.profile.columns[request.column].reading.show(last)
     assert done.words.what_it_decides(request) == f"Gets a place if {column} is {word} {shown}"
     assert 0 <= (request.tipping.value - last) / step <= 1
     assert entering(path, done, row, column, last).chance[row] == 1

@@ -15,8 +15,8 @@ from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.imputation.reasons import Reasons
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
+from eduamvm_core.round.changes import fill_blanks
 from eduamvm_core.settings import ColumnSettings, Settings
-from eduamvm_core.round.actions import fill_blanks
 
 PAPER_COLUMNS = ["Semester", "GPA", "Credits", "Dependants", "Parental income"]
 PAPER_BLANKS = {"low": (20, 24, 29, 40, 45), "high": (51, 50, 72, 79, 87)}

@@ -107,7 +107,7 @@ def refusal(capsys, source, words):
         ("fill list.csv -o out.csv --audit list.csv", "overwrite"),
         ("fill list.csv -o out.pdf", ".xlsx"),
         ("fill list.csv -o nowhere/out.csv --method mean", "no folder"),
-        ("fill list.csv -o out.csv --completed out.csv", "different name"),
+        ("fill list.csv -o out.csv --completed out.csv", "both called"),
         ("fill list.csv -o out.csv --completed many.txt", ".csv"),
         ("evaluate list.csv --methods knn,magic", "magic"),
     ],

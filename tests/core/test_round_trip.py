@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.numerals import NumberStyle, read_numerals
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.typed import checked_cell
+from eduamvm_core.profiling.typed import typed_cell
+from eduamvm_core.round.actions import fill, open_round
+from eduamvm_core.round.outputs import save_spreadsheet
 from eduamvm_core.settings import Settings
-from eduamvm_core.sheets.source import open_source
-from eduamvm_core.round.actions import fill_blanks, open_file, read_source, save_filled
 from tests.core.tables import applicants, blanked, column_of, command, csv_of, lines_of, mixed, with_gaps
+from tests.project.rounds import begun
 from tests.sheets.files import parts_of, xlsx_file
 
 RUPIAH = NumberStyle(",", ".", "Rp ")
@@ -29,9 +30,8 @@ def cells_of(path):
 
 
 def fill_file(source, destination, verified=None):
-    chosen = Settings(method="knn")
-    opened = read_source(open_source(source), chosen, verified or {})
-    save_filled(opened, fill_blanks(opened.profile, chosen), destination, destination.with_name("log.csv"))
+    now = fill(begun(source, verified or {}, Settings(method="knn")))
+    save_spreadsheet(now, destination, destination.with_name("log.csv"))
     return destination
 
 
@@ -56,7 +56,7 @@ def test_only_blanks_change_and_a_second_fill_gives_the_same_file(tmp_path_facto
 def test_a_reopened_workbook_counts_its_estimates_as_blanks(tmp_path):
     table = with_gaps(mixed(40).assign(Employed=[True, False] * 20).astype({"Employed": object}))
     once = fill_file(xlsx_file(tmp_path, rows_of(table)), tmp_path / "once.xlsx")
-    assert open_file(once, Settings()).profile.missing == table.isna().sum(axis=None)
+    assert open_round(once, Settings()).profile.missing == table.isna().sum(axis=None)
     assert {type(row[-1]) for row in cells_of(once)[1:]} == {bool}
     assert cells_of(fill_file(once, tmp_path / "twice.xlsx")) == cells_of(once)
 
@@ -65,12 +65,12 @@ def test_a_reopened_workbook_counts_its_estimates_as_blanks(tmp_path):
 def test_a_verified_cell_is_saved_audited_and_a_fact_from_then_on(tmp_path, suffix):
     table = blanked(mixed(30), [0, 1], "GPA", "Housing")
     source = csv_of(tmp_path, table) if suffix == ".csv" else xlsx_file(tmp_path, rows_of(table))
-    columns = open_file(source, Settings()).profile.columns
-    verified = {(2, "GPA"): checked_cell(columns[1], "3,97"), (2, "Housing"): checked_cell(columns[5], " owned")}
-    assert not read_source(open_source(source), Settings(), verified).profile.columns[5].notes
+    columns = open_round(source, Settings()).profile.columns
+    verified = {(2, "GPA"): typed_cell(columns[1], "3,97"), (2, "Housing"): typed_cell(columns[5], " owned")}
+    assert not begun(source, verified, Settings()).profile.columns[5].notes
 
     once = fill_file(source, tmp_path / f"once{suffix}", verified)
-    reopened = open_file(once, Settings()).profile.columns[1]
+    reopened = open_round(once, Settings()).profile.columns[1]
     assert (reopened.values[0], reopened.states[1]) == (3.97, Status.BLANK)
     fill_file(once, tmp_path / f"twice{suffix}")
     audit = {(line["row"], line["column"]): (line["status"], line["value"]) for line in lines_of(tmp_path / "log.csv")}
@@ -82,7 +82,7 @@ def test_a_verified_cell_is_saved_audited_and_a_fact_from_then_on(tmp_path, suff
 )
 def test_a_verified_value_has_to_be_possible(name, typed):
     with pytest.raises(UserError, match=name):
-        checked_cell(column_of(mixed(30)[name], name), typed)
+        typed_cell(column_of(mixed(30)[name], name), typed)
 
 
 def test_an_office_list_is_filled_in_its_own_spelling_and_its_totals_are_left_alone(tmp_path, capsys):

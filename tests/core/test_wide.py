@@ -13,8 +13,8 @@ from eduamvm_core.imputation import column_groups, engine
 from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.imputation.encoding import canonical_rows
 from eduamvm_core.profiling.profiler import profile_table
+from eduamvm_core.round.changes import fill_blanks
 from eduamvm_core.settings import Settings
-from eduamvm_core.round.actions import fill_blanks
 from tests.core.tables import applicants
 
 

@@ -10,8 +10,8 @@ from eduamvm_core.charts.diagnostics import distributions_chart, links_chart, ma
 from eduamvm_core.diagnostics.diagnosis import diagnose
 from eduamvm_core.diagnostics.predictors import find_links
 from eduamvm_core.reports.diagnostics import conclusion, diagnostic_tables, explanation
+from eduamvm_core.round.changes import fill_blanks
 from eduamvm_core.settings import Settings
-from eduamvm_core.round.actions import fill_blanks
 from tests.core.tables import applicants, blanked, mixed, profiled, with_gaps
 
 

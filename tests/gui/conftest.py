@@ -37,7 +37,7 @@ class User:
 
     def open(self, path=SAMPLE):
         self.will_choose(path)
-        self.click(self.window.header.buttons["open"] if self.document.opened else self.window.welcome.open_button)
+        self.click(self.window.header.buttons["open"] if self.document.dataset else self.window.welcome.open_button)
         self.settle()
 
     def fill(self):

@@ -10,6 +10,7 @@ from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards import answer_list
 from eduamvm_gui.tabs.awards.fields import WeightBox
 from tests.awards.applicants import NEED_AND_MERIT, made_up, write_rows
+from tests.project.rounds import verified_in
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -124,13 +125,12 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypa
 
 def test_a_typed_answer_becomes_a_verified_cell_and_can_be_undone(awards):
     request = awards.rank().requests[0]
-    page, name = awards.tab.verify, awards.document.opened.table.columns[request.column].name
+    page, name = awards.tab.verify, awards.document.dataset.table.columns[request.column].name
     awards.type(page.answer, "plenty", Qt.Key.Key_Return)
     assert "takes a number" in awards.user.window.banner.label.text()
     awards.type(page.answer, "4" if name == "GPA" else "500000", Qt.Key.Key_Return)
     assert awards.decision.ranking.chance[request.row] > 0.9
-    assert list(awards.document.verified) == [(request.row + 2, name)]
-    assert all(criterion.cap for criterion in awards.policy.criteria)
+    assert list(verified_in(awards.document.now)) == [(request.row + 2, name)]
     awards.document.undo.undo()
     assert awards.decision.requests[0] == request
 

@@ -89,7 +89,7 @@ def test_a_true_value_is_checked_and_then_counts_as_known(user):
         user.until(lambda: table.view.state() != table.view.State.EditingState)
         user.settle()
         assert table.model.content.status(row, GPA) is status
-    assert user.document.opened.profile.columns[GPA].values[row] == 3.5
+    assert user.document.dataset.profile.columns[GPA].values[row] == 3.5
     assert not table.model.flags(table.model.index(row, 0)) & Qt.ItemFlag.ItemIsEditable
 
 
@@ -101,7 +101,7 @@ def test_bounds_set_in_the_column_dialog_hold_for_fills(user):
     dialog = user.window.findChild(ColumnDialog)
     user.qtbot.keyClicks(dialog.most, "high")
     confirm(user, dialog)
-    assert "not a number" in dialog.banner.label.text()
+    assert "takes a number" in dialog.banner.label.text()
     dialog.most.setText("3.3")
     confirm(user, dialog)
     user.fill()
@@ -114,17 +114,17 @@ def test_edited_rules_choose_the_method_and_survive_a_settings_file(user, tmp_pa
     dialog = user.window.findChild(RulesDialog)
     dialog.methods[Category.ACADEMIC, Severity.LOW].choose("median")
     confirm(user, dialog)
-    assert user.document.plan[GPA].method == "median"
+    assert user.document.now.plan[GPA].method == "median"
 
     user.will_choose(tmp_path / "settings.json")
-    user.window.commands.save_settings()
+    user.window.outputs.settings()
     user.will_answer("Discard it")
     user.open()
-    assert user.document.plan[GPA].method == "knn"
+    assert user.document.now.plan[GPA].method == "knn"
     user.will_choose(tmp_path / "settings.json")
     user.window.commands.load_settings()
     user.settle()
-    assert user.document.plan[GPA].method == "median"
+    assert user.document.now.plan[GPA].method == "median"
 
 
 def test_the_range_can_be_corrected_and_a_wrong_one_changes_nothing(user):

@@ -18,7 +18,7 @@ def written(user, action, path):
     user.will_choose(path)
     assert action.isEnabled()
     action.trigger()
-    user.until(lambda: not user.window.jobs.is_running(f"report {path}"))
+    user.until(lambda: not user.window.jobs.is_running(f"save {path}"))
     return [page.extract_text() for page in PdfReader(path).pages]
 
 
@@ -50,7 +50,7 @@ def test_a_cancelled_diagnosis_can_be_asked_for_again(user, window):
 def test_a_filled_table_gives_both_reports(user, window, tmp_path):
     assert not window.menus.report.isEnabled()
     user.fill()
-    user.until(lambda: user.document.evaluation)
+    user.until(lambda: user.document.now.evaluation)
     report = "".join(written(user, window.menus.report, tmp_path / "report.pdf"))
     assert "made up.csv" in report
     assert "History" in report

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog,
 
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.resources import SAMPLE
+from eduamvm_core.round.actions import open_round
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Criterion, Policy
-from eduamvm_core.round.actions import open_file
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs import files
 from tests.gui.test_jobs import WORKING, report_for_ever
@@ -60,7 +60,7 @@ def test_clicking_everything_while_jobs_run(user, tmp_path, seed):
         jobs.broke.connect(faults.append)
     user.document.open(SAMPLE)
     user.settle()
-    first, second = (column for column in user.document.opened.profile.columns[2:4])
+    first, second = (column for column in user.document.dataset.profile.columns[2:4])
     policy = Policy(30, (Criterion(first.name, 1), Criterion(second.name, 1)))
     user.document.revise(msg("Load settings"), Settings(policy=policy))
     user.fill()
@@ -94,6 +94,6 @@ def test_a_worker_killed_during_a_fill_and_a_source_that_has_gone_lose_nothing(u
     assert user.document.fills is None
     user.fill()
     user.save(tmp_path / "filled.xlsx")
-    saved = open_file(tmp_path / "filled.xlsx", Settings())
-    for before, after in zip(user.document.opened.profile.columns, saved.profile.columns, strict=True):
+    saved = open_round(tmp_path / "filled.xlsx", Settings())
+    for before, after in zip(user.document.dataset.profile.columns, saved.profile.columns, strict=True):
         np.testing.assert_array_equal(before.values, after.values)

@@ -11,12 +11,13 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QSplitter
 
 from eduamvm_core.base.messages import Message, msg
-from eduamvm_core.project import load_project
+from eduamvm_core.round.actions import open_project
 from eduamvm_gui import error_log
 from eduamvm_gui.app import FinderFiles
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.history import HistoryDialog
 from eduamvm_gui.main_window import MainWindow
+from tests.project.rounds import verified_in, verifying
 
 VERIFIED = {(2, "Income"): "4321"}
 PRIVATE = "A001 earns 4321"
@@ -32,13 +33,13 @@ def made_up(path, numbers):
 def working(user, tmp_path):
     """With one value verified, and nothing saved."""
     user.open(made_up(tmp_path / "round.csv", range(40)))
-    user.document.revise(Message("Verify"), verified=VERIFIED)
+    user.document.revise(Message("Verify"), corrections=verifying(user.document.now, VERIFIED))
     user.settle()
     return user
 
 
 def steps(document):
-    return [str(entry.what) for entry in document.history]
+    return [str(entry.what) for entry in document.now.history]
 
 
 def keep_records(window, folder):
@@ -64,7 +65,11 @@ def test_a_project_reopens_with_its_results_and_nothing_runs(working, tmp_path):
     user.open()
     user.open(path)
     assert not window.jobs.latest
-    assert (document.verified, document.fills.total, window.results.headline.text()) == (VERIFIED, total, headline)
+    assert (verified_in(document.now), document.fills.total, window.results.headline.text()) == (
+        VERIFIED,
+        total,
+        headline,
+    )
     assert window.windowTitle().startswith("round.eduamvm")
     assert not window.isWindowModified()
 
@@ -75,7 +80,7 @@ def test_history_tells_of_undo_and_redo_too(working):
     assert steps(working.document) == ["Open round.csv", "Verify", "Undo: Verify", "Redo: Verify"]
     working.window.menus.history.trigger()
     dialog = working.window.findChild(HistoryDialog)
-    assert dialog.details.toPlainText() == "Row 2, Income: verified as “4321”."
+    assert dialog.details.toPlainText() == "Row 2 (A001), Income: verified as “4321”."
     dialog.entries.selectRow(1)
     assert "no longer verified" in dialog.details.toPlainText()
     dialog.close()
@@ -90,10 +95,10 @@ def test_a_newer_export_shows_what_changed_and_can_be_undone(working, tmp_path):
     dialog = user.window.findChild(HistoryDialog)
     assert "A043 is new." in dialog.details.toPlainText()
     dialog.close()
-    assert (document.verified, user.window.table.model.rowCount()) == ({(44, "Income"): "4321"}, 43)
+    assert (verified_in(document.now), user.window.table.model.rowCount()) == ({(44, "Income"): "4321"}, 43)
     assert document.fills
     document.undo.undo()
-    assert (document.verified, user.window.table.model.rowCount()) == (VERIFIED, 40)
+    assert (verified_in(document.now), user.window.table.model.rowCount()) == (VERIFIED, 40)
 
 
 def test_closing_offers_to_save_and_then_closes(working, tmp_path):
@@ -107,7 +112,7 @@ def test_closing_offers_to_save_and_then_closes(working, tmp_path):
     user.window.jobs.shut_down = lambda: None  # the next test wants the workers
     user.window.close()
     user.until(lambda: not user.window.isVisible())
-    assert load_project(tmp_path / "kept.eduamvm").verified == VERIFIED
+    assert verified_in(open_project(tmp_path / "kept.eduamvm")) == VERIFIED
     assert not list((tmp_path / "recovery").iterdir())
 
 
@@ -128,7 +133,7 @@ def test_work_left_by_a_crash_is_offered_but_not_that_of_an_open_window(working,
     user.qtbot.addWidget(second)
     assert not second.keep_records(folder).offer()
 
-    shutil.copytree(recovery.shelf.folder, folder / "recovery" / "crashed")
+    shutil.copytree(recovery.own_folder.folder, folder / "recovery" / "crashed")
     user.will_answer("Discard it")
     user.open()
     assert copies(folder) == [folder / "recovery" / "crashed" / "work.eduamvm"]
@@ -137,7 +142,7 @@ def test_work_left_by_a_crash_is_offered_but_not_that_of_an_open_window(working,
     user.will_answer("Recover it")
     assert recovery.offer()
     user.settle()
-    assert user.document.verified == VERIFIED
+    assert verified_in(user.document.now) == VERIFIED
     assert user.document.has_unsaved_work
     user.save_project(tmp_path / "recovered.eduamvm")
     user.until(lambda: not copies(folder))
@@ -154,7 +159,7 @@ def test_last_years_project_lends_its_settings(working, tmp_path):
     user.will_choose(tmp_path / "last year.eduamvm")
     user.window.commands.load_settings()
     user.settle()
-    assert (document.settings.column("Income").method, document.verified) == ("mean", {})
+    assert (document.settings.column("Income").method, verified_in(document.now)) == ("mean", {})
     assert "lacks: Age" in user.window.banner.label.text()
 
 

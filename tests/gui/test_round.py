@@ -70,12 +70,12 @@ def test_a_dropped_file_opens_and_is_remembered(user, tmp_path):
 
 def test_a_bad_file_is_explained_and_what_was_open_stays_open(user, tmp_path):
     user.open()
-    opened = user.document.opened
+    opened = user.document.dataset
     (tmp_path / "cut short.xlsx").write_bytes(SAMPLE.read_bytes()[:2000])
     user.open(tmp_path / "cut short.xlsx")
     assert user.window.banner.isVisible()
     assert "damaged" in user.window.banner.label.text()
-    assert user.document.opened is opened
+    assert user.document.dataset is opened
 
 
 def test_a_failed_save_is_explained_and_the_work_stays_unsaved(user, tmp_path):

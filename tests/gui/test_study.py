@@ -58,7 +58,7 @@ def test_a_study_ends_in_advice_that_one_click_follows_and_another_file_forgets(
 
     user.click(tab.apply)
     user.settle()
-    assert {user.document.plan[j].method for j in user.document.fills.estimated} == {recommend(tab.study).method}
+    assert {user.document.now.plan[j].method for j in user.document.fills.estimated} == {recommend(tab.study).method}
     assert not tab.apply.isEnabled()
     user.document.open(csv_of(tmp_path, marks(seed=1), "other.csv"))
     user.settle()

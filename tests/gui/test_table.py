@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from eduamvm_core.base.status import Status
 from eduamvm_core.reports.audit import audit_lines
 from eduamvm_gui.panels.cells import model
+from tests.project.rounds import verified_in
 
 NUMBER, GPA, CREDITS, INCOME = 0, 2, 3, 5
 
@@ -30,7 +31,7 @@ def select_block(table, top, left, bottom, right):
 
 def test_a_heading_sorts_up_then_down_then_back_with_blanks_last(user):
     user.open()
-    model, gpa = user.window.table.model, user.document.opened.profile.columns[GPA].values
+    model, gpa = user.window.table.model, user.document.dataset.profile.columns[GPA].values
     for sign in (1, -1):
         click_heading(user, GPA)
         assert (np.diff(sign * gpa[model.rows[:-24]]) >= 0).all()
@@ -46,7 +47,7 @@ def test_an_edit_in_a_sorted_view_lands_on_the_right_applicant(user):
     row = int(table.model.rows[-1])
     assert table.model.setData(table.model.index(299, GPA), "2.5")
     user.settle()
-    assert user.document.opened.profile.columns[GPA].values[row] == 2.5
+    assert user.document.dataset.profile.columns[GPA].values[row] == 2.5
     assert table.model.rows[-1] == row
 
 
@@ -113,14 +114,19 @@ def test_a_pasted_block_is_all_taken_or_all_refused_and_undone_in_one_step(user)
     QGuiApplication.clipboard().setText("3.11\t101\r\n9.5\t102\r\n")
     table.tools.paste.trigger()
     assert "Row 5" in user.window.banner.label.text()
-    assert not user.document.verified
+    assert not verified_in(user.document.now)
 
     QGuiApplication.clipboard().setText("3.11\t101\r\n3,12\t102\r\n")
     table.tools.paste.trigger()
     user.settle()
-    assert user.document.verified == {(4, "GPA"): 3.11, (4, "Credits"): 101, (5, "GPA"): 3.12, (5, "Credits"): 102}
+    assert verified_in(user.document.now) == {
+        (4, "GPA"): 3.11,
+        (4, "Credits"): 101,
+        (5, "GPA"): 3.12,
+        (5, "Credits"): 102,
+    }
     user.document.undo.undo()
-    assert not user.document.verified
+    assert not verified_in(user.document.now)
 
 
 def test_a_corrected_cell_is_audited_with_what_it_replaced(user):
@@ -131,7 +137,7 @@ def test_a_corrected_cell_is_audited_with_what_it_replaced(user):
     table.model.setData(table.model.index(row, CREDITS), "7")
     user.settle()
     user.fill()
-    opened = user.document.opened
+    opened = user.document.dataset
     (line,) = [
         line for line in audit_lines(opened.table, opened.profile, user.document.fills) if line.status == "verified"
     ]

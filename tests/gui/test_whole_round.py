@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from eduamvm_core.base.status import Status
 from tests.awards.applicants import made_up
 from tests.gui.test_awards import Round
+from tests.project.rounds import verified_in
 
 
 def rupiah(amount):
@@ -58,8 +59,8 @@ def test_from_an_office_list_to_a_reopened_project(user, tmp_path):
         answer.value = truth[identifier.value]["GPA" if column.value == "IPK" else "Income"]
     book.save(requests)
     user.click(awards.tab.verify.merge)
-    user.until(lambda: user.document.verified)
-    ranking, verified = awards.decision.ranking, dict(user.document.verified)
+    user.until(lambda: verified_in(user.document.now))
+    ranking, verified = awards.decision.ranking, dict(verified_in(user.document.now))
     assert len(verified) == book.active.max_row - 1
     assert ranking.settled > before
 
@@ -82,7 +83,7 @@ def test_from_an_office_list_to_a_reopened_project(user, tmp_path):
     user.save_project(tmp_path / "round.eduamvm")
     user.open()
     user.open(tmp_path / "round.eduamvm")
-    assert user.document.verified == verified
+    assert verified_in(user.document.now) == verified
     assert (window.table.model.content.statuses == Status.VERIFIED).sum() == len(verified)
     awards.go_to(window.tabs, awards.tab)
     assert (awards.decision.ranking.order == ranking.order).all()

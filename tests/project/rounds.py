@@ -4,14 +4,12 @@ import csv
 
 import numpy as np
 
-from eduamvm_core.evaluation.experiment import evaluate
+from eduamvm_core.base.messages import Message
+from eduamvm_core.dataset.corrections import rows_of
 from eduamvm_core.evaluation.result import Design
-from eduamvm_core.project import Project
-from eduamvm_core.results.history import opening
+from eduamvm_core.round.actions import fill, measure, open_round, revise, typed_corrections, with_evaluation
 from eduamvm_core.settings import Settings, Strategy
 from eduamvm_core.settings.policy import Criterion, Policy
-from eduamvm_core.sheets.source import open_source
-from eduamvm_core.round.actions import fill_blanks, read_source
 
 HEADINGS = ["Applicant ID", "GPA", "Income", "Housing", "Fees", "Books", "Total cost"]
 POLICY = Policy(places=10, criteria=(Criterion("GPA"), Criterion("Income", better="lower")))
@@ -39,13 +37,25 @@ def write(path, rows, headings=HEADINGS):
     return path
 
 
+def verified_in(now):
+    """The corrected values that are in the table, by row number and column."""
+    rows = rows_of(now.corrections.applicants, now.dataset.applicants)
+    cells = now.corrections.cells.items()
+    return {(now.table.row_numbers[rows[a]].item(), name): own.value for (a, name), own in cells if a in rows}
+
+
+def verifying(now, verified):
+    """The corrections that give these values, by row number and column."""
+    names, numbers = [column.name for column in now.table.columns], now.table.row_numbers.tolist()
+    typed = {(numbers.index(number), names.index(name)): value for (number, name), value in verified.items()}
+    return now.corrections.with_cells(typed_corrections(now.dataset, typed))
+
+
 def begun(path, verified=VERIFIED, settings=SETTINGS):
-    opened = read_source(open_source(path), settings, verified)
-    return Project(opened, settings, verified, history=(opening(path, settings),))
+    now = open_round(path, settings)
+    return revise(now, Message("Verify"), corrections=verifying(now, verified))
 
 
 def finished(path):
-    start = begun(path)
-    profile = start.opened.profile
-    evaluation = evaluate(profile, SETTINGS, Design(repeats=2, methods=("published", "knn", "mean")))
-    return Project(start.opened, SETTINGS, VERIFIED, fill_blanks(profile, SETTINGS), evaluation, history=start.history)
+    now = fill(begun(path))
+    return with_evaluation(now, now, measure(now, Design(repeats=2, methods=("published", "knn", "mean"))))

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from eduamvm_core.cli import main
-from eduamvm_core.project import load_project, save_project
+from eduamvm_core.round.actions import open_project
+from eduamvm_core.round.outputs import save_project
 from tests.project import rounds
+from tests.project.rounds import verified_in
 
 
 @pytest.fixture
@@ -33,15 +35,15 @@ def test_a_project_stands_in_for_a_file_with_its_policy_and_verified_values(run,
     assert len(run("awards begun.eduamvm")["applicants"]) == 60
     run("fill begun.eduamvm -o out.csv --project begun.eduamvm")
     assert "4321" in (tmp_path / "out.csv").read_text().splitlines()[1]
-    steps = [str(entry.what) for entry in load_project(tmp_path / "begun.eduamvm").history]
-    assert steps == ["Open in.csv", "Fill", "Save the filled spreadsheet as out.csv"]
+    steps = [str(entry.what) for entry in open_project(tmp_path / "begun.eduamvm").history]
+    assert steps == ["Open in.csv", "Verify", "Fill", "Save the filled spreadsheet as out.csv"]
 
 
 def test_a_project_lends_next_year_its_settings_but_not_its_values(run, tmp_path):
     rounds.write(tmp_path / "next.csv", rounds.applicants(120)[60:])
     run("fill next.csv -o out.csv --settings begun.eduamvm --project next.eduamvm")
-    project = load_project(tmp_path / "next.eduamvm")
-    assert (project.settings, project.verified) == (rounds.SETTINGS, {})
+    project = open_project(tmp_path / "next.eduamvm")
+    assert (project.settings, verified_in(project)) == (rounds.SETTINGS, {})
 
 
 def test_bad_names_and_files_are_refused_before_anything_is_written(run, tmp_path):

@@ -13,13 +13,15 @@ import pytest
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.progress import SILENT
 from eduamvm_core.imputation.engine import Engine
-from eduamvm_core.project import archive, load_project, save_project, schema
-from eduamvm_core.results.round import award_outcome
-from eduamvm_core.round.replay import replay
+from eduamvm_core.project import archive, schema
 from eduamvm_core.reports.audit import audit_lines
 from eduamvm_core.reports.evaluation import evaluation_tables
-from eduamvm_core.round.actions import fill_blanks, save_filled
+from eduamvm_core.round.actions import fill, open_project
+from eduamvm_core.round.outputs import save_project, save_spreadsheet
+from eduamvm_core.round.ranking import award_outcome
+from eduamvm_core.round.replay import replay
 from tests.project import rounds
+from tests.project.rounds import verified_in
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -37,7 +39,7 @@ def saved(project, tmp_path_factory):
 
 
 def audit(project):
-    return list(audit_lines(project.opened.table, project.opened.profile, project.fills))
+    return list(audit_lines(project.table, project.profile, project.fills))
 
 
 def edited(saved, folder, change=None, parts=()):
@@ -55,46 +57,46 @@ def edited(saved, folder, change=None, parts=()):
 
 def test_everything_comes_back_without_being_worked_out_again(project, saved, monkeypatch):
     monkeypatch.delattr(Engine, "__init__")
-    back = load_project(saved)
-    assert back.opened.source.data == project.opened.source.data
-    assert (back.settings, back.verified, back.history) == (project.settings, project.verified, project.history)
+    back = open_project(saved)
+    assert back.source.data == project.source.data
+    assert (back.settings, verified_in(back), back.history) == (project.settings, verified_in(project), project.history)
     assert audit(back) == audit(project)
     assert {line.status for line in audit(back)} == {"estimated", "deduced", "verified"}
     assert evaluation_tables(back.evaluation) == evaluation_tables(project.evaluation)
-    assert back.awards.placed.sum() == 10
-    assert np.array_equal(back.awards.chance, award_outcome(back, SILENT).chance)
+    assert back.outcome.placed.sum() == 10
+    assert np.array_equal(back.outcome.chance, award_outcome(back, SILENT).chance)
 
 
 @pytest.mark.parametrize("number", range(1, schema.FORMAT + 1))
 def test_every_released_format_opens_with_its_results(number):
-    back = load_project(FORMATS / f"{number}.eduamvm")
+    back = open_project(FORMATS / f"{number}.eduamvm")
     assert back.caveat is None
-    assert (back.settings, back.verified) == (rounds.SETTINGS, rounds.VERIFIED)
+    assert (back.settings, verified_in(back)) == (rounds.SETTINGS, rounds.VERIFIED)
     assert str(back.history[0].what) == "Open made-up.csv"
-    assert back.fills.total == back.opened.profile.missing == 26
+    assert back.fills.total == back.profile.missing == 26
     assert all(line.reason for line in audit(back))
     assert evaluation_tables(back.evaluation)
-    assert back.awards.placed.sum() == 10
+    assert back.outcome.placed.sum() == 10
 
 
 def test_the_audit_beside_a_csv_file_travels_with_it(project, tmp_path):
-    save_filled(project.opened, project.fills, tmp_path / "filled.csv")
+    save_spreadsheet(project, tmp_path / "filled.csv")
     save_project(rounds.begun(tmp_path / "filled.csv", {}), tmp_path / "second.eduamvm")
     (tmp_path / "filled.audit.csv").unlink()
-    assert load_project(tmp_path / "second.eduamvm").opened.profile.missing >= 20
+    assert open_project(tmp_path / "second.eduamvm").profile.missing >= 20
 
 
 def test_a_table_with_nothing_to_estimate_opens_too(tmp_path):
     start = rounds.begun(rounds.write(tmp_path / "whole.csv", [r for r in rounds.applicants() if "" not in r]), {})
-    save_project(replace(start, fills=fill_blanks(start.opened.profile, start.settings)), tmp_path / "whole.eduamvm")
-    assert load_project(tmp_path / "whole.eduamvm").fills.total == 0
+    save_project(fill(start), tmp_path / "whole.eduamvm")
+    assert open_project(tmp_path / "whole.eduamvm").fills.total == 0
 
 
 def test_a_failed_save_leaves_the_earlier_project(project, saved, monkeypatch):
     before = saved.read_bytes()
     monkeypatch.setattr(archive.limits, "UNPACKED_BYTES", 100)
     with pytest.raises(UserError, match="more than a project can"):
-        save_project(project, saved)
+        save_project(project, saved, overwrite=True)
     assert saved.read_bytes() == before
     assert list(saved.parent.iterdir()) == [saved]
 
@@ -102,12 +104,12 @@ def test_a_failed_save_leaves_the_earlier_project(project, saved, monkeypatch):
 def test_one_that_unpacks_too_large_is_refused(saved, monkeypatch):
     monkeypatch.setattr(archive.limits, "UNPACKED_BYTES", 100)
     with pytest.raises(UserError, match="more than a project can"):
-        load_project(saved)
+        open_project(saved)
 
 
 def test_a_newer_format_asks_for_an_update(saved, tmp_path):
     with pytest.raises(UserError, match=r"newer EDU-AMVM \(version 9\.0\)"):
-        load_project(edited(saved, tmp_path, lambda m: m.update(format=schema.FORMAT + 1, program="9.0", settings=0)))
+        open_project(edited(saved, tmp_path, lambda m: m.update(format=schema.FORMAT + 1, program="9.0", settings=0)))
 
 
 def test_an_array_of_objects_or_another_source_is_damage(saved, tmp_path):
@@ -115,14 +117,14 @@ def test_an_array_of_objects_or_another_source_is_damage(saved, tmp_path):
     np.save(objects, np.array([{}], object))
     for parts in ({"arrays/0.npy": objects.getvalue()}, {"source": b"A,B\n1,2\n"}):
         with pytest.raises(UserError, match="damaged"):
-            load_project(edited(saved, tmp_path, parts=parts))
+            open_project(edited(saved, tmp_path, parts=parts))
 
 
 def test_fills_from_which_nothing_could_be_drawn_are_damage(project, saved, tmp_path):
     negative = io.BytesIO()
     np.save(negative, -project.fills.precision)
     with pytest.raises(UserError, match="damaged"):
-        load_project(
+        open_project(
             edited(saved, tmp_path, lambda m: m["results"]["fills"].update(precision="x"), {"x": negative.getvalue()})
         )
 
@@ -132,12 +134,12 @@ def test_fills_from_which_nothing_could_be_drawn_are_damage(project, saved, tmp_
 )
 def test_a_stored_sentence_reaches_nothing_but_its_parameters(saved, tmp_path, template):
     with pytest.raises(UserError, match="damaged"):
-        load_project(edited(saved, tmp_path, lambda m: m["history"][0]["what"].update(template=template)))
+        open_project(edited(saved, tmp_path, lambda m: m["history"][0]["what"].update(template=template)))
 
 
 def test_results_for_a_table_that_is_now_read_otherwise_are_left_out(saved, tmp_path):
-    back = load_project(edited(saved, tmp_path, lambda m: m["results"]["columns"][3][1].reverse()))
-    assert (back.fills, back.verified) == (None, rounds.VERIFIED)
+    back = open_project(edited(saved, tmp_path, lambda m: m["results"]["columns"][3][1].reverse()))
+    assert (back.fills, verified_in(back)) == (None, rounds.VERIFIED)
     assert "reads the spreadsheet differently" in str(back.caveat)
     assert replay(back).differences == (back.caveat,)
 
@@ -158,7 +160,7 @@ def test_random_damage_is_refused_or_harmless(saved, tmp_path):
             at = chance.randrange(len(whole))
             path.write_bytes(whole[:at] + chance.randbytes(4) + whole[at + chance.choice([4, 400, len(whole)]) :])
         try:
-            back = load_project(path)
+            back = open_project(path)
             if back.fills:
                 audit(back)
         except UserError:
@@ -166,11 +168,11 @@ def test_random_damage_is_refused_or_harmless(saved, tmp_path):
 
 
 def test_a_replay_is_identical_and_says_what_is_not(saved):
-    back = load_project(saved)
+    back = open_project(saved)
     assert replay(back).differences == ()
     back.fills.estimated[2].values[0] += 1
     back.evaluation.errors[0] *= 2
-    other = replace(back, awards=replace(back.awards, rank=back.awards.rank[::-1]))
+    other = replace(back, outcome=replace(back.outcome, rank=back.outcome.rank[::-1]))
     cell, accuracy, awards = map(str, replay(other).differences)
     assert cell == "Income: 1 cell has another value or range, in row 9."
     assert "accuracy" in accuracy

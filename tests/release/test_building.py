@@ -9,7 +9,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from PIL import Image
 
-from eduamvm_core.project import SUFFIX
+from eduamvm_core.project.storage import SUFFIX
 from eduamvm_gui.dialogs import files
 from release import contents, macos, notices, product
 from release.host import Host

@@ -13,16 +13,14 @@ from eduamvm_core.cli import main
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.result import Design
 from eduamvm_core.imputation.reasons import Reasons
-from eduamvm_core.project import Project, save_project
-from eduamvm_core.results.history import entry
-from eduamvm_core.project.reporting import subject_of
 from eduamvm_core.reports.pdf import committee
-from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
+from eduamvm_core.results.history import entry
+from eduamvm_core.round.actions import fill
+from eduamvm_core.round.outputs import save_project, save_report
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Condition, Criterion, Policy
-from eduamvm_core.sheets.source import open_source
-from eduamvm_core.round.actions import fill_blanks, read_source
 from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
+from tests.project.rounds import begun
 
 ROWS = made_up()
 NO_INCOME = [i for i, row in enumerate(ROWS) if row["Income"] == ""]
@@ -30,12 +28,11 @@ NO_INCOME = [i for i, row in enumerate(ROWS) if row["Income"] == ""]
 
 def project_of(path, policy=NEED_AND_MERIT, verified=None):
     settings = Settings(method="knn", policy=policy, seed=7)
-    opened = read_source(open_source(path), settings, verified or {})
-    return Project(opened, settings, verified or {}, fill_blanks(opened.profile, settings))
+    return fill(begun(path, verified or {}, settings))
 
 
 def evaluated(project):
-    return replace(project, evaluation=evaluate(project.opened.profile, project.settings, Design(1, ("knn", "mean"))))
+    return replace(project, evaluation=evaluate(project.profile, project.settings, Design(1, ("knn", "mean"))))
 
 
 def words_of(path):
@@ -50,7 +47,7 @@ def path(tmp_path):
 @pytest.fixture
 def sheet(tmp_path):
     def write(project, row):
-        write_applicant_sheet(tmp_path / "one.pdf", subject_of(project), row)
+        save_report(project, tmp_path / "one.pdf", row)
         assert len(PdfReader(tmp_path / "one.pdf").pages) == 1
         return words_of(tmp_path / "one.pdf")
 
@@ -83,21 +80,21 @@ def test_a_bare_file_is_filled_and_checked_for_its_report(tmp_path):
 
 def test_a_report_survives_too_few_rows_and_a_policy_that_does_not_fit(tmp_path):
     project = project_of(write_rows(tmp_path / "a.csv", ROWS[:3]), Policy(1, (Criterion("Height", 1),)))
-    write_report(tmp_path / "r.pdf", subject_of(project))
+    save_report(project, tmp_path / "r.pdf")
     assert "no column called “Height”" in words_of(tmp_path / "r.pdf")
 
 
 def test_the_groups_share_a_limit_on_the_lines_listed(path, tmp_path, monkeypatch):
     monkeypatch.setattr(committee, "_MOST_LISTED", 13)
     project = evaluated(project_of(path, structs.replace(NEED_AND_MERIT, group_by="Faculty")))
-    write_report(tmp_path / "r.pdf", subject_of(project))
+    save_report(project, tmp_path / "r.pdf")
     assert words_of(tmp_path / "r.pdf").count("The first 4 of") == 3
 
 
 def test_headings_print_as_typed_and_other_scripts_break_nothing(tmp_path, recwarn):
     names = {"GPA": "Βαθμός <b>&amp; $_$", "Income": "Доход семьи", "Test": "Điểm thi", "Dependants": "扶养 معال 🎓"}
     rows = [{names.get(key, key): cell for key, cell in row.items()} for row in made_up(40)]
-    write_report(tmp_path / "r.pdf", subject_of(evaluated(project_of(write_rows(tmp_path / "a.csv", rows), Policy()))))
+    save_report(evaluated(project_of(write_rows(tmp_path / "a.csv", rows), Policy())), tmp_path / "r.pdf")
     words = words_of(tmp_path / "r.pdf")
     assert not [name for name in [*list(names.values())[:3], "□□ □□□□ □", "cannot print"] if name not in words]
     assert not [warning for warning in recwarn if warning.category is UserWarning]
@@ -107,8 +104,8 @@ def test_an_applicants_sheet_has_the_estimate_and_what_would_change_but_nobody_e
     project = project_of(path)
     done = award(path, settings=project.settings)
     request = next(each for each in done.decision.requests if each.column == done.column("Income"))
-    account = Reasons(project.opened.profile, project.fills).account(request.row, request.column)
-    words, show = sheet(project, request.row), project.opened.profile.columns[request.column].reading.show
+    account = Reasons(project.profile, project.fills).account(request.row, request.column)
+    words, show = sheet(project, request.row), project.profile.columns[request.column].reading.show
     assert f"Estimate: {show(account.value)}" in words
     assert f"from {show(account.range[0])} to {show(account.range[1])}" in words
     assert done.words.what_it_decides(request, brief=True) in words

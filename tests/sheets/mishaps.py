@@ -11,10 +11,10 @@ from pathlib import Path
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.progress import SILENT, Progress
-from eduamvm_core.project import is_project, load_project, save_project
-from eduamvm_core.settings import Settings
+from eduamvm_core.project.storage import is_project
+from eduamvm_core.round.actions import open_round
+from eduamvm_core.round.outputs import save_project
 from eduamvm_core.sheets.saving import save
-from eduamvm_core.round.actions import open_file
 from tests.project.rounds import begun
 from tests.sheets.files import changes_for
 
@@ -28,7 +28,7 @@ def open_each(*paths):
     resource.setrlimit(resource.RLIMIT_AS, (in_use + SPARE_MEMORY,) * 2)
     for path in paths:
         try:
-            load_project(path) if is_project(path) else open_file(path, Settings())
+            open_round(path)
             print("opened")
         except UserError as error:
             print(error)
@@ -74,9 +74,9 @@ def _killing(last):
 
 
 def _save(project, destination, progress):
-    source, table = project.opened.source, project.opened.table
+    source, table = project.source, project.table
     if is_project(destination):
-        save_project(project, destination, progress)
+        save_project(project, destination, overwrite=True, progress=progress)
     else:
         save(source, table, changes_for(table, NEW_FILLS), destination, progress)
 

@@ -13,12 +13,13 @@ import pytest
 import xlsxwriter
 
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.project import load_project, save_project
+from eduamvm_core.round.actions import open_project
+from eduamvm_core.round.outputs import save_project
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.atomic import write_atomically
 from eduamvm_core.sheets.saving import save
 from eduamvm_core.sheets.source import open_source
-from tests.project.rounds import begun
+from tests.project.rounds import begun, verified_in
 from tests.sheets import files
 from tests.sheets.files import SHEET, changes_for, fill, marked, parts_of, raw_file, read, rows_of
 
@@ -87,7 +88,7 @@ def saved_once(tmp_path, write, name):
     source, destination = write(tmp_path, GAPPY), tmp_path / "saves" / "first" / name
     destination.parent.mkdir(parents=True)
     if destination.suffix == ".eduamvm":
-        save_project(begun(source, {(3, "GPA"): "3"}), destination)
+        save_project(begun(source, {(3, "GPA"): "3.0"}), destination)
     else:
         save(open_source(source), read(source), changes_for(read(source), FILLS), destination)
     return source, destination
@@ -104,7 +105,7 @@ def test_a_save_killed_at_any_step_leaves_a_whole_file_with_its_audit(tmp_path, 
     assert {path.name for path in copies[-1].parent.iterdir()} == {path.name for path in first.parent.iterdir()}
     for path in copies:
         if path.suffix == ".eduamvm":
-            assert load_project(path).verified in ({}, {(3, "GPA"): "3"})
+            assert verified_in(open_project(path)) in ({}, {(3, "GPA"): "3.0"})
         else:
             assert marked(read(path)) == set(FILLS)
         assert path.read_bytes() == first.read_bytes() or path.stat().st_size == copies[-1].stat().st_size

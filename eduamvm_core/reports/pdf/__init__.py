@@ -1,4 +1,4 @@
-"""Reports on paper: subject (what is reported on) -> committee or applicant (blocks) -> typesetting (PDF).
+"""Reports on paper: a round -> committee or applicant (blocks) -> typesetting (PDF).
 
-Only `subject` and `writing` are light enough for the window to import.
+Only `writing` is light enough for the window to import.
 """

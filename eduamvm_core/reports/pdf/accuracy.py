@@ -12,25 +12,25 @@ from eduamvm_core.evaluation.result import CLEAR_GAIN, MAE, RMSE, SCENARIOS, Des
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.reports.evaluation import evaluation_tables, how_measured, scenario_name
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
-from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.results.round import Round
 from eduamvm_core.settings import Settings
 
 
-def accuracy(subject: Subject, progress: Progress) -> tuple[str, list[Block]]:
+def accuracy(now: Round, progress: Progress) -> tuple[str, list[Block]]:
     """The finding in a sentence, and the section."""
     heading = Text(tr("Measured accuracy"), Role.HEADING)
     try:
-        evaluation = _evaluation(subject, progress)
+        evaluation = _evaluation(now, progress)
     except UserError as error:
         return str(error.message), [heading, str(error.message)]
     how = how_measured(evaluation)
-    if evaluation is not subject.evaluation:
+    if evaluation is not now.evaluation:
         how = tr("A quick check was run for this report. {how}", how=how)
     elif evaluation.design.repeats < Design().repeats:
         how = tr("A quick check. {how}", how=how)
     pooled = evaluation_tables(evaluation)[0]
-    used = _estimated_by(subject, evaluation)
+    used = _estimated_by(now, evaluation)
     finding = _finding(evaluation, used)
     return finding, [
         heading,
@@ -48,20 +48,20 @@ def _used(settings: Settings, column: str) -> str:
     return chosen if chosen and chosen in METHODS else settings.strategy
 
 
-def _evaluation(subject: Subject, progress: Progress) -> Evaluation:
+def _evaluation(now: Round, progress: Progress) -> Evaluation:
     """One that has measured what was really used."""
-    used = sorted({_used(subject.settings, column.name) for column in subject.profile.columns} | {"mean"})
-    if subject.evaluation and set(used) <= set(subject.evaluation.design.methods):
-        return subject.evaluation
-    design = quick_design(subject.profile)
+    used = sorted({_used(now.settings, column.name) for column in now.profile.columns} | {"mean"})
+    if now.evaluation and set(used) <= set(now.evaluation.design.methods):
+        return now.evaluation
+    design = quick_design(now.profile)
     design = replace(design, methods=tuple(dict.fromkeys([*design.methods, *used])))
-    return evaluate(subject.profile, subject.settings, design, progress)
+    return evaluate(now.profile, now.settings, design, progress)
 
 
-def _estimated_by(subject: Subject, evaluation: Evaluation) -> dict[int, str]:
+def _estimated_by(now: Round, evaluation: Evaluation) -> dict[int, str]:
     """By the evaluation's column. Complete columns that are easy to predict would flatter the estimates."""
-    estimated = {subject.profile.columns[j].name for j, part in subject.fills.estimated.items() if len(part.rows)}
-    used = {c: _used(subject.settings, column.name) for c, column in enumerate(evaluation.columns)}
+    estimated = {now.profile.columns[j].name for j, part in now.filled.estimated.items() if len(part.rows)}
+    used = {c: _used(now.settings, column.name) for c, column in enumerate(evaluation.columns)}
     return {c: method for c, method in used.items() if evaluation.columns[c].name in estimated} or used
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.awards.tipping import tippings, usual_bar
@@ -18,9 +17,9 @@ from eduamvm_core.imputation.reasons import Reasons, describe_chances
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.record import at_most, identification
-from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.results.round import Round
 from eduamvm_core.sheets.grid import display
 
 TITLE = msg("Missing data in one application")
@@ -30,28 +29,28 @@ _NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the ans
 class ApplicantSheet:
     """`row` is the table's, from 0."""
 
-    def __init__(self, subject: Subject, row: int, progress: Progress) -> None:
-        self._subject, self._row, self._awards = subject, row, subject.awards(progress.part(0, 0.9))
-        self._reasons = Reasons(subject.profile, subject.fills)
-        identity = Identity(subject.table, subject.profile)
+    def __init__(self, now: Round, awards: AwardWords | Message | None, row: int, progress: Progress) -> None:
+        self._round, self._row, self._awards = now, row, awards
+        self._reasons = Reasons(now.profile, now.filled)
+        identity = now.dataset.identity
         self.who, self._named = short(identity.label(row), 120), any(identity.cells(row))
         deciding = self._awards.decision.draws.columns if isinstance(self._awards, AwardWords) else {}
         # What bears on the award comes first, so that it is the last to be cut.
-        columns = sorted(range(len(subject.table.columns)), key=lambda j: j not in deciding)
+        columns = sorted(range(len(now.table.columns)), key=lambda j: j not in deciding)
         self._cells = {j: line for j in columns if (line := self._cell(j))}
         self._changes: list[str] = []
         if isinstance(self._awards, AwardWords):
-            self._changes += self._what_would_change(self._awards, progress.part(0.9, 1))
+            self._changes += self._what_would_change(self._awards, progress)
 
     def blocks(self, lines: int, letters: int) -> list[Block]:
         """With no list longer than `lines`, and no text longer than `letters`."""
-        subject = self._subject
+        now = self._round
         who = {tr("Applicant"): self.who}
         if self._named:  # or the row is their name already
-            who[tr("Row")] = str(subject.table.row_numbers[self._row])
+            who[tr("Row")] = str(now.table.row_numbers[self._row])
         return [
             Text(TITLE, Role.TITLE),
-            Facts(who | identification(subject).pairs),
+            Facts(who | identification(now).pairs),
             *self._missing(lines, letters),
             *self._outcome(lines, letters),
         ]
@@ -71,7 +70,7 @@ class ApplicantSheet:
             yield Text(tr("Not shown: {columns}.", columns=some_of(rest, max(lines // 2, 3))), Role.NOTE)
 
     def _cell(self, j: int) -> list[str] | None:
-        row, column, cells = self._row, self._subject.profile.columns[j], self._subject.table.columns[j]
+        row, column, cells = self._row, self._round.profile.columns[j], self._round.table.columns[j]
         name, typed, show = short(column.name, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
         if cells.marks[row] & Mark.VERIFIED.value:
             return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]

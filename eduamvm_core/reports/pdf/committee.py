@@ -18,10 +18,10 @@ from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.pdf.accuracy import accuracy
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
 from eduamvm_core.reports.pdf.record import MOST_LINES, at_most, identification, record
-from eduamvm_core.reports.pdf.subject import Subject
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.reports.summary import fill_summary, gaps_summary
+from eduamvm_core.results.round import Round
 from eduamvm_core.settings.terms import title
 from eduamvm_core.sheets.addresses import letters
 
@@ -31,11 +31,10 @@ _MOST_PANELS, _MOST_REQUESTS = 36, 20
 _MOST_LISTED = 3000  # in all groups together
 
 
-def committee_report(subject: Subject, progress: Progress) -> list[Block]:
-    profile, fills = subject.profile, subject.fills
-    diagnosis = diagnose(profile, subject.table.row_numbers, fills, progress.part(0, 0.15))
-    how_accurate, measured = accuracy(subject, progress.part(0.15, 0.8))
-    words = subject.awards(progress.part(0.8, 1))
+def committee_report(now: Round, words: AwardWords | Message | None, progress: Progress) -> list[Block]:
+    profile, fills = now.profile, now.filled
+    diagnosis = diagnose(profile, now.table.row_numbers, fills, progress.part(0, 0.15))
+    how_accurate, measured = accuracy(now, progress.part(0.15, 1))
     findings = [f"{gaps_summary(profile)} {fill_summary(profile, fills)}" if profile.missing else gaps_summary(profile)]
     findings += [diagnostics.conclusion(diagnosis)] if diagnosis.patterns else []
     findings += [how_accurate]
@@ -43,33 +42,33 @@ def committee_report(subject: Subject, progress: Progress) -> list[Block]:
         findings.append(awards.conclusion(words.decision) if isinstance(words, AwardWords) else words)
     return [
         Text(TITLE, Role.TITLE),
-        identification(subject),
+        identification(now),
         Text(tr("In short"), Role.HEADING),
         *(Text(finding, Role.BULLET) for finding in findings),
         Text(tr("An estimate is not a fact. Verify it before it decides anyone’s award."), Role.BULLET),
-        *_missing(subject, diagnosis),
-        *_done(subject, diagnosis),
+        *_missing(now, diagnosis),
+        *_done(now, diagnosis),
         *measured,
         *_awards(words),
-        *record(subject),
+        *record(now),
     ]
 
 
-def _name(subject: Subject, j: int) -> str:
+def _name(now: Round, j: int) -> str:
     """With its letter, by which an auditor finds it whatever script the heading is in."""
-    column = subject.table.columns[j]
+    column = now.table.columns[j]
     return f"{letters(column.position)} · {column.name}"
 
 
-def _missing(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
-    columns, layout = subject.profile.columns, subject.table.layout
+def _missing(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:
+    columns, layout = now.profile.columns, now.table.layout
     yield Text(tr("What was missing"), Role.HEADING)
-    yield f"{layout.summary} {gaps_summary(subject.profile)}" if layout else str(gaps_summary(subject.profile))
+    yield f"{layout.summary} {gaps_summary(now.profile)}" if layout else str(gaps_summary(now.profile))
     counted = {tr("Blank"): Status.BLANK, tr("Does not apply"): Status.NOT_APPLICABLE, tr("Suspect"): Status.SUSPECT}
     counted = {name: state for name, state in counted.items() if any(c.count(state) for c in columns)}
     rows = [
         [
-            *(_name(subject, j), title(c.kind), title(c.severity)),
+            *(_name(now, j), title(c.kind), title(c.severity)),
             figure(c.share_missing, ".1%"),
             *(figure(c.count(state)) for state in counted.values()),
         ]
@@ -86,8 +85,8 @@ def _missing(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
                 yield at_most(made, 15)
 
 
-def _done(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
-    profile, fills, settings = subject.profile, subject.fills, subject.settings
+def _done(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:
+    profile, fills, settings = now.profile, now.filled, now.settings
     yield Text(tr("What was done, and why"), Role.HEADING)
     yield Text(fill_summary(profile, fills), Role.LEAD)
     rows, methods = [], {}
@@ -97,13 +96,13 @@ def _done(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
             methods[choice.method] = METHODS[choice.method].about
         if column.missing:
             counts = map(figure, (estimated, deduced, column.missing - estimated - deduced))
-            rows.append([_name(subject, j), str(label(choice.method)) if estimated else NONE, str(choice.why), *counts])
+            rows.append([_name(now, j), str(label(choice.method)) if estimated else NONE, str(choice.why), *counts])
     if rows:
         headings = [tr("Column"), tr("Method"), tr("Why"), tr("Estimated"), tr("Deduced"), tr("Left blank")]
         yield ResultTable("", headings, rows, 3, " ".join(f"{label(name)}: {about}" for name, about in methods.items()))
-    notes = [[_name(subject, j), str(note.text)] for j, column in enumerate(profile.columns) for note in column.notes]
+    notes = [[_name(now, j), str(note.text)] for j, column in enumerate(profile.columns) for note in column.notes]
     notes += [
-        [_name(subject, j), str(column.set_aside)]
+        [_name(now, j), str(column.set_aside)]
         for j, column in enumerate(profile.columns)
         if column.set_aside and not column.missing
     ]

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from eduamvm_core import __version__
-from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import sentences, tr
 from eduamvm_core.base.shortening import short
@@ -18,8 +17,9 @@ from eduamvm_core.base.table import Mark
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
-from eduamvm_core.reports.pdf.subject import Event, Subject
 from eduamvm_core.reports.result_table import Lines, ResultTable
+from eduamvm_core.results.history import Entry
+from eduamvm_core.results.round import Round
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
 
@@ -27,31 +27,31 @@ MOST_LINES, _DETAILS_A_LINE = 1000, 4
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "sklearn", "pandas": "pandas"}
 
 
-def identification(subject: Subject) -> Facts:
+def identification(now: Round) -> Facts:
     return Facts(
         {
-            tr("File"): short(subject.source.path.name, 100),
-            "SHA-256": subject.source.sha256,
+            tr("File"): short(now.source.path.name, 100),
+            "SHA-256": now.source.sha256,
             tr("Made"): tr(
                 "{when}, by EDU-AMVM {version} with seed {seed}",
                 when=_moment(datetime.now().astimezone()),
                 version=__version__,
-                seed=subject.settings.seed,
+                seed=now.settings.seed,
             ),
         }
     )
 
 
-def record(subject: Subject) -> Iterator[Block]:
-    if (verified := _verified(subject)).rows:
+def record(now: Round) -> Iterator[Block]:
+    if (verified := _verified(now)).rows:
         yield Text(tr("Verified values"), Role.HEADING)
         yield at_most(verified)
-    if subject.history:
+    if now.history:
         yield Text(tr("History"), Role.HEADING)
-        lines = [line for event in subject.history for line in _event_lines(event)]
+        lines = [line for event in now.history for line in _event_lines(event)]
         yield at_most(ResultTable("", [tr("When"), tr("Who"), tr("What")], lines, 3))
     yield Text(tr("Versions and settings"), Role.HEADING)
-    settings = subject.settings
+    settings = now.settings
     libraries = [f"{name} {import_module(module).__version__}" for name, module in _LIBRARIES.items()]
     yield Facts(
         {
@@ -75,20 +75,20 @@ def at_most(table: ResultTable, lines: int = MOST_LINES) -> ResultTable:
     return replace(table, rows=[table.rows[i] for i in range(lines)], caption=f"{cut} {table.caption}".strip())
 
 
-def _verified(subject: Subject) -> ResultTable:
-    table, identity = subject.table, Identity(subject.table, subject.profile)
+def _verified(now: Round) -> ResultTable:
+    table, identity = now.table, now.dataset.identity
     marked = np.column_stack([column.marks & Mark.VERIFIED.value for column in table.columns])
 
     def line(cell: Ints) -> list[str]:
         row, j = cell.tolist()
-        values = [display(each.columns[j].cell(row)) or NONE for each in (subject.as_read, table)]
+        values = [display(each.columns[j].cell(row)) or NONE for each in (now.dataset.as_read, table)]
         return [str(table.row_numbers[row]), identity.label(row), table.columns[j].name, *values]
 
     lines = Lines(np.argwhere(marked), line)
     return ResultTable("", [tr("Row"), tr("Applicant"), tr("Column"), tr("In the file"), tr("True value")], lines, 3)
 
 
-def _event_lines(event: Event) -> Iterator[list[str]]:
+def _event_lines(event: Entry) -> Iterator[list[str]]:
     """Details go a few to a line, since a cell cannot run over a page."""
     yield [_moment(event.when), event.who, str(event.what)]
     for start in range(0, len(event.details), _DETAILS_A_LINE):

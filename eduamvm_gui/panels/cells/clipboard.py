@@ -54,6 +54,6 @@ def check_size(cells: int) -> None:
 def _html_cell(content: Content, row: int, column: int, words: str) -> str:
     value = content.value(row, column)
     style = f"background:#{HIGHLIGHT};font-style:italic;" * (content.status(row, column) is Status.ESTIMATED)
-    if content.opened.profile.columns[column].kind.is_numeric and not isnan(value):  # for Excel, then LibreOffice
+    if content.dataset.profile.columns[column].kind.is_numeric and not isnan(value):  # for Excel, then LibreOffice
         return f'<td style="{style}" x:num="{value!r}" sdval="{value!r}" sdnum="1033;">{html.escape(words)}</td>'
     return f"""<td style='{style}mso-number-format:"\\@"' sdnum="1033;0;@">{html.escape(guarded(words))}</td>"""

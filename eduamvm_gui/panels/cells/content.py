@@ -8,40 +8,39 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
-from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, place_of
-from eduamvm_core.imputation.statuses import column_statuses
-from eduamvm_core.settings import Kind
-from eduamvm_core.round.actions import Opened
+from eduamvm_core.imputation.fills import Deduced, Estimated, place_of
+from eduamvm_core.results.round import Round
 from eduamvm_gui.panels.cells.lookup import ShownColumn
 
 
 class Content:
-    def __init__(self, opened: Opened, fills: Fills | None) -> None:
-        self.opened, self.fills = opened, fills
-        self.shape = len(opened.table), len(opened.table.columns)
+    """A round's cells as the table shows them."""
+
+    def __init__(self, now: Round) -> None:
+        self.round, self.dataset, self.fills = now, now.dataset, now.fills
+        self.shape = len(now.table), len(now.table.columns)
 
     @cached_property
     def statuses(self) -> Ints:
         """Made only when asked for, since on a large table that is a pause."""
-        return np.array([self._statuses_between(0, self.shape[0], j) for j in range(self.shape[1])]).T
+        return np.array([self.round.statuses(j) for j in range(self.shape[1])]).T
 
     def status(self, row: int, column: int) -> Status:
-        return Status(int(self._statuses_between(row, row + 1, column)[0]))
+        return Status(int(self.round.statuses(column, slice(row, row + 1))[0]))
 
     def is_locked(self, row: int, column: int) -> bool:
-        """Identifiers are locked because answers and newer exports are matched by them."""
-        fixed = self.opened.profile.columns[column].kind in (Kind.IDENTIFIER, Kind.DATE)
-        return fixed or bool(self.opened.table.columns[column].marks[row] & (Mark.FORMULA | Mark.COVERED).value)
+        """Whether a cell may not be corrected."""
+        return self.dataset.why_locked(row, column) is not None
 
     def value(self, row: int, column: int) -> float:
         """Known or filled, as the profile counts it; else NaN."""
         for part in self._parts(column).values():
             if (place := place_of(part, row)) is not None:
                 return float(part.values[place])
-        return float(self.opened.profile.columns[column].values[row])
+        return float(self.dataset.profile.columns[column].values[row])
 
     def shown(self, row: int, column: int) -> str:
-        cells, reading = self.opened.table.columns[column], self.opened.profile.columns[column].reading
+        cells, reading = self.dataset.table.columns[column], self.dataset.profile.columns[column].reading
         if self.status(row, column) in (Status.ESTIMATED, Status.DEDUCED):
             return reading.show(self.value(row, column))
         cell = None if cells.marks[row] & Mark.ESTIMATE.value else cells.cell(row)
@@ -57,10 +56,7 @@ class Content:
 
     def column(self, j: int) -> ShownColumn:
         fills = [(part.rows, part.values) for part in self._parts(j).values()]
-        return ShownColumn(self.opened.table.columns[j], self.opened.profile.columns[j], fills)
-
-    def _statuses_between(self, start: int, stop: int, j: int) -> Ints:
-        return column_statuses(self.opened.table, self.opened.profile, self.fills, j, slice(start, stop))
+        return ShownColumn(self.dataset.table.columns[j], self.dataset.profile.columns[j], fills)
 
     def _parts(self, j: int) -> dict[Status, Estimated | Deduced]:
         fills = self.fills

@@ -11,6 +11,7 @@ from eduamvm_core.base.numerals import read_numerals
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.table import Column, Mark
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.typed import number_typed_in
 from eduamvm_core.settings import Kind
 
 SORTING, FINDING = msg("Sorting"), msg("Finding")
@@ -54,7 +55,7 @@ def _text_key(cells: Column, kind: Kind) -> Floats:
 def _matches(column: ShownColumn, sought: str) -> Bools:
     cells, reading = column.cells, column.profile.reading
     in_text = np.array([*(sought in text.casefold() for text in cells.texts.tolist()), False])
-    number = read_numerals([sought], usual_decimal=reading.typed_decimal).values[0] * reading.text_scale
+    number = number_typed_in(reading, sought)
     in_file = (in_text[cells.text_codes] | (cells.numbers == number)) & (cells.marks & Mark.ESTIMATE.value == 0)
     levels = [i for i, level in enumerate(reading.levels) if sought in level.label.casefold()]
     found: Bools = in_file | np.isin(column.values(), levels if reading.kind.has_levels else [number])

@@ -11,7 +11,7 @@ from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.typed import checked_cell
+from eduamvm_core.round.actions import typed_corrections
 from eduamvm_gui.document import Document
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.lookup import FINDING, SORTING, matches, sorted_rows
@@ -47,13 +47,13 @@ class CellModel(QAbstractTableModel):
         return len(self.rows)
 
     def columnCount(self, parent: Index = NO_PARENT) -> int:
-        return len(self.content.opened.table.columns) if self.content else 0
+        return len(self.content.dataset.table.columns) if self.content else 0
 
     def cell_at(self, index: Index) -> tuple[int, int]:
         return int(self.rows[index.row()]), index.column()
 
     def alignment(self, column: int) -> Qt.AlignmentFlag:
-        return RIGHT if self.content and self.content.opened.profile.columns[column].kind.is_numeric else LEFT
+        return RIGHT if self.content and self.content.dataset.profile.columns[column].kind.is_numeric else LEFT
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         assert self.content
@@ -70,7 +70,7 @@ class CellModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         if not self.content or role not in (_Role.DisplayRole, _Role.ToolTipRole, _Role.TextAlignmentRole):
             return None
-        table = self.content.opened.table
+        table = self.content.dataset.table
         if orientation == Qt.Orientation.Vertical:
             in_view = role == _Role.DisplayRole and 0 <= section < len(self.rows)
             return str(table.row_numbers[self.rows[section]]) if in_view else None
@@ -89,25 +89,19 @@ class CellModel(QAbstractTableModel):
 
     def enter(self, step: Message, typed: Mapping[tuple[int, int], str]) -> bool:
         """True values, by the table's row and column: all of them, or none. An empty text takes one back."""
-        assert self.content
-        content, opened, verified = self.content, self.content.opened, dict(self._document.verified)
-        for (row, j), words in typed.items():
-            column, number = opened.profile.columns[j], int(opened.table.row_numbers[row])
-            try:
-                if not words.strip():
-                    verified.pop((number, column.name), None)
-                elif content.status(row, j) is not Status.KNOWN or words.strip() != content.shown(row, j):
-                    if content.is_locked(row, j):
-                        raise UserError(
-                            msg("Identifiers, dates, formulas and merged cells are changed in Excel, not here.")
-                        )
-                    verified[number, column.name] = checked_cell(column, words)
-            except UserError as error:
-                self._document.failed.emit(
-                    msg("Row {row}: {why} Nothing was changed.", row=str(number), why=error.message)
-                )
-                return False
-        self._document.revise(step, verified=verified)
+        content = self.content
+        assert content
+        new = {
+            cell: words
+            for cell, words in typed.items()
+            if content.status(*cell) is not Status.KNOWN or words.strip() != content.shown(*cell)
+        }
+        try:
+            cells = typed_corrections(content.dataset, new)
+        except UserError as error:
+            self._document.failed.emit(error.message)
+            return False
+        self._document.revise(step, corrections=self._document.corrections.with_cells(cells))
         return True
 
     def cycle_sorting(self, column: int, then: Callable[[], object] | None = None) -> None:
@@ -157,11 +151,11 @@ class CellModel(QAbstractTableModel):
             self._document.jobs.start(_SLOT, doing, work, *arguments, done=done)
 
     def _follow(self) -> None:
-        opened, fills, before = self._document.opened, self._document.fills, self.content
-        if not opened or (before and opened is before.opened and fills is before.fills):
+        dataset, fills, before = self._document.dataset, self._document.fills, self.content
+        if not dataset or (before and dataset is before.dataset and fills is before.fills):
             return
-        content, self._found = Content(opened, fills), None
-        if before and opened.source is before.opened.source and content.shape == before.shape:
+        content, self._found = Content(self._document.now), None
+        if before and dataset.source is before.dataset.source and content.shape == before.shape:
             self.content = content
             self._arrange(in_place=True)
         else:

@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
-from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.base.arrays import Bools
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.status import Status
+from eduamvm_core.dataset.identity import Identity
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.painter import CellPainter
 from eduamvm_gui.theme import GAP
@@ -127,20 +127,20 @@ class CellView(_Grid):
         content = self._model.content
         assert content
         assert self.frozen
-        subject = content.opened.source, content.shape
+        subject = content.dataset.source, content.shape
         if subject == self._fitted_to:  # only sorted or filtered
             if self._was_at and not self._model.sorting and self._was_at[0] in self._model.rows:
                 self.go_to(*self._was_at)
             return
         self._fitted_to, header = subject, self.horizontalHeader()
-        naming = Identity(content.opened.table, content.opened.profile).headings  # the identifier, or else the name
-        identifier = [column.name for column in content.opened.table.columns].index(naming[0]) if naming else None
+        naming = Identity(content.dataset.table, content.dataset.profile).headings  # the identifier, or else the name
+        identifier = [column.name for column in content.dataset.table.columns].index(naming[0]) if naming else None
         self._frozen_column = -1 if identifier is None else identifier
         measure, rows = (
             self.fontMetrics().horizontalAdvance,
             range(min(content.shape[0], 40, _MEASURED // self._model.columnCount() + 1)),
         )
-        for j, column in enumerate(content.opened.table.columns):
+        for j, column in enumerate(content.dataset.table.columns):
             header.moveSection(header.visualIndex(j), j)
             widest = max(measure(f"{column.name} ↑"), *(measure(content.shown(row, j)) + SIGN_WIDTH for row in rows))
             self.frozen.setColumnHidden(j, j != identifier)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton
 
-from eduamvm_core.awards.scoring import typed_number
 from eduamvm_core.base.messages import tr
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.typed import typed_number
 from eduamvm_core.reports.policy import show_number
 from eduamvm_gui.widgets.basic import tip, with_role
 
@@ -67,4 +67,4 @@ class LimitBox(QLineEdit):
         """Exactly what it was, unless it has been changed. May raise `UserError`."""
         if self._number is not None and self.text() == self._shown:
             return self._number
-        return typed_number(self._column, self.text(), self._column.reading.typed_decimal)
+        return typed_number(self._column, self.text())

@@ -77,9 +77,9 @@ class PolicyForm(QFrame):
         with_role(self, "card")
 
     def follow(self) -> None:
-        opened = self._session.document.opened
-        if opened and (opened.profile, self._policy) != self._shown:
-            self._shown = opened.profile, self._policy
+        dataset = self._session.document.dataset
+        if dataset and (dataset.profile, self._policy) != self._shown:
+            self._shown = dataset.profile, self._policy
             self._rebuild(*self._shown)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -93,7 +93,7 @@ class PolicyForm(QFrame):
         """An untouched policy starts with places for a tenth of the applicants."""
         document = self._session.document
         policy = document.settings.policy
-        return Policy(max(len(document.opened.table) // 10, 1)) if policy == Policy() and document.opened else policy
+        return Policy(max(len(document.dataset.table) // 10, 1)) if policy == Policy() and document.dataset else policy
 
     def _set(self, policy: Policy, shown: bool = False) -> None:
         """A change that the form has `shown` already does not rebuild it, which would take away the focus."""

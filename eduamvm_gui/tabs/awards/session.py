@@ -1,25 +1,23 @@
 """Keeps a decision in step with the document: draws when the data or the columns change, and otherwise only ranks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
-from eduamvm_core.awards.decision import Decision, decide
-from eduamvm_core.awards.draws import Draws, draw_applicants
-from eduamvm_core.dataset.identity import Identity
-from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.awards.decision import Decision
+from eduamvm_core.awards.draws import Draws
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg
-from eduamvm_core.profiling.typed import Verified
+from eduamvm_core.dataset.corrections import CellKey, Correction
+from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.results.round import Round
+from eduamvm_core.round.ranking import draw, in_words, rank, scoring_rules
 from eduamvm_core.settings.policy import Policy
-from eduamvm_core.sheets.atomic import refuse_to_overwrite
-from eduamvm_core.round.actions import Opened
 from eduamvm_gui.document import Document
 
 _SLOT = "awards"
@@ -39,9 +37,10 @@ class Session(QObject):
         super().__init__(parent)
         self.document = document
         self.words: AwardWords | None = None  # the latest decision, which stays in view while the next is worked out
+        self.ranked: Dataset | None = None  # whose rows it speaks of
         self.trouble: Message | None = None
         self._asked: object = None
-        self._news: tuple[Verified, Message] | None = None
+        self._news: tuple[Mapping[CellKey, Correction], Message] | None = None
         self._drawn: _Drawn | None = None
         document.replaced.connect(self._forget)
 
@@ -58,13 +57,13 @@ class Session(QObject):
 
     def follow(self) -> None:
         document = self.document
-        asked = document.opened, document.fills, document.settings.policy
-        if document.opened and not document.busy and asked != self._asked:
+        asked = document.dataset, document.fills, document.settings.policy
+        if document.dataset and not document.busy and asked != self._asked:
             self._asked = None
             document.jobs.cancel(_SLOT)
             self._asked, self.trouble = asked, None
             try:
-                self._start(document.opened, document.settings.policy)
+                self._start(document.now)
             except UserError as error:
                 self._fail(error.message)
         self.changed.emit()
@@ -79,58 +78,40 @@ class Session(QObject):
     def set_policy(self, step: Message, policy: Policy) -> None:
         self.document.revise(step, structs.replace(self.document.settings, policy=policy))
 
-    def verify(self, step: Message, cells: Verified, news: Message) -> None:
-        """The floors and caps in use are stored with the answers, which so cannot move anyone else's score."""
-        document, settings = self.document, self.document.settings
-        if self.words and not self.working:
-            settings = structs.replace(settings, policy=self.words.decision.rules.policy)
+    def verify(self, step: Message, cells: Mapping[CellKey, Correction], news: Message) -> None:
+        """Take in true values, and tell `news` once they have been ranked."""
         self._news = cells, news  # told after the step, which clears the banner, and only if it is not cancelled
-        document.revise(step, settings, {**document.verified, **cells})
+        self.document.revise(step, corrections=self.document.corrections.with_cells(cells))
 
-    def save(self, slot: str, export: Callable[..., None], path: Path, *more: object, news: Message) -> None:
-        document = self.document
-        assert document.opened
-        try:
-            refuse_to_overwrite(document.opened.source.path, path)
-        except UserError as error:
-            document.failed.emit(error.message)
-            return
-        if self.words:
-            arguments = path, self.words, *more
-            document.jobs.start(slot, msg("Saving"), export, *arguments, done=lambda _: document.said.emit(news))
-
-    def _start(self, opened: Opened, policy: Policy) -> None:
-        fills, seed = self.document.fills, self.document.settings.seed
-        rules = ScoringRules(opened.profile, policy) if policy.criteria else None
-        if not rules or not fills:
+    def _start(self, now: Round) -> None:
+        rules = scoring_rules(now) if now.settings.policy.criteria else None
+        if not rules or not now.fills:
             self.words = None
             return
-        subject = opened, fills, policy.columns
+        subject = now.dataset, now.fills, now.settings.policy.columns
 
-        def rank(drawn: _Drawn) -> None:
+        def award(drawn: _Drawn) -> None:
             self._drawn = drawn
-            self._run(msg("Ranking"), decide, drawn.draws, rules, done=partial(self._show, opened, drawn.light, rules))
+            self._run(msg("Ranking"), rank, now, drawn.draws, done=partial(self._show, now, drawn.light))
 
         def keep(draws: Draws) -> None:
-            rank(_Drawn(subject, draws, draws.without_draws()))
+            award(_Drawn(subject, draws, draws.without_draws()))
 
         if self._drawn and self._drawn.subject == subject:
-            rank(self._drawn)
+            award(self._drawn)
         else:
             self._drawn = None
-            arguments = opened.source, opened.table, opened.profile, fills, policy.columns, seed
-            self._run(msg("Drawing plausible values"), draw_applicants, *arguments, done=keep)
+            self._run(msg("Drawing plausible values"), draw, now, done=keep)
 
     def _run(self, doing: Message, work: Callable[..., Any], *arguments: Any, done: Callable[[Any], object]) -> None:
         self.document.jobs.start(_SLOT, doing, work, *arguments, done=done, failed=self._fail, cancelled=self._stop)
 
-    def _show(self, opened: Opened, draws: Draws, rules: ScoringRules, decision: Decision) -> None:
-        light = replace(decision, draws=draws, rules=rules)
-        self.words = AwardWords(light, opened.table, Identity(opened.table, opened.profile))
+    def _show(self, now: Round, light: Draws, decision: Decision) -> None:
+        self.words, self.ranked = in_words(now, replace(decision, draws=light)), now.dataset
         self.changed.emit()
         if self._news and not self.document.busy:
             (cells, news), self._news = self._news, None
-            if cells.items() <= self.document.verified.items():
+            if cells.items() <= self.document.corrections.cells.items():
                 self.document.said.emit(news)
 
     def _stop(self) -> None:
@@ -142,4 +123,4 @@ class Session(QObject):
         self.changed.emit()
 
     def _forget(self) -> None:
-        self.words = self._drawn = self._news = None
+        self.words = self.ranked = self._drawn = self._news = None

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
-from eduamvm_core.reports.award_sheets import export_ranking
 from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
+from eduamvm_core.round.outputs import save_ranking
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
+from eduamvm_gui.saving import save_output
 from eduamvm_gui.tabs.awards.checks import FairnessPage, WhatIfPage
 from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.policy import PolicyForm
@@ -119,4 +120,4 @@ class AwardsTab(QWidget):
     def _export(self) -> None:
         if path := files.choose_destination(self, tr("Export the list"), tr("ranked list"), (".xlsx",)):
             news = msg("Saved {file}. Outcomes that rest on an estimate are marked.", file=path.name)
-            self.session.save("ranked list", export_ranking, path, news=news)
+            save_output(self, self._document, save_ranking, path, self.session.words, rename=self._export, news=news)

@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from eduamvm_core.dataset.request_sheet import ReturnedAnswers, read_answers
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, plural, tr
-from eduamvm_core.profiling.typed import checked_cell
-from eduamvm_core.reports.award_sheets import export_requests
+from eduamvm_core.dataset.dataset import Dataset
+from eduamvm_core.dataset.request_sheet import ReturnedAnswers, read_answers
 from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.round.outputs import save_requests
 from eduamvm_core.sheets.grid import display
-from eduamvm_core.round.actions import Opened
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.saving import save_output
 from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
@@ -90,36 +90,44 @@ class VerifyPage(QWidget):
         if not request or not words or not typed:
             self.answer.setFocus()
             return
-        column = words.decision.rules.profile.columns[request.column]
+        dataset, column = self._session.ranked, words.table.columns[request.column]
+        assert dataset
         try:
-            cell = checked_cell(column, typed)
+            key, correction = (
+                dataset.key(request.row, request.column),
+                dataset.correction(request.row, request.column, typed),
+            )
         except UserError as error:
             self._session.document.failed.emit(error.message)
             self.answer.selectAll()
             return
         self.answer.clear()
         self.view.selectRow(self.view.currentIndex().row() + 1)
-        who, number = words.identity.label(request.row), int(words.table.row_numbers[request.row])
+        who = words.identity.label(request.row)
         news = msg(
-            "{column} of {applicant} is verified as {value}.", column=column.name, applicant=who, value=display(cell)
+            "{column} of {applicant} is verified as {value}.",
+            column=column.name,
+            applicant=who,
+            value=display(correction.value),
         )
-        self._session.verify(msg("Enter a true value"), {(number, column.name): cell}, news)
+        self._session.verify(msg("Enter a true value"), {key: correction}, news)
 
     def _export(self) -> None:
         if path := files.choose_destination(self, tr("Request sheet"), tr("request sheet"), (".xlsx", ".csv")):
             news = msg("Saved {file}. Type the answers under “True value”, then choose Merge answers.", file=path.name)
-            self._session.save("request sheet", export_requests, path, self.count.value(), news=news)
+            arguments = path, self._session.words, self.count.value()
+            save_output(self, self._session.document, save_requests, *arguments, rename=self._export, news=news)
 
     def _merge(self) -> None:
         document = self._session.document
         path = files.choose_source(self, tr("Merge answers"), tr("Spreadsheets"), files.SPREADSHEETS)
-        if path and (opened := document.opened):
-            doing, done = msg("Reading the answers"), partial(self._review, opened)
-            document.jobs.start("answers", doing, read_answers, path, opened.table, opened.profile, done=done)
+        if path and (dataset := document.dataset):
+            doing, done = msg("Reading the answers"), partial(self._review, dataset)
+            document.jobs.start("answers", doing, read_answers, path, dataset, done=done)
 
-    def _review(self, opened: Opened, answers: ReturnedAnswers) -> None:
+    def _review(self, dataset: Dataset, answers: ReturnedAnswers) -> None:
         document = self._session.document
-        if not document.opened or document.opened.source is not opened.source:
+        if not document.dataset or document.dataset.source is not dataset.source:
             return
         if answers.mismatches:
             dialog = MismatchDialog(self, answers)
@@ -130,7 +138,8 @@ class VerifyPage(QWidget):
 
     def _take(self, answers: ReturnedAnswers) -> None:
         document = self._session.document
-        if new := {key: cell for key, cell in answers.verified.items() if document.verified.get(key) != cell}:
+        known = document.corrections.cells
+        if new := {key: own for key, own in answers.cells.items() if key not in known or known[key].value != own.value}:
             news = plural(
                 "{count:,} answer is now a verified cell.", "{count:,} answers are now verified cells.", len(new)
             )
@@ -155,8 +164,8 @@ class MismatchDialog(FormDialog):
         self.form.addRow(text(left_out, "strong"))
         self.form.addRow(self.lines)
         take = with_role(self.buttons.button(QDialogButtonBox.StandardButton.Ok), "primary")
-        take.setText(str(plural("Take {count:,} answer", "Take {count:,} answers", len(answers.verified))))
-        take.setEnabled(bool(answers.verified))
+        take.setText(str(plural("Take {count:,} answer", "Take {count:,} answers", len(answers.cells))))
+        take.setEnabled(bool(answers.cells))
 
     def value(self) -> ReturnedAnswers:
         return self._answers

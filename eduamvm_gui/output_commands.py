@@ -1,0 +1,81 @@
+"""The File menu's outputs: the spreadsheet, the settings, the reports and the completed tables."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from eduamvm_core.base.messages import msg, sentences, tr
+from eduamvm_core.results.round import Round
+from eduamvm_core.round import outputs
+from eduamvm_core.sheets.changes import Saved, suffixes
+from eduamvm_gui.dialogs import files
+from eduamvm_gui.document import SAVE_SLOT, Document
+from eduamvm_gui.saving import save_output
+
+
+class OutputCommands(QObject):
+    """Each asks for a name, and writes the round as it stands then."""
+
+    def __init__(self, window: QWidget, document: Document, selected: Callable[[], int | None]) -> None:
+        """`selected` gives the table's row of the selected applicant."""
+        super().__init__(window)
+        self._window, self._document, self._selected = window, document, selected
+        self._save = partial(save_output, window, document)
+
+    def spreadsheet(self) -> None:
+        """Save the filled spreadsheet."""
+        now = self._document.now
+        assert now.table.layout
+        stem = tr("{name} filled", name=now.source.path.stem)
+        path = files.choose_destination(self._window, tr("Save"), stem, suffixes(now.table.layout))
+        if path and self._document.fills:
+            self.spreadsheet_as(path)
+
+    def spreadsheet_as(self, path: Path) -> None:
+        """Save the filled spreadsheet under a name that has been chosen."""
+        self._save(outputs.save_spreadsheet, path, rename=self.spreadsheet, done=self._announce, slot=SAVE_SLOT)
+
+    def settings(self) -> None:
+        """Save the settings and the policy."""
+        if path := files.choose_destination(self._window, tr("Save settings"), tr("settings"), (".json",)):
+            self._save(outputs.save_settings, path, rename=self.settings)
+
+    def completed_tables(self) -> None:
+        """Save plausible values for a statistician."""
+        title = tr("Export completed tables")
+        question = tr("For a statistician: how many tables, each with other plausible values?")
+        count, accepted = QInputDialog.getInt(self._window, title, question, 20, 1, 1000)
+        if accepted and (path := files.choose_destination(self._window, title, tr("completed tables"), (".csv",))):
+            doing = msg("Drawing completed tables")
+            self._save(outputs.save_completed, path, count, rename=self.completed_tables, doing=doing)
+
+    def committee_report(self) -> None:
+        """Save the report for the committee."""
+        stem = tr("{name} report", name=self._document.now.source.path.stem)
+        self._report(tr("Report for the committee"), stem, None)
+
+    def applicant_sheet(self) -> None:
+        """Save one page about the selected applicant."""
+        if (row := self._selected()) is None:
+            self._document.failed.emit(msg("First select the applicant’s row in the table."))
+            return
+        number = self._document.now.table.row_numbers[row]
+        self._report(
+            tr("Sheet for the applicant in row {row}", row=number), tr("applicant in row {row}", row=number), row
+        )
+
+    def _report(self, title: str, stem: str, row: int | None) -> None:
+        if path := files.choose_destination(self._window, title, stem, (".pdf",)):
+            again = partial(self._report, title, stem, row)
+            self._save(outputs.save_report, path, row, rename=again, doing=msg("Writing the report"))
+
+    def _announce(self, now: Round, saved: Saved) -> None:
+        path, *audits = saved.paths
+        news = msg("Saved {file}. Filled cells are highlighted, and its audit sheet lists them.", file=path.name)
+        if audits:
+            news = msg("Saved {file}. Its estimates are listed in {audit}.", file=path.name, audit=audits[0].name)
+        self._document.spreadsheet_saved(now, path)
+        self._document.said.emit(sentences([news, *saved.notes]))
