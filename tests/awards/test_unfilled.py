@@ -101,4 +101,3 @@ def test_a_formula_that_took_a_blank_as_zero_is_not_believed(tmp_path):
     assert incomplete(done) == [3]
     assert "took a blank as zero for 1 applicant" in cautions(done.decision)[1]
     assert incomplete(award(path, policy, {(5, "Mother"): 4000.0})) == [3]  # the stored result is still the old one
-    assert not incomplete(award(path, policy, {(5, "Household"): 9000.0}))

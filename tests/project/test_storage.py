@@ -20,6 +20,8 @@ from eduamvm_core.round.actions import fill, open_project
 from eduamvm_core.round.outputs import save_project, save_spreadsheet
 from eduamvm_core.round.ranking import award_outcome
 from eduamvm_core.round.replay import replay
+from eduamvm_core.settings import load_settings
+from eduamvm_core.settings.migrations import VERSION
 from tests.project import rounds
 from tests.project.rounds import verified_in
 
@@ -177,3 +179,15 @@ def test_a_replay_is_identical_and_says_what_is_not(saved):
     assert cell == "Income: 1 cell has another value or range, in row 9."
     assert "accuracy" in accuracy
     assert "another rank" in awards
+
+
+def test_settings_of_every_released_version_load_and_a_newer_one_asks_for_an_update(tmp_path):
+    for number in range(1, VERSION + 1):
+        with zipfile.ZipFile(FORMATS / f"{number}.eduamvm") as project:
+            stored = json.loads(project.read("project.json"))["settings"]
+        (tmp_path / "s.json").write_text(json.dumps(stored))
+        assert stored["version"] == number
+        assert load_settings(tmp_path / "s.json") == rounds.SETTINGS
+    (tmp_path / "s.json").write_text(json.dumps({"version": VERSION + 1}))
+    with pytest.raises(UserError, match="newer EDU-AMVM"):
+        load_settings(tmp_path / "s.json")
