@@ -10,12 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from eduamvm_core.dataset.frames import declared, table_of, with_changes
 from eduamvm_core.imputation.engine import EncodedTable, Engine
-from eduamvm_core.imputation.filling import fill_values
-from eduamvm_core.imputation.plan import Plan
+from eduamvm_core.imputation.filling import fill_values, final_plan
+from eduamvm_core.imputation.plan import MethodChoice, Plan
 from eduamvm_core.profiling.profiler import profile_table, read_like
 from eduamvm_core.reports.audit import spelled
 from eduamvm_core.selection.rules import plan_by_rules
-from eduamvm_core.selection.tested import plan_by_tests, tested
+from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import Settings, Strategy
 from eduamvm_core.sheets.changes import ColumnChanges
 
@@ -41,7 +41,7 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
 
     Attributes
     ----------
-    plan_ : dict of column name to Choice
+    plan_ : dict of column name to MethodChoice
         Each column's method, and why.
     """
 
@@ -61,14 +61,13 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
 
     def fit(self, X: Any, y: object = None) -> Self:
         by_rules = self._prepare(pd.DataFrame(X))
-        self._keep(plan_by_tests(self._engine, by_rules))
+        self._plan = final_plan(self._engine, by_rules, tested)
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Any:
         frame = pd.DataFrame(X)
         by_rules = self._prepare(frame)
-        plan, filled = self._filled(frame, self._engine.sheet, by_rules)
-        self._keep(plan)
+        self._plan, filled = self._filled(frame, self._engine.sheet, by_rules)
         return _like(X, filled)
 
     def transform(self, X: Any) -> Any:
@@ -86,6 +85,11 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         sheet = engine.sheet_of(read_like(engine.profile, table_of(frame)))
         # A column that was complete in `fit` is tested, on the rows of `fit`, only once it needs filling.
         return _like(X, self._filled(frame, sheet, self._plan)[1])
+
+    @property
+    def plan_(self) -> dict[Any, MethodChoice]:
+        """Each column's method, and why."""
+        return dict(zip(self._labels, self._plan, strict=True))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -110,9 +114,6 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         if all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = np.array(frame.columns, object)
         return plan_by_rules(profile, settings)
-
-    def _keep(self, plan: Plan) -> None:
-        self._plan, self.plan_ = plan, dict(zip(self._labels, plan, strict=True))
 
     def _filled(self, frame: pd.DataFrame, sheet: EncodedTable, plan: Plan) -> tuple[Plan, pd.DataFrame]:
         columns = self._engine.profile.columns

@@ -9,7 +9,6 @@ from eduamvm_core.base.arrays import Bools, Floats, Ints
 
 _HARMLESS = 0.03  # a share of rows
 _COLUMNS_TRIED = 3
-_CLUMPED = 2  # equal rows in a row's kind, on average: a sample is then worth half its size
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # its multiples wrap round evenly
 
 
@@ -24,9 +23,12 @@ def fingerprints(standardised: Floats) -> Ints:
     return mixed
 
 
-def without_duplicates(standardised: Floats, prints: Ints, sampled: bool = True) -> Ints:
-    """The rows, shuffled by their fingerprints. Of equal rows, one stays if they are copies and not look-alikes."""
-    order, first = _shuffled(prints, sampled)
+def without_duplicates(standardised: Floats, prints: Ints, by_print: Ints) -> Ints:
+    """Returns the rows to learn from, shuffled. `by_print` is all the rows, sorted by their `prints`.
+
+    Of equal rows, one stays if they are copies and not look-alikes.
+    """
+    order, first = _spread_out(prints[by_print], by_print)
     share = 1 - len(first) / len(order)
     if share < _HARMLESS or _alike_by_chance(standardised) > share / 5:
         return order
@@ -37,18 +39,14 @@ def without_duplicates(standardised: Floats, prints: Ints, sampled: bool = True)
     return first if len(helped) and helped.mean() < share / 2 else order
 
 
-def _shuffled(prints: Ints, sampled: bool) -> tuple[Ints, Ints]:
-    """All the rows, and the first of each kind.
+def _spread_out(prints: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """All the rows, and the first of each kind, from sorted fingerprints and their rows.
 
-    Equal rows sort side by side, so a few kinds could make up a whole sample. They are spread out only where that
-    would happen, because a new order changes the estimates that a saved project replays to.
+    Equal rows sort side by side, so a few kinds could make up a whole sample unless they were moved apart.
     """
-    order = np.argsort(prints, kind="stable")
-    _, starts, counts = np.unique(prints[order], return_index=True, return_counts=True)
-    if not sampled or np.average(counts, weights=counts) < _CLUMPED:
-        return order, order[starts]
-    turn = (np.arange(len(order)) - np.repeat(starts, counts)).astype(np.uint64)
-    return order[np.argsort(prints[order] + turn * _GOLDEN, kind="stable")], order[starts]
+    starts = np.flatnonzero(np.append(True, prints[1:] != prints[:-1]))
+    turn = (np.arange(len(rows)) - np.repeat(starts, np.diff(starts, append=len(rows)))).astype(np.uint64)
+    return rows[np.argsort(prints + turn * _GOLDEN, kind="stable")], rows[starts]
 
 
 def _alike_by_chance(values: Floats) -> float:

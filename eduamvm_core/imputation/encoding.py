@@ -41,7 +41,8 @@ def canonical_rows(profile: Profile) -> Ints:
     """The table's rows in the engine's order, of which any first part is a random sample. Copies are left out."""
     encoding = Encoding(profile)
     standardised = encoding.standardise(encoding.matrix(profile))
-    return without_duplicates(standardised, fingerprints(standardised))
+    prints = fingerprints(standardised)
+    return without_duplicates(standardised, prints, np.argsort(prints, kind="stable"))
 
 
 def _describe(column: ColumnProfile) -> tuple[bytes, str, float, float]:

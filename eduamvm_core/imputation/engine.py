@@ -14,7 +14,7 @@ from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.relations import find_relations
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import METHODS, method_by_id
-from eduamvm_core.methods.training import TRIAL_ROWS, Training
+from eduamvm_core.methods.training import Training
 from eduamvm_core.profiling.not_applicable import has_something
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings import Settings
@@ -45,8 +45,8 @@ class Engine:
         known = encoding.matrix(profile)
         standardised = encoding.standardise(known)
         prints = fingerprints(standardised)
-        self.all_rows = np.argsort(prints, kind="stable")
-        self.row_order = rows = without_duplicates(standardised, prints, len(prints) > TRIAL_ROWS)  # of the training
+        self.all_rows = np.argsort(prints, kind="stable")  # equal rows side by side
+        self.row_order = rows = without_duplicates(standardised, prints, self.all_rows)  # of the training
 
         columns = [profile.columns[column] for column in encoding.columns]
         limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}
@@ -77,9 +77,9 @@ class Engine:
     def fair_trial(self, j: int) -> Bools:
         """Which of the trial's cells would have to be estimated if they were blank, rather than deduced."""
         fair = np.ones(len(self.training.trial(j)), bool)
-        for relation in self.constraints.relations:
-            if relation.exact and j in relation.columns:
-                unknown = np.isnan(self.training.without(j, self.training.trial(j)))
+        if equations := [each for each in self.constraints.relations if each.exact and j in each.columns]:
+            unknown = np.isnan(self.training.without(j, self.training.trial(j)))
+            for relation in equations:
                 fair &= unknown[:, relation.columns].sum(axis=1) > 1
         return fair if fair.sum() >= 5 else np.ones_like(fair)
 

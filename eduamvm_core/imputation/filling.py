@@ -37,6 +37,11 @@ def settled(engine: Engine, sheet: EncodedTable, guesses: Mapping[int, Guesses])
     return values, engine.constraints.settle(values, numbers)
 
 
+def final_plan(engine: Engine, plan: Plan, choose: Choose) -> Plan:
+    """Returns the plan that filling would follow, without filling."""
+    return _each_column(engine, plan, engine.sheet, choose, lambda j, method: None, SILENT)[0]
+
+
 def fill_values(
     engine: Engine, plan: Plan, sheet: EncodedTable, choose: Choose, progress: Progress = SILENT
 ) -> tuple[Plan, dict[int, Guesses]]:

@@ -6,10 +6,8 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Floats
 from eduamvm_core.base.messages import Message, msg, sentences
-from eduamvm_core.base.progress import SILENT, Progress
-from eduamvm_core.imputation.columnwise import columnwise
 from eduamvm_core.imputation.engine import Engine
-from eduamvm_core.imputation.plan import MethodChoice, Plan
+from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import label, method_by_id
 from eduamvm_core.profiling.profile import ColumnProfile
@@ -28,21 +26,6 @@ class _Trial:
         """In standard errors."""
         gains = other.losses - self.losses
         return float(gains.mean() / (gains.std() / np.sqrt(len(gains)) + 1e-12))
-
-
-def plan_by_tests(engine: Engine, plan: Plan, progress: Progress = SILENT) -> Plan:
-    """Tests the columns that have something to estimate, without filling them."""
-
-    def test(column: int) -> MethodChoice:
-        choice = tested(engine, column, plan[column])
-        engine.release(engine.position[column])
-        return choice
-
-    to_estimate = engine.sheet.to_estimate
-    columns = [column for column, j in engine.position.items() if plan[column].fills and to_estimate[:, j].any()]
-    choices = columnwise(test, columns, len(engine.profile), progress, msg("Testing methods on the known cells"))
-    chosen = dict(zip(columns, choices, strict=True))
-    return tuple(chosen.get(*pair) for pair in enumerate(plan))
 
 
 def tested(engine: Engine, column: int, choice: MethodChoice) -> MethodChoice:
