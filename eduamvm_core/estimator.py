@@ -67,7 +67,7 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
     def fit_transform(self, X: Any, y: object = None) -> Any:
         frame = pd.DataFrame(X)
         by_rules = self._prepare(frame)
-        self._plan, filled = self._filled(frame, self._engine.sheet, by_rules)
+        self._plan, filled = self._filled(frame, self._engine.encoded, by_rules)
         return _like(X, filled)
 
     def transform(self, X: Any) -> Any:
@@ -82,9 +82,9 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         if frame.empty:
             return _like(X, frame.copy())
         engine = self._engine
-        sheet = engine.sheet_of(read_like(engine.profile, table_of(frame)))
+        encoded = engine.encode(read_like(engine.profile, table_of(frame)))
         # A column that was complete in `fit` is tested, on the rows of `fit`, only once it needs filling.
-        return _like(X, self._filled(frame, sheet, self._plan)[1])
+        return _like(X, self._filled(frame, encoded, self._plan)[1])
 
     @property
     def plan_(self) -> dict[Any, MethodChoice]:
@@ -115,9 +115,9 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
             self.feature_names_in_ = np.array(frame.columns, object)
         return plan_by_rules(profile, settings)
 
-    def _filled(self, frame: pd.DataFrame, sheet: EncodedTable, plan: Plan) -> tuple[Plan, pd.DataFrame]:
+    def _filled(self, frame: pd.DataFrame, encoded: EncodedTable, plan: Plan) -> tuple[Plan, pd.DataFrame]:
         columns = self._engine.profile.columns
-        plan, filled = fill_values(self._engine, plan, sheet, tested)
+        plan, filled = fill_values(self._engine, plan, encoded, tested)
         changes = (ColumnChanges(j, rows, spelled(columns[j].reading, values)) for j, (rows, values) in filled.items())
         return plan, with_changes(frame, (change for change in changes if change.cells))
 

@@ -96,13 +96,13 @@ def _fill_by_each(
         choice = plan[column]
         if name not in tuple(Strategy) and (len(engine.position) > 1 or name in AVERAGES):
             return name
-        if name == Strategy.TESTED and engine.sheet.to_estimate[:, engine.position[column]].any():
+        if name == Strategy.TESTED and engine.encoded.to_estimate[:, engine.position[column]].any():
             choice = tested(engine, column, choice)
         return choice.method if choice.fills else "median"  # a column that is left blank is scored as if given that
 
     def guesses(column: int) -> list[Guesses]:
         j, chosen = engine.position[column], [method_for(column, name) for name in methods]
-        made = {method: guess(engine, engine.sheet, j, method) for method in set(chosen)}
+        made = {method: guess(engine, engine.encoded, j, method) for method in set(chosen)}
         engine.release(j)
         return [made[method] for method in chosen]
 
@@ -110,7 +110,7 @@ def _fill_by_each(
     filled: dict[int, list[Floats]] = {column: [] for column in mask}
     places = [engine.position[column] for column in mask]
     for of_one_method in zip(*by_column, strict=True):
-        values, _ = settled(engine, engine.sheet, dict(zip(places, of_one_method, strict=True)))
+        values, _ = settled(engine, engine.encoded, dict(zip(places, of_one_method, strict=True)))
         for column, rows in mask.items():
             filled[column].append(values[rows, engine.position[column]])
     return {column: np.array(each) for column, each in filled.items()}

@@ -1,4 +1,4 @@
-"""One column's estimates with their doubts and causes, taken from its method so that the method can be let go."""
+"""One column's estimates with their errors and causes, taken from its method so that the method can be let go."""
 
 from dataclasses import dataclass
 
@@ -49,7 +49,7 @@ def estimate_column(engine: Engine, j: int, method: str) -> ColumnEstimates:
             detail = np.take_along_axis(sharpened(estimates.values, power), levels, axis=1).astype(np.float32)
         return best_of(engine, j, estimates), _drivers(engine, j, estimates), _donors(engine, estimates), detail, levels
 
-    rows, place, chunks = engine.estimates(engine.sheet, j, method)
+    rows, place, chunks = engine.estimates(engine.encoded, j, method)
     parts = zip(*(reduced(*chunk) for chunk in chunks), strict=True)
     best, drivers, donors, detail, levels = (np.concatenate(part)[place] for part in parts)
     return ColumnEstimates(
@@ -104,7 +104,7 @@ def ranges_of(engine: Engine, j: int, own: ColumnEstimates, spread: Spread, fina
     low: Floats
     high: Floats
     low, high = (np.clip(own.best + scale * spread.miss(own.best, level), *limits.reach) for level in (0.05, 0.95))
-    for _, least, most in engine.constraints.intervals(j, engine.sheet.values, own.rows):
+    for _, least, most in engine.constraints.intervals(j, engine.encoded.values, own.rows):
         low, high = np.clip(low, least, most), np.clip(high, least, most)
     if len(np.unique(training.column(j))) > _FINE:  # the same valid values lie between these ends
         low, high = limits.within(low, low, high), limits.within(high, low, high)

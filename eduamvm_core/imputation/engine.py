@@ -52,16 +52,16 @@ class Engine:
         limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}
         related = [j for j in limits if settings.column(columns[j].name).use_relations]
         self.constraints = Constraints(limits, find_relations(known[rows], related))
-        self.sheet = self._sheet(profile, known, prints)
-        values = encoding.standardise(self.sheet.values[rows])
-        self.training = Training(values, encoding.fields, settings.seed, self.sheet.to_estimate[rows])
+        self.encoded = self._encoded(profile, known, prints)
+        values = encoding.standardise(self.encoded.values[rows])
+        self.training = Training(values, encoding.fields, settings.seed, self.encoded.to_estimate[rows])
         self.groups = column_groups(self.training)
         self.group = {int(j): group for group in self.groups for j in group.members}
 
-    def sheet_of(self, profile: Profile) -> EncodedTable:
+    def encode(self, profile: Profile) -> EncodedTable:
         """New rows, read like the ones that it learned from."""
         known = self.encoding.matrix(profile)
-        return self._sheet(profile, known, fingerprints(self.encoding.standardise(known)))
+        return self._encoded(profile, known, fingerprints(self.encoding.standardise(known)))
 
     def method(self, j: int, name: str) -> Method:
         """It sees the columns of `group[j]`."""
@@ -83,33 +83,35 @@ class Engine:
                 fair &= unknown[:, relation.columns].sum(axis=1) > 1
         return fair if fair.sum() >= 5 else np.ones_like(fair)
 
-    def estimates(self, sheet: EncodedTable, j: int, name: str) -> tuple[Ints, Ints, Iterator[tuple[Query, Estimates]]]:
+    def estimates(
+        self, encoded: EncodedTable, j: int, name: str
+    ) -> tuple[Ints, Ints, Iterator[tuple[Query, Estimates]]]:
         """The rows to estimate; for each, its place among the different ones; and those, a chunk at a time.
 
         Identical applicants are estimated once, so not even rounding can set them apart.
         """
-        rows = np.flatnonzero(sheet.to_estimate[:, j])
-        _, first, place = np.unique(sheet.fingerprints[rows], return_index=True, return_inverse=True)
+        rows = np.flatnonzero(encoded.to_estimate[:, j])
+        _, first, place = np.unique(encoded.fingerprints[rows], return_index=True, return_inverse=True)
         size = min(_CHUNK_ROWS, _CHUNK_CELLS // max(self.encoding.fields[j].levels, 1) + 1)
 
         def chunks() -> Iterator[tuple[Query, Estimates]]:
             for start in range(0, len(first), size):
                 chunk = rows[first[start : start + size]]
-                query = Query(self.encoding.standardise(sheet.values[chunk]).take(self.group[j].columns, axis=1))
+                query = Query(self.encoding.standardise(encoded.values[chunk]).take(self.group[j].columns, axis=1))
                 estimates = self.method(j, name).estimate(query)
-                for where, levels in sheet.ruled_out.get(j, ()):
+                for where, levels in encoded.ruled_out.get(j, ()):
                     estimates.values[np.flatnonzero(where[chunk])[:, None], levels] *= 1e-9
                 yield query, estimates
 
         return rows, place, chunks()
 
-    def _sheet(self, profile: Profile, known: Floats, prints: Ints) -> EncodedTable:
+    def _encoded(self, profile: Profile, known: Floats, prints: Ints) -> EncodedTable:
         columns = [profile.columns[column] for column in self.encoding.columns]
         blank = np.array([column.states == Status.BLANK for column in columns], bool).reshape(-1, len(known)).T
         if not self._settings.fill_empty_rows:
             blank &= profile.has_something_to_go_on[:, None]
         deduced_by = self.constraints.deduce(known, blank)
-        sheet = EncodedTable(known, deduced_by, blank & (deduced_by < 0), prints)
+        encoded = EncodedTable(known, deduced_by, blank & (deduced_by < 0), prints)
         for column in columns:  # whoever has a wage is employed
             if (
                 column.applies_unless
@@ -117,5 +119,5 @@ class Engine:
                 and profile.columns[column.applies_unless.by].kind.has_levels
             ):
                 closed = (has_something(column), [int(level) for level in column.applies_unless.values])
-                sheet.ruled_out.setdefault(self.position[column.applies_unless.by], []).append(closed)
-        return sheet
+                encoded.ruled_out.setdefault(self.position[column.applies_unless.by], []).append(closed)
+        return encoded

@@ -23,14 +23,14 @@ Choose = Callable[
 Guesses = tuple[Ints, Floats]  # rows, and their estimates in the column's units before they are made valid
 
 
-def guess(engine: Engine, sheet: EncodedTable, j: int, method: str) -> Guesses:
-    rows, place, chunks = engine.estimates(sheet, j, method)
+def guess(engine: Engine, encoded: EncodedTable, j: int, method: str) -> Guesses:
+    rows, place, chunks = engine.estimates(encoded, j, method)
     return rows, np.concatenate([np.empty(0), *(best_of(engine, j, estimates) for _, estimates in chunks)])[place]
 
 
-def settled(engine: Engine, sheet: EncodedTable, guesses: Mapping[int, Guesses]) -> tuple[Floats, dict[int, Ints]]:
-    """The sheet's values with the guesses made valid, and the relations that moved any."""
-    values = sheet.values.copy()
+def settled(engine: Engine, encoded: EncodedTable, guesses: Mapping[int, Guesses]) -> tuple[Floats, dict[int, Ints]]:
+    """The table's values with the guesses made valid, and the relations that moved any."""
+    values = encoded.values.copy()
     numbers = {j: pair for j, pair in guesses.items() if j in engine.constraints.limits}
     for j in guesses.keys() - numbers.keys():
         values[guesses[j][0], j] = guesses[j][1]
@@ -39,23 +39,25 @@ def settled(engine: Engine, sheet: EncodedTable, guesses: Mapping[int, Guesses])
 
 def final_plan(engine: Engine, plan: Plan, choose: Choose) -> Plan:
     """Returns the plan that filling would follow, without filling."""
-    return _each_column(engine, plan, engine.sheet, choose, lambda j, method: None, SILENT)[0]
+    return _each_column(engine, plan, engine.encoded, choose, lambda j, method: None, SILENT)[0]
 
 
 def fill_values(
-    engine: Engine, plan: Plan, sheet: EncodedTable, choose: Choose, progress: Progress = SILENT
+    engine: Engine, plan: Plan, encoded: EncodedTable, choose: Choose, progress: Progress = SILENT
 ) -> tuple[Plan, dict[int, Guesses]]:
     """The plan as it was followed; and for each of the table's columns, the rows filled and their final values."""
-    plan, guesses = _each_column(engine, plan, sheet, choose, partial(guess, engine, sheet), progress)
-    values, _ = settled(engine, sheet, guesses)
-    rows = {j: np.flatnonzero(sheet.to_estimate[:, j] | (sheet.deduced_by[:, j] >= 0)) for j in _filled(engine, plan)}
+    plan, guesses = _each_column(engine, plan, encoded, choose, partial(guess, engine, encoded), progress)
+    values, _ = settled(engine, encoded, guesses)
+    rows = {
+        j: np.flatnonzero(encoded.to_estimate[:, j] | (encoded.deduced_by[:, j] >= 0)) for j in _filled(engine, plan)
+    }
     return plan, {engine.encoding.columns[j]: (own, values[own, j]) for j, own in rows.items()}
 
 
 def fill(engine: Engine, plan: Plan, choose: Choose, progress: Progress = SILENT) -> Fills:
-    sheet, columns = engine.sheet, engine.encoding.columns
-    plan, by_column = _each_column(engine, plan, sheet, choose, partial(estimate_column, engine), progress)
-    values, moved_by = settled(engine, sheet, {j: (own.rows, own.best) for j, own in by_column.items()})
+    encoded, columns = engine.encoded, engine.encoding.columns
+    plan, by_column = _each_column(engine, plan, encoded, choose, partial(estimate_column, engine), progress)
+    values, moved_by = settled(engine, encoded, {j: (own.rows, own.best) for j, own in by_column.items()})
     precision, ranks = dependence(engine) if by_column else (np.empty((0, 0)), {})
 
     estimated, deduced = {}, {}
@@ -69,19 +71,19 @@ def fill(engine: Engine, plan: Plan, choose: Choose, progress: Progress = SILENT
         moved = moved_by.get(j, np.full(len(final), -1, np.int16))
         estimated[columns[j]] = Estimated(own.rows, final, uncertainty, own.drivers, own.donors, moved)
     for j in _filled(engine, plan):
-        if len(rows := np.flatnonzero(sheet.deduced_by[:, j] >= 0)):
-            deduced[columns[j]] = Deduced(rows, values[rows, j], sheet.deduced_by[rows, j])
+        if len(rows := np.flatnonzero(encoded.deduced_by[:, j] >= 0)):
+            deduced[columns[j]] = Deduced(rows, values[rows, j], encoded.deduced_by[rows, j])
     exact = msg("Every blank that was filled follows exactly from other cells, so none had to be estimated.")
     plan = tuple(replace(c, why=exact) if k in deduced.keys() - estimated.keys() else c for k, c in enumerate(plan))
     return Fills(plan, estimated, deduced, tuple(columns), engine.constraints, precision, engine.all_rows)
 
 
 def _each_column(
-    engine: Engine, plan: Plan, sheet: EncodedTable, choose: Choose, work: Callable[[int, str], T], progress: Progress
+    engine: Engine, plan: Plan, encoded: EncodedTable, choose: Choose, work: Callable[[int, str], T], progress: Progress
 ) -> tuple[Plan, dict[int, T]]:
     """A column's method is chosen, used and let go in one pass, so that few fitted methods are held at a time."""
     columns = engine.encoding.columns
-    wanted = [j for j in _filled(engine, plan) if sheet.to_estimate[:, j].any()]
+    wanted = [j for j in _filled(engine, plan) if encoded.to_estimate[:, j].any()]
 
     def one(j: int) -> tuple[MethodChoice, T]:
         choice = choose(engine, columns[j], plan[columns[j]])
@@ -89,7 +91,7 @@ def _each_column(
         engine.release(j)
         return choice, result
 
-    rows = max(len(engine.profile), len(sheet.values))
+    rows = max(len(engine.profile), len(encoded.values))
     done = dict(zip(wanted, columnwise(one, wanted, rows, progress, msg("Filling")), strict=True))
     chosen = {columns[j]: choice for j, (choice, _) in done.items()}
     return tuple(chosen.get(*pair) for pair in enumerate(plan)), {j: result for j, (_, result) in done.items()}

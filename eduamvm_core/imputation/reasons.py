@@ -112,16 +112,16 @@ class Reasons:
 
     def _left_blank(self, row: int, column: int) -> Account:
         own = self._profile.columns[column]
-        gate = own.applies_unless if own.applies_unless and own.states[row] == Status.NOT_APPLICABLE else None
-        return self._blank(column, gate, bool(gate and np.isnan(self._profile.columns[gate.by].values[row])))
+        rule = own.applies_unless if own.applies_unless and own.states[row] == Status.NOT_APPLICABLE else None
+        return self._blank(column, rule, bool(rule and np.isnan(self._profile.columns[rule.by].values[row])))
 
-    def _account_for_blank(self, column: int, gate: AppliesUnless | None, gate_is_unknown: bool) -> Account:
+    def _account_for_blank(self, column: int, rule: AppliesUnless | None, undecided: bool) -> Account:
         columns, choice = self._profile.columns, self._fills.plan[column]
-        if not gate:
+        if not rule:
             why = msg("Nothing else is known about this applicant to go on.") if choice.fills else choice.why
-        elif gate_is_unknown:
+        elif undecided:
             why = msg(
-                "Whether this applies depends on {column}, which is not known here.", column=columns[gate.by].name
+                "Whether this applies depends on {column}, which is not known here.", column=columns[rule.by].name
             )
         else:
             why = not_applicable_reason(columns[column], columns)

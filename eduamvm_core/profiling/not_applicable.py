@@ -39,7 +39,7 @@ class NotApplicableFinder:
         rows = max((len(column.states) for column in columns.values()), default=0)
         self._log_factorials = np.append(0, np.log(np.arange(1, rows + 1)).cumsum())
 
-    def gate(self, target: int) -> AppliesUnless | None:
+    def rule(self, target: int) -> AppliesUnless | None:
         column = self._columns[target]
         totals = column.count(Status.BLANK), column.count(Status.KNOWN)
         if totals[0] < 4 or not self._deciders:
@@ -52,12 +52,12 @@ class NotApplicableFinder:
         expected = self._is_work[silent] & (Hint.PAY in self._hints[target])
         thresholds = np.where(expected, _EXPECTED, _FALSE_ALARMS / self._deciders) / self._alternatives[silent]
         sure = silent[self._log_chance(blanks, answered, *totals) < np.log(thresholds)]
-        found = [self._gate_by(j, column, silent, sure) for j in np.unique(self._by[sure]).tolist()]
+        found = [self._rule_by(j, column, silent, sure) for j in np.unique(self._by[sure]).tolist()]
         best = max(found, key=lambda pair: (pair[0], self._columns[pair[1].by].name.casefold()), default=None)
         return best[1] if best and best[0] else None
 
-    def _gate_by(self, j: int, column: ColumnProfile, silent: Ints, sure: Ints) -> tuple[int, AppliesUnless]:
-        """How many blanks column `j` would explain, and its gate."""
+    def _rule_by(self, j: int, column: ColumnProfile, silent: Ints, sure: Ints) -> tuple[int, AppliesUnless]:
+        """How many blanks column `j` would explain, and its rule."""
         groups = np.flatnonzero(self._by == j)
         blanks, answered = self._answering(column, groups)
         closed = np.isin(groups, sure)

@@ -35,7 +35,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     finder = NotApplicableFinder(usable, progress.cancel_only(0.9))
     for j, column in progress.part(0.9, 0.95).over(list(usable.items()), _PROFILING):
         if not settings.column(column.name).always_applies:
-            columns[j] = _gated(column, finder.gate(j), columns)
+            columns[j] = _with_rule(column, finder.rule(j), columns)
     finished = tuple(
         replace(
             column,
@@ -54,7 +54,7 @@ def read_like(profile: Profile, table: Table) -> Profile:
     for old, cells in zip(profile.columns, table.columns, strict=True):
         values, states = read_cells(distinct_values(cells, old.reading.decimal), old.reading)
         columns.append(replace(old, values=values, states=states, notes=()))
-    return Profile(tuple(_gated(column, column.applies_unless, columns) for column in columns))
+    return Profile(tuple(_with_rule(column, column.applies_unless, columns) for column in columns))
 
 
 def _answers(table: Table, settings: Settings, progress: Progress) -> list[DistinctValues]:
@@ -95,10 +95,10 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
     )
 
 
-def _gated(column: ColumnProfile, gate: AppliesUnless | None, columns: Sequence[ColumnProfile]) -> ColumnProfile:
-    if not gate:
+def _with_rule(column: ColumnProfile, rule: AppliesUnless | None, columns: Sequence[ColumnProfile]) -> ColumnProfile:
+    if not rule:
         return column
     # Where the deciding cell is itself unknown, a value would be invented on top of a guess.
-    by = columns[gate.by].values
-    closed = (column.states == Status.BLANK) & (np.isin(by, gate.values) | np.isnan(by))
-    return replace(column, applies_unless=gate, states=np.where(closed, np.uint8(Status.NOT_APPLICABLE), column.states))
+    by = columns[rule.by].values
+    closed = (column.states == Status.BLANK) & (np.isin(by, rule.values) | np.isnan(by))
+    return replace(column, applies_unless=rule, states=np.where(closed, np.uint8(Status.NOT_APPLICABLE), column.states))

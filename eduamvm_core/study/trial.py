@@ -60,7 +60,7 @@ class Trial:
         """Each column, as filling with that method or strategy would leave it."""
         plan = plan_by_rules(engine.profile, filling_with(self._settings, method))
         columns = [column.values.copy() for column in engine.profile.columns]
-        for j, (rows, values) in fill_values(engine, plan, engine.sheet, tested, progress)[1].items():
+        for j, (rows, values) in fill_values(engine, plan, engine.encoded, tested, progress)[1].items():
             columns[j][rows] = values
         return columns
 

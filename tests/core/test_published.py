@@ -66,7 +66,7 @@ def test_it_agrees_with_scikit_learn_on_standardised_columns(method, reference, 
 
     engine = Engine(profiled(table), Settings())
     for column, j in engine.position.items():
-        rows, values = guess(engine, engine.sheet, j, method)
+        rows, values = guess(engine, engine.encoded, j, method)
         np.testing.assert_allclose((values - centre[column]) / spread[column], expected[rows, column], atol=tolerance)
 
 
