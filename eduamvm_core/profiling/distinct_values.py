@@ -17,7 +17,7 @@ _ERRORS = frozenset({"#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "
 
 @dataclass(frozen=True, eq=False)
 class DistinctValues:
-    """The column's texts, then its different stored numbers."""
+    """The column's texts, then its different stored numbers, then what the user says that some of them mean."""
 
     column: Column
     of_row: Ints  # -1 where the cell is empty, an error, or an estimate of an earlier save
@@ -26,11 +26,21 @@ class DistinctValues:
     words: Texts  # the key of each word; None for a number
     numerals: Numerals
     locked: Bools  # by row: never to be written to
-    _among: dict[frozenset[str], Bools] = field(default_factory=dict)
+    meant: tuple[float | str, ...] = ()
+    _among: dict[frozenset[str], Bools] = field(default_factory=dict, init=False)
 
     @property
     def text_count(self) -> int:
         return len(self.column.texts)
+
+    @property
+    def own_count(self) -> int:
+        """How many of the values are the file's own. The rest are `meant`."""
+        return len(self.counts) - len(self.meant)
+
+    @property
+    def mostly_numbers(self) -> bool:
+        return bool(self.counts[self.is_number].sum() > self.counts[~self.is_number].sum())
 
     @cached_property
     def is_number(self) -> Bools:
@@ -43,18 +53,32 @@ class DistinctValues:
         return rows
 
     def cell(self, answer: int) -> Cell:
+        """Returns one of the values as the file, or else the user, spells it."""
+        if answer >= self.own_count:
+            return self.meant[answer - self.own_count]
         return self.column.cell(int(self._a_row_of[answer]))
+
+    def rows_of(self, chosen: Bools) -> Bools:
+        """Returns for each row whether it holds one of the chosen values."""
+        return np.asarray(np.append(chosen, False)[self.of_row])
+
+    def marked(self, mark: Mark) -> Bools:
+        """Returns for each row whether its cell has any of these marks."""
+        return np.asarray(self.column.marks & mark.value > 0)
 
     def key(self, answer: int, merge_spellings: bool = True) -> str | float:
         if self.is_number[answer]:
             return float(self.numbers[answer])
-        return str(self.words[answer] if merge_spellings else self.column.texts[answer])
+        if merge_spellings:
+            return str(self.words[answer])
+        return str(self.column.texts[answer] if answer < self.text_count else self.cell(answer))
 
     def among(self, keys: frozenset[str]) -> Bools:
         """A key may be a number, as when the user makes 0 a blank marker."""
         if keys not in self._among:
             found = np.isin(self.numbers, _numbers_among(keys))
             found[~self.is_number] = np.fromiter(map(keys.__contains__, self.words[~self.is_number].tolist()), bool)
+            found[self.own_count :] = False  # what the user means is an answer, whatever it looks like
             self._among[keys] = found
         return self._among[keys]
 

@@ -58,6 +58,14 @@ def group_levels(spellings: Iterable[tuple[str | float, Cell, int]]) -> tuple[Le
     return tuple(levels)
 
 
+def added_levels(levels: Sequence[Level], labels: Sequence[str]) -> tuple[Level, ...]:
+    """Returns a level for each label that is not yet one of `levels`."""
+    numbers = read_numerals(labels).values.tolist()
+    keys = [level_key(label) if math.isnan(number) else number for label, number in zip(labels, numbers, strict=True)]
+    taken = {"", *(key for level in levels for key in (*level.keys, level_key(level.label)))}
+    return group_levels((key, label, 0) for key, label in zip(keys, labels, strict=True) if key not in taken)
+
+
 def natural_order(levels: Sequence[Level], letter_grades: bool = False) -> tuple[Level, ...] | None:
     """The levels from lowest to highest, if they are bands or words of one scale."""
     if not 2 <= len(levels) <= MOST_BANDS:

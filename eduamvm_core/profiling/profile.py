@@ -11,7 +11,7 @@ from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
 from eduamvm_core.profiling.questions import Question
-from eduamvm_core.settings import Category, Kind, Severity
+from eduamvm_core.settings import Category, Kind, Meaning, Severity
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Reading:
 
     kind: Kind
     markers: frozenset[str] = frozenset()  # keys of the texts that mean blank
+    meanings: Mapping[str, Meaning] = field(default_factory=dict, hash=False)  # as in `ColumnSettings`
     dashes: str = "blank"  # or "nil", which is 0, or "ask", which leaves them alone
     levels: tuple[Level, ...] = ()
     merge_spellings: bool = True

@@ -13,6 +13,7 @@ from eduamvm_core.base.table import Mark, Table
 from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
 from eduamvm_core.profiling.headings import Hint, guess_category, hints
 from eduamvm_core.profiling.markers import nil_dash_columns
+from eduamvm_core.profiling.meanings import as_user_means, with_meanings
 from eduamvm_core.profiling.naming import choose_naming
 from eduamvm_core.profiling.not_applicable import NotApplicableFinder
 from eduamvm_core.profiling.notes import column_notes, set_aside_reason
@@ -26,6 +27,7 @@ _PROFILING = msg("Profiling the columns")
 
 def profile_table(table: Table, settings: Settings, progress: Progress = SILENT) -> Profile:
     answers = _answers(table, settings, progress.part(0, 0.5))
+    answers = [as_user_means(each, settings.column(each.column.name)) for each in answers]
     blocks = nil_dash_columns(answers)
     columns = [
         _profile_column(answers[j], settings, j in blocks)
@@ -52,7 +54,8 @@ def read_like(profile: Profile, table: Table) -> Profile:
     """Read new rows of the same columns by the decisions already made."""
     columns = []
     for old, cells in zip(profile.columns, table.columns, strict=True):
-        values, states = read_cells(distinct_values(cells, old.reading.decimal), old.reading)
+        distinct = with_meanings(distinct_values(cells, old.reading.decimal), old.reading.meanings, old.reading.markers)
+        values, states = read_cells(distinct, old.reading)
         columns.append(replace(old, values=values, states=states, notes=()))
     return Profile(tuple(_gated(column, column.applies_unless, columns) for column in columns))
 

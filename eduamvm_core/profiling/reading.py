@@ -11,7 +11,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.distinct_values import DASHES, DistinctValues
 from eduamvm_core.profiling.headings import Hint
 from eduamvm_core.profiling.kinds import guess_kind, is_whole, levels_of, ordered_levels
-from eduamvm_core.profiling.levels import in_order, natural_order
+from eduamvm_core.profiling.levels import added_levels, in_order, natural_order
 from eduamvm_core.profiling.markers import blank_markers
 from eduamvm_core.profiling.profile import Reading
 from eduamvm_core.profiling.suspects import likely_codes, possible_range
@@ -24,10 +24,10 @@ def learn_reading(
     answers: DistinctValues, heading: frozenset[Hint], own: ColumnSettings, dashes_in_blocks: bool
 ) -> Reading:
     kind = own.kind or (Kind.ORDERED if own.order else guess_kind(answers, heading, own))
-    mostly_numbers = answers.counts[answers.is_number].sum() > answers.counts[~answers.is_number].sum()
     reading = Reading(
         kind,
-        blank_markers(answers, own, kind.is_numeric or (kind is Kind.CATEGORY and mostly_numbers)),
+        blank_markers(answers, own, kind.is_numeric or (kind is Kind.CATEGORY and answers.mostly_numbers)),
+        own.meanings,
         merge_spellings=own.merge_spellings,
         suspects_are_blank=own.suspects == "blank",
         suspects_are_known=own.suspects == "accept",
@@ -35,7 +35,7 @@ def learn_reading(
     if kind.is_numeric:
         dashes = own.dashes or ("ask" if dashes_in_blocks else "blank")
         return _number_reading(replace(reading, dashes=dashes), answers, heading, own)
-    return _level_reading(reading, answers, own) if kind.has_levels else reading
+    return _with_added_levels(_level_reading(reading, answers, own), own) if kind.has_levels else reading
 
 
 def read_cells(answers: DistinctValues, reading: Reading) -> tuple[Floats, Ints]:
@@ -44,7 +44,7 @@ def read_cells(answers: DistinctValues, reading: Reading) -> tuple[Floats, Ints]
     states = np.full(len(values), Status.KNOWN, np.uint8)
     if reading.kind.is_numeric:
         values = _numbers(answers, reading)
-        values[~_trusted(values, reading)] = np.nan
+        values[: answers.own_count][~_trusted(values[: answers.own_count], reading)] = np.nan
     elif reading.kind.has_levels:
         index = {key: i for i, level in enumerate(reading.levels) for key in level.keys}
         values[:] = [index.get(answers.key(i, reading.merge_spellings), np.nan) for i in range(len(values))]
@@ -78,10 +78,10 @@ def _number_reading(
 ) -> Reading:
     given = (np.abs(answers.numbers) < _LARGEST) & (answers.counts > 0) & ~answers.among(reading.markers)
     typed = answers.counts[: answers.text_count][given[: answers.text_count]].sum()
-    stored = bool(answers.counts[given].sum() > 2 * typed)
+    stored = bool(answers.counts[: answers.own_count][given[: answers.own_count]].sum() > 2 * typed)
     number_format = answers.column.number_format
     style = _style_of_format(number_format) if stored else answers.numerals.style
-    shown_as_percent = "%" in number_format and given[answers.text_count :].any()
+    shown_as_percent = "%" in number_format and given[answers.text_count : answers.own_count].any()
     decimal = answers.numerals.style.decimal
     reading = replace(reading, style=style, stored=stored, decimal=decimal, text_scale=0.01 if shown_as_percent else 1)
 
@@ -143,5 +143,15 @@ def _level_reading(reading: Reading, answers: DistinctValues, own: ColumnSetting
         given &= ~np.isin(answers.numbers, reading.codes)
     levels = levels_of(answers, given, own.merge_spellings)
     if own.order or own.kind is Kind.ORDERED:  # the user's word holds for every level
+        levels = in_order(natural_order(levels, letter_grades=True) or levels, own.order or ())
+    return replace(reading, levels=levels)
+
+
+def _with_added_levels(reading: Reading, own: ColumnSettings) -> Reading:
+    """A level that the user adds takes its place on the column's scale, or else comes last."""
+    if not (added := added_levels(reading.levels, own.levels)):
+        return reading
+    levels = reading.levels + added
+    if reading.kind is Kind.ORDERED:
         levels = in_order(natural_order(levels, letter_grades=True) or levels, own.order or ())
     return replace(reading, levels=levels)

@@ -16,6 +16,7 @@ LEAVE_BLANK = "leave-blank"  # stands wherever a method's id can
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 DecimalMark = Literal[".", ","]
+Meaning = float | str | None  # of something typed: a number, another answer, or blank
 
 
 class Kind(StrEnum):
@@ -102,6 +103,8 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     sensitive: bool | None = None
     decimal: DecimalMark | None = None
     order: tuple[str, ...] | None = None  # an ordered column's levels, lowest first
+    levels: tuple[str, ...] = ()  # answers that the column can hold, though nobody may have given them
+    meanings: dict[str, Meaning] = msgspec.field(default_factory=dict)  # by what is typed; "" stands for blanks
     merge_spellings: bool = True
     blank_markers: tuple[str, ...] | None = None
     dashes: Literal["blank", "nil"] | None = None
