@@ -10,6 +10,7 @@ from eduamvm_core.base.messages import Message, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
+from eduamvm_core.profiling.faults import Suspect
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.settings import Category, Kind, Meaning, Severity
 
@@ -19,6 +20,7 @@ class Level:
     label: str
     cell: Cell  # its commonest spelling, which a fill copies
     keys: tuple[str | float, ...]  # every spelling, as `levels.level_key` reduces it
+    ticks: tuple[str, ...] = ()  # where a cell can hold several answers ("KIP, PKH"), the label of each in this one
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,7 @@ class ColumnProfile:
     severity: Severity = Severity.NONE
     applies_unless: AppliesUnless | None = None
     notes: tuple[Note, ...] = ()
+    suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
