@@ -22,6 +22,7 @@ class Mark(IntFlag):
     COVERED = 16  # hidden under a merged cell, whose value it repeats
     ESTIMATE = 32  # estimated by an earlier save of ours, and not changed since
     VERIFIED = 64  # not in the file yet: the user has entered it as the true value
+    LEFT_OUT = 128  # only while profiling: emptied, because its row is left out
 
 
 @dataclass(frozen=True, eq=False)

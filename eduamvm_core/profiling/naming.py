@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.matching import is_running_number
-from eduamvm_core.base.table import Column, Table
+from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import ColumnProfile, Naming
 from eduamvm_core.settings import Kind
@@ -31,7 +34,7 @@ def choose_naming(table: Table, columns: Sequence[ColumnProfile]) -> Naming:
     return Naming(identifier, (first, first + 1) if {first, first + 1} <= set(parts) else (first,))
 
 
-def cell_texts(column: Column, rows: slice = slice(None)) -> list[str]:
+def cell_texts(column: Column, rows: Ints | slice = slice(None)) -> list[str]:
     """A column's cells as plain texts, without the spaces around them."""
     return [display(cell).strip() for cell in column.cells(rows).tolist()]
 
@@ -48,8 +51,15 @@ def counts_rows(column: Column) -> bool:
     return is_running_number(_sample(column), len(column.marks))
 
 
+def holds_addresses(column: Column) -> bool:
+    """Whether a column holds e-mail addresses, under any heading."""
+    texts = [text for text in _sample(column) if text]
+    return sum("@" in text for text in texts) > len(texts) / 2
+
+
 def _sample(column: Column) -> list[str]:
-    return cell_texts(column, slice(None, None, 1 + len(column.marks) // _SAMPLE))
+    rows = np.flatnonzero(column.marks & Mark.LEFT_OUT.value == 0)
+    return cell_texts(column, rows[:: 1 + len(rows) // _SAMPLE])
 
 
 def _holds_names(column: Column) -> bool:

@@ -120,13 +120,18 @@ class ColumnProfile:
         return self._counts[state]
 
     @property
+    def applicants(self) -> int:
+        """How many rows there are, less those that are left out."""
+        return len(self.states) - self.count(Status.LEFT_OUT)
+
+    @property
     def missing(self) -> int:
         return self.count(Status.BLANK) + self.count(Status.NOT_APPLICABLE)
 
     @property
     def share_missing(self) -> float:
         """Among the applicants to whom the column applies."""
-        return self.count(Status.BLANK) / max(len(self.states) - self.count(Status.NOT_APPLICABLE), 1)
+        return self.count(Status.BLANK) / max(self.applicants - self.count(Status.NOT_APPLICABLE), 1)
 
     @property
     def blank(self) -> Bools:
@@ -152,6 +157,11 @@ class Profile:
     columns: tuple[ColumnProfile, ...]
     naming: Naming = field(default_factory=Naming)
     questions: tuple[Question, ...] = ()  # the most consequential first
+    person: Ints = field(default_factory=lambda: np.empty(0, int))  # for each row, the first row of the same person
+
+    def __post_init__(self) -> None:
+        if self.columns and not len(self.person):
+            object.__setattr__(self, "person", np.arange(len(self), dtype=np.int32))
 
     def __len__(self) -> int:
         return len(self.columns[0].states)

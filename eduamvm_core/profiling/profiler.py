@@ -19,12 +19,15 @@ from eduamvm_core.profiling.notes import column_notes, set_aside_reason
 from eduamvm_core.profiling.profile import AppliesUnless, ColumnProfile, Profile
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
+from eduamvm_core.profiling.rows.left_out import without_rows
+from eduamvm_core.profiling.rows.people import find_people
 from eduamvm_core.settings import Category, Kind, Settings
 
 _PROFILING = msg("Profiling the columns")
 
 
 def profile_table(table: Table, settings: Settings, progress: Progress = SILENT) -> Profile:
+    table = without_rows(table, table.left_out)
     answers = _answers(table, settings, progress.part(0, 0.5))
     blocks = nil_dash_columns(answers)
     columns = [
@@ -44,8 +47,10 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         )
         for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
     )
+    naming = choose_naming(table, finished)
+    people = find_people(table, answers, finished, naming)
     questions: list[Question] = []
-    return Profile(finished, choose_naming(table, finished), tuple(sorted(questions, key=lambda each: -each.weight)))
+    return Profile(finished, naming, tuple(sorted(questions, key=lambda each: -each.weight)), people.person)
 
 
 def read_like(profile: Profile, table: Table) -> Profile:
@@ -85,7 +90,10 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
     category = own.category or guess_category(cells.name, cells.group)
     sensitive = Hint.SENSITIVE in heading if own.sensitive is None else own.sensitive
     # A formula's stored result counts the row's blanks as zeros, so learning from it would mislead.
-    calculated = not own.kind and np.count_nonzero(cells.marks & Mark.FORMULA.value) > len(values) / 2
+    calculated = (
+        not own.kind
+        and np.count_nonzero(cells.marks & Mark.FORMULA.value) > np.count_nonzero(states != Status.LEFT_OUT) / 2
+    )
     nothing_known = (reading.kind.is_numeric or reading.kind.has_levels) and np.isnan(values).all()
     set_aside = set_aside_reason(
         Kind.EMPTY if nothing_known else reading.kind, bool(calculated), sensitive and not settings.use_sensitive

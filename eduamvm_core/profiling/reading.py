@@ -8,6 +8,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.numerals import CURRENCY, NumberStyle
 from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark
 from eduamvm_core.profiling.distinct_values import DASHES, DistinctValues
 from eduamvm_core.profiling.headings import Hint
 from eduamvm_core.profiling.kinds import guess_kind, is_whole, levels_of, ordered_levels
@@ -58,6 +59,7 @@ def read_cells(answers: DistinctValues, reading: Reading) -> tuple[Floats, Ints]
 
     row_states = np.append(states, np.uint8(Status.BLANK))[answers.of_row]
     row_states[answers.locked & (row_states == Status.BLANK)] = Status.LOCKED
+    row_states[answers.column.marks & Mark.LEFT_OUT.value > 0] = Status.LEFT_OUT
     return np.append(values, np.nan)[answers.of_row], row_states
 
 

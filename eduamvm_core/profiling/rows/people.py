@@ -1,0 +1,241 @@
+"""Find the rows that are one person's: by an identifier that the name bears out, or by name and cells together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.matching import names_agree
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Table
+from eduamvm_core.profiling.distinct_values import DistinctValues
+from eduamvm_core.profiling.headings import Hint, hints
+from eduamvm_core.profiling.naming import cell_texts, counts_rows, holds_addresses
+from eduamvm_core.profiling.profile import ColumnProfile, Naming
+from eduamvm_core.settings import Kind
+
+_ISSUED = re.compile(r"(?=.{3,40}\Z).*[1-9@].*")  # what an identifier has, and "none" or "000" has not
+_SAMPLE = 2000  # values or pairs of rows, which show what a whole column is like
+_EXACT = 2**53  # a longer number loses its last digits as a float
+_NEARLY_UNIQUE = 0.9  # different values per filled cell, from which a column names people and not households
+_MOST_ENTRIES = 6  # rows with one identifier, past which it may be a placeholder such as 12345
+_MOST_OCCASIONS = 60  # rows per person in a long table: five years of months
+_NEIGHBOURS = 4  # earlier rows with the same key that each is compared with, which keeps the work linear
+_MOSTLY_EQUAL = 0.75  # of the cells that both rows have: whoever sends a form again changes a few
+_FALSE_ALARMS = 0.01  # for each table, that strangers agree so well by chance
+_CLASHES_EXPECTED = 4  # by chance, before their absence shows that a column tells a person's rows apart
+_CLASHES_ALLOWED = 0.1  # of those expected, since a long table has resubmissions too
+
+
+class People(NamedTuple):
+    """Whose each row is."""
+
+    person: Ints  # for each row, the first row of the same person
+    occasion: int | None  # where people have a row for each term or the like, the column that says which
+
+
+class _Pairs(NamedTuple):
+    earlier: Ints
+    later: Ints
+
+    def where(self, chosen: Bools | slice) -> "_Pairs":
+        return _Pairs(self.earlier[chosen], self.later[chosen])
+
+    def sample(self) -> "_Pairs":
+        return self.where(slice(None, None, 1 + len(self.later) // _SAMPLE))
+
+
+def find_people(
+    table: Table, answers: Sequence[DistinctValues], columns: Sequence[ColumnProfile], naming: Naming
+) -> People:
+    """Group the rows by person. Two rows that the user has confirmed are two people."""
+    search = _Search(table, answers, columns, naming)
+    kept = np.zeros(len(table), bool)
+    kept[list(table.kept)] = True
+    links = [pairs.where(~(kept[pairs.earlier] & kept[pairs.later])) for pairs in search.links()]
+    return People(_first_rows(len(table), links), search.occasion)
+
+
+def comparable(answers: DistinctValues, column: ColumnProfile) -> Floats:
+    """A number for each known cell, equal where the cells are. NaN for the others."""
+    if column.kind.is_numeric or column.kind.has_levels:
+        return column.values
+    return np.where(column.states == Status.KNOWN, answers.of_row, np.nan)
+
+
+class _Search:
+    def __init__(
+        self, table: Table, answers: Sequence[DistinctValues], columns: Sequence[ColumnProfile], naming: Naming
+    ) -> None:
+        self._table, self._answers, self._columns, self._naming = table, answers, columns, naming
+        self.occasion: int | None = None
+
+    def links(self) -> Iterator[_Pairs]:
+        """Pairs of rows that are one person's."""
+        for j in range(len(self._columns)):
+            if j not in self._naming.names and self._may_identify(j):
+                yield self._by_identifier(j)
+        if self._naming.names:
+            yield self._by_name()
+
+    def _may_identify(self, j: int) -> bool:
+        """Identifiers that people repeat in a long table look like a category with very many levels."""
+        column, answers = self._columns[j], self._answers[j]
+        heading = hints(column.name)
+        if column.kind is Kind.IDENTIFIER or j == self._naming.identifier:
+            plausible = True
+        elif column.kind is Kind.TEXT:
+            plausible = holds_addresses(answers.column) or _holds_codes(answers)
+        else:
+            many = len(answers.counts) * _MOST_OCCASIONS >= len(self._table) and Hint.GROUP not in heading
+            labels = column.kind is Kind.CATEGORY or (column.kind is Kind.INTEGER and Hint.IDENTIFIER in heading)
+            plausible = many and labels and _holds_codes(answers)
+        return plausible and not counts_rows(answers.column)
+
+    def _by_identifier(self, j: int) -> _Pairs:
+        keys = self._keys(j)
+        pairs = _neighbours(keys)
+        if not len(pairs.later):
+            return pairs
+        sizes = np.bincount(keys[keys >= 0])
+        unique = np.count_nonzero(sizes) / sizes.sum()
+        personal = self._is_long(keys, pairs) or self._mostly_equal(pairs.sample(), j).mean() > 0.5
+        if not personal and unique <= 0.5:  # the code of a school or a village
+            return pairs.where(slice(0))
+        pairs = pairs.where(self._names_agree(pairs))
+        if personal:
+            sure = sizes[keys[pairs.later]] <= max(_MOST_ENTRIES, _MOST_OCCASIONS * (self.occasion is not None))
+        else:
+            # Without a name, a shared telephone number may be a brother's.
+            own = j == self._naming.identifier or holds_addresses(self._answers[j].column)
+            named = (self._names[pairs.earlier] >= 0) & (self._names[pairs.later] >= 0)
+            sure = (sizes[keys[pairs.later]] <= _MOST_ENTRIES) & (named | (own and unique >= _NEARLY_UNIQUE))
+        sure &= self._is_issued(j, pairs.later)
+        sure[~sure] = self._mostly_equal(pairs.where(~sure), j)
+        return pairs.where(sure)
+
+    def _by_name(self) -> _Pairs:
+        pairs = _neighbours(self._names)
+        if not len(pairs.later) or (self._naming.identifier is None and self._is_long(self._names, pairs)):
+            return pairs
+        if np.bincount(self._names + 1)[1:].max() > _NEIGHBOURS + 1:
+            # A common name has too many rows to compare all, so like rows are brought together.
+            telling = sorted(self._measured, key=self._chance_of_equal)[:2]
+            both = [_neighbours(self._names, self._cells(j)) for j in telling]
+            pairs = _Pairs(*map(np.concatenate, zip(pairs, *both, strict=True)))
+        return pairs.where(self._mostly_equal(pairs))
+
+    def _is_long(self, keys: Ints, pairs: _Pairs) -> bool:
+        """Whether most keys have several rows, which one column, such as the term, tells apart."""
+        sizes = np.bincount(keys[keys >= 0])
+        if sizes[sizes > 1].sum() <= sizes.sum() / 2 or sizes.sum() > _MOST_OCCASIONS * np.count_nonzero(sizes):
+            return False
+        pairs = pairs.sample()
+        if self._names_agree(pairs).mean() < _MOSTLY_EQUAL:
+            return False
+        for j in sorted(range(len(self._columns)), key=self._chance_of_equal, reverse=True):
+            cells = self._cells(j)
+            gaps = cells[pairs.earlier] - cells[pairs.later]
+            expected = self._chance_of_equal(j) * np.count_nonzero(~np.isnan(gaps))
+            if expected >= _CLASHES_EXPECTED and np.count_nonzero(gaps == 0) <= _CLASHES_ALLOWED * expected:
+                self.occasion = j
+                return True
+        return False
+
+    def _mostly_equal(self, pairs: _Pairs, key: int | None = None) -> Bools:
+        """Whether two rows agree in most cells, and in more than strangers would by chance."""
+        equal, different, surprise = np.zeros((3, len(pairs.later)))
+        for j in range(len(self._columns) if len(pairs.later) else 0):
+            if j != key and j not in self._naming.names:
+                cells = self._cells(j)
+                gaps = np.abs(cells[pairs.earlier] - cells[pairs.later])
+                equal += gaps == 0
+                surprise -= (gaps == 0) * np.log(self._chance_of_equal(j))
+                if j in self._measured:  # a second entry has its own number, time and attachments
+                    different += gaps > 0
+        beyond_chance = surprise >= np.log(max(len(pairs.later), 1) / _FALSE_ALARMS)
+        return np.asarray((equal >= _MOSTLY_EQUAL * (equal + different)) & beyond_chance)
+
+    def _names_agree(self, pairs: _Pairs) -> Bools:
+        agree = self._names[pairs.earlier] == self._names[pairs.later]
+        spelled = (self._spelled(rows[~agree]) for rows in pairs)
+        agree[~agree] = list(map(names_agree, *spelled))
+        return np.asarray(agree)
+
+    def _spelled(self, rows: Ints) -> list[str]:
+        parts = (cell_texts(self._table.columns[j], rows) for j in self._naming.names)
+        return list(map(" ".join, zip(*parts, strict=True)))
+
+    def _is_issued(self, j: int, rows: Ints) -> Bools:
+        _, first, place = np.unique(self._answers[j].of_row[rows], return_index=True, return_inverse=True)
+        texts = cell_texts(self._table.columns[j], rows[first])
+        return np.array([bool(_ISSUED.fullmatch(text)) for text in texts], bool)[place]
+
+    @cached_property
+    def _names(self) -> Ints:
+        """A number for each row's name, or -1."""
+        names = np.zeros(len(self._table), int)
+        for j in self._naming.names:
+            keys = self._keys(j) + 1
+            names = np.unique(np.append(names * (keys.max() + 1) + keys, 0), return_inverse=True)[1][:-1]
+        return names - 1
+
+    @cached_property
+    def _measured(self) -> set[int]:
+        kinds = {j: column.kind for j, column in enumerate(self._columns) if j not in self._naming.columns}
+        return {j for j, kind in kinds.items() if kind.is_numeric or kind.has_levels}
+
+    def _keys(self, j: int) -> Ints:
+        """A number for each row's cell, whatever its case, spaces and leading zeros. -1 where it has none."""
+        answers = self._answers[j]
+        keys = np.arange(len(answers.counts))
+        whole = (np.abs(answers.numbers) < _EXACT) & (answers.numbers == answers.numbers.round())
+        _, first, place = np.unique(answers.numbers[whole], return_index=True, return_inverse=True)
+        keys[whole] = keys[whole][first][place]
+        words = answers.words[~answers.is_number].tolist()
+        if len(set(words)) < len(words):
+            numbered: dict[str, int] = defaultdict(count(len(keys)).__next__)
+            keys[~answers.is_number] = list(map(numbered.__getitem__, words))
+        return np.where(self._columns[j].states == Status.KNOWN, np.append(keys, -1)[answers.of_row], -1)
+
+    def _cells(self, j: int) -> Floats:
+        return comparable(self._answers[j], self._columns[j])
+
+    def _chance_of_equal(self, j: int) -> float:
+        """That two rows drawn at random have the same cell in a column."""
+        counts = self._answers[j].counts.astype(float)
+        return float(counts @ counts / counts.sum() ** 2) if counts.any() else 1.0
+
+
+def _holds_codes(answers: DistinctValues) -> bool:
+    """Whether a column's values are nearly all one word with digits, and of about one length."""
+    texts = [text for text in cell_texts(answers.column, slice(None, None, 1 + len(answers.of_row) // _SAMPLE)) if text]
+    lengths = np.array([len(text) for text in texts if _ISSUED.fullmatch(text) and " " not in text])
+    usual = np.count_nonzero(np.abs(lengths - np.median(lengths)) <= 1) if len(lengths) else 0
+    return bool(usual > _NEARLY_UNIQUE * len(texts))
+
+
+def _neighbours(keys: Ints, then_by: Floats | None = None) -> _Pairs:
+    """Each row with the few before it that have its key."""
+    rows = np.flatnonzero((keys >= 0) & (np.bincount(keys + 1)[keys + 1] > 1))
+    rows = rows[np.lexsort((keys[rows],) if then_by is None else (then_by[rows], keys[rows]))]
+    lags = range(1, (_NEIGHBOURS if then_by is None else 1) + 1)
+    pairs = _Pairs(np.concatenate([rows[:-lag] for lag in lags]), np.concatenate([rows[lag:] for lag in lags]))
+    return pairs.where(keys[pairs.earlier] == keys[pairs.later])
+
+
+def _first_rows(rows: int, links: Sequence[_Pairs]) -> Ints:
+    """For each row, the first of those that it is linked with, directly or through others."""
+    first = np.arange(rows, dtype=np.int32)
+    while any((first[one] != first[other]).any() for one, other in links):
+        for one, other in links:
+            np.minimum.at(first, first[one], first[other])
+            np.minimum.at(first, first[other], first[one])
+        while (first != first[first]).any():
+            first = first[first]
+    return first
