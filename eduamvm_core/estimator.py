@@ -12,6 +12,7 @@ from eduamvm_core.dataset.frames import declared, table_of, with_changes
 from eduamvm_core.imputation.engine import EncodedTable, Engine
 from eduamvm_core.imputation.filling import fill_values, final_plan
 from eduamvm_core.imputation.plan import MethodChoice, Plan
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table, read_like
 from eduamvm_core.reports.audit import spelled
 from eduamvm_core.selection.rules import plan_by_rules
@@ -24,6 +25,7 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
     """Fills each column of a DataFrame by the method that suits it. Known cells never change.
 
     The result has the input's index and dtypes. A numpy array comes back as an array.
+    Every NaN is taken for a gap, so no column waits for an answer as it would in the window.
     Identifiers, dates, free text, blanks that do not apply and rows with nothing to go on stay blank.
 
     Parameters
@@ -60,11 +62,13 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         self.settings = settings
 
     def fit(self, X: Any, y: object = None) -> Self:
+        """Learns from a table, and chooses each column's method."""
         by_rules = self._prepare(pd.DataFrame(X))
         self._plan = final_plan(self._engine, by_rules, tested)
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Any:
+        """Learns from a table, and returns it filled."""
         frame = pd.DataFrame(X)
         by_rules = self._prepare(frame)
         self._plan, filled = self._filled(frame, self._engine.encoded, by_rules)
@@ -106,9 +110,11 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
             strategy=Strategy(self.strategy),
             method=self.method,
             use_sensitive=self.use_sensitive,
+            blanks_are_gaps=True,
             seed=given.seed if self.random_state is None else int(self.random_state),
         )
-        profile = profile_table(table_of(frame), settings)
+        # Each row by itself, as `transform` takes it, even where several are one person's.
+        profile = Profile(profile_table(table_of(frame), settings).columns)
         self._engine, self._labels = Engine(profile, settings), frame.columns
         self.n_features_in_ = frame.shape[1]
         if all(isinstance(name, str) for name in frame.columns):

@@ -51,7 +51,8 @@ def masked(profile: Profile, mask: dict[int, Ints], scenario: Scenario, rules: R
     def hide(column: ColumnProfile, rows: Ints) -> ColumnProfile:
         values, states = column.values.copy(), column.states.copy()
         values[rows], states[rows] = np.nan, Status.BLANK
-        return replace(column, values=values, states=states, severity=rules.severity(RATES[scenario][column.category]))
+        severity = rules.severity(RATES[scenario][column.category])
+        return replace(column, values=values, states=states, severity=severity, waits=None)  # these do hide a value
 
     return Profile(tuple(hide(column, mask[j]) if j in mask else column for j, column in enumerate(profile.columns)))
 

@@ -26,6 +26,7 @@ class Spread:
     slopes: Floats
 
     def scale(self, estimates: Floats, variance: Floats) -> Floats:
+        """Returns the size of error to expect of each estimate."""
         return np.exp(_terms(estimates, variance, self.marks, self.usual_doubt) @ self.slopes)
 
     def miss(self, estimates: Floats, level: Floats | float) -> Floats:
@@ -80,5 +81,6 @@ def calibrate_levels(chances: Floats, truth: Ints) -> float:
 
 
 def sharpened(chances: Floats, power: float) -> Floats:
+    """Returns the chances raised to a power, and made to add up to 1 again."""
     raised: Floats = chances**power
     return np.asarray(raised / raised.sum(axis=1, keepdims=True))

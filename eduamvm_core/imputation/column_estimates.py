@@ -21,6 +21,8 @@ _FINE = 20  # different values from which a range's ends are rounded inward
 
 @dataclass(frozen=True, eq=False)
 class ColumnEstimates:
+    """What a method answered for a column's blanks, before it is made valid."""
+
     rows: Ints
     best: Floats
     drivers: Ints
@@ -31,12 +33,14 @@ class ColumnEstimates:
 
 
 def best_of(engine: Engine, j: int, estimates: Estimates) -> Floats:
+    """Returns each estimate in the column's units, or its likeliest level."""
     if engine.encoding.fields[j].levels:
         return np.asarray(estimates.values.argmax(axis=1).astype(float))
     return engine.encoding.in_units(j, estimates.values[:, 0])
 
 
 def estimate_column(engine: Engine, j: int, method: str) -> ColumnEstimates:
+    """Returns one method's estimates for a column, with their causes and how far they may be off."""
     training, power = engine.training, None
     if training.fields[j].levels:
         power = calibrate_levels(engine.method(j, method).held_out, training.values[training.trial(j), j].astype(int))
@@ -99,6 +103,7 @@ def _donors(engine: Engine, estimates: Estimates) -> Ints:
 
 
 def ranges_of(engine: Engine, j: int, own: ColumnEstimates, spread: Spread, final: Floats) -> NumberUncertainty:
+    """Returns the 90% range of each estimate, whose ends are valid values that hold the `final` one."""
     training, limits = engine.training, engine.constraints.limits[j]
     scale = spread.scale(own.best, own.detail)
     low: Floats

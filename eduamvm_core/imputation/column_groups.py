@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.methods.training import Training
 
 WIDE = 100  # columns
@@ -19,15 +19,34 @@ _ROWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class ColumnGroup:
+    """Columns that are filled from the same others."""
+
     members: Ints  # the columns that are filled from it
     columns: Ints  # ascending
     training: Training  # of those columns
 
     def place(self, j: int) -> int:
+        """Returns where the engine's column `j` is in the group's training."""
         return int(np.searchsorted(self.columns, j))
 
 
-def column_groups(training: Training) -> list[ColumnGroup]:
+def column_groups(training: Training, teaches: Bools) -> list[ColumnGroup]:
+    """Returns a group for every column. One that may not be learned from is in no group but its own."""
+    if teaches.all():
+        return _related_groups(training)
+    teachers = np.flatnonzero(teaches)
+    among = _related_groups(training.of_columns(teachers)) if len(teachers) else []
+    groups = [ColumnGroup(teachers[group.members], teachers[group.columns], group.training) for group in among]
+    for j in np.flatnonzero(~teaches):
+        columns = np.sort(np.append(teachers, j))
+        if len(columns) > WIDE:
+            nearest = np.argsort(-_relatedness(training.of_columns(columns))[columns == j][0], kind="stable")
+            columns = np.union1d(columns[nearest[:_GROUP_SIZE]], [j])
+        groups.append(ColumnGroup(np.array([j]), columns, training.of_columns(columns)))
+    return groups
+
+
+def _related_groups(training: Training) -> list[ColumnGroup]:
     every = np.arange(len(training.fields))
     if len(every) <= WIDE:
         return [ColumnGroup(every, every, training)]

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.imputation.relation import Relation
 from eduamvm_core.profiling.profile import ColumnProfile
 
-_FEW = 40
+_FEW = 40  # known cells, below which others may well lie beyond them
+_MOST_STEPS = 12
+_ROWS_PER_STEP = 3
+_UNSEEN = 0.05  # the share of rows with a value of their own, which is about the chance of a new one (Good and Turing)
+_COARSE = 100  # steps from a column's least value to its greatest
 
 
 @dataclass(frozen=True)
@@ -19,36 +24,56 @@ class Limits:
     seen: tuple[float, float]  # estimates stay inside what was seen
     reach: tuple[float, float]  # ranges and draws may go a little further where little was seen
     possible: tuple[float, float]  # nothing goes outside this
+    steps: tuple[float, ...] = ()  # ascending: the only values, where it has a few such as 450, 900 and 1300
 
     @classmethod
     def of(cls, column: ColumnProfile) -> "Limits":
+        """Returns the limits that a column's known cells and its reading show."""
         known = column.values[~np.isnan(column.values)]
         floor, cap = column.reading.possible
         least, most = np.clip([known.min(), known.max()], floor, cap).tolist()
         floor = max(floor, 0) if least >= 0 else floor
         margin = 3 * (most - least) / len(known) if len(known) < _FEW else 0
         reach = max(least - margin, floor), min(most + margin, cap)
-        return cls(column.reading.decimals, (least, most), reach, (floor, cap))
+        decimals = column.reading.decimals
+        return cls(decimals, (least, most), reach, (floor, cap), _fixed_steps(known, decimals))
+
+    @property
+    def step(self) -> float:
+        """The smallest difference at the column's precision."""
+        return float(10.0**-self.decimals)
 
     def round(self, values: Floats) -> Floats:
+        """Returns the values at the column's precision."""
         rounded: Floats = np.round(values, self.decimals) + 0.0
         return rounded
 
+    def ends(self, low: Floats | float, high: Floats | float) -> tuple[Floats, Floats]:
+        """Returns the first and the last value of the column's precision between these."""
+        step = self.step
+        return self.round(np.ceil(low / step - 1e-6) * step), self.round(np.floor(high / step + 1e-6) * step)
+
     def within(self, values: Floats, low: Floats | float, high: Floats | float) -> Floats:
-        """At the column's precision where a value of that precision fits between the ends."""
-        step = 10.0**-self.decimals
-        first, last = self.round(np.ceil(low / step - 1e-6) * step), self.round(np.floor(high / step + 1e-6) * step)
-        return np.where(first <= last, np.clip(self.round(values), first, last), _tidy(np.clip(values, low, high)))
+        """Returns the nearest values between the ends: a fixed step, or at the column's precision, where one fits."""
+        first, last = self.ends(low, high)
+        valid = np.where(first <= last, np.clip(self.round(values), first, last), _tidy(np.clip(values, low, high)))
+        if not self.steps:
+            return valid
+        steps = np.array(self.steps)
+        lowest, highest = steps.searchsorted(first), steps.searchsorted(last, "right") - 1
+        nearest = np.searchsorted((steps[1:] + steps[:-1]) / 2, values)
+        return np.where(lowest <= highest, steps[np.clip(nearest, lowest, highest)], valid)
 
 
-@dataclass(frozen=True)
-class Relation:
-    """weights . values = constant, or <= constant. The first column is the total, or the smaller one."""
-
-    columns: tuple[int, ...]
-    weights: tuple[float, ...]
-    constant: float
-    exact: bool
+def _fixed_steps(known: Floats, decimals: int) -> tuple[float, ...]:
+    """A few values, with room between them, that so many rows share that no other is to be expected."""
+    if len(np.unique(known[:1000])) > _MOST_STEPS:  # a quick no
+        return ()
+    values, counts = np.unique(known, return_counts=True)
+    few = 2 <= len(values) <= _MOST_STEPS and len(known) >= _ROWS_PER_STEP * len(values)
+    apart = np.ptp(values) * 10.0**decimals > len(values) - 0.5
+    settled = np.count_nonzero(counts == 1) <= max(_UNSEEN * len(known), 1)
+    return tuple(values.tolist()) if few and apart and settled else ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +96,7 @@ class Constraints:
                 alone = unknown.sum(axis=1) == 1
                 for k, j in enumerate(relation.columns):
                     rows = np.flatnonzero(alone & unknown[:, k] & blank[:, j])
-                    answer = _tidy(self._interval(relation, j, values, rows)[0])
+                    answer = self._only_value(relation, j, values, rows)
                     floor, cap = self.limits[j].possible
                     valid = (answer >= floor) & (answer <= cap)  # or a mistyped row would spread its mistake
                     values[rows[valid], j], used[rows[valid], j] = answer[valid], r
@@ -84,13 +109,15 @@ class Constraints:
         Returns, for each estimate, the relation that moved it, or -1.
         """
         moved_by: dict[int, Ints] = {}
-        for j in self._totals_last(list(raw)):
+        for j in self._settling_order(list(raw)):
             (rows, estimates), limits = raw[j], self.limits[j]
             valid = limits.within(estimates, *(limits.reach if drawn else limits.seen))
             moved_by[j] = np.full(len(rows), -1, np.int16)
             pinned = np.zeros(len(rows), bool)  # by an equation, which no looser limit may then undo
             for r, low, high in self.intervals(j, values, rows):
                 moved = np.where(pinned, valid, limits.within(valid, low, high))
+                if self.relations[r].is_rounded:  # no reason for 2.7 dependants
+                    moved = limits.within(moved, *limits.possible)
                 pinned |= low == high
                 moved_by[j][moved != valid], valid = r, moved
             values[rows, j] = np.clip(valid, *limits.possible)
@@ -102,20 +129,31 @@ class Constraints:
             if j in relation.columns:
                 yield r, *self._interval(relation, j, values, rows)
 
-    def _interval(self, relation: Relation, j: int, values: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        least, most = np.full(len(rows), relation.constant), np.full(len(rows), relation.constant)
-        for other, weight in zip(relation.columns, relation.weights, strict=True):
-            if other != j:
-                term, ends = weight * values[rows, other], [weight * end for end in self.limits[other].seen]
-                least -= np.nan_to_num(term, nan=max(ends))
-                most -= np.nan_to_num(term, nan=min(ends))
-        weight = relation.weights[relation.columns.index(j)]
-        one, other_end = (least if relation.exact else least - np.inf) / weight, most / weight
-        return np.minimum(one, other_end), np.maximum(one, other_end)
+    def passed_over(self, values: Floats) -> Bools:
+        """Returns the blanks that a total in their row was worked out without."""
+        passed = np.zeros(values.shape, bool)
+        for relation in self.relations:
+            if relation.skips_blanks:
+                cells = values[:, relation.columns]
+                passed[:, relation.columns] |= np.isnan(cells) & relation.passes_over(cells)[:, None]
+        return passed
 
-    def _totals_last(self, columns: Sequence[int]) -> list[int]:
+    def _interval(self, relation: Relation, j: int, values: Floats, rows: Ints) -> tuple[Floats, Floats]:
+        seen = [self.limits[other].seen for other in relation.columns]
+        return relation.interval(relation.columns.index(j), values[rows[:, None], relation.columns], seen)
+
+    def _only_value(self, relation: Relation, j: int, values: Floats, rows: Ints) -> Floats:
+        """NaN where the relation leaves several values open, or none."""
+        low, high = self._interval(relation, j, values, rows)
+        if relation.is_rounded:
+            low, high = self.limits[j].ends(low, high)
+        return _tidy(np.where(low == high, low, np.nan))
+
+    def _settling_order(self, columns: Sequence[int]) -> list[int]:
+        """Totals come last, and a coarse column, such as a count, before the fine one that can make up for it."""
         totals = {relation.columns[0] for relation in self.relations if relation.exact}
-        return sorted(columns, key=lambda j: (j in totals, j))
+        sizes = {j: round(np.ptp(self.limits[j].seen) / self.limits[j].step) for j in columns}
+        return sorted(columns, key=lambda j: (j in totals, min(sizes[j], _COARSE), j))
 
 
 def _tidy(values: Floats) -> Floats:

@@ -15,7 +15,7 @@ class Encoding:
     """Position `j` of a matrix is the table's column `columns[j]`."""
 
     def __init__(self, profile: Profile) -> None:
-        described = sorted((*_describe(profile.columns[j]), j) for j in profile.usable)
+        described = sorted((*_describe(c), j) for j, c in enumerate(profile.columns) if c.learned_from or c.estimated)
         self.columns = [j for *_, j in described]
         self.centre = np.array([centre for _, _, centre, _, _ in described])
         self.spread = np.array([spread for _, _, _, spread, _ in described])
@@ -30,9 +30,11 @@ class Encoding:
         return np.array([profile.columns[j].values for j in self.columns]).reshape(-1, len(profile)).T
 
     def standardise(self, matrix: Floats) -> Floats:
+        """Returns a matrix with each number column at a mean of 0 and a deviation of 1."""
         return _rounded((matrix - self.centre) / self.spread)
 
     def in_units(self, j: int, standardised: Floats) -> Floats:
+        """Returns standardised values of column `j` in its own units."""
         values: Floats = standardised * self.spread[j] + self.centre[j]
         return values
 

@@ -1,7 +1,7 @@
 """Prepares a table for the methods, and asks them. Every front, and the evaluation, comes through here."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,10 +11,13 @@ from eduamvm_core.imputation.column_groups import column_groups
 from eduamvm_core.imputation.constraints import Constraints, Limits
 from eduamvm_core.imputation.duplicate_rows import fingerprints, without_duplicates
 from eduamvm_core.imputation.encoding import Encoding
-from eduamvm_core.imputation.relations import find_relations
+from eduamvm_core.imputation.fills import Deduced
+from eduamvm_core.imputation.relations import find_relations, skips_blanks
+from eduamvm_core.imputation.repeats import Repeats
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import METHODS, method_by_id
 from eduamvm_core.methods.training import Training
+from eduamvm_core.profiling.blanks import is_told_to_estimate
 from eduamvm_core.profiling.not_applicable import has_something
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings import Settings
@@ -30,8 +33,10 @@ class EncodedTable:
 
     values: Floats  # known and deduced
     deduced_by: Ints
+    repeated: dict[int, Deduced]  # by the table's column, which need not be one of the engine's
     to_estimate: Bools
     fingerprints: Ints
+    person: Ints
     ruled_out: dict[int, list[tuple[Bools, list[int]]]] = field(default_factory=dict)  # (rows, levels) of a column
 
 
@@ -50,12 +55,17 @@ class Engine:
 
         columns = [profile.columns[column] for column in encoding.columns]
         limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}
-        related = [j for j in limits if settings.column(columns[j].name).use_relations]
-        self.constraints = Constraints(limits, find_relations(known[rows], related))
+        related = [j for j in limits if columns[j].learned_from and settings.column(columns[j].name).use_relations]
+        shuffled = known[rows]
+        relations = find_relations(shuffled, {j: limits[j].step for j in related})
+        if not settings.blanks_are_gaps:
+            relations = tuple(replace(each, skips_blanks=skips_blanks(each, shuffled)) for each in relations)
+        del shuffled
+        self.constraints, self._repeats = Constraints(limits, relations), Repeats(profile, settings)
         self.encoded = self._encoded(profile, known, prints)
         values = encoding.standardise(self.encoded.values[rows])
         self.training = Training(values, encoding.fields, settings.seed, self.encoded.to_estimate[rows])
-        self.groups = column_groups(self.training)
+        self.groups = column_groups(self.training, np.array([column.learned_from for column in columns], bool))
         self.group = {int(j): group for group in self.groups for j in group.members}
 
     def encode(self, profile: Profile) -> EncodedTable:
@@ -92,6 +102,10 @@ class Engine:
         """
         rows = np.flatnonzero(encoded.to_estimate[:, j])
         _, first, place = np.unique(encoded.fingerprints[rows], return_index=True, return_inverse=True)
+        if self.encoding.columns[j] in self._repeats.constant:  # one estimate for all of a person's rows
+            least = np.full(len(encoded.person), len(first))
+            np.minimum.at(least, encoded.person[rows], place)
+            place = least[encoded.person[rows]]
         size = min(_CHUNK_ROWS, _CHUNK_CELLS // max(self.encoding.fields[j].levels, 1) + 1)
 
         def chunks() -> Iterator[tuple[Query, Estimates]]:
@@ -107,11 +121,16 @@ class Engine:
 
     def _encoded(self, profile: Profile, known: Floats, prints: Ints) -> EncodedTable:
         columns = [profile.columns[column] for column in self.encoding.columns]
-        blank = np.array([column.states == Status.BLANK for column in columns], bool).reshape(-1, len(known)).T
+        blank = np.array([(c.states == Status.BLANK) & c.estimated for c in columns], bool).reshape(-1, len(known)).T
         if not self._settings.fill_empty_rows:
             blank &= profile.has_something_to_go_on[:, None]
+        repeated = self._repeats.cells(profile)
+        for j, cells in ((self.position[k], own) for k, own in repeated.items() if k in self.position):
+            known[cells.rows, j], blank[cells.rows, j] = cells.values, False
         deduced_by = self.constraints.deduce(known, blank)
-        encoded = EncodedTable(known, deduced_by, blank & (deduced_by < 0), prints)
+        told = np.array([is_told_to_estimate(self._settings.column(c.name), self._settings) for c in columns], bool)
+        to_estimate = blank & (deduced_by < 0) & (told | ~self.constraints.passed_over(known))
+        encoded = EncodedTable(known, deduced_by, repeated, to_estimate, prints, profile.person)
         for column in columns:  # whoever has a wage is employed
             if (
                 column.applies_unless

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.imputation.column_estimates import best_of, dependence, estimate_column, ranges_of
@@ -17,13 +17,13 @@ from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelUncert
 from eduamvm_core.imputation.plan import MethodChoice, Plan
 
 T = TypeVar("T")
-Choose = Callable[
-    [Engine, int, MethodChoice], MethodChoice
-]  # has the last word on the method for one of the table's columns
+# Has the last word on the method for one of the table's columns.
+Choose = Callable[[Engine, int, MethodChoice], MethodChoice]
 Guesses = tuple[Ints, Floats]  # rows, and their estimates in the column's units before they are made valid
 
 
 def guess(engine: Engine, encoded: EncodedTable, j: int, method: str) -> Guesses:
+    """Returns one method's estimates for a column, with no range or reason."""
     rows, place, chunks = engine.estimates(encoded, j, method)
     return rows, np.concatenate([np.empty(0), *(best_of(engine, j, estimates) for _, estimates in chunks)])[place]
 
@@ -48,13 +48,12 @@ def fill_values(
     """The plan as it was followed; and for each of the table's columns, the rows filled and their final values."""
     plan, guesses = _each_column(engine, plan, encoded, choose, partial(guess, engine, encoded), progress)
     values, _ = settled(engine, encoded, guesses)
-    rows = {
-        j: np.flatnonzero(encoded.to_estimate[:, j] | (encoded.deduced_by[:, j] >= 0)) for j in _filled(engine, plan)
-    }
+    rows = {j: np.flatnonzero(_filled_cells(engine, encoded, j)) for j in _filled(engine, plan)}
     return plan, {engine.encoding.columns[j]: (own, values[own, j]) for j, own in rows.items()}
 
 
 def fill(engine: Engine, plan: Plan, choose: Choose, progress: Progress = SILENT) -> Fills:
+    """Returns the fills of the table that the engine learned from, each with its range and causes."""
     encoded, columns = engine.encoded, engine.encoding.columns
     plan, by_column = _each_column(engine, plan, encoded, choose, partial(estimate_column, engine), progress)
     values, moved_by = settled(engine, encoded, {j: (own.rows, own.best) for j, own in by_column.items()})
@@ -73,8 +72,13 @@ def fill(engine: Engine, plan: Plan, choose: Choose, progress: Progress = SILENT
     for j in _filled(engine, plan):
         if len(rows := np.flatnonzero(encoded.deduced_by[:, j] >= 0)):
             deduced[columns[j]] = Deduced(rows, values[rows, j], encoded.deduced_by[rows, j])
+    for column, cells in encoded.repeated.items():
+        if plan[column].fills or engine.profile.columns[column].waits:
+            deduced[column] = deduced[column].joined(cells) if column in deduced else cells
     exact = msg("Every blank that was filled follows exactly from other cells, so none had to be estimated.")
-    plan = tuple(replace(c, why=exact) if k in deduced.keys() - estimated.keys() else c for k, c in enumerate(plan))
+    plan = tuple(
+        replace(c, why=exact) if c.fills and k in deduced.keys() - estimated.keys() else c for k, c in enumerate(plan)
+    )
     return Fills(plan, estimated, deduced, tuple(columns), engine.constraints, precision, engine.all_rows)
 
 
@@ -95,6 +99,14 @@ def _each_column(
     done = dict(zip(wanted, columnwise(one, wanted, rows, progress, msg("Filling")), strict=True))
     chosen = {columns[j]: choice for j, (choice, _) in done.items()}
     return tuple(chosen.get(*pair) for pair in enumerate(plan)), {j: result for j, (_, result) in done.items()}
+
+
+def _filled_cells(engine: Engine, encoded: EncodedTable, j: int) -> Bools:
+    """The cells of a column that are estimated or deduced."""
+    filled = encoded.to_estimate[:, j] | (encoded.deduced_by[:, j] >= 0)
+    if cells := encoded.repeated.get(engine.encoding.columns[j]):
+        filled[cells.rows] = True
+    return np.asarray(filled)
 
 
 def _filled(engine: Engine, plan: Plan) -> list[int]:

@@ -1,6 +1,6 @@
 """The result of filling: a sparse overlay on the table, from which sentences and draws are made on demand."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,18 @@ from eduamvm_core.imputation.calibration import Spread
 from eduamvm_core.imputation.constraints import Constraints
 from eduamvm_core.imputation.plan import Plan
 
+SAME_PERSON = -1  # in place of a relation: the cell was copied from another row of the same person
+
+
+def looked_up_by(column: int) -> int:
+    """Returns what stands in place of a relation for a cell that this column of the table settles, and the reverse."""
+    return SAME_PERSON - 1 - column
+
 
 @dataclass(frozen=True, eq=False)
 class NumberUncertainty:
+    """How far estimated numbers may be off."""
+
     low: Floats  # the 90% range
     high: Floats
     centre: Floats  # the estimate before rounding and bounds
@@ -27,6 +36,8 @@ class NumberUncertainty:
 
 @dataclass(frozen=True, eq=False)
 class LevelUncertainty:
+    """The chances of the answers that estimated cells may hold."""
+
     levels: Ints  # (cells, a few): the likeliest first
     chances: Floats
     rank: Ints  # of each level along the direction in which it goes with the other columns
@@ -55,9 +66,16 @@ class Estimated:
 
 @dataclass(frozen=True, eq=False)
 class Deduced:
-    rows: Ints
+    """One column's cells that follow for certain from others."""
+
+    rows: Ints  # ascending
     values: Floats
-    relations: Ints
+    relations: Ints  # each one's place in `Constraints.relations`; or SAME_PERSON, or `looked_up_by` a column
+
+    def joined(self, others: "Deduced") -> "Deduced":
+        """Returns these cells, and those of the others that are in other rows."""
+        both = Deduced(*(np.concatenate(pair) for pair in zip(astuple(self), astuple(others), strict=True)))
+        return both.of(np.unique(both.rows, return_index=True)[1])
 
     def of(self, cells: Bools | Ints) -> "Deduced":
         """Return some of the cells."""
@@ -85,6 +103,7 @@ class Fills:
         return rows[order], np.concatenate([np.empty(0), *(part.values for part in parts)])[order]
 
     def count(self, column: int) -> int:
+        """Returns how many of a column's cells were filled."""
         return sum(len(part.rows) for part in (self.estimated.get(column), self.deduced.get(column)) if part)
 
     @property

@@ -8,6 +8,8 @@ from eduamvm_core.settings import LEAVE_BLANK
 
 @dataclass(frozen=True)
 class MethodChoice:
+    """The method for one column, and why."""
+
     method: str  # a method's id, or LEAVE_BLANK
     rule_method: str | None  # what the rule table says; None for a column that is never filled
     why: Message

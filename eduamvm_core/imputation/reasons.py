@@ -1,17 +1,17 @@
 """Account for a blank: what became of it, how far to trust that, and why. Sentences are made only when asked for."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Ints
-from eduamvm_core.base.messages import Message, figure, listing, msg, plural, sentences
+from eduamvm_core.base.arrays import Bools, Ints
+from eduamvm_core.base.messages import Message, either, figure, listing, msg, plural, sentences
 from eduamvm_core.base.status import Status
-from eduamvm_core.imputation.constraints import Relation
-from eduamvm_core.imputation.fills import Estimated, Fills, NumberUncertainty, place_of
+from eduamvm_core.imputation.fills import SAME_PERSON, Estimated, Fills, NumberUncertainty, looked_up_by, place_of
+from eduamvm_core.imputation.relation import Relation
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.profiling.notes import not_applicable_reason
@@ -22,6 +22,8 @@ _WORTH_SHOWING = 0.005
 
 
 class Account(NamedTuple):
+    """What became of one blank, and why."""
+
     status: Status
     reason: Message
     method: str = ""
@@ -32,6 +34,8 @@ class Account(NamedTuple):
 
 
 class Reasons:
+    """Accounts for the blanks of one fill."""
+
     def __init__(self, profile: Profile, fills: Fills) -> None:
         self._profile, self._fills = profile, fills
         # A million cells share a few hundred sentences.
@@ -39,10 +43,11 @@ class Reasons:
         self._blank = cache(self._account_for_blank)
 
     def account(self, row: int, column: int) -> Account:
-        """Of a cell that was blank."""
+        """Returns the account of a cell that was blank."""
         return self.accounts(np.array([row]), column)[0]
 
     def accounts(self, rows: Ints, column: int) -> list[Account]:
+        """Returns the accounts of some of a column's blanks."""
         found: dict[int, Account] = {}
         if estimated := self._fills.estimated.get(column):
             places = _places(estimated.rows, rows)
@@ -104,6 +109,11 @@ class Reasons:
         return sentences([basis, msg("Then adjusted so that {rule}.", rule=self._rule(moved_by))])
 
     def _describe_deduction(self, relation: int) -> Message:
+        if relation == SAME_PERSON:
+            return msg("Copied from another row of the same person: this column is the same in each person's rows.")
+        if relation < 0:
+            key = self._profile.columns[looked_up_by(relation)].name
+            return msg("Follows from {column}: everyone with the same answer there has this one here.", column=key)
         return msg("Follows exactly from other cells: in every known row, {rule}.", rule=self._rule(relation))
 
     def _rule(self, relation: int) -> Message:
@@ -113,12 +123,21 @@ class Reasons:
     def _left_blank(self, row: int, column: int) -> Account:
         own = self._profile.columns[column]
         rule = own.applies_unless if own.applies_unless and own.states[row] == Status.NOT_APPLICABLE else None
-        return self._blank(column, rule, bool(rule and np.isnan(self._profile.columns[rule.by].values[row])))
+        undecided = bool(rule and np.isnan(self._profile.columns[rule.by].values[row]))
+        return self._blank(column, rule, undecided, not self._has_something_to_go_on[row])
 
-    def _account_for_blank(self, column: int, rule: AppliesUnless | None, undecided: bool) -> Account:
+    @cached_property
+    def _has_something_to_go_on(self) -> Bools:
+        return self._profile.has_something_to_go_on
+
+    def _account_for_blank(self, column: int, rule: AppliesUnless | None, undecided: bool, bare: bool) -> Account:
         columns, choice = self._profile.columns, self._fills.plan[column]
-        if not rule:
-            why = msg("Nothing else is known about this applicant to go on.") if choice.fills else choice.why
+        if not rule and not choice.fills:
+            why = choice.why
+        elif not rule and not bare and (totals := self._totals_that_skip(column)):
+            why = msg("{total} was worked out without this cell, so there may be no value here.", total=either(totals))
+        elif not rule:
+            why = msg("Nothing else is known about this applicant to go on.")
         elif undecided:
             why = msg(
                 "Whether this applies depends on {column}, which is not known here.", column=columns[rule.by].name
@@ -126,6 +145,11 @@ class Reasons:
         else:
             why = not_applicable_reason(columns[column], columns)
         return Account(Status.BLANK, why)
+
+    def _totals_that_skip(self, column: int) -> list[str]:
+        order = self._fills.columns
+        skipping = ([order[j] for j in r.columns] for r in self._fills.constraints.relations if r.skips_blanks)
+        return sorted({self._profile.columns[total].name for total, *parts in skipping if column in parts})
 
 
 def _places(filled: Ints, rows: Ints) -> Ints:
@@ -141,24 +165,41 @@ def _worth_showing(levels: list[int], chances: list[float]) -> tuple[tuple[int, 
 
 
 def describe_relation(relation: Relation, names: Sequence[str]) -> Message:
+    """Returns a relation as a formula over its columns' names."""
     if not relation.exact:
         return msg("{smaller} is never above {larger}", smaller=names[0], larger=names[1])
+    written = _product(relation, names) if relation.shifts else _sum(relation, names)
+    if relation.is_rounded:
+        return msg("{total} = {parts}, rounded", total=names[0], parts=written)
+    return msg("{total} = {parts}", total=names[0], parts=written)
+
+
+def _sum(relation: Relation, names: Sequence[str]) -> str:
+    if relation.is_average and np.allclose(relation.weights[1:], relation.weights[1]):
+        return f"({' + '.join(sorted(names[1:]))}) / {len(names) - 1}"
     terms = [(relation.constant, "")] if relation.constant else []
     parts = zip((-weight for weight in relation.weights[1:]), names[1:], strict=True)
     terms += sorted(parts, key=lambda part: (part[0] < 0, part[1]))
-    written = " ".join(
+    return " ".join(
         ("− " if size < 0 else "+ ")
         + (name if name and abs(size) == 1 else f"{figure(abs(size), '.6g')} × {name}".rstrip(" ×"))
         for size, name in terms
-    )
-    return msg("{total} = {parts}", total=names[0], parts=written.removeprefix("+ "))
+    ).removeprefix("+ ")
+
+
+def _product(relation: Relation, names: Sequence[str]) -> str:
+    _, first, second = (f"({name} + 1)" if shift else name for name, shift in zip(names, relation.shifts, strict=True))
+    factor = "" if relation.constant == 1 else f"{figure(relation.constant, '.6g')} × "
+    return f"{factor}{first} {'×' if relation.weights[2] > 0 else '/'} {second}"
 
 
 def describe_donors(count: int, rows: str) -> Message:
+    """Returns the sentence that names the rows whose values were used."""
     return plural("Most like row {rows}.", "Most like rows {rows}.", count, rows=rows)
 
 
 def describe_chances(chances: Sequence[tuple[str, float]]) -> Message:
+    """Returns the sentence that gives each answer's chance."""
     return msg("Chances: {chances}.", chances="; ".join(f"{level} {percent(chance)}" for level, chance in chances))
 
 

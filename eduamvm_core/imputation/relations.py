@@ -1,13 +1,14 @@
 """Find the relations that every known row obeys: a total and its parts, or one column never above another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 
 from eduamvm_core.base.arrays import Floats, Ints
-from eduamvm_core.imputation.constraints import Relation
+from eduamvm_core.imputation.relation import Relation
+from eduamvm_core.imputation.rounded_relations import known_rows, products, rounded_sum
 from eduamvm_core.methods.normal import Normal
 
 _SAMPLE = 600
@@ -17,16 +18,30 @@ _SPARE_FOR_A_SUM = 2  # a plain sum is much harder to hit by accident
 _MOST_EQUATIONS = 60
 _SURPRISE = 3.0  # rows that would break an inequality if the two columns were unrelated
 _EXACT = 1e-8
+_WELL_PREDICTED = 5  # a column's variance over what the others leave of it, from which it may be a rounded total
+_ACCIDENT = 0.05  # the chance below which totals that ignore their blanks are no coincidence
 
 
-def find_relations(values: Floats, columns: Sequence[int]) -> tuple[Relation, ...]:
-    """Among these number columns of `values`, whose first rows are a random sample."""
-    varying = [j for j in columns if len(np.unique(_known(values[:_SAMPLE], [j]))) > 1]
-    equations = {frozenset(found.columns): found for found in _equations(values, varying)}
-    return (*_with_consequences(list(equations.values())), *_inequalities(values, varying))
+def find_relations(values: Floats, steps: Mapping[int, float]) -> tuple[Relation, ...]:
+    """Returns the relations among the number columns whose precision `steps` gives.
+
+    The first rows of `values` are a random sample.
+    """
+    steps = {j: step for j, step in steps.items() if len(np.unique(known_rows(values[:_SAMPLE], [j]))) > 1}
+    found = [
+        each
+        for each in (*_equations(values, steps), *products(values, steps))
+        if _is_general(each, values, list(steps))
+    ]
+    equations = _with_consequences(list({frozenset(r.columns): r for r in found if not r.is_rounded}.values()))
+    for relation in found:
+        if not any(set(old.columns) <= set(relation.columns) for old in equations):
+            equations.append(relation)
+    return (*equations, *_inequalities(values, list(steps)))
 
 
-def _equations(values: Floats, columns: list[int]) -> Iterator[Relation]:
+def _equations(values: Floats, steps: Mapping[int, float]) -> Iterator[Relation]:
+    columns = list(steps)
     if len(columns) < 2:
         return
     sample = values[:_SAMPLE, columns]
@@ -41,9 +56,35 @@ def _equations(values: Floats, columns: list[int]) -> Iterator[Relation]:
         likeliest = [k, *(i for i in np.argsort(-np.abs(precision[k]), kind="stable") if i != k)][: 1 + _MOST_PARTS]
         sizes = range(2, 1 + _longest_dependent(sample[:, likeliest]))
         sets = ([columns[i] for i in likeliest[:size]] for size in sizes)
-        related = next((some for some in sets if _null_vector(_known(values[:_SAMPLE], some)) is not None), None)
-        if related and (relation := _confirmed(values, _fewest(_known(values[:_SAMPLE], related), related))):
+        related = next((some for some in sets if _null_vector(known_rows(values[:_SAMPLE], some)) is not None), None)
+        relation = _confirmed(values, _fewest(known_rows(values[:_SAMPLE], related), related)) if related else None
+        if not relation and precision[k, k] > _WELL_PREDICTED:
+            relation = rounded_sum(values, values[:_SAMPLE], [columns[i] for i in likeliest], steps[columns[k]])
+        if relation:
             yield relation
+
+
+def _is_general(relation: Relation, values: Floats, columns: list[int]) -> bool:
+    """False if it was seen only where some other column is blank, as the mean of two reviewers out of three is."""
+    known = ~np.isnan(values[: 10 * _SAMPLE, columns])
+    witnesses = ~np.isnan(values[: 10 * _SAMPLE, relation.columns]).any(axis=1)
+    never_with = ~known[witnesses].any(axis=0)
+    return not ((1 - known[:, never_with].mean(axis=0)) ** witnesses.sum() < _ACCIDENT / len(columns)).any()
+
+
+def skips_blanks(relation: Relation, values: Floats) -> bool:
+    """Returns whether more totals ignore their blank parts than would by chance, as a spreadsheet's formulas do."""
+    from scipy.special import bdtrc
+
+    cells = values[:, relation.columns]
+    passed = np.count_nonzero(relation.passes_over(cells)) if relation.exact else 0
+    if not passed:
+        return False
+    complete, blanks = known_rows(values[:_SAMPLE], relation.columns), np.isnan(cells[~np.isnan(cells[:, 0])])
+    each_hidden = (np.where(np.arange(cells.shape[1]) == k, np.nan, complete) for k in range(cells.shape[1]))
+    chances = [np.count_nonzero(relation.passes_over(hidden)) / max(len(hidden), 1) for hidden in each_hidden]
+    chance = np.average(chances, weights=blanks.sum(axis=0))
+    return bool(bdtrc(passed - 1, np.count_nonzero(blanks.any(axis=1)), chance) < _ACCIDENT)
 
 
 def _longest_dependent(sample: Floats) -> int:
@@ -77,12 +118,12 @@ def _fewest(rows: Floats, columns: list[int]) -> list[int]:
 
 
 def _confirmed(values: Floats, columns: list[int]) -> Relation | None:
-    weights = _null_vector(_known(values[:_SAMPLE], columns))
+    weights = _null_vector(known_rows(values[:_SAMPLE], columns))
     if weights is None:
         return None
-    rows = _known(values, columns)
+    rows = known_rows(values, columns)
     relation = _equation(np.array(columns), weights, 0.0, rows.mean(axis=0))
-    rows = _known(values, list(relation.columns))
+    rows = known_rows(values, list(relation.columns))
     sums = rows @ relation.weights
     if np.ptp(sums) > 100 * _EXACT * rows[:, 0].std():
         return None
@@ -129,12 +170,7 @@ def _inequalities(values: Floats, columns: list[int]) -> Iterator[Relation]:
     for small, large in permutations(columns, 2):
         if most[small] <= least[large] or (sample[small] > sample[large]).any():
             continue
-        a, b = _known(values[: 10 * _SAMPLE], [small, large]).T
+        a, b = known_rows(values[: 10 * _SAMPLE], [small, large]).T
         surprising = len(a) and np.searchsorted(np.sort(b), a).sum() / len(a) >= _SURPRISE
         if surprising and not (values[:, small] > values[:, large]).any():
             yield Relation((small, large), (1.0, -1.0), 0.0, exact=False)
-
-
-def _known(values: Floats, columns: list[int]) -> Floats:
-    chosen = values[:, columns]
-    return chosen[~np.isnan(chosen).any(axis=1)]

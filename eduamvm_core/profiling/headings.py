@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum
+from functools import lru_cache
 
 from eduamvm_core.settings import Category
 
@@ -27,6 +28,11 @@ class Hint(Enum):
     SENSITIVE = """sex *gender *kelamin jantina sexo sexe geschlecht jk jenkel =l+p =m+f =male =female =is+male
         =is+female ethnic* etni* race ras suku caste indigenous aboriginal tribe minority =white =black =hispanic =asian
         religio* agama faith disab* difab* handicap* cacat impairment* special+needs berkebutuhan kebutuhan+khusus"""
+    PRIVATE = """lgbt* sexual* seksual orientation transgender pronoun* hispanic latino latina latinx raça raza etnia
+        cinsiyet gênero género religião health illness disease diagnos* medical mental pregnan* hiv kesehatan penyakit
+        sakit hamil kehamilan saúde deficiência sağlık engel* citizen* nationality nacionality immigra* visa refugee
+        country+of+birth kewarganegaraan warga+negara nacionalidade uyruk convict* criminal crime felony arrest*
+        offence* offense* prison incarcerat* pidana kriminal narapidana sabıka*"""
     IDENTIFIER = """id urut nim npm nrp nis nisn nik nip ktp ssn serial phone mobile telp telepon hp email e+mail
         rekening passport nomor nomer"""
     NUMBERED = "no nr num number index kk wa registration ref reference account"  # an identifier, or else a quantity
@@ -50,6 +56,16 @@ class Hint(Enum):
     GPA = "*gpa ipk ip indeks+prestasi"
     PERCENT = "% percent percentage pct persen persentase"
     AGE = "age umur usia"
+    MEASURE = """test tes exam* ujian uts uas quiz rapor raport ips sat act lsat toefl ielts utbk math* matematika read
+        reading writ* science english interview wawancara attendance kehadiran absen* average mean rata ratio rate
+        points poin height weight tinggi+badan berat area luas daya decile* desil quintile* rooms kamar saving* tabungan
+        asset* aset debt* hutang utang angkatan cohort"""
+    FROM_ONE = "semester sem smt year tahun rank* peringkat level tingkat tier decile* desil quintile* size order"
+    IF_ANY = """if+any if+applicable if+none leave+blank optional jika+ada bila+ada kalau+ada jika+tidak+ada kosongkan
+        opsional"""
+    # What many people simply do not have.
+    EXTRA = """other additional extra aid debt* loan* scholarship* award* prize* fail* arrears penalt* lain lainnya
+        tambahan bantuan hutang utang pinjaman beasiswa prestasi penghargaan tunggakan cicilan"""
 
 
 def _pattern(words: str) -> re.Pattern[str]:
@@ -63,10 +79,18 @@ def _pattern(words: str) -> re.Pattern[str]:
 _PATTERNS = {hint: _pattern(hint.value) for hint in Hint}
 
 
-def hints(heading: str) -> frozenset[Hint]:
+def words_of(heading: str, camel_case: bool = True) -> list[str]:
+    """Returns a heading's words in lower case. With `camel_case`, a capital after a small letter starts one."""
     heading = unicodedata.normalize("NFKC", heading)
-    whole = re.findall(r"[^\W\d_]+|%", heading.casefold())
-    camel_case = re.findall(r"[^\W\d_]+|%", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+    return re.findall(
+        r"[^\W\d_]+|%", (re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading) if camel_case else heading).casefold()
+    )
+
+
+@lru_cache(4096)
+def hints(heading: str) -> frozenset[Hint]:
+    """Returns every hint that a heading has a word of."""
+    whole, camel_case = words_of(heading, camel_case=False), words_of(heading)
     spellings = [f" {' '.join(words)} " for words in (whole, camel_case)]
     found = {hint for hint, pattern in _PATTERNS.items() if any(map(pattern.search, spellings))}
     if any(_PATTERNS[Hint.GROUP].search(f" {word} ") for word in whole[-1:] + camel_case[-1:]):

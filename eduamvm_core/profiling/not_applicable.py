@@ -1,6 +1,8 @@
 """Blanks that do not apply: no wage for those who are not employed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +17,13 @@ _MOST_GROUPS = 30
 _EXCEPTIONS = 0.02  # a few who answered although it does not apply to them
 _FALSE_ALARMS = 1e-3  # for each column, over all the groups tried
 _EXPECTED = 0.05  # the same for pay by employment, which a short list could not prove otherwise
+_LIKELY = 0.01  # the same where the user is asked, so that a false alarm costs only a question
+_MOST_ASKED = 0.1  # such false alarms in a whole table, however wide
+_MOSTLY_BLANK = 0.6  # of a group, for its blanks to be no mere neglect
+_ANSWERED_ANYWAY = 0.1  # of a group to which a column seems not to apply
+_FEW_ANYWAY = 3  # as many are allowed in a small group too
+_TAIL = 0.1  # the share of applicants at each end of an amount among whom a cut-off would show
+_CUT_OFF = 0.85  # the share of those who are then blank
 
 
 class NotApplicableFinder:
@@ -33,19 +42,23 @@ class NotApplicableFinder:
         self._members = np.array([members for _, _, members in groups])
         self._sizes = np.array([np.bitwise_count(members).sum() for members in self._members], int)
         self._hints = {j: hints(column.name) for j, column in columns.items()}
+        # A sensitive column can make another wait, but no cell's reason may give away its answer.
+        self._may_decide = np.array([not columns[j].set_aside for j, _, _ in groups], bool)
         self._is_work = np.array([Hint.WORK in self._hints[j] for j, _, _ in groups], bool)
-        _, which, counts = np.unique(self._by, return_inverse=True, return_counts=True)
+        _, self._starts, which, counts = np.unique(self._by, return_index=True, return_inverse=True, return_counts=True)
         self._deciders, self._alternatives = len(counts), counts[which]
+        self._likely = min(_LIKELY, _MOST_ASKED / max(len(columns), 1))
         rows = max((len(column.states) for column in columns.values()), default=0)
         self._log_factorials = np.append(0, np.log(np.arange(1, rows + 1)).cumsum())
 
-    def rule(self, target: int) -> AppliesUnless | None:
+    def certain_rule(self, target: int) -> AppliesUnless | None:
+        """Returns the groups to which a column does not apply, where each is proof enough by itself."""
         column = self._columns[target]
         totals = column.count(Status.BLANK), column.count(Status.KNOWN)
         if totals[0] < 4 or not self._deciders:
             return None
         have = self._count(has_something(column), slice(None))
-        silent = np.flatnonzero((have <= _EXCEPTIONS * self._sizes) & (self._by != target))
+        silent = np.flatnonzero((have <= _EXCEPTIONS * self._sizes) & (self._by != target) & self._may_decide)
         blanks, answered = self._answering(column, silent)
         is_silent = (blanks > answered) & (have[silent] <= _EXCEPTIONS * blanks)
         silent, blanks, answered = silent[is_silent], blanks[is_silent], answered[is_silent]
@@ -55,6 +68,60 @@ class NotApplicableFinder:
         found = [self._rule_by(j, column, silent, sure) for j in np.unique(self._by[sure]).tolist()]
         best = max(found, key=lambda pair: (pair[0], self._columns[pair[1].by].name.casefold()), default=None)
         return best[1] if best and best[0] else None
+
+    def likely_rule(self, target: int) -> AppliesUnless | None:
+        """Returns the groups to which a column seems not to apply: taken together, all but a few left it blank."""
+        groups = self._mostly_blank(target)
+        if not self._may_decide[groups].any():
+            return None
+        blanks, answers = (int(counts.sum()) for counts in self._answering(self._columns[target], groups))
+        anyway = self._count(has_something(self._columns[target]), groups).sum()
+        if anyway > max(_ANSWERED_ANYWAY * (blanks + answers), min(_FEW_ANYWAY, blanks / 2)):
+            return None
+        return AppliesUnless(int(self._by[groups[0]]), tuple(self._values[groups].tolist()), certain=False)
+
+    def blanks_follow(self, target: int) -> int | None:
+        """Returns a column that tells who left this one blank, by its groups or by a cut-off in its amounts."""
+        if len(groups := self._mostly_blank(target)):
+            return int(self._by[groups[0]])
+        column = self._columns[target]
+        if column.share_missing < _CUT_OFF * _TAIL or not self._tails[0]:
+            return None
+        by, members = self._tails
+        blanks, answers = (_overlap(members, column.states == state) for state in (Status.BLANK, Status.KNOWN))
+        chances = self._log_chance(blanks, answers, column.count(Status.BLANK), column.count(Status.KNOWN))
+        chances[blanks < _CUT_OFF * (blanks + answers)] = 0
+        return by[chances.argmin()] if chances.min() < np.log(self._likely / len(by)) else None
+
+    def _mostly_blank(self, target: int) -> Ints:
+        """The groups of one other column that mostly left this one blank while the rest mostly answered, or none."""
+        column = self._columns[target]
+        totals = column.count(Status.BLANK), column.count(Status.KNOWN)
+        if totals[0] < _FEW_ANYWAY or not self._deciders:
+            return np.empty(0, int)
+        blanks, answers = self._answering(column, slice(None))
+        silent = (blanks > _MOSTLY_BLANK * (blanks + answers)) & (self._by != target)
+        blanks, answers, chosen = (np.add.reduceat(silent * each, self._starts) for each in (blanks, answers, 1))
+        # Any set of a column's groups could have been the silent one.
+        offered = self._alternatives[self._starts]
+        chances = self._log_chance(blanks, answers, *totals) + self._log_choose(offered, chosen) + np.log(offered)
+        chances[totals[0] - blanks > totals[1] - answers] = 0
+        deciders = self._by[self._starts]
+        if chances.min() >= np.log(self._likely / self._deciders):
+            return np.empty(0, int)
+        best = min(deciders[chances == chances.min()].tolist(), key=lambda j: self._columns[j].name)
+        return np.flatnonzero(silent & (self._by == best))
+
+    @cached_property
+    def _tails(self) -> tuple[list[int], Ints]:
+        """The applicants at each end of each amount: the column, and their bits."""
+        by, members = [], []
+        for j, column in sorted(self._columns.items(), key=lambda pair: pair[1].name):
+            if column.kind.is_numeric and column.count(Status.KNOWN):
+                low, high = np.nanquantile(column.values, [_TAIL, 1 - _TAIL])
+                by += [j, j]
+                members += [_bits(column.values <= low), _bits(column.values >= high)]
+        return by, np.array(members)
 
     def _rule_by(self, j: int, column: ColumnProfile, silent: Ints, sure: Ints) -> tuple[int, AppliesUnless]:
         """How many blanks column `j` would explain, and its rule."""
@@ -71,20 +138,30 @@ class NotApplicableFinder:
             return 0, AppliesUnless(j, ())
         return int(blanks[closed].sum()), AppliesUnless(j, tuple(self._values[groups[closed]].tolist()))
 
-    def _answering(self, column: ColumnProfile, groups: Ints) -> tuple[Ints, Ints]:
+    def _answering(self, column: ColumnProfile, groups: Ints | slice) -> tuple[Ints, Ints]:
         """How many of each group left the column blank, and how many answered."""
         return self._count(column.states == Status.BLANK, groups), self._count(column.states == Status.KNOWN, groups)
 
     def _count(self, rows: Bools, groups: Ints | slice) -> Ints:
-        return np.asarray(np.bitwise_count(self._members[groups] & _bits(rows)).sum(axis=1, dtype=int))
+        return _overlap(self._members[groups], rows)
 
     def _log_chance(self, blanks: Ints, answers: Ints, all_blanks: int, all_answers: int) -> Floats:
         """That a group drawn at random holds just these."""
         ways = self._log_choose(all_blanks, blanks) + self._log_choose(all_answers, answers)
         return ways - self._log_choose(all_blanks + all_answers, blanks + answers)
 
-    def _log_choose(self, n: int, k: Ints) -> Floats:
+    def _log_choose(self, n: int | Ints, k: Ints) -> Floats:
         return np.asarray(self._log_factorials[n] - self._log_factorials[k] - self._log_factorials[n - k])
+
+
+def with_rule(column: ColumnProfile, rule: AppliesUnless | None, columns: Sequence[ColumnProfile]) -> ColumnProfile:
+    """Returns the column with the blanks that the rule covers marked as not applicable."""
+    if not rule:
+        return column
+    # Where the deciding cell is itself unknown, a value would be invented on top of a guess.
+    by = columns[rule.by].values
+    closed = (column.states == Status.BLANK) & (np.isin(by, rule.values) | np.isnan(by))
+    return replace(column, applies_unless=rule, states=np.where(closed, np.uint8(Status.NOT_APPLICABLE), column.states))
 
 
 def has_something(column: ColumnProfile) -> Bools:
@@ -97,6 +174,11 @@ def _group_values(column: ColumnProfile) -> Floats:
     values = np.unique(column.values[~np.isnan(column.values)])
     # Among many values, only "none at all" can be a reason.
     return values if len(values) <= _MOST_GROUPS else values[(values == 0) & column.kind.is_numeric]
+
+
+def _overlap(members: Ints, rows: Bools) -> Ints:
+    """How many of the rows each group has."""
+    return np.asarray(np.bitwise_count(members & _bits(rows)).sum(axis=1, dtype=int))
 
 
 def _bits(rows: Bools) -> Ints:

@@ -16,6 +16,7 @@ _EXAMPLES = 3
 
 
 def set_aside_reason(kind: Kind, calculated: bool, sensitive: bool) -> Message | None:
+    """Returns why a column is neither filled nor learned from, if so."""
     reasons = {
         Kind.EMPTY: msg("The column is empty, so there is nothing to learn from."),
         Kind.IDENTIFIER: msg("Identifiers are neither filled nor learned from."),
@@ -27,19 +28,24 @@ def set_aside_reason(kind: Kind, calculated: bool, sensitive: bool) -> Message |
     if calculated:
         return msg("The column is calculated by formulas, so it is neither filled nor learned from.")
     if sensitive:
-        return msg("Sex, ethnicity, religion and disability are neither guessed nor used to guess.")
+        return msg(
+            "Sensitive answers, such as sex, ethnicity, religion or health, are neither guessed nor used to guess."
+        )
     return None
 
 
 def not_applicable_reason(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> Message:
+    """Returns the sentence that says to whom a column does not apply."""
     assert column.applies_unless
     by = columns[column.applies_unless.by]
-    return msg(
-        "{column} does not apply where {other} is {values}.",
-        column=column.name,
-        other=by.name,
-        values=either(map(by.reading.show, column.applies_unless.values)),
-    )
+    terms = {
+        "column": column.name,
+        "other": by.name,
+        "values": either(map(by.reading.show, column.applies_unless.values)),
+    }
+    if column.applies_unless.certain:
+        return msg("{column} does not apply where {other} is {values}.", **terms)
+    return msg("{column} seems not to apply where {other} is {values}.", **terms)
 
 
 def suspect_reason(column: ColumnProfile, number: float) -> Message:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from eduamvm_core.settings import Category, Kind, Meaning, Severity
 
 @dataclass(frozen=True)
 class Level:
+    """One of the answers that a column holds."""
+
     label: str
     cell: Cell  # its commonest spelling, which a fill copies
     keys: tuple[str | float, ...]  # every spelling, as `levels.level_key` reduces it
@@ -85,6 +88,29 @@ class AppliesUnless:
 
     by: int
     values: tuple[float, ...]
+    certain: bool = True  # or else only likely, and the user is asked
+
+
+class Cause(Enum):
+    """Why the blanks of a column are not estimated."""
+
+    CHOSEN = auto()  # the user said to leave them
+    SHARED_OUT = auto()  # each applicant has only some of several like columns
+    SECTION = auto()  # the same applicants left several columns blank
+    MAYBE_NONE = auto()  # a blank may mean none
+    MUCH_BLANK = auto()  # many lack it, and it is no amount that could be 0
+    GROUP = auto()  # who left it blank follows another column
+    CODE = auto()  # its numbers may be codes
+    ANSWER = auto()  # its answers have no order
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Why a column's blanks stay, until the user says otherwise. Its known cells are as good as any."""
+
+    cause: Cause
+    why: Message
+    columns: tuple[int, ...] = ()  # those that share the cause, or the one that the blanks follow
 
 
 @dataclass(frozen=True)
@@ -98,6 +124,8 @@ class Note:
 
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
+    """A column as it was read, and what was decided about it."""
+
     name: str
     reading: Reading
     values: Floats  # NaN wherever the state is not KNOWN, and throughout dates, identifiers and text
@@ -108,6 +136,9 @@ class ColumnProfile:
     set_aside: Message | None  # why the column is neither filled nor learned from
     severity: Severity = Severity.NONE
     applies_unless: AppliesUnless | None = None
+    waits: Wait | None = None
+    may_teach: bool = True  # see `learned_from`
+    idle: bool = False  # knowing it says nothing about an applicant
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     _counts: list[int] = field(init=False, repr=False)
@@ -120,7 +151,18 @@ class ColumnProfile:
     def kind(self) -> Kind:
         return self.reading.kind
 
+    @property
+    def learned_from(self) -> bool:
+        """Whether it helps to estimate other columns."""
+        return self.may_teach and not self.set_aside
+
+    @property
+    def estimated(self) -> bool:
+        """Whether its blanks are estimated, where they apply."""
+        return not self.set_aside and not self.waits
+
     def count(self, state: Status) -> int:
+        """Returns how many of its cells are in a state."""
         return self._counts[state]
 
     @property
@@ -158,6 +200,8 @@ class Naming:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
+    """A table as it was read, with the questions that it raises."""
+
     columns: tuple[ColumnProfile, ...]
     naming: Naming = field(default_factory=Naming)
     questions: tuple[Question, ...] = ()  # the most consequential first
@@ -171,19 +215,21 @@ class Profile:
         return len(self.columns[0].states)
 
     def of_rows(self, rows: Ints) -> "Profile":
+        """Returns the columns for some rows, each taken as a person of its own."""
         return Profile(tuple(replace(c, values=c.values[rows], states=c.states[rows]) for c in self.columns))
 
     @property
     def usable(self) -> list[int]:
-        """The columns that are filled and learned from."""
+        """The columns that hold numbers or answers, and are not set aside."""
         return [j for j, column in enumerate(self.columns) if not column.set_aside]
 
     @property
     def has_something_to_go_on(self) -> Bools:
-        """For each row."""
+        """For each row, whether it has a known cell that is learned from and says something about the applicant."""
         known = np.zeros(len(self), bool)
-        for j in self.usable:
-            known |= self.columns[j].states == Status.KNOWN
+        for column in self.columns:
+            if column.learned_from and not column.idle:
+                known |= column.states == Status.KNOWN
         return known
 
     @property

@@ -1,6 +1,5 @@
 """Table -> profile."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,24 +9,31 @@ from eduamvm_core.base.numerals import READING_CELLS
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark, Table
+from eduamvm_core.profiling.amounts import holds_issued_numbers
+from eduamvm_core.profiling.blank_questions import blank_questions
+from eduamvm_core.profiling.blanks import weigh_blanks
 from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
 from eduamvm_core.profiling.headings import Hint, guess_category, hints
 from eduamvm_core.profiling.markers import nil_dash_columns
 from eduamvm_core.profiling.meanings import as_user_means, with_meanings
 from eduamvm_core.profiling.naming import choose_naming
-from eduamvm_core.profiling.not_applicable import NotApplicableFinder
+from eduamvm_core.profiling.not_applicable import with_rule
 from eduamvm_core.profiling.notes import column_notes, set_aside_reason
-from eduamvm_core.profiling.profile import AppliesUnless, ColumnProfile, Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
+from eduamvm_core.profiling.sensitive import is_sensitive
 from eduamvm_core.settings import Category, Kind, Settings
 
 _PROFILING = msg("Profiling the columns")
+_ROWS_PER_PERSON = 8  # at most, under a heading such as ID: a row for each semester
+_FEWEST_PEOPLE = 15  # fewer different identifiers are likelier those of reviewers or offices
 
 
 def profile_table(table: Table, settings: Settings, progress: Progress = SILENT) -> Profile:
+    """Reads every column, decides what its blanks mean, and gathers the questions that remain."""
     table = without_rows(table, table.left_out)
     answers = _answers(table, settings, progress.part(0, 0.5))
     answers = [as_user_means(each, settings.column(each.column.name)) for each in answers]
@@ -36,11 +42,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         _profile_column(answers[j], settings, j in blocks)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
-    usable = {j: column for j, column in enumerate(columns) if not column.set_aside}
-    finder = NotApplicableFinder(usable, progress.cancel_only(0.9))
-    for j, column in progress.part(0.9, 0.95).over(list(usable.items()), _PROFILING):
-        if not settings.column(column.name).always_applies:
-            columns[j] = _with_rule(column, finder.rule(j), columns)
+    columns = weigh_blanks(columns, settings, progress.part(0.9, 0.95))
     finished = tuple(
         replace(
             column,
@@ -51,7 +53,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     )
     naming = choose_naming(table, finished)
     people = find_people(table, answers, finished, naming)
-    questions: list[Question] = []
+    questions: list[Question] = [*blank_questions(finished, settings)]
     return Profile(finished, naming, tuple(sorted(questions, key=lambda each: -each.weight)), people.person)
 
 
@@ -62,7 +64,7 @@ def read_like(profile: Profile, table: Table) -> Profile:
         distinct = with_meanings(distinct_values(cells, old.reading.decimal), old.reading.meanings, old.reading.markers)
         values, states = read_cells(distinct, old.reading)
         columns.append(replace(old, values=values, states=states, notes=()))
-    return Profile(tuple(_with_rule(column, column.applies_unless, columns) for column in columns))
+    return Profile(tuple(with_rule(column, column.applies_unless, columns) for column in columns))
 
 
 def _answers(table: Table, settings: Settings, progress: Progress) -> list[DistinctValues]:
@@ -91,7 +93,9 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
     reading = learn_reading(answers, heading, own, dashes_in_blocks)
     values, states = read_cells(answers, reading)
     category = own.category or guess_category(cells.name, cells.group)
-    sensitive = Hint.SENSITIVE in heading if own.sensitive is None else own.sensitive
+    sensitive = Hint.SENSITIVE in heading if settings.blanks_are_gaps else is_sensitive(cells.name, reading)
+    sensitive = sensitive if own.sensitive is None else own.sensitive
+    allowed = settings.use_sensitive or own.blanks == "estimate"
     # A formula's stored result counts the row's blanks as zeros, so learning from it would mislead.
     calculated = (
         not own.kind
@@ -99,17 +103,21 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
     )
     nothing_known = (reading.kind.is_numeric or reading.kind.has_levels) and np.isnan(values).all()
     set_aside = set_aside_reason(
-        Kind.EMPTY if nothing_known else reading.kind, bool(calculated), sensitive and not settings.use_sensitive
+        Kind.EMPTY if nothing_known else reading.kind, bool(calculated), sensitive and not allowed
     )
-    return ColumnProfile(
+    column = ColumnProfile(
         cells.name, reading, values, states, category or Category.SOCIO_ECONOMIC, not category, sensitive, set_aside
     )
+    if not (own.kind or own.blanks == "estimate" or settings.blanks_are_gaps) and (kind := _naming_kind(column)):
+        return _profile_column(answers, settings.with_column(cells.name, kind=kind), dashes_in_blocks)
+    return column
 
 
-def _with_rule(column: ColumnProfile, rule: AppliesUnless | None, columns: Sequence[ColumnProfile]) -> ColumnProfile:
-    if not rule:
-        return column
-    # Where the deciding cell is itself unknown, a value would be invented on top of a guess.
-    by = columns[rule.by].values
-    closed = (column.states == Status.BLANK) & (np.isin(by, rule.values) | np.isnan(by))
-    return replace(column, applies_unless=rule, states=np.where(closed, np.uint8(Status.NOT_APPLICABLE), column.states))
+def _naming_kind(column: ColumnProfile) -> Kind | None:
+    """Student numbers under any heading, and identifiers and first names that recur, only say who an applicant is."""
+    heading = hints(column.name)
+    if column.kind is Kind.CATEGORY and Hint.NAME_PART in heading:
+        return Kind.TEXT
+    numbered = Hint.IDENTIFIER in heading and Hint.GROUP not in heading
+    personal = len(column.reading.levels) >= max(column.count(Status.KNOWN) / _ROWS_PER_PERSON, _FEWEST_PEOPLE)
+    return Kind.IDENTIFIER if (numbered and personal) or holds_issued_numbers(column) else None

@@ -3,9 +3,10 @@
 import numpy as np
 
 from eduamvm_core.imputation.calibration import Spread
-from eduamvm_core.imputation.constraints import Constraints, Limits, Relation
+from eduamvm_core.imputation.constraints import Constraints, Limits
 from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelUncertainty, NumberUncertainty
 from eduamvm_core.imputation.plan import MethodChoice
+from eduamvm_core.imputation.relation import Relation
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.project import schema
 from eduamvm_core.project.schema import Array, checked, or_nan

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eduamvm_core.base.messages import msg
+from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.plan import MethodChoice, Plan
 from eduamvm_core.methods.averages import AVERAGES
@@ -18,8 +18,9 @@ _TICKS = {"1", "x", "v", "y", "ya", "yes", "true", "ada", "✓", "✔", "√"}
 
 
 def plan_by_rules(profile: Profile, settings: Settings) -> Plan:
-    alone = len(profile.usable) == 1
-    return tuple(_choose(column, settings, alone) for column in profile.columns)
+    """Returns each column's method by the rule table, unless the user chose one or its blanks stay."""
+    teachers = sum(column.learned_from for column in profile.columns)
+    return tuple(_choose(column, settings, teachers == column.learned_from) for column in profile.columns)
 
 
 def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> MethodChoice:
@@ -30,7 +31,9 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> MethodCho
     name = label(chosen or rule)
     if (chosen or rule) == LEAVE_BLANK:
         return MethodChoice(LEAVE_BLANK, rule, msg("You chose to leave this column's blanks as they are."))
-    if not own and _is_tick_box(column):
+    if column.waits:
+        return MethodChoice(LEAVE_BLANK, rule, column.waits.why if column.missing else _complete(column))
+    if not own and not settings.column(column.name).blanks and _is_tick_box(column):
         why = msg("Only “{tick}” is ever typed here, so a blank probably means no.", tick=_only_answer(column))
         return MethodChoice(LEAVE_BLANK, rule, why)
     if alone and not settings.fill_empty_rows:
@@ -43,9 +46,8 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> MethodCho
         return MethodChoice(chosen, rule, msg("You chose {method}.", method=name))
     tested = settings.strategy is Strategy.TESTED
     if not column.count(Status.BLANK):
-        complete = msg("Nothing to fill. The column helps to fill the others.")
         return MethodChoice(
-            rule, rule, msg("It does not apply where it is blank.") if column.missing else complete, tested
+            rule, rule, msg("It does not apply where it is blank.") if column.missing else _complete(column), tested
         )
     why = msg(
         "{share:.1%} is missing, which is {severity} severity. For {category} columns the rule then says {method}.",
@@ -55,6 +57,12 @@ def _choose(column: ColumnProfile, settings: Settings, alone: bool) -> MethodCho
         method=name,
     )
     return MethodChoice(rule, rule, why, tested)
+
+
+def _complete(column: ColumnProfile) -> Message:
+    if column.learned_from:
+        return msg("Nothing to fill. The column helps to fill the others.")
+    return msg("Nothing to fill. The column is not learned from unless you allow it.")
 
 
 def _is_tick_box(column: ColumnProfile) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Floats
 from eduamvm_core.base.messages import Message, msg, sentences
+from eduamvm_core.imputation.column_groups import WIDE
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.methods.averages import AVERAGES
@@ -37,7 +38,7 @@ def _with_shortcuts(engine: Engine, choice: MethodChoice) -> MethodChoice:
     why, most = [choice.why], method_by_id(choice.method).most_rows
     if most and len(engine.training.values) > most:
         why.append(msg("To stay quick, it learns mainly from a random sample of up to {count:,} rows.", count=most))
-    if most and len(engine.groups) > 1:
+    if most and len(engine.position) > WIDE:
         count = len(engine.groups[0].columns) - 1
         why.append(msg("In so wide a table, it learns from {count:,} related columns.", count=count))
     return replace(choice, why=sentences(why)) if len(why) > 1 else choice
@@ -71,6 +72,7 @@ def _try(engine: Engine, j: int, method: str) -> _Trial:
 
 
 def describe_error(column: ColumnProfile, error: float) -> Message:
+    """Returns a method's error on known cells, in words."""
     if column.kind.has_levels:
         return msg("wrong {share} of the time", share=f"{error:.0%}")
     return msg("typically off by {amount}", amount=column.reading.show_amount(error))

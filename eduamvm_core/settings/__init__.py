@@ -109,6 +109,8 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     blank_markers: tuple[str, ...] | None = None
     dashes: Literal["blank", "nil"] | None = None
     suspects: Literal["flag", "blank", "accept"] = "flag"
+    blanks: Literal["estimate", "estimate-if-applies", "leave"] | None = None  # "estimate" also learns from the column
+    learn: bool | None = None  # whether it may help to estimate other columns
     always_applies: bool = False
     use_relations: bool = True
     lower: float | None = None
@@ -124,6 +126,8 @@ class Settings(Choices, frozen=True):
     strategy: Strategy = Strategy.TESTED
     method: str | None = None  # for every column that has none of its own
     use_sensitive: bool = False
+    estimate_all: bool = False  # every column that waits for an answer is estimated and learned from
+    blanks_are_gaps: bool = False  # the caller vouches for every blank, so only the surest objections count
     fill_empty_rows: bool = False
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 42
     rules: Rules = Rules()

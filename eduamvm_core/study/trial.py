@@ -53,7 +53,7 @@ class Trial:
         for column, turns in zip(self._train.columns, self._turns, strict=True):
             hidden = turns < round(share * len(turns))
             values, states = np.where(hidden, np.nan, column.values), np.where(hidden, Status.BLANK, column.states)
-            columns.append(replace(column, values=values, states=states, severity=severity))
+            columns.append(replace(column, values=values, states=states, severity=severity, waits=None))
         return Engine(Profile(tuple(columns)), self._settings)
 
     def filled(self, engine: Engine, method: str, progress: Progress = SILENT) -> list[Floats]:

@@ -1,0 +1,116 @@
+"""Tell amounts from codes among whole numbers. An average of two postcodes is nobody's postcode."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.profiling.headings import Hint, hints
+from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.settings import Kind
+
+_NAMES_AN_AMOUNT = {Hint.COUNT, Hint.MONEY, Hint.SCORE, Hint.GPA, Hint.PERCENT, Hint.AGE, Hint.MEASURE}
+_LONG = 2200  # from here on, a number is neither a mark nor a year
+_NARROW = 0.05  # long numbers that differ by a smaller share have their first digits in common, as codes do
+_CLUMPED = 0.5  # of the different values that amounts of such a spread would have by chance
+_FEW_VALUES = 12  # up to which each value is common enough for the counts to show a shape
+_EVEN_NOISE = 0.45  # the standard error of evenly spread numbers' deviation, as a share, times the root of their count
+_MARKS = range(10, 1000)  # where the lowest of a column of marks lies; codes start at 1 or are longer
+_RELATED = 0.3  # the rank correlation from which a column counts as predictable
+_SURE = 3.5  # standard errors, which chance rarely reaches even over dozens of columns
+_FEWEST_ISSUED = 20  # numbers, to show that they are spread evenly
+
+
+def possible_codes(columns: Mapping[int, ColumnProfile]) -> set[int]:
+    """Returns the columns of whole numbers that neither heading, form nor other columns show to be amounts."""
+    codes, unproven = set(), []
+    for j, column in columns.items():
+        if column.kind is Kind.INTEGER and not _says_amount(column):
+            numbers, counts = _different(column)
+            if _are_labels(numbers, counts):
+                codes.add(j)
+            elif not _look_measured(numbers, counts):
+                unproven.append(j)
+    ranked = [j for j, column in columns.items() if j not in codes and column.kind is not Kind.CATEGORY]
+    return codes | (set(unproven) - _predictable(unproven, {j: columns[j].values for j in ranked}))
+
+
+def holds_issued_numbers(column: ColumnProfile) -> bool:
+    """Returns whether each row has a long number of its own, spread evenly over a short run as student numbers are."""
+    if column.kind is not Kind.INTEGER or _says_amount(column) or np.isnan(column.values).all():
+        return False
+    numbers, counts = _different(column)
+    own = len(numbers) >= max(0.9 * counts.sum(), _FEWEST_ISSUED)
+    one_length = numbers[0] >= 1e5 and len(f"{numbers[0]:.0f}") == len(f"{numbers[-1]:.0f}")
+    short_run = numbers[-1] < 2 * numbers[0] and not _thin_out(numbers, counts)
+    return bool(own and one_length and short_run and (numbers % 10).any())
+
+
+def _says_amount(column: ColumnProfile) -> bool:
+    style = column.reading.style
+    return bool(hints(column.name) & _NAMES_AN_AMOUNT or style.prefix or style.suffix or style.grouping)
+
+
+def _different(column: ColumnProfile) -> tuple[Floats, Ints]:
+    return np.unique(column.values[~np.isnan(column.values)], return_counts=True)
+
+
+def _are_labels(numbers: Floats, counts: Ints) -> bool:
+    """Long numbers that start alike, or of which a few recur exactly. Other columns may well predict those."""
+    if np.median(numbers) < _LONG or numbers[0] <= 0:
+        return False
+    if np.ptp(numbers) < _NARROW * numbers[0]:
+        return True
+    room = np.ptp(np.quantile(numbers, [0.25, 0.75])) + 1
+    by_chance = room * -np.expm1(-counts.sum() / room)
+    return bool((numbers % 10).any() and len(numbers) < _CLUMPED * by_chance)
+
+
+def _look_measured(numbers: Floats, counts: Ints) -> bool:
+    """Signed or round numbers, counts from 0, marks, or any that thin out toward their ends."""
+    if len(numbers) < 3:
+        return False
+    if numbers[0] < 0 or (len(numbers) >= 5 and not (numbers % 10).any()):
+        return True
+    if len(numbers) > _FEW_VALUES and numbers[0] in _MARKS and numbers[-1] <= 100:
+        return True
+    if numbers[0] == 1 and numbers[-1] < 100 and counts[0] > 0.7 * counts.max():
+        return False  # lists of codes start at 1 with their commonest entry
+    if len(numbers) <= _FEW_VALUES:
+        one_peak = np.abs(np.diff(counts, prepend=0, append=0)).sum() <= 2.5 * counts.max()
+        unbroken = np.ptp(numbers) < 1.5 * len(numbers)
+        return bool(one_peak and unbroken and (numbers[0] == 0 or _thin_out(numbers, counts)))
+    return _thin_out(numbers, counts)
+
+
+def _thin_out(numbers: Floats, counts: Ints) -> bool:
+    """Whether the numbers are clearly closer together than if they were spread evenly between their ends."""
+    deviation = np.sqrt(np.average((numbers - np.average(numbers, weights=counts)) ** 2, weights=counts))
+    even = np.sqrt(((np.ptp(numbers) + 1) ** 2 - 1) / 12)
+    return bool(deviation < even * min(1 - 2.5 * _EVEN_NOISE / np.sqrt(counts.sum()), 0.9))
+
+
+def _predictable(asked: list[int], columns: Mapping[int, Floats]) -> set[int]:
+    """Those of the `asked` columns that rise or fall with another."""
+    if not asked:
+        return set()
+    places = {j: place for place, j in enumerate(columns)}
+    own = [places[j] for j in asked]
+    ranks = np.array([_ranks(values) for values in columns.values()])
+    known = (~np.isnan(ranks)).astype(np.float32)
+    ranks = np.nan_to_num(ranks, copy=False)
+    rows = np.maximum(known[own] @ known.T, 1)
+    related = np.abs(ranks[own] @ ranks.T) / rows
+    related[np.arange(len(own)), own] = 0
+    found = ((related >= _RELATED) & (related * np.sqrt(rows) >= _SURE)).any(axis=1)
+    return {j for j, predicted in zip(asked, found, strict=True) if predicted}
+
+
+def _ranks(values: Floats) -> Floats:
+    """With a mean of 0 and a deviation of 1."""
+    known = ~np.isnan(values)
+    _, which, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    middles = (counts.cumsum() - counts / 2)[which]
+    ranks = np.full(len(values), np.nan, np.float32)
+    ranks[known] = (middles - middles.mean()) / (middles.std() or 1)
+    return ranks

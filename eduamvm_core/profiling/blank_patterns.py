@@ -1,0 +1,85 @@
+"""Blanks that several columns have by design: a section that some skip, or work that is shared out."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.profile import ColumnProfile
+
+NOTICEABLE = 0.1  # with a smaller share blank, nearly everyone has a value, and its blanks are taken for gaps
+_TOGETHER = 0.7  # the correlation of two columns' blanks from which they are one section
+_SURE = 4.0  # standard errors, which chance rarely reaches even over hundreds of pairs
+_STEADY = 0.5  # the variance of a row's count of blanks, as a share of what unrelated blanks would give
+_MOST_SHARING = 60  # columns among which work is shared out
+_CELLS_AT_ONCE = 4_000_000
+
+
+class BlankPatterns:
+    """Compares the blanks of every two columns, among the given rows."""
+
+    def __init__(self, columns: Mapping[int, ColumnProfile], rows: Bools) -> None:
+        self._columns, self._rows = columns, max(int(np.count_nonzero(rows)), 1)
+        blanks = {j: (c.states == Status.BLANK)[rows] for j, c in columns.items() if c.count(Status.BLANK)}
+        blanks = {j: own for j, own in blanks.items() if NOTICEABLE <= np.count_nonzero(own) / self._rows < 1}
+        self._gappy = np.array(sorted(blanks, key=lambda j: columns[j].name), int)
+        both = np.zeros((len(blanks), len(blanks)))
+        step = _CELLS_AT_ONCE // max(len(blanks), 1)
+        for start in range(0, self._rows if blanks else 0, step):
+            some = np.array([blanks[j][start : start + step] for j in self._gappy.tolist()], np.float32)
+            both += some @ some.T / self._rows
+        self._covariance = both - np.outer(both.diagonal(), both.diagonal())
+
+    def sections(self) -> Iterator[tuple[int, ...]]:
+        """Yields each set of columns that the same applicants left blank."""
+        spread = np.sqrt(self._covariance.diagonal())
+        least = max(_TOGETHER, _SURE / np.sqrt(self._rows))
+        linked = self._covariance >= least * np.outer(spread, spread)
+        unplaced = linked.sum(axis=1) > 1
+        while unplaced.any():
+            members = linked[unplaced.argmax()]
+            while ((wider := linked[members].any(axis=0)) != members).any():
+                members = wider
+            unplaced &= ~members
+            yield self._named(np.flatnonzero(members))
+
+    def shared_out(self) -> Iterator[tuple[int, ...]]:
+        """Yields each set of like columns of which applicants have a steady few, such as two of five reviewers."""
+        middles, spreads = np.array([_scale(self._columns[j]) for j in self._gappy.tolist()]).reshape(-1, 2).T
+        free = np.isfinite(spreads)
+        for seed in range(len(free)):
+            alike = free & (np.abs(middles - middles[seed]) <= spreads + spreads[seed])
+            alike &= (spreads <= 2 * spreads[seed]) & (spreads[seed] <= 2 * spreads)
+            if free[seed] and len(members := self._steadiest(seed, alike)):
+                free[members] = False
+                yield self._named(members)
+
+    def _steadiest(self, seed: int, candidates: Bools) -> Ints:
+        """Adds columns while that steadies the count of blanks in a row. Returns none unless it gets steady."""
+        members, variances = [seed], self._covariance.diagonal()
+        shared, variance, unrelated = self._covariance[seed].copy(), variances[seed], variances[seed]
+        choices = np.count_nonzero(candidates)
+        while len(members) < _MOST_SHARING:
+            candidates[members[-1]] = False
+            shares = np.where(candidates, (variance + variances + 2 * shared) / (unrelated + variances), np.inf)
+            best = int(shares.argmin())
+            if shares[best] >= variance / unrelated:
+                break
+            members.append(best)
+            variance, unrelated = variance + variances[best] + 2 * shared[best], unrelated + variances[best]
+            shared += self._covariance[best]
+        # The more columns there were to choose from, the steadier a set can be by chance.
+        surprise = -self._rows / 2 * (np.log(max(variance / unrelated, 1e-9)) + 1 - variance / unrelated)
+        chance = _SURE**2 / 2 + len(members) * np.log(choices / len(members))
+        return np.array(members if variance <= _STEADY * unrelated and surprise > chance else [], int)
+
+    def _named(self, places: Ints) -> tuple[int, ...]:
+        return tuple(sorted(self._gappy[places].tolist()))
+
+
+def _scale(column: ColumnProfile) -> Floats:
+    """The mean and the deviation of a column of marks or amounts."""
+    if column.set_aside or not column.kind.is_numeric:
+        return np.full(2, np.nan)
+    return np.array([np.nanmean(column.values), np.nanstd(column.values)])

@@ -1,0 +1,177 @@
+"""Decide which columns are learned from, and whose blanks hide a value. Without evidence, a column waits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Bools, Floats
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.amounts import possible_codes
+from eduamvm_core.profiling.blank_patterns import NOTICEABLE, BlankPatterns
+from eduamvm_core.profiling.headings import Hint, hints
+from eduamvm_core.profiling.not_applicable import NotApplicableFinder, with_rule
+from eduamvm_core.profiling.profile import Cause, ColumnProfile, Profile, Wait
+from eduamvm_core.profiling.sensitive import is_harmless
+from eduamvm_core.settings import LEAVE_BLANK, ColumnSettings, Kind, Settings
+
+_MUCH_BLANK = 1 / 3  # the paper's worst column lacks 29%
+_FEWEST_BLANKS = 3  # fewer are a large share only because the list is short
+_MOSTLY_ONES = 0.35  # of a count that never says 0: its zeros are then probably the blanks
+_ZEROS_PER_ONE = 0.75  # the fewest blanks for each 1 that could be those zeros
+_MANY_ZEROS = 0.2  # of an amount's known cells, from which having none is usual
+_SPIKE = 3  # times the next commonest value, which a count's zeros do not reach
+_FEW_VALUES = 12  # up to which a column that everyone has may be the office's label, such as the intake year
+_SURE = 3.0  # standard errors
+_EXPLAINED = 0.02  # the least share of another column's variance that is worth calling a prediction
+_WEIGHING = msg("Profiling the columns")
+
+
+def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress: Progress) -> list[ColumnProfile]:
+    """Returns the columns with what is learned from, which blanks do not apply, and which wait, and why."""
+    columns = list(columns)
+    usable = {j: column for j, column in enumerate(columns) if not column.set_aside}
+    own = {j: settings.column(column.name) for j, column in usable.items()}
+    undecided = {j for j in usable if not _is_vouched_for(own[j], settings)}
+    codes = possible_codes(usable) & {j for j in undecided if not own[j].kind} if undecided else set()
+    for j, column in usable.items():
+        unknown = j in codes or (j in undecided and column.kind is Kind.CATEGORY and not _is_allowed(column, settings))
+        by_default = not unknown or (is_harmless(column.name) and j not in codes)
+        columns[j] = replace(column, may_teach=by_default if own[j].learn is None else bool(own[j].learn))
+    if not settings.blanks_are_gaps:
+        for j in _idle(columns):
+            columns[j] = replace(columns[j], idle=True)
+
+    deciders = {j: c for j, c in enumerate(columns) if j in usable or (c.sensitive and undecided)}
+    finder = NotApplicableFinder(deciders, progress.cancel_only(0))
+    follows = {}
+    for j in progress.over(list(usable), _WEIGHING):
+        if not own[j].always_applies and own[j].blanks != "estimate":
+            rule = finder.certain_rule(j) or (None if settings.blanks_are_gaps else finder.likely_rule(j))
+            columns[j] = with_rule(columns[j], rule, columns)
+            if not rule and j in undecided and (by := finder.blanks_follow(j)) is not None:
+                follows[j] = by
+
+    waits = _waits(columns, undecided, codes, follows, settings) if undecided else {}
+    for j in usable:
+        if own[j].blanks == "leave" or (own[j].method or settings.method) == LEAVE_BLANK:
+            waits[j] = Wait(Cause.CHOSEN, msg("You chose to leave this column's blanks as they are."))
+    return [replace(column, waits=waits[j]) if j in waits else column for j, column in enumerate(columns)]
+
+
+def is_told_to_estimate(own: ColumnSettings, settings: Settings) -> bool:
+    """Returns whether the user has said that a column's blanks are unknown values."""
+    if own.blanks == "leave" or own.method == LEAVE_BLANK:
+        return False
+    return bool(own.blanks or own.method or own.always_applies or settings.estimate_all or settings.blanks_are_gaps)
+
+
+def _is_vouched_for(own: ColumnSettings, settings: Settings) -> bool:
+    """Leaving one column's blanks does not take back what `estimate_all` allows: to learn from it."""
+    return settings.estimate_all or settings.blanks_are_gaps or is_told_to_estimate(own, settings)
+
+
+def _is_allowed(column: ColumnProfile, settings: Settings) -> bool:
+    """Whoever turns a sensitive column on has said to fill it and learn from it."""
+    return column.sensitive or settings.column(column.name).sensitive is False
+
+
+def _waits(
+    columns: Sequence[ColumnProfile],
+    undecided: set[int],
+    codes: set[int],
+    follows: Mapping[int, int],
+    settings: Settings,
+) -> dict[int, Wait]:
+    """A cause that several columns share comes first, so that one answer settles them all."""
+    # Whoever answered nothing has skipped no section in particular.
+    rows = Profile(tuple(columns)).has_something_to_go_on | settings.fill_empty_rows
+    patterns = BlankPatterns({j: column for j, column in enumerate(columns) if not column.sensitive}, rows)
+    waits: dict[int, Wait] = {}
+    for members in patterns.sections():
+        why = msg("The same applicants left other columns blank too, so this part may not apply to them.")
+        waits |= dict.fromkeys(members, _waiting(Cause.SECTION, why, members))
+    for members in patterns.shared_out():
+        why = msg("Applicants have only some of several like columns, so there may never have been a value here.")
+        waits |= dict.fromkeys(members, _waiting(Cause.SHARED_OUT, why, members))
+    for j in undecided - waits.keys():
+        column = columns[j]
+        if _is_much_blank(column, rows) and _is_far_from_zero(column):
+            waits[j] = _waiting(Cause.MUCH_BLANK, msg("So much of this column is blank that it may not apply to all."))
+        elif _is_much_blank(column, rows):
+            waits[j] = _waiting(Cause.MAYBE_NONE, msg("So much of this column is blank that a blank may mean none."))
+        elif _may_leave_out_none(column):
+            waits[j] = _waiting(Cause.MAYBE_NONE, msg("Here a blank may well mean none."))
+        elif j in follows:
+            why = msg("Who left this blank depends on {column}, so it may not apply.", column=columns[follows[j]].name)
+            waits[j] = _waiting(Cause.GROUP, why, (follows[j],))
+        elif j in codes:
+            waits[j] = _waiting(Cause.CODE, msg("These numbers may be codes rather than amounts."))
+        elif column.kind is Kind.CATEGORY and not _is_allowed(column, settings):
+            waits[j] = _waiting(Cause.ANSWER, msg("An answer of this kind is not guessed."))
+    return {j: wait for j, wait in waits.items() if j in undecided}
+
+
+def _waiting(cause: Cause, why: Message, columns: tuple[int, ...] = ()) -> Wait:
+    return Wait(cause, msg("{why} It stays blank until you say what a blank means.", why=why), columns)
+
+
+def _is_much_blank(column: ColumnProfile, rows: Bools) -> bool:
+    blanks = np.count_nonzero((column.states == Status.BLANK) & rows)
+    answers = np.count_nonzero((column.states != Status.NOT_APPLICABLE) & ~column.blank & rows)
+    return bool(blanks > _MUCH_BLANK * (blanks + answers) and (blanks >= _FEWEST_BLANKS or blanks > answers))
+
+
+def _is_far_from_zero(column: ColumnProfile) -> bool:
+    """Then a blank is likelier a test that was not taken than a 0."""
+    if not column.kind.is_numeric or not (deviation := np.nanstd(column.values)):
+        return False
+    return bool(np.nanmean(column.values) > _SURE * deviation and np.nanmin(column.values) > 1)
+
+
+def _may_leave_out_none(column: ColumnProfile) -> bool:
+    """The heading invites a blank, many have none of it, or nobody typed the 0 that it should often hold."""
+    heading = hints(column.name)
+    if Hint.IF_ANY in heading:
+        return bool(column.count(Status.BLANK))
+    if column.share_missing < NOTICEABLE or heading & {Hint.GPA, Hint.SCORE, Hint.FROM_ONE}:
+        return False
+    if not column.kind.is_numeric:
+        return Hint.EXTRA in heading
+    values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
+    lowest, next_commonest, known = counts[0], counts[1:].max(initial=0), counts.sum()
+    if values[0] == 0:  # of the many who have none, some type 0 and others nothing
+        return bool(lowest >= _MANY_ZEROS * known and lowest > _SPIKE * next_commonest)
+    ones_lead = values[0] == 1 and lowest > max(_MOSTLY_ONES * known, next_commonest)
+    zeros_would_fit = ones_lead and column.count(Status.BLANK) >= _ZEROS_PER_ONE * lowest
+    return bool(values[0] > 0 and (Hint.EXTRA in heading or zeros_would_fit))
+
+
+def _idle(columns: Sequence[ColumnProfile]) -> list[int]:
+    """The columns that say nothing about an applicant: constants, and labels that all have and that predict nothing."""
+    learned = {j: column for j, column in enumerate(columns) if column.learned_from}
+    idle = [j for j, column in learned.items() if np.nanmin(column.values) == np.nanmax(column.values)]
+    varying = {j: column for j, column in learned.items() if j not in idle}
+    known = sum((column.states == Status.KNOWN).astype(np.int16) for column in varying.values())
+    labels = {j: c for j, c in varying.items() if not c.missing and _has_few_values(c)}
+    others = [column for j, column in varying.items() if j not in labels]
+    if len(others) < 2 or not np.any(known == len(labels)):  # then nobody has only labels
+        return idle
+    return idle + [j for j, label in labels.items() if not any(_predicts(label.values, other) for other in others)]
+
+
+def _has_few_values(column: ColumnProfile) -> bool:
+    return column.kind is Kind.CATEGORY or len(np.unique(column.values)) <= _FEW_VALUES
+
+
+def _predicts(label: Floats, other: ColumnProfile) -> bool:
+    """Whether the other column's mean differs between the label's groups by more than chance."""
+    both = ~np.isnan(label) & ~np.isnan(other.values)
+    values, groups = other.values[both], np.unique(label[both], return_inverse=True)[1]
+    if not both.any() or not groups.any() or not values.std():
+        return False
+    sums = np.bincount(groups, (values - values.mean()) / values.std())
+    explained, freedom = (sums**2 / np.bincount(groups)).sum(), groups.max()
+    return bool(explained > freedom + max(_SURE * np.sqrt(2 * freedom) + _SURE, _EXPLAINED * len(values)))
