@@ -12,15 +12,21 @@ from eduamvm_core.sheets.detect import words
 from eduamvm_core.sheets.detect.survey import Survey
 
 _THIN = 0.2  # a column without a heading, and filled less than this, holds only jottings
+_NEARLY_EVERY_ROW = 0.8  # a block that is filled so far has no gaps to speak of
+_OVERRUN, _OVERRUN_ROWS = 2, 10  # a block this many times the table's length, and these rows more, is another table
+_ENDS_EARLY = 0.3  # of the table's length: even a column that few answer has an entry further down
+_ENDS_SHORT = 0.85  # a block without gaps that stops before this has come to its own end
 
 
 class Heading(NamedTuple):
+    """A column's name, and the merged headings above it."""
+
     name: str
     group: str
 
 
 def table_columns(survey: Survey, heading_rows: list[int], body: Ints) -> list[int]:
-    """The main block of columns, and the blocks past a spacer that run alongside it."""
+    """Choose the main block of columns, and the blocks past a spacer that run alongside it."""
     own, places = survey.own[body], survey.grid.columns
     headed = survey.own[heading_rows].sum(axis=0) > 0
     cells = own.sum(axis=0)
@@ -44,18 +50,18 @@ def _runs_alongside(own: Bools, headed: Bools, records: Bools) -> bool:
     used = own.sum(axis=1) > 0
     beside = used[records]
     if not headed.any():
-        return bool(beside.size and beside.mean() >= 0.8)
+        return bool(beside.size and beside.mean() >= _NEARLY_EVERY_ROW)
     if not beside.any():
         return not used.any()
     end = np.flatnonzero(beside)[-1] + 1
-    if used.sum() > 2 * len(beside) + 10:
+    if used.sum() > _OVERRUN * len(beside) + _OVERRUN_ROWS:
         return False
-    stops_short = end < 0.3 * len(beside) or (end < 0.85 * len(beside) and beside[:end].mean() > 0.8)
-    return not stops_short
+    without_gaps = beside[:end].mean() > _NEARLY_EVERY_ROW
+    return bool(end >= (_ENDS_SHORT if without_gaps else _ENDS_EARLY) * len(beside))
 
 
 def headings(survey: Survey, rows: list[int], columns: list[int]) -> list[Heading]:
-    """`rows` are those that name columns: a row of column numbers is not among them."""
+    """Give each column a name of its own from the heading `rows`, which leave out any row of column numbers."""
     stacks = _stacks(survey, rows, columns)
     lowest = [_lowest(stack) for stack in stacks]
     times = Counter(own for own, _ in lowest)

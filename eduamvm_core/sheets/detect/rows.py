@@ -8,14 +8,29 @@ from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.progress import READING, Progress
 from eduamvm_core.base.table import Mark
 from eduamvm_core.sheets.detect import words
-from eduamvm_core.sheets.detect.survey import Shape, Survey, SurveyedCell
+from eduamvm_core.sheets.detect.survey import FEW_ROWS, Shape, Survey, SurveyedCell
 from eduamvm_core.sheets.detect.totals import TotalSearch
 
 _FAR = 10  # empty rows after which a lone cell is a stray
 _NOTES = 200  # the most rows that notes below a table are expected to take
+_FAR_BEYOND_GAPS = 4  # times the table's own longest run of empty rows, which is added to that
+_PAGE_TOP = 12  # rows of titles and headings that a printed page may repeat
+_MOST_GAPS = 2000  # that are tried as the start of another table, each in plain Python
+_TITLE_AND_HEADINGS = 3  # rows after a gap, within which another table's headings come
+_SAME_HEADINGS = 0.7  # of the columns: headings that are typed again differ in a few
+_LABEL_COLUMNS = 3  # from the left: a label stands where the number, the identifier or the name would
+_BARE_LABEL_COLUMNS = 2  # and one without a telling word stands further left still
+_NEARLY_ALL_OPEN = 0.8  # of the lone texts: if so many open a block, none is an applicant with only a name
+_FEW_SPACED = 0.2  # of a column's values: identifiers have no spaces, bar slips
+_SHORT_WORD = 3  # letters: words such as "of" and "the" show no kinship, and numbers so short are no identifiers
+_FEWEST_REGULAR = 5  # identifiers, from which their being alike is no accident
+_STRAY_NUMBERS = 5  # different ones in a column of words, as the counts of a small summary would add
+_LONGEST_NAME = 3  # words, up to which a text is never taken for a sentence
 
 
 class RowRole(IntEnum):
+    """What a row below the headings is."""
+
     DATA = 0
     HEADING = 1  # repeated, as on each printed page
     TOTAL = 2
@@ -25,26 +40,28 @@ class RowRole(IntEnum):
 
 
 class RowSearch:
+    """Tells the applicants from the totals, labels and notes among them."""
+
     def __init__(self, survey: Survey, body: Ints, columns: list[int]) -> None:
         self._survey, self._body, self._columns = survey, body, columns
         self._counts = survey.own[:, columns].sum(axis=1)[body]
         self._gaps = np.diff(survey.grid.rows[body], prepend=survey.grid.rows[body[0]] - 1) - 1
         self._roles = np.zeros(len(body), np.int8)
         # The top of the body, since a second table may follow, and from there a spread of rows.
-        several = body[self._counts > 1] if (self._counts > 1).sum() > 0.1 * len(body) else body
+        several = body[self._counts > 1] if (self._counts > 1).sum() > FEW_ROWS * len(body) else body
         size = survey.sample_size()
-        self._sample = np.union1d(several[: size // 2], several[:: max(1, 2 * len(several) // size)])
-        habits = survey.habits(self._sample)
-        self._habits = {column: habits[column] for column in columns}
+        self._sampled_rows = np.union1d(several[: size // 2], several[:: max(1, 2 * len(several) // size)])
+        samples = survey.column_samples(self._sampled_rows)
+        self._samples = {column: samples[column] for column in columns}
         self._sorted_codes: dict[int, Ints] = {}
 
     def roles(self, above: list[int], headings: list[int], progress: Progress) -> Ints:
-        """`above` are the rows before the body, titles and `headings` both."""
+        """Return the `RowRole` of each row. `above` are the rows before the body, titles and `headings` both."""
         roles = self._roles
         self._mark_repeats(above, headings)
         self._mark_other_table(headings, progress)
         rest = np.flatnonzero(roles == RowRole.DATA)
-        roles[rest[TotalSearch(self._survey, self._body[rest], self._habits).find(progress)]] = RowRole.TOTAL
+        roles[rest[TotalSearch(self._survey, self._body[rest], self._samples).find(progress)]] = RowRole.TOTAL
         if len(self._columns) > 1:
             self._mark_labels(progress)
             self._mark_enumerated_labels()
@@ -54,8 +71,8 @@ class RowSearch:
 
     def _mark_repeats(self, above: list[int], headings: list[int]) -> None:
         grid = self._survey.grid
-        for row in above[-12:]:
-            entries = self._survey.entries(row, self._habits)
+        for row in above[-_PAGE_TOP:]:
+            entries = self._survey.entries(row, self._samples)
             if not any(entry.shape.is_text for entry in entries) and not (row in headings and len(entries) > 2):
                 continue
             same = np.flatnonzero(self._counts == len(entries))
@@ -69,14 +86,14 @@ class RowSearch:
     def _mark_other_table(self, headings: list[int], progress: Progress) -> None:
         """Other headings after an empty row start another table. The same ones, respelled, do not."""
         known = {(e.column, e.text.casefold()) for row in headings for e in self._survey.entries(row)}
-        starts = np.flatnonzero(self._gaps > 0)[:2000]
+        starts = np.flatnonzero(self._gaps > 0)[:_MOST_GAPS]
         for start in progress.over(starts.tolist(), READING):
-            # A title may come first.
-            i = next((i for i in range(start, min(start + 3, len(self._body))) if self._counts[i] > 1), start)
+            nearby = range(start, min(start + _TITLE_AND_HEADINGS, len(self._body)))
+            i = next((i for i in nearby if self._counts[i] > 1), start)
             entries = self._entries(i)
             if self._roles[i] != RowRole.DATA or len(entries) < 2 or not all(e.shape.is_text for e in entries):
                 continue
-            if sum((e.column, e.text.casefold()) in known for e in entries) > 0.7 * len(self._columns):
+            if sum((e.column, e.text.casefold()) in known for e in entries) > _SAME_HEADINGS * len(self._columns):
                 self._roles[i] = RowRole.HEADING
             elif self._heads_a_table(i):
                 self._roles[start:] = RowRole.OTHER_TABLE
@@ -104,17 +121,21 @@ class RowSearch:
             if entry.shape.is_text and not self._is_familiar(i, entry):
                 if self._is_label(i, entry):
                     self._roles[i] = RowRole.LABEL
-                elif column in self._columns[:3] and i + 1 < len(self._body) and self._counts[i + 1] > 1:
+                elif column in self._columns[:_LABEL_COLUMNS] and i + 1 < len(self._body) and self._counts[i + 1] > 1:
                     unexplained.append(i)
         # Names alone that each open a block of rows, the first block too, are the names of the blocks.
         opening = [i for i in unexplained if i == 0 or self._gaps[i] or self._roles[i - 1] != RowRole.DATA]
-        if len(opening) > 1 and opening[0] == 0 and len(opening) > 0.8 * (self._roles[lone] == RowRole.DATA).sum():
+        if (
+            len(opening) > 1
+            and opening[0] == 0
+            and len(opening) > _NEARLY_ALL_OPEN * (self._roles[lone] == RowRole.DATA).sum()
+        ):
             self._roles[opening] = RowRole.LABEL
 
     def _mark_enumerated_labels(self) -> None:
         """As in "II | Law", where the first column otherwise counts the applicants."""
         first = self._columns[0]
-        if not self._habits[first].is_numeric or len(self._columns) < 3:
+        if not self._samples[first].is_numeric or len(self._columns) <= 2:
             return
         codes = self._survey.grid.codes[self._body, first]
         pairs = np.flatnonzero((self._counts == 2) & (codes >= 0) & (self._roles == RowRole.DATA))
@@ -123,38 +144,45 @@ class RowSearch:
                 self._roles[i] = RowRole.LABEL
 
     def _is_label(self, i: int, entry: SurveyedCell) -> bool:
-        habit = self._habits[entry.column]
-        if self._survey.span(self._body[i], entry.column)[1] > self._survey.span(self._sample[-1], entry.column)[1]:
+        sample = self._samples[entry.column]
+        if (
+            self._survey.span(self._body[i], entry.column)[1]
+            > self._survey.span(self._sampled_rows[-1], entry.column)[1]
+        ):
             return True
         if words.NOTE.fullmatch(entry.text) and not self._is_like_neighbours(entry):
             return True
-        if entry.column not in self._columns[:3]:
+        if entry.column not in self._columns[:_LABEL_COLUMNS]:
             return False
         if words.SECTION.fullmatch(entry.text) and not self._is_like_neighbours(entry):
             return True
-        if entry.column not in self._columns[:2]:
+        if entry.column not in self._columns[:_BARE_LABEL_COLUMNS]:
             return False
-        if habit.is_numeric:  # but A1234 among 1234 is a student number, and one word may be a remark
+        if sample.is_numeric:  # but A1234 among 1234 is a student number, and one word may be a remark
             phrase = " " in entry.text and any(len(word) > 2 and word.isalpha() for word in entry.text.split())
             return phrase or (entry.shape is Shape.WORDS and entry.column == self._columns[0])
-        spaced = sum(" " in text for text in habit.seen)
-        identifiers = habit.shape is Shape.CODE and habit.is_varied and spaced < 0.2 * len(habit.seen)
+        spaced = sum(" " in text for text in sample.seen)
+        identifiers = sample.shape is Shape.CODE and sample.is_varied and spaced < _FEW_SPACED * len(sample.seen)
         return identifiers and (entry.shape is Shape.WORDS or " " in entry.text)
 
     def _is_like_neighbours(self, entry: SurveyedCell) -> bool:
         """As Class 7B is in a column of classes."""
-        own = {word for word in entry.text.casefold().split() if len(word) > 3}
-        others = (text for text in self._habits[entry.column].seen if text != entry.text)
+        own = {word for word in entry.text.casefold().split() if len(word) > _SHORT_WORD}
+        others = (text for text in self._samples[entry.column].seen if text != entry.text)
         return any(own & set(text.casefold().split()) for text in others if words.SECTION.fullmatch(text))
 
     def _mark_rules(self) -> None:
         """A first or last row of nothing but dashes is decoration, if every other row has an identifier."""
         for i in (0, len(self._body) - 1):
             if self._roles[i] == RowRole.DATA and not any(map(str.isalnum, "".join(e.text for e in self._entries(i)))):
-                others = self._sample[self._sample != self._body[i]].tolist()
+                others = self._sampled_rows[self._sampled_rows != self._body[i]].tolist()
                 firsts = [self._survey.entry(row, self._columns[0]).text for row in others]
                 regular = len(set(map(len, firsts))) == 1 or firsts == sorted(firsts, key=lambda t: (len(t), t))
-                if regular and len(set(firsts)) == len(firsts) > 4 and all(text[:1].isalnum() for text in firsts):
+                if (
+                    regular
+                    and len(set(firsts)) == len(firsts) >= _FEWEST_REGULAR
+                    and all(text[:1].isalnum() for text in firsts)
+                ):
                     self._roles[i] = RowRole.NOTE
 
     def _mark_notes(self) -> None:
@@ -176,13 +204,13 @@ class RowSearch:
     def _is_record(self, i: int) -> bool:
         entries = self._entries(i)
         fitting = [entry for entry in entries if self._fits(i, entry)]
-        usual = sum(habit.share for habit in self._habits.values())
+        usual = sum(sample.share for sample in self._samples.values())
         if len(fitting) < min(len(self._columns), max(2, usual / 2)) or self._is_unfilled_template(i):
             return False
         if self._starts_like_note(i):
             return False
         # Two names side by side are signatures, if the table has numbers.
-        return not any(habit.is_numeric for habit in self._habits.values()) or any(
+        return not any(sample.is_numeric for sample in self._samples.values()) or any(
             not entry.shape.is_text or self._is_familiar(i, entry) for entry in fitting
         )
 
@@ -202,29 +230,29 @@ class RowSearch:
 
     def _is_far(self, i: int) -> bool:
         """A table with many blanks has runs of empty rows of its own."""
-        return bool(self._gaps[i] > _FAR + 4 * self._gaps[:i].max(initial=0))
+        return bool(self._gaps[i] > _FAR + _FAR_BEYOND_GAPS * self._gaps[:i].max(initial=0))
 
     def _is_among_words(self, entry: SurveyedCell) -> bool:
-        habit = self._habits[entry.column]
+        sample = self._samples[entry.column]
         return (
-            habit.shape is Shape.WORDS
-            and sum(text[0].isdigit() for text in habit.seen) <= 5
-            and habit.seen[entry.text] < 2
+            sample.shape is Shape.WORDS
+            and sum(text[0].isdigit() for text in sample.seen) <= _STRAY_NUMBERS
+            and sample.seen[entry.text] < 2
         )
 
     def _is_sentence(self, entry: SurveyedCell) -> bool:
         """Longer than anything else in its column, and not a long name."""
         own = entry.text.split()
-        others = [len(text.split()) for text in self._habits[entry.column].seen if text != entry.text]
-        return len(own) > max([3, *others]) and sum(map(str.islower, own)) > 1
+        others = [len(text.split()) for text in self._samples[entry.column].seen if text != entry.text]
+        return len(own) > max([_LONGEST_NAME, *others]) and sum(map(str.islower, own)) > 1
 
     def _is_bare_applicant(self, i: int) -> bool:
         """A late entry typed under the total: an identifier like the others, in their column."""
         first = self._entries(i)[0]
-        habit = self._habits[first.column]
-        lengths = {len(text) for text in habit.seen}
-        identifiers = first.shape is habit.shape is not Shape.WORDS and habit.is_varied and len(lengths) <= 2
-        return identifiers and len(first.text) > 3 and len(first.text) in lengths and not self._gaps[i]
+        sample = self._samples[first.column]
+        lengths = {len(text) for text in sample.seen}
+        identifiers = first.shape is sample.shape is not Shape.WORDS and sample.is_varied and len(lengths) <= 2
+        return identifiers and len(first.text) > _SHORT_WORD and len(first.text) in lengths and not self._gaps[i]
 
     def _starts_like_note(self, i: int) -> bool:
         first, *others = self._entries(i)
@@ -240,7 +268,7 @@ class RowSearch:
         return bool(typed[0] and not typed[1])
 
     def _fits(self, i: int, entry: SurveyedCell) -> bool:
-        return not (entry.shape.is_text and self._habits[entry.column].is_numeric) or self._is_familiar(i, entry)
+        return not (entry.shape.is_text and self._samples[entry.column].is_numeric) or self._is_familiar(i, entry)
 
     def _is_familiar(self, i: int, entry: SurveyedCell) -> bool:
         """Whether the text is also in the same column of another row that has more in it."""
@@ -253,4 +281,4 @@ class RowSearch:
         return bool(code >= 0 and times > (self._counts[i] >= min(2, len(self._columns))))
 
     def _entries(self, i: int) -> list[SurveyedCell]:
-        return self._survey.entries(int(self._body[i]), self._habits)
+        return self._survey.entries(int(self._body[i]), self._samples)

@@ -9,10 +9,13 @@ from eduamvm_core.sheets.detect.table import Found, find_table
 from eduamvm_core.sheets.grid import Book
 
 _GLANCE = 300  # rows: beyond this, all tables are equally long
+_SAME_HEADINGS = 0.7  # of the largest table's: a faculty may add or reword a few
+_FEWEST_ROWS = 5  # under the same headings, fewer are an example of how to fill them in
+_AS_WIDE, _AS_LONG = 0.75, 0.25  # of the largest table: contents and summaries are narrower, or far shorter
 
 
 def likeliest_sheet(book: Book, sheets: list[str], progress: Progress) -> str:
-    """The first that is in the same class as the largest. So contents, instructions and summaries are passed over."""
+    """Choose the first sheet whose table rivals the largest, which passes over contents and summaries."""
     if len(sheets) == 1:
         return sheets[0]
     tables: dict[str, Found] = {}
@@ -29,9 +32,9 @@ def likeliest_sheet(book: Book, sheets: list[str], progress: Progress) -> str:
 
 def _rivals(table: Found, largest: Found) -> bool:
     shared = {heading.name for heading in table.headings} & {heading.name for heading in largest.headings}
-    if table.heading_rows and len(shared) >= 0.7 * len(largest.columns) and len(table.rows) >= 5:
+    if table.heading_rows and len(shared) >= _SAME_HEADINGS * len(largest.columns) and len(table.rows) >= _FEWEST_ROWS:
         return True
-    return len(table.columns) >= 0.75 * len(largest.columns) and _length(table) >= _length(largest) / 4
+    return len(table.columns) >= _AS_WIDE * len(largest.columns) and _length(table) >= _AS_LONG * _length(largest)
 
 
 def _length(table: Found) -> int:

@@ -7,7 +7,7 @@ from eduamvm_core.sheets.detect.table import Found
 
 
 def summarise(found: Found, sheet: str, headings: range, area: Area, estimates: int, lost: int) -> Message:
-    """`headings` are rows as a spreadsheet shows them."""
+    """Say what was read and what was left out. `headings` are rows as a spreadsheet shows them."""
     size = {
         "rows": plural("{count:,} row", "{count:,} rows", len(found.rows)),
         "columns": plural("{count:,} column", "{count:,} columns", len(found.columns)),

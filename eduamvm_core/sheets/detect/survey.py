@@ -16,9 +16,15 @@ from eduamvm_core.sheets.detect import words
 from eduamvm_core.sheets.grid import Grid
 
 _DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{2,4}(?:[ T][0-9]|$)")
+_VARIED = 0.6  # different values per cell: names repeat a little, and levels far more
+_SAMPLE_CELLS = 20_000  # each is examined in plain Python
+_SAMPLE_ROWS = (30, 300)  # enough for a majority to show, however wide; and more would show nothing new
+FEW_ROWS = 0.1  # of a sheet's rows: titles and notes make up no more than this
 
 
 class Shape(Enum):
+    """What kind of thing a cell looks like."""
+
     NO_ANSWER = auto()  # such as - or #N/A
     NUMBER = auto()
     DATE = auto()
@@ -31,6 +37,8 @@ class Shape(Enum):
 
 
 class SurveyedCell(NamedTuple):
+    """A cell that holds something, with its shape."""
+
     column: int
     text: str  # with its spaces tidied
     shape: Shape
@@ -50,12 +58,15 @@ class ColumnSample:
 
     @property
     def is_varied(self) -> bool:
-        """Like names and student numbers, unlike levels."""
-        return len(self.seen) > 0.6 * self.seen.total()
+        """Whether most values differ, as names and student numbers do and levels do not."""
+        return len(self.seen) > _VARIED * self.seen.total()
 
 
 class Survey:
-    """Rows and columns are places in the grid. Cells are examined on demand: most rows never need it."""
+    """The shapes of a sheet's cells.
+
+    Rows and columns are places in the grid. Cells are examined on demand: most rows never need it.
+    """
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
@@ -73,6 +84,7 @@ class Survey:
         return [entry for entry in self._entries[row] if columns is None or entry.column in columns]
 
     def entry(self, row: int, column: int) -> SurveyedCell:
+        """Examine one cell."""
         text = " ".join(self.grid.text(row, column).split())
         if self.grid.codes[row, column] < 0:
             return SurveyedCell(column, text, Shape.NUMBER)
@@ -83,7 +95,8 @@ class Survey:
             self._shapes[text] = _shape(text)
         return SurveyedCell(column, text, self._shapes[text])
 
-    def habits(self, rows: Ints) -> list[ColumnSample]:
+    def column_samples(self, rows: Ints) -> list[ColumnSample]:
+        """Describe each column by what these rows hold."""
         shapes: list[Counter[Shape]] = [Counter() for _ in self.grid.columns]
         seen: list[Counter[str]] = [Counter() for _ in self.grid.columns]
         for row in rows.tolist():
@@ -94,7 +107,8 @@ class Survey:
         return [ColumnSample(_usual(own), share, texts) for own, share, texts in zip(shapes, shares, seen, strict=True)]
 
     def sample_size(self) -> int:
-        return int(np.clip(20_000 // max(len(self.grid.columns), 1), 30, 300))
+        """Return how many rows are enough to describe the columns by."""
+        return int(np.clip(_SAMPLE_CELLS // max(len(self.grid.columns), 1), *_SAMPLE_ROWS))
 
     def span(self, row: int, column: int) -> tuple[int, int]:
         """The height and width of a cell, which are 1 unless it is merged."""
@@ -106,7 +120,7 @@ class Survey:
         return int(self.grid.rows[below] - self.grid.rows[above]) - 1
 
     def values(self, rows: Ints, column: int) -> Floats:
-        """NaN where a cell is no number."""
+        """Read a column's cells as numbers, with NaN where one is none."""
         used, where, counts = np.unique(self.grid.codes[rows, column], return_inverse=True, return_counts=True)
         texts = [self.grid.texts[code] if code >= 0 else "" for code in used.tolist()]
         stored = self.grid.numbers[rows, column]

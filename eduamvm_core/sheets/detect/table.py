@@ -12,15 +12,18 @@ from eduamvm_core.base.progress import READING, SILENT, Progress
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import Area, parse_area
 from eduamvm_core.sheets.detect.columns import Heading, headings, table_columns
-from eduamvm_core.sheets.detect.headings import HeadingSearch
+from eduamvm_core.sheets.detect.headings import DEEPEST, HeadingSearch
 from eduamvm_core.sheets.detect.rows import RowRole, RowSearch
 from eduamvm_core.sheets.detect.survey import Survey
 from eduamvm_core.sheets.grid import Grid
 
+_BLOCKS_ABOVE = 3  # small tables that may be passed over, each at the cost of a new search
+_FAR_LONGER = 3  # times the rows of the table above it, which makes a later table the real one
+
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """Rows and columns are places in the grid."""
+    """Where the table lies, and what around it was left out. Rows and columns are places in the grid."""
 
     heading_rows: list[int]
     rows: Ints
@@ -36,6 +39,7 @@ class NoTable(UserError):
 
 
 def find_table(grid: Grid, options: ReadOptions, progress: Progress = SILENT) -> Found:
+    """Find the headings, columns and rows of a sheet's table, or raise `NoTable`."""
     survey = Survey(grid)
     progress.report(0, READING)
     used = np.flatnonzero(survey.own.any(axis=1))
@@ -45,9 +49,9 @@ def find_table(grid: Grid, options: ReadOptions, progress: Progress = SILENT) ->
         return _in_range(survey, used, options, _area(options.cell_range))
     found = _search(survey, used, options, progress)
     # A small block of figures may stand above the real table.
-    for _ in range(3):
+    for _ in range(_BLOCKS_ABOVE):
         following = found.left_out[RowRole.OTHER_TABLE]
-        if following < 3 * len(found.rows) or options.header_row:
+        if following < _FAR_LONGER * len(found.rows) or options.header_row:
             break
         found = _search(survey, used[-following:], options, progress)
     return found
@@ -94,7 +98,7 @@ def _headings_above(survey: Survey, used: Ints, first: int, depth: int | None) -
     above = used[used < first]
     if depth is not None:
         return [int(row) for row in above[max(0, len(above) - depth) :]]
-    for start in (max(0, len(above) - 5), 0):  # those nearest the range, or else the sheet's own
+    for start in (max(0, len(above) - DEEPEST), 0):  # those nearest the range, or else the sheet's own
         if rows := [row for row in HeadingSearch(survey, used[start:]).find()[0] if row < first]:
             return rows
     return []

@@ -12,24 +12,40 @@ from eduamvm_core.sheets.detect import words
 from eduamvm_core.sheets.detect.survey import ColumnSample, Shape, Survey, SurveyedCell
 
 _TAIL = 12  # rows from the end in which a total needs less proof
-_TRIES = 4
+_LAST_ROWS = 3  # with numbers, that are tried as a total without a label: a sum, a mean and one more
+_TRIES = 4  # rows that fail as subtotals, beyond those that pass, before the search gives up
+_RARE_LABEL = 3  # a total's label stands in at most this many rows, or in one row in this many
+_USUALLY_FILLED = 0.6  # of the rows: a column whose blank may then mark a subtotal
+_ROWS_ABOVE = 20  # that show whether a column is typed or calculated
+_FEWEST_PARTS = 3  # of a sum without a label, since one value is often the sum of two others
+_FEWEST_PARTS_ALONE = 5  # of a sum or a mean that nothing else speaks for
+_COLUMNS_SUMMED = 0.4  # of a row's numbers; the rest may be shares and averages
+_QUICK_LOOK = 100  # rows: a sum exceeds each of them, which hardly any applicant's value does
+_SUM_ROUNDING, _MEAN_ROUNDING = 0.006, 0.0051  # a little over half of the second decimal
+_SUM_NOISE, _MEAN_NOISE = 1e-9, 1e-6  # relative: what floats lose, and what a mean loses as it is written
+_SOME_SPREAD = 0.2  # a standard deviation below which any value is near the mean
+_STATISTIC_ROUNDING = 0.02  # relative, since a labelled average may be rounded to whole numbers
+_COLUMNS_AGREEING = 0.7  # of a row's numbers, that have to be the same statistic of their columns
+_LARGEST = 1e100  # keeps sums finite
 _LONGEST_RUN = 20_000  # rows that a subtotal or an average is checked against
 _STATISTICS: tuple[Callable[[Floats], object], ...] = (np.mean, np.median, np.min, np.max, len)
 
 
 class TotalSearch:
-    def __init__(self, survey: Survey, body: Ints, habits: dict[int, ColumnSample]) -> None:
-        self._survey, self._body, self._habits = survey, body, habits
-        self._columns = list(habits)
+    """Finds the totals and averages among a table's rows."""
+
+    def __init__(self, survey: Survey, body: Ints, samples: dict[int, ColumnSample]) -> None:
+        self._survey, self._body, self._samples = survey, body, samples
+        self._columns = list(samples)
         self._totals = np.zeros(len(body), bool)
 
     def find(self, progress: Progress) -> Bools:
-        """For each row of the body."""
+        """Return, for each row of the body, whether it sums up others."""
         for i in progress.over(self._labelled(progress), READING):
             self._totals[i] = self._is_labelled_total(i)
         self._find_unlabelled_subtotals()
         left = [i for i in range(max(0, len(self._body) - _TAIL), len(self._body)) if not self._totals[i]]
-        for i in progress.over([i for i in left if self._numbers(i)][-3:], READING):
+        for i in progress.over([i for i in left if self._numbers(i)][-_LAST_ROWS:], READING):
             self._totals[i] = (
                 self._is_calculated(i) or self._adds_up(i, self._above(i), labelled=False) or self._is_bare_mean(i)
             )
@@ -48,14 +64,14 @@ class TotalSearch:
             rare = [
                 used[i]
                 for i in labels
-                if counts[i] <= max(3, len(codes) // 3)
+                if counts[i] <= max(_RARE_LABEL, len(codes) // _RARE_LABEL)
                 and (counts[i] < _TAIL or self._names_a_sum(grid.texts[used[i]], column))
             ]
             labelled |= np.isin(codes, rare)
         return np.flatnonzero(labelled).tolist()
 
     def _names_a_sum(self, text: str, column: int) -> bool:
-        return self._habits[column].is_numeric or bool(
+        return self._samples[column].is_numeric or bool(
             words.SUM_ALONE.fullmatch(text) or words.SUM_OF_SOMETHING.fullmatch(text)
         )
 
@@ -65,16 +81,16 @@ class TotalSearch:
         label = next((e for e in texts if _is_label(e.text)), None)
         if label is None:
             return False
-        habit = self._habits[label.column]
+        sample = self._samples[label.column]
         leads = label is entries[0]
-        if leads and habit.is_numeric and len(texts) <= 2:
+        if leads and sample.is_numeric and len(texts) <= 2:
             return True
         if not leads or len(texts) > 1:
             # Part of an applicant's record, unless the figures say otherwise.
-            sparse = words.SUM_ALONE.fullmatch(label.text) and habit.is_varied and len(texts) <= 2
+            sparse = words.SUM_ALONE.fullmatch(label.text) and sample.is_varied and len(texts) <= 2
             return bool(sparse) or self._sums_something(i)
         if words.SUM_ALONE.fullmatch(label.text):
-            return habit.is_varied or not self._is_level(i, label) or self._sums_something(i)
+            return sample.is_varied or not self._is_level(i, label) or self._sums_something(i)
         if words.SUM_OF_SOMETHING.fullmatch(label.text):
             return len(entries) < len(self._columns) or self._sums_something(i) or self._stands_apart(i)
         # Average can be a grade, and Max a name.
@@ -106,7 +122,9 @@ class TotalSearch:
         """Such rows lack what all others have. One could be chance, so it takes two."""
         held = self._survey.held[self._body][:, self._columns]
         keys = [
-            i for i, habit in enumerate(self._habits.values()) if habit.share > 0.6 and (i == 0 or not habit.is_numeric)
+            i
+            for i, sample in enumerate(self._samples.values())
+            if sample.share > _USUALLY_FILLED and (i == 0 or not sample.is_numeric)
         ]
         if not keys:
             return
@@ -127,29 +145,32 @@ class TotalSearch:
         marks = self._survey.grid.marks
         if not columns or not (marks[self._body[i], columns] & Mark.FORMULA.value).all():
             return False
-        typed = (marks[self._body[max(0, i - 20) : i]][:, columns] & Mark.FORMULA.value == 0).sum(axis=0) > min(
-            i, 20
-        ) / 2
+        above = self._body[max(0, i - _ROWS_ABOVE) : i]
+        typed = (marks[above][:, columns] & Mark.FORMULA.value == 0).sum(axis=0) > len(above) / 2
         return bool(typed.sum() >= 2 or (typed.any() and len(columns) == len(self._entries(i))))
 
     def _adds_up(self, i: int, rows: Ints, *, labelled: bool) -> bool:
         """Shares and averages stand beside the sums, so not every column need agree."""
         numbers = self._numbers(i)
-        parts = [count for entry in numbers if (count := self._parts_of_sum(i, rows, entry.column)) >= 3 - labelled]
+        parts = [
+            count
+            for entry in numbers
+            if (count := self._parts_of_sum(i, rows, entry.column)) >= _FEWEST_PARTS - labelled
+        ]
         if len(parts) >= 2:
-            return len(parts) >= 0.4 * len(numbers)
-        alone = len(numbers) == len(self._entries(i)) == 1 or sum(h.is_numeric for h in self._habits.values()) == 1
-        return bool(parts) and ((labelled and len(numbers) <= 2) or (alone and parts[0] >= 5))
+            return len(parts) >= _COLUMNS_SUMMED * len(numbers)
+        alone = len(numbers) == len(self._entries(i)) == 1 or sum(h.is_numeric for h in self._samples.values()) == 1
+        return bool(parts) and ((labelled and len(numbers) <= 2) or (alone and parts[0] >= _FEWEST_PARTS_ALONE))
 
     def _parts_of_sum(self, i: int, rows: Ints, column: int) -> int:
         """How many numbers make up the row's cell, or 0 where it is not their sum."""
         # The last few rows mostly settle it, which saves reading a million numbers.
-        for some in (rows[-100:], rows) if len(rows) > 100 else (rows,):
+        for some in (rows[-_QUICK_LOOK:], rows) if len(rows) > _QUICK_LOOK else (rows,):
             total, parts = self._own_and_known(i, some, column)
             if not parts.size or not total > parts.max():
                 return 0
-        rounding = 0 if (parts == parts.round()).all() else 0.006
-        return int(np.count_nonzero(parts)) if abs(parts.sum() - total) <= rounding + 1e-9 * abs(total) else 0
+        rounding = 0 if (parts == parts.round()).all() else _SUM_ROUNDING
+        return int(np.count_nonzero(parts)) if abs(parts.sum() - total) <= rounding + _SUM_NOISE * abs(total) else 0
 
     def _is_bare_mean(self, i: int) -> bool:
         """An applicant can be average, but not to the second decimal with values that nobody else has."""
@@ -159,13 +180,15 @@ class TotalSearch:
         new = 0
         for entry in numbers:
             own, known = self._own_and_known(i, self._above(i), entry.column)
-            if len(known) < 5 or abs(known.mean() - own) > max(0.0051, 1e-6 * abs(own)):
+            if len(known) < _FEWEST_PARTS_ALONE or abs(known.mean() - own) > max(
+                _MEAN_ROUNDING, _MEAN_NOISE * abs(own)
+            ):
                 return False
-            new += own not in known and known.std() > 0.2
+            new += own not in known and known.std() > _SOME_SPREAD
         return new >= (2 if len(numbers) == 2 else 1)
 
     def _own_and_known(self, i: int, rows: Ints, column: int) -> tuple[float, Floats]:
-        values = self._survey.values(self._body[np.append(rows, i)], column).clip(-1e100, 1e100)  # sums stay finite
+        values = self._survey.values(self._body[np.append(rows, i)], column).clip(-_LARGEST, _LARGEST)
         return float(values[-1]), values[:-1][~np.isnan(values[:-1])]
 
     def _is_statistic(self, i: int) -> bool:
@@ -173,8 +196,9 @@ class TotalSearch:
         for entry in self._numbers(i):
             own, known = self._own_and_known(i, self._above(i), entry.column)
             if known.size > 2:
-                agreeing += np.isclose(np.array([statistic(known) for statistic in _STATISTICS], float), own, 0.02)
-        return bool(agreeing.max() > 0.7 * len(self._numbers(i)))
+                statistics = np.array([statistic(known) for statistic in _STATISTICS], float)
+                agreeing += np.isclose(statistics, own, _STATISTIC_ROUNDING)
+        return bool(agreeing.max() > _COLUMNS_AGREEING * len(self._numbers(i)))
 
     def _above(self, i: int) -> Ints:
         return np.flatnonzero(~self._totals[:i])
@@ -186,7 +210,7 @@ class TotalSearch:
         return np.arange(start + earlier[-1] + 1 if earlier.size else start, i)
 
     def _entries(self, i: int) -> list[SurveyedCell]:
-        return self._survey.entries(int(self._body[i]), self._habits)
+        return self._survey.entries(int(self._body[i]), self._samples)
 
     def _numbers(self, i: int) -> list[SurveyedCell]:
         return [entry for entry in self._entries(i) if entry.shape is Shape.NUMBER]
