@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Language:
+    """A language, with the marks that it writes numbers with."""
+
     code: str
     name: str  # in itself, so that its speakers can find it
     decimal: str
@@ -34,7 +36,7 @@ def best_for(names: Iterable[str], decimal: str, grouping: str) -> Language:
 
 
 def of_console() -> Language:
-    """What the system asks for, found without Qt."""
+    """Return the language that the system asks for, found without Qt."""
     variables = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
     names = next(filter(None, map(os.environ.get, variables)), "").split(":")
     if sys.platform == "win32":

@@ -32,18 +32,19 @@ _voice = _voice_of(ENGLISH)
 
 
 def speak(language: Language) -> None:
-    """For everything that this process shows from now on."""
+    """Set the language of everything that this process shows from now on."""
     global _voice
     _voice = _voice_of(language)
 
 
 def spoken() -> Language:
+    """Return the language that messages are now shown in."""
     return _voice.language
 
 
 @dataclass(frozen=True)
 class Message:
-    """A `str.format` template. Users' text goes into `params`, never into the template."""
+    """A sentence kept as a `str.format` template. Users' text goes into `params`, never into the template."""
 
     template: str
     params: Mapping[str, object] = field(default_factory=dict)
@@ -61,6 +62,7 @@ class Message:
         return _voice.catalogue.gettext(self.template).format_map(params)
 
     def in_language(self, language: Language) -> str:
+        """Return the sentence in a given language, whichever is being spoken."""
         before = spoken()
         speak(language)
         try:
@@ -78,6 +80,7 @@ class _Figure:
 
 
 def msg(template: str, /, **params: object) -> Message:
+    """Make a message, which is translated when it is shown."""
     return Message(template, params)
 
 
@@ -87,7 +90,7 @@ def plural(one: str, many: str, count: SupportsInt, /, **params: object) -> Mess
 
 
 def tr(template: str, /, **params: object) -> str:
-    """A message for showing at once."""
+    """Translate a message at once, and return its text."""
     return str(Message(template, params))
 
 
@@ -98,11 +101,13 @@ def listing(items: Iterable[object]) -> Message:
 
 
 def either(items: Iterable[object]) -> Message:
+    """Join one or more items as "a, b or c"."""
     *others, last = items
     return msg("{others} or {last}", others=_joined(", ", others), last=last) if others else _joined("", [last])
 
 
 def sentences(parts: Iterable[Message]) -> Message:
+    """Join messages into one, with a space between them."""
     return _joined(" ", parts)
 
 
@@ -117,5 +122,5 @@ def figure(value: SupportsFloat, spec: str = ",") -> str:
 
 
 def with_local_marks(number: str) -> str:
-    """For a number that is already written in the English way."""
+    """Give a number that is written in the English way the marks of the user's language."""
     return number.translate(_voice.marks) if _voice.marks else number

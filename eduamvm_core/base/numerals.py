@@ -43,6 +43,7 @@ class NumberStyle:
     scale: float = 1.0  # what a written 1 is worth: a million under "jt"
 
     def spell(self, value: float) -> str:
+        """Write a value in this style."""
         whole, _, fraction = np.format_float_positional(abs(value) / self.scale, 14, fractional=False).partition(".")
         fraction = fraction.rstrip("0").ljust(self.places, "0")
         digits = f"{int(whole):,}".replace(",", self.grouping) + (self.decimal + fraction if fraction else "")
@@ -51,6 +52,8 @@ class NumberStyle:
 
 @dataclass(frozen=True, eq=False)
 class Numerals:
+    """What the texts of a column mean as numbers, and how they are spelled."""
+
     values: Floats  # one for each text; NaN where it is no number
     style: NumberStyle
     shown_decimal: str | None  # the decimal mark, where these texts themselves prove it
@@ -77,6 +80,7 @@ class _Shape:
 
 
 def is_numeral(text: str) -> bool:
+    """Whether a text can be read as a number."""
     return _shape(text.translate(_TO_SHAPE)) is not None
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Palette:
+    """The colours of one theme, by what they are used for."""
+
     window: str
     surface: str
     line: str

@@ -27,7 +27,7 @@ class Mark(IntFlag):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Each cell is a stored number, a text, or empty. In a CSV file every cell is text or empty.
+    """One column's cells, each a stored number, a text, or empty. In a CSV file none is a stored number.
 
     Texts are kept once each, so reading them costs by the number of different texts, not of rows.
     """
@@ -43,6 +43,7 @@ class Column:
     replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
 
     def cell(self, row: int) -> Cell:
+        """Return a row's cell, or None if it is empty."""
         code = self.text_codes[row]
         if code < 0:
             return None if np.isnan(self.numbers[row]) else float(self.numbers[row])
@@ -50,7 +51,7 @@ class Column:
         return text == "TRUE" if self.marks[row] & Mark.BOOLEAN.value else text
 
     def cells(self, rows: Ints | slice = slice(None)) -> Texts:
-        """`cell` for many rows at once."""
+        """Return the cells of many rows at once."""
         cells = cells_of(self.numbers[rows], self.text_codes[rows], self.texts)
         boolean = (self.marks[rows] & Mark.BOOLEAN.value > 0) & (self.text_codes[rows] >= 0)
         cells[boolean] = cells[boolean] == "TRUE"
@@ -58,6 +59,7 @@ class Column:
 
 
 def cells_of(numbers: Floats, text_codes: Ints, texts: Texts) -> Texts:
+    """Put stored numbers and coded texts together as one array of cells."""
     cells = np.full(numbers.shape, None, object)
     stored, typed = ~np.isnan(numbers), text_codes >= 0
     cells[stored], cells[typed] = numbers[stored], texts[text_codes[typed]]
@@ -81,6 +83,8 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The applicants' rows of one sheet, by column."""
+
     columns: tuple[Column, ...]
     row_numbers: Ints  # as a spreadsheet shows them; skipped rows leave gaps
     layout: Layout | None = None  # None for a table that came from no file

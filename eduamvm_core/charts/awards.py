@@ -35,6 +35,7 @@ class AroundCutOff:
 
 
 def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
+    """Pick a group's applicants near its last place, with all whose place is in doubt."""
     ranking, places, name = decision.ranking, int(decision.rules.places[group]), decision.rules.groups[group]
     rows = ranking.of_group(group)
     rows = rows[~ranking.ineligible[rows]]
@@ -49,6 +50,7 @@ def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
 
 
 def cut_off_chart(shown: AroundCutOff, palette: Palette = LIGHT) -> Figure:
+    """Draw each applicant's score and range against their rank, with the cut-off."""
     from matplotlib.ticker import MaxNLocator
 
     name, step = shown.group, shown.step

@@ -24,6 +24,7 @@ _MOST_COLUMNS, _MOST_LINKS, _ACROSS = 16, 5, 2
 
 
 def map_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
+    """Draw where in the sheet the blanks lie."""
     from matplotlib.colors import to_rgb
     from matplotlib.patches import Patch
 
@@ -51,6 +52,7 @@ def map_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
 
 
 def patterns_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
+    """Draw the commonest sets of columns that are blank together."""
     patterns = diagnosis.patterns
     columns = sorted(list(dict.fromkeys(j for pattern in patterns for j in pattern.columns))[:_MOST_COLUMNS])
     blank = np.array([[j in pattern.columns for pattern in patterns] for j in columns])
@@ -71,6 +73,7 @@ def patterns_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
 
 
 def links_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
+    """Draw the share of blanks inside and outside each group that predicts them."""
     clearest = {link.column: link for link in reversed(diagnosis.links or ())}
     links = [link for link in diagnosis.links or () if clearest[link.column] is link][:_MOST_LINKS]
     bars = (
@@ -94,6 +97,7 @@ def links_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
 
 
 def distributions_chart(comparisons: Sequence[KnownAndFilled], palette: Palette = LIGHT) -> Figure:
+    """Draw each column's filled values over its known ones."""
     across = min(len(comparisons), _ACROSS)
     down = -(-len(comparisons) // across)
     with new_figure(palette, (_WIDTH, 0.7 + 1.7 * down)) as figure:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 def degradation_chart(evaluation: Evaluation, palette: Palette = LIGHT) -> Figure:
+    """Draw how each method's error changes from few gaps to many."""
     from matplotlib.ticker import PercentFormatter
 
     methods, change, (low, high) = evaluation.design.methods, evaluation.change(), evaluation.change_spread()
@@ -48,6 +49,7 @@ def degradation_chart(evaluation: Evaluation, palette: Palette = LIGHT) -> Figur
 
 
 def radar_chart(evaluation: Evaluation, palette: Palette = LIGHT) -> Figure:
+    """Draw each method's three errors with many gaps as a triangle."""
     errors = evaluation.pooled()[-1]
     scaled = np.nan_to_num(errors / np.fmax(errors.max(axis=0), 1e-12))
     angles = np.pi / 2 - np.arange(4) * 2 * np.pi / 3

@@ -31,7 +31,7 @@ _UNKNOWN_SCRIPT = r"Glyph \d+ .* missing from font|Matplotlib currently does not
 
 @contextmanager
 def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iterator[Figure]:
-    """Draw inside the block: matplotlib reads the style when it makes each part."""
+    """Make a figure in the shared style. Draw inside the block: matplotlib reads the style as it makes each part."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -72,7 +72,7 @@ def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iter
 def picture_of(
     draw: Draw, palette: Palette, size: tuple[int, int], scale: float, progress: Progress = SILENT
 ) -> tuple[Ints, str]:
-    """Its RGBA pixels and its title, for a screen with `scale` pixels to each point of `size`."""
+    """Draw a chart as RGBA pixels, with its title, for a screen with `scale` pixels to each point of `size`."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
     figure = draw(palette)
@@ -83,11 +83,12 @@ def picture_of(
 
 
 def export_chart(draw: Draw, path: Path, progress: Progress = SILENT) -> None:
-    """In light colours, as for paper."""
+    """Draw a chart in light colours, as for paper, and save it."""
     save_figure(draw(LIGHT), path)
 
 
 def save_figure(figure: Figure, path: Path) -> None:
+    """Save a figure in the format that the path's ending names."""
     kind = path.suffix.lower().lstrip(".")
     if kind not in FORMATS:
         raise UserError(msg("A chart's name has to end in .png, .svg or .pdf."))
@@ -96,6 +97,7 @@ def save_figure(figure: Figure, path: Path) -> None:
 
 
 def save_in_every_format(figures: Mapping[str, Figure], folder: Path) -> None:
+    """Save each figure in the folder under its name, once in each of `FORMATS`."""
     for name, figure in figures.items():
         for kind in FORMATS:
             save_figure(figure, folder / f"{name}.{kind}")

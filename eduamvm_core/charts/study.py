@@ -24,6 +24,7 @@ _BEST = 5  # as in the paper; ten lines cannot be told apart
 
 
 def completeness_chart(study: Study, context: Context, measure: Measure, palette: Palette = LIGHT) -> Figure:
+    """Draw a measure against the completeness of the training rows, for the best methods."""
     from matplotlib.ticker import PercentFormatter
 
     completeness, medians = 1 - np.array(LEVELS), context.medians(measure)
@@ -49,7 +50,7 @@ def completeness_chart(study: Study, context: Context, measure: Measure, palette
 
 
 def study_charts(study: Study) -> dict[str, Figure]:
-    """Each context's two, by a name for its file."""
+    """Draw performance and uncertainty for each context, keyed by a name for the chart's file."""
     charts = {}
     for context in study.contexts:
         table = f"table{study.scopes.index(context.scope) + 1}-" if len(study.scopes) > 1 else ""

@@ -7,6 +7,7 @@ from eduamvm_core.base.messages import with_local_marks
 
 
 def localise_ticks(figure: Figure) -> None:
+    """Make a figure's axes write numbers with the marks of the user's language."""
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         if isinstance(numbers := axis.get_major_formatter(), ScalarFormatter | PercentFormatter):
             axis.set_major_formatter(_LocalTicks(numbers))

@@ -20,7 +20,10 @@ MOST_TESTED = 50_000  # rows
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """Columns are numbered as in the table. A cell that does not apply is not counted as blank."""
+    """All that was found out about a table's blanks.
+
+    Columns are numbered as in the table. A cell that does not apply is not counted as blank.
+    """
 
     names: tuple[str, ...]
     rows: int
@@ -35,6 +38,7 @@ class Diagnosis:
 
 
 def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress: Progress = SILENT) -> Diagnosis:
+    """Map the blanks, test whether they fall by chance, and compare any fills with the known values."""
     columns = profile.columns
     # A column that nobody filled in says nothing of who leaves blanks, and would leave no row complete.
     gappy = [j for j, column in enumerate(columns) if 0 < column.missing < len(profile)]

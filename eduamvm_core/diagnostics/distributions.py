@@ -13,6 +13,8 @@ _BINS, _LEVELS = 14, 8
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
+    """How some of a column's values are spread."""
+
     counts: Ints  # in each bin
     typical: float  # the median, or the commonest level
     middle: tuple[float, float] | None  # the middle half, of numbers
@@ -24,6 +26,8 @@ class Distribution:
 
 @dataclass(frozen=True, eq=False)
 class KnownAndFilled:
+    """A column's known and filled values, counted in the same bins."""
+
     name: str
     reading: Reading
     known: Distribution
@@ -33,6 +37,7 @@ class KnownAndFilled:
 
 
 def compare(column: ColumnProfile, filled: Floats) -> KnownAndFilled:
+    """Count a column's known values and its `filled` ones in the same bins."""
     both = column.values[~np.isnan(column.values)], filled
     if column.kind.has_levels:
         counts = [np.bincount(values.astype(int), minlength=len(column.reading.levels)) for values in both]

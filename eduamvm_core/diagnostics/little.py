@@ -27,6 +27,8 @@ _SAME = 0.98  # a correlation at which one column only repeats another
 
 @dataclass(frozen=True)
 class LittlesTest:
+    """The result of Little's test, and how much of the table it took in."""
+
     statistic: float
     freedom: int
     p: float
@@ -50,7 +52,10 @@ class _LikeliestNormal(Normal):
 
 
 def littles_test(profile: Profile) -> LittlesTest | Message:
-    """Or why it cannot be run. Of a large table it takes the first rows, so they have to be in a random order."""
+    """Run Little's test on the columns of numbers, or say why it cannot be run.
+
+    Of a large table it takes the first rows, so they have to be in a random order.
+    """
     columns = [j for j in profile.usable if _can_take_part(profile.columns[j])]
     if len(columns) < 2:
         return msg("it needs two columns of numbers that apply to everyone, each with ten known values")
@@ -70,7 +75,10 @@ def littles_test(profile: Profile) -> LittlesTest | Message:
 
 
 def littles_statistic(points: Floats) -> LittlesTest | None:
-    """`points` is (row, column) with NaN for a blank, on a scale near 1. None if the patterns leave nothing to test."""
+    """Work out Little's test, or return None if the patterns leave nothing to test.
+
+    `points` is (row, column) with NaN for a blank, on a scale near 1.
+    """
     from scipy.special import chdtrc
 
     points = points[~np.isnan(points).all(axis=1)]

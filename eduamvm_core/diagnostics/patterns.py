@@ -15,7 +15,7 @@ _PATTERNS = 10
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    """A long table is cut into bands of neighbouring rows. Shares are (column, band)."""
+    """The share of blanks in each band of neighbouring rows, as (column, band)."""
 
     first_rows: Ints  # of each band, as the sheet numbers them
     blank: Floats
@@ -24,16 +24,19 @@ class Map:
 
 @dataclass(frozen=True)
 class Pattern:
+    """A set of columns that are blank together, and in how many rows."""
+
     columns: tuple[int, ...]  # the table's columns that are blank
     rows: int
 
 
 def cells_in(profile: Profile, columns: Sequence[int], state: Status) -> Bools:
-    """(row, column)"""
+    """Return which cells of these columns have a status, as (row, column)."""
     return np.array([profile.columns[j].states == state for j in columns], bool).reshape(-1, len(profile)).T
 
 
 def map_of(profile: Profile, row_numbers: Ints) -> Map:
+    """Cut the table into bands of rows, and count the blanks in each."""
     edges = np.linspace(0, len(profile), min(len(profile), _BANDS) + 1).round().astype(int)
     blank, not_applicable = (
         np.array([np.add.reduceat(c.states == state, edges[:-1], dtype=int) for c in profile.columns]) / np.diff(edges)
@@ -43,14 +46,14 @@ def map_of(profile: Profile, row_numbers: Ints) -> Map:
 
 
 def alike(blank: Bools) -> tuple[Ints, Ints, Ints]:
-    """Rows with the same blanks: the first row of each pattern, each row's pattern, and each pattern's size."""
+    """Group rows by their blanks: the first row of each pattern, each row's pattern, and each pattern's size."""
     packed = np.ascontiguousarray(np.packbits(blank, axis=1))
     keys = packed.view(f"V{packed.shape[1]}").ravel()
     return np.unique(keys, return_index=True, return_inverse=True, return_counts=True)[1:]
 
 
 def commonest_patterns(blank: Bools, columns: Sequence[int]) -> tuple[Pattern, ...]:
-    """Among the rows that have a blank."""
+    """Return the commonest patterns among the rows that have a blank."""
     blank = blank[blank.any(axis=1)]
     if not len(blank):
         return ()

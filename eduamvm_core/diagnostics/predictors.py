@@ -20,6 +20,8 @@ _PREDICTORS_A_COLUMN = 3
 
 @dataclass(frozen=True)
 class Predictor:
+    """A group of applicants in which a column is blank more often than elsewhere."""
+
     column: int  # whose blanks are predicted
     by: int
     group: Message  # such as "GPA is at most 3.1"
@@ -29,7 +31,7 @@ class Predictor:
 
 
 def find_links(profile: Profile, progress: Progress) -> tuple[Predictor, ...] | None:
-    """The clearest first. None if there was nothing to compare."""
+    """Find the groups that predict a blank, the clearest first. None if there was nothing to compare."""
     from scipy.stats import hypergeom
 
     targets = [j for j, column in enumerate(profile.columns) if column.count(Status.BLANK) >= _FEWEST]

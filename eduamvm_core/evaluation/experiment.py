@@ -30,11 +30,12 @@ _FEWEST_TO_HIDE_FROM = FEWEST_KNOWN + 2
 
 
 def quick_design(profile: Profile) -> Design:
-    """Small enough to follow a fill within seconds."""
+    """Return a design that is small enough to follow a fill within seconds."""
     return Design(repeats=5, most_rows=int(np.clip(8000 // max(len(profile.usable), 1), 150, 500)))
 
 
 def evaluate(whole: Profile, settings: Settings, design: Design, progress: Progress = SILENT) -> Evaluation:
+    """Hide known cells again and again, fill them by each method, and measure the errors."""
     for name in set(design.methods) - set(Strategy):
         method_by_id(name)
     # The methods are compared as they are, so the user's own choices of method play no part.

@@ -12,11 +12,15 @@ from eduamvm_core.settings import Category, Rules
 
 
 class Scenario(StrEnum):
+    """The paper's two amounts of missing data: few gaps, and many."""
+
     LOW = "low"
     HIGH = "high"
 
 
 class Masking(StrEnum):
+    """How the cells to hide are chosen."""
+
     RANDOM = "random"
     DEPENDENT = "dependent"  # the chance of a blank follows another column, as when the well-off skip a question
 
@@ -46,7 +50,7 @@ def draw_mask(
 
 
 def masked(profile: Profile, mask: dict[int, Ints], scenario: Scenario, rules: Rules) -> Profile:
-    """The rules see the scenario's rates, whatever gaps the file had already."""
+    """Return the profile with the mask's cells blank, and the scenario's severity whatever gaps it had already."""
 
     def hide(column: ColumnProfile, rows: Ints) -> ColumnProfile:
         values, states = column.values.copy(), column.states.copy()

@@ -17,6 +17,8 @@ CLEAR_GAIN = 0.02  # smaller differences in error are not worth a claim
 
 @dataclass(frozen=True)
 class Design:
+    """What an evaluation is asked to do."""
+
     repeats: int = 30
     methods: tuple[str, ...] = (Strategy.TESTED, Strategy.PUBLISHED, "knn", "kmeans", "mice", "mean", "median")
     masking: Masking = Masking.RANDOM
@@ -24,7 +26,7 @@ class Design:
 
     @property
     def most_columns(self) -> int:
-        """That are scored, so that a quick look at a wide table stays quick. Cells are still hidden in all."""
+        """How many columns are scored, so that a wide table stays quick. Cells are still hidden in all."""
         return max(self.most_rows // 10, 16)
 
 
@@ -40,6 +42,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Evaluated:
+    """A column that was scored, as it is in the file and under each scenario."""
+
     name: str
     category: Category
     reading: Reading
@@ -61,6 +65,8 @@ class Test:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """The errors of each method on each column, in every repeat of both scenarios."""
+
     design: Design
     rows: int  # evaluated on
     all_rows: int
@@ -73,14 +79,15 @@ class Evaluation:
     tests: tuple[Test, ...] = ()
 
     def by_column(self) -> Floats:
-        """(scenario, method, column, metric), averaged over the repeats."""
+        """Average the errors over the repeats, as (scenario, method, column, metric)."""
         return _mean(self.errors, axis=2)
 
     def pooled_repeats(self) -> Floats:
-        """(scenario, method, repeat, metric). Every column counts equally, whatever its unit."""
+        """Average over the columns, equally whatever their units, as (scenario, method, repeat, metric)."""
         return _mean(self.errors / self.yardsticks, axis=3)
 
     def pooled(self) -> Floats:
+        """Average the errors over the columns and the repeats, as (scenario, method, metric)."""
         return _mean(self.pooled_repeats(), axis=2)
 
     def gain(self, used: Mapping[int, str]) -> float:
@@ -94,7 +101,7 @@ class Evaluation:
         return _percent_change(self.pooled()[..., RMSE])
 
     def change_spread(self) -> Floats:
-        """(2, method): the middle 80% of the repeats' own changes."""
+        """Return the ends of the middle 80% of the repeats' own changes, as (2, method)."""
         return np.quantile(_percent_change(self.pooled_repeats()[..., RMSE]), [0.1, 0.9], axis=1)
 
 

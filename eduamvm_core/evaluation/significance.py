@@ -8,7 +8,7 @@ from eduamvm_core.settings import Strategy
 
 
 def compare(evaluation: Evaluation) -> tuple[Test, ...]:
-    """Each strategy against each other method; without a strategy, the first method against the rest."""
+    """Test each strategy against each other method, or without a strategy the first method against the rest."""
     methods, errors = evaluation.design.methods, evaluation.pooled_repeats()[..., RMSE]
     leaders = [m for m, name in enumerate(methods) if name in tuple(Strategy)] or [0]
     pairs = [(a, b) for a in leaders for b in range(len(methods)) if b not in leaders or b > a]
@@ -22,6 +22,7 @@ def compare(evaluation: Evaluation) -> tuple[Test, ...]:
 
 
 def holm(p: Floats) -> Floats:
+    """Adjust p-values for the number of tests, by Holm's method."""
     order = np.argsort(p)
     adjusted = np.empty_like(p)
     adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)

@@ -8,6 +8,8 @@ from eduamvm_core.methods.training import Training
 
 
 class Mean(Method):
+    """Estimates every blank as the column's mean, or as the shares of its levels."""
+
     id = "mean"
     label = msg("Mean")
     about = msg("Gives everyone the column's average, or its commonest answer.")
@@ -26,6 +28,8 @@ class Mean(Method):
 
 
 class Median(Mean):
+    """Estimates every blank as the column's median, or as the shares of its levels."""
+
     id = "median"
     label = msg("Median")
     about = msg("Gives everyone the column's middle value, or its commonest answer.")

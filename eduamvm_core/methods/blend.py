@@ -19,6 +19,8 @@ PARTS: tuple[type[Method], ...] = (Mean, Regression, Forest, Curve, Similar)
 
 
 class Blend(Method):
+    """Estimates by a weighted average of `PARTS`, weighted by their errors on known cells."""
+
     id = "blend"
     label = msg("Blend")
     about = msg("Mixes regression, a forest and similar applicants, each as far as it proves right on known cells.")

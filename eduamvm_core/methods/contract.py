@@ -14,6 +14,8 @@ FEWEST_KNOWN = 5  # only the mean and the median work with fewer known cells, or
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
+    """A method's answers for some rows, and what they rest on."""
+
     values: Floats  # (rows, 1) of standardised numbers, or (rows, levels) of probabilities
     influence: Floats | None = None  # (rows, columns): how much each known cell counted; None if none did
     donors: Ints | None = None  # (rows, a few): training rows whose values were used, nearest first, or -1
@@ -43,7 +45,7 @@ class Method(ABC):
 
     @abstractmethod
     def estimate(self, query: Query) -> Estimates:
-        """Each row's estimate depends on that row alone."""
+        """Estimate the target for each row of the query, from that row alone."""
 
     @cached_property
     def held_out(self) -> Floats:

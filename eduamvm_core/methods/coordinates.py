@@ -34,6 +34,7 @@ class LevelCoordinates:
         self._to_levels = np.linalg.inv(np.column_stack([np.ones(groups), corners])) @ within_group
 
     def probabilities(self, points: Floats) -> Floats:
+        """Turn points back into the chance of each level, as (rows, levels)."""
         raw = np.maximum(self._to_levels[0] + points @ self._to_levels[1:], 0) + 1e-3 * self.shares
         probabilities: Floats = raw / raw.sum(axis=1, keepdims=True)
         return probabilities

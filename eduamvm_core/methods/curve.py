@@ -19,6 +19,8 @@ _PENALTIES = np.array([0.03, 0.1, 0.3, 1, 3, 10, 30, 100])
 
 
 class Curve(Refinement):
+    """Corrects the regression's estimate by kernel ridge regression on its errors."""
+
     id = "curve"
     label = msg("Curved regression")
     about = msg("Bends the regression's straight lines where the known cells show a curve.")

@@ -16,6 +16,8 @@ _TREND = 0.5
 
 
 class Forest(Refinement):
+    """Corrects the regression's estimate by extremely randomised trees."""
+
     id = "forest"
     label = msg("Forest")
     about = msg("Averages many decision trees, which can follow steps and combinations of columns.")

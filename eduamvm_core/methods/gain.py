@@ -26,18 +26,25 @@ _WIDTHS = (4, 64)  # the layers are as wide as the table, within these
 
 
 class Adversaries:
-    """`cells` are on the 0-1 scale with noise in the blanks, and `known` is 1 or 0."""
+    """GAIN's generator and discriminator.
+
+    `cells` are on the 0-1 scale with noise in the blanks, and `known` is 1 or 0.
+    """
 
     def __init__(self, size: int, random: np.random.Generator) -> None:
         width = int(np.clip(size, *_WIDTHS))
         self.generator, self.discriminator = (Network([2 * size, width, width, size], random) for _ in range(2))
 
     def propose(self, cells: Floats, known: Floats) -> tuple[Floats, Trace]:
+        """Return the generator's value for every cell, and the trace of its layers."""
         trace = self.generator.forward(np.hstack([cells, known]))
         return sigmoid(trace[-1]), trace
 
     def find_gradients(self, cells: Floats, known: Floats, hint: Floats) -> None:
-        """Of the discriminator's cross-entropy, and of the generator's -log(judged real) + ALPHA x squared error."""
+        """Set both networks' gradients for one batch.
+
+        The losses are the discriminator's cross-entropy, and the generator's -log(judged real) + ALPHA x squared error.
+        """
         proposed, making = self.propose(cells, known)
         blank = 1 - known
         judging = self.discriminator.forward(np.hstack([known * cells + blank * proposed, hint]))
@@ -81,6 +88,8 @@ class _Generator(TableModel):
 
 
 class Gain(TableWide):
+    """Estimates by the generator of a generative adversarial imputation net."""
+
     id = "gain"
     label = msg("GAIN")
     about = msg("Trains a neural network to fill blanks so that a second network cannot tell them from real cells.")

@@ -28,6 +28,8 @@ class Linear:
 
 
 class Joint:
+    """A multivariate normal fitted to the table, with the `logged` columns taken as logarithms."""
+
     def __init__(self, training: Training, logged: list[int]) -> None:
         self._training = training
         self._at = np.array([training.span(j).start for j in logged], int)
@@ -39,7 +41,10 @@ class Joint:
         self.normal = Normal(self._points(training.sample), ridge)
 
     def predict(self, target: int, values: Floats, rows: Ints | None = None) -> Linear:
-        """Give the training `rows` that `values` came from, to have each estimated by a fit that lacks it."""
+        """Estimate the target from each row's other cells.
+
+        Give the training `rows` that `values` came from, to have each estimated by a fit that lacks it.
+        """
         training, span = self._training, self._training.span(target)
         done = self.normal.complete(self._points(values), span, rows)
         points = done.points[:, span].copy()
@@ -60,10 +65,12 @@ class Joint:
 
 
 def plain_joint(training: Training) -> Joint:
+    """Fit the normal in which no column is logged."""
     return Joint(training, [])
 
 
 def joints(training: Training) -> list[Joint]:
+    """Fit the plain normal and, if some columns are skewed, one on their logarithms."""
     skewed = [j for j, field in enumerate(training.fields) if not field.levels and _is_skewed(training.column(j))]
     return [training.once(plain_joint), *([Joint(training, skewed)] if skewed else [])]
 

@@ -16,6 +16,8 @@ _USUAL = 2.0  # standard deviations
 
 
 class KMeans(Method):
+    """Estimates a blank as the centroid of the row's cluster."""
+
     id = "kmeans"
     label = msg("K-Means")
     about = msg("Sorts applicants into three groups, and gives each its group's average.")

@@ -19,6 +19,8 @@ _FAR = 1e30
 
 
 class Knn(Method):
+    """Estimates a blank from the five nearest rows that know it."""
+
     id = "knn"
     label = msg("KNN")
     about = msg("Averages the five applicants who are most alike.")

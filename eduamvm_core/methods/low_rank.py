@@ -8,11 +8,13 @@ from eduamvm_core.methods.tablewide import TableModel
 
 
 class LowRank(TableModel):
+    """A model that describes each row by a few factors. Subclasses fit the `loadings`."""
+
     loadings: Floats  # (coordinates, factors)
     ridge: float
 
     def estimate(self, points: Floats, target: int) -> Estimates:
-        """A ridge regression of the row's known cells on the loadings, so a weighted sum of those cells."""
+        """Estimate the target by a ridge regression of the row's known cells on the loadings."""
         wanted = self.loadings[self.training.span(target)].T
         weights = np.linalg.solve(normal_matrices(points, self.loadings, self.ridge), wanted[None])
         filled = np.nan_to_num(points)

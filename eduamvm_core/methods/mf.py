@@ -28,6 +28,8 @@ class _Factorisation(LowRank):
 
 
 class MatrixFactorisation(TableWide):
+    """Estimates from factors that are found by alternating least squares."""
+
     id = "mf"
     label = msg("Matrix factorisation")
     about = msg("Describes each applicant by a few hidden traits, and works the blank out from those.")

@@ -29,6 +29,8 @@ class _Step:
 
 
 class Mice(Method):
+    """Estimates by chained Bayesian ridge regressions."""
+
     id = "mice"
     label = msg("MICE")
     about = msg("Predicts each column from all the others, in ten rounds.")

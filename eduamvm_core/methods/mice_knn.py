@@ -66,6 +66,8 @@ class _Chain(TableModel):
 
 
 class MiceKnn(TableWide):
+    """Estimates by chained nearest-neighbour regressions."""
+
     id = "mice-knn"
     label = msg("MICE with KNN")
     about = msg("Fills each column from the five applicants who are most alike, in five rounds.")

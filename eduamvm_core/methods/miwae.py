@@ -34,7 +34,7 @@ _SCALES = (0.15, 2.0)  # bounded below, or a column of few different values woul
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """Arrays are (draws, rows, ...)."""
+    """What one run through the autoencoder computed. Arrays are (draws, rows, ...)."""
 
     encoding: Trace
     decoding: Trace
@@ -52,13 +52,17 @@ class Pass:
 
 
 class Autoencoder:
-    """`cells` have 0 in the blanks, `known` is 1 or 0, and `noise` is standard normal: (draws, rows, traits)."""
+    """MIWAE's encoder and decoder.
+
+    `cells` have 0 in the blanks, `known` is 1 or 0, and `noise` is standard normal: (draws, rows, traits).
+    """
 
     def __init__(self, size: int, traits: int, random: np.random.Generator) -> None:
         self.encoder = Network([size, _WIDTH, _WIDTH, 2 * traits], random)
         self.decoder = Network([traits, _WIDTH, _WIDTH, 2 * size], random)
 
     def run(self, cells: Floats, known: Floats, noise: Floats) -> Pass:
+        """Encode the rows, draw their traits, and decode and weigh each draw."""
         size, count = cells.shape[1], noise.shape[2]
         encoding = self.encoder.forward(cells)
         spread = 1e-3 + sigmoid(encoding[-1][:, count:])
@@ -72,7 +76,10 @@ class Autoencoder:
         return Pass(encoding, decoding, spread, traits, centre, scale, miss, log_weights)
 
     def find_gradients(self, cells: Floats, known: Floats, noise: Floats) -> None:
-        """Of minus the bound: the mean over rows of -log(sum over draws of exp(log_weights))."""
+        """Set both networks' gradients for one batch.
+
+        The loss is minus the bound: the mean over rows of -log(sum over draws of exp(log_weights)).
+        """
         run = self.run(cells, known, noise)
         weights = run.weights / len(cells)
         counted, pull = weights * known / run.scale, (FREEDOM + 1) * run.miss / (FREEDOM + run.miss**2)
@@ -125,6 +132,8 @@ class _Posterior(TableModel):
 
 
 class Miwae(TableWide):
+    """Estimates by an importance-weighted autoencoder."""
+
     id = "miwae"
     label = msg("MIWAE")
     about = msg("Trains a neural network to describe whole applicants, and averages those that fit the known cells.")

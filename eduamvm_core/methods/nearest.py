@@ -12,10 +12,10 @@ cache_sized = partial(chunks, cells=250_000, fewest=16)
 
 
 def smallest(distances: Floats, count: int) -> Ints:
-    """Positions, nearest first; equal distances go to the earlier position. Overwrites `distances`.
+    """Return the positions of each row's `count` least distances, nearest first, and overwrite `distances`.
 
-    Each position is written over the last bits of its distance, which are rounding noise anyway.
-    Partitioning those integers is several times faster than `argpartition`, and settles ties.
+    Equal distances go to the earlier position. Each position is written over the last bits of its distance, which are
+    rounding noise anyway. Partitioning those integers is several times faster than `argpartition`.
     """
     keys = np.maximum(distances, 0, out=distances).view(f"i{distances.itemsize}")
     low_bits = (1 << distances.shape[1].bit_length()) - 1

@@ -17,6 +17,8 @@ _MOMENTUM, _MEMORY = 0.9, 0.999  # Adam's usual (Kingma and Ba, 2015)
 
 
 class Network:
+    """Dense layers of the given sizes, with their gradient and the state of their optimiser."""
+
     def __init__(self, sizes: Sequence[int], random: np.random.Generator) -> None:
         shapes = [(inputs + 1, outputs) for inputs, outputs in pairwise(sizes)]  # the last row is the bias
         ends = np.cumsum([rows * columns for rows, columns in shapes])
@@ -31,6 +33,7 @@ class Network:
             layer[:-1] = random.normal(0, np.sqrt(2 / sum(layer.shape)), layer[:-1].shape)
 
     def forward(self, inputs: Floats) -> Trace:
+        """Run the inputs through the layers, and return what each layer was given and the output."""
         trace = [inputs]
         for layer in self._layers:
             outputs = trace[-1] @ layer[:-1]
@@ -39,16 +42,17 @@ class Network:
         return trace
 
     def input_slope(self, trace: Trace, slope: Floats) -> Floats:
-        """From a loss's slope at the outputs to its slope at the inputs."""
+        """Turn a loss's slope at the outputs into its slope at the inputs."""
         inputs: Floats = self._slopes(trace, slope)[0] @ self._layers[0][:-1].T
         return inputs
 
     def backward(self, trace: Trace, slope: Floats) -> None:
-        """From a loss's slope at the outputs to its `gradient`."""
+        """Set `gradient` from a loss's slope at the outputs."""
         for gradient, inputs, at_outputs in zip(self._gradients, trace, self._slopes(trace, slope), strict=False):
             gradient[:-1], gradient[-1] = inputs.T @ at_outputs, at_outputs.sum(axis=0)
 
     def descend(self, rate: float) -> None:
+        """Move the weights by one step of Adam against `gradient`."""
         self._steps += 1
         gradient = self.gradient + 1e-12  # a dead unit's averages would decay into subnormal numbers, which are slow
         self._speed += (1 - _MOMENTUM) * (gradient - self._speed)
@@ -65,9 +69,10 @@ class Network:
 
 
 def sigmoid(values: Floats) -> Floats:
+    """Squash values into the range 0 to 1 by the logistic function."""
     return 0.5 + 0.5 * np.tanh(values / 2)  # this form cannot overflow
 
 
 def learning_rates(first: float, steps: int) -> list[float]:
-    """Falling toward 0, so that a short training ends settled."""
+    """Return a rate for each step, falling toward 0 so that a short training ends settled."""
     return [first * min(1, 2 * (1 - step / steps)) for step in range(steps)]

@@ -13,13 +13,18 @@ _BATCH_CELLS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Completion:
+    """Points with their blanks filled by a `Normal`, and how sure the wanted coordinates are."""
+
     points: Floats  # blanks replaced by their expected values
     variance: Floats  # (rows, wanted coordinates)
     slope: Floats  # (rows, coordinates): how the wanted coordinates move with each known one
 
 
 class Normal:
-    """Row `i` belongs to fold `i % FOLDS`. A fit without each fold is kept too, for honest errors on known cells."""
+    """A multivariate normal fitted to points with blanks.
+
+    Row `i` belongs to fold `i % FOLDS`. A fit without each fold is kept too, for honest errors on known cells.
+    """
 
     def __init__(self, points: Floats, ridge: Floats | float = 0.0, rounds: int = 5) -> None:
         """`ridge` is how many imaginary rows of pure noise each coordinate gets."""
@@ -34,12 +39,12 @@ class Normal:
 
         batches = list(batches_of(~known))
         for _ in range(rounds):
-            filled, doubt = self._expect(points, batches)
-            self.mean, self.precision = self._maximise(filled.sum(axis=0), filled.T @ filled + doubt, rows)
+            filled, hidden_scatter = self._expect(points, batches)
+            self.mean, self.precision = self._maximise(filled.sum(axis=0), filled.T @ filled + hidden_scatter, rows)
         total, scatter = filled.sum(axis=0), filled.T @ filled
         folds = [
             self._maximise(
-                total - own.sum(axis=0), scatter - own.T @ own + doubt * (1 - len(own) / rows), rows - len(own)
+                total - own.sum(axis=0), scatter - own.T @ own + hidden_scatter * (1 - len(own) / rows), rows - len(own)
             )
             for own in (filled[fold::FOLDS] for fold in range(FOLDS))
         ]
@@ -47,7 +52,10 @@ class Normal:
         self._precisions = np.array([*(precision for _, precision in folds), self.precision])
 
     def complete(self, points: Floats, wanted: slice, rows: Ints | None = None) -> Completion:
-        """`wanted` coordinates must be blank. Give the numbers of `rows` that it was fitted on, to keep them unseen."""
+        """Replace each blank by its expected value, given the point's known coordinates.
+
+        `wanted` coordinates must be blank. Give the numbers of `rows` that it was fitted on, to keep them unseen.
+        """
         fits = np.full(len(points), FOLDS) if rows is None else rows % FOLDS
         blank = np.isnan(points)
         centred = np.where(blank, 0, points - self._means[fits])
@@ -67,13 +75,13 @@ class Normal:
         """The completed points, and the scatter that completing them hides."""
         size = len(self.mean)
         centred = np.nan_to_num(points - self.mean)
-        pull, doubt = centred @ self.precision, np.zeros(size * size)
+        pull, hidden_scatter = centred @ self.precision, np.zeros(size * size)
         for at, blanks in batches:
             pairs = blanks[:, :, None] * size + blanks[:, None, :]
             covariance = np.linalg.inv(self.precision.ravel()[pairs])
             centred[at[:, None], blanks] = -(covariance @ pull[at[:, None], blanks][:, :, None])[:, :, 0]
-            doubt += np.bincount(pairs.ravel(), covariance.ravel(), size * size)
-        return centred + self.mean, doubt.reshape(size, size)
+            hidden_scatter += np.bincount(pairs.ravel(), covariance.ravel(), size * size)
+        return centred + self.mean, hidden_scatter.reshape(size, size)
 
     def _maximise(self, total: Floats, scatter: Floats, rows: int) -> tuple[Floats, Floats]:
         rows = max(rows, 1)
@@ -92,7 +100,7 @@ def _covariances(precisions: Floats, fits: Ints, blanks: Ints) -> Floats:
 
 
 def batches_of(blank: Bools) -> Iterator[tuple[Ints, Ints]]:
-    """Rows with the same number of blanks are solved together: (rows, the coordinates that each lacks)."""
+    """Group the rows by their number of blanks, to be solved together: (rows, the coordinates that each lacks)."""
     counts = blank.sum(axis=1)
     for count in np.unique(counts[counts > 0]):
         rows = np.flatnonzero(counts == count)

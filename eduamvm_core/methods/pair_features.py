@@ -30,6 +30,7 @@ class Traits:
 def traits(
     training: Training, target: int, columns: Ints, values: Floats, features: Floats, expected: Floats
 ) -> Traits:
+    """Describe some applicants by the `columns` in which they are to be compared."""
     owner = np.delete(training.owner, training.span(target))
     own = values.T[columns].astype(np.float32)
     places, rarity = np.zeros_like(own), np.zeros_like(own)
@@ -44,7 +45,10 @@ def traits(
 
 
 def differences(mine: Traits, donors: Traits, shortlist: Ints) -> Floats:
-    """(WAYS * columns + 1, applicants, candidates). The last is how far apart their expected values are."""
+    """Measure the ways in which each applicant differs from each candidate on their shortlist.
+
+    The shape is (WAYS * columns + 1, applicants, candidates). The last way is how far apart their expected values are.
+    """
     ways = np.empty((WAYS * len(mine.values) + 1, *shortlist.shape), np.float32)
     for i, (apart, differ, blank, shared) in enumerate(ways[:-1].reshape(-1, WAYS, *shortlist.shape)):
         gap = np.abs(donors.values[i].take(shortlist) - mine.values[i, :, None])
@@ -68,7 +72,10 @@ class Shortlister:
         self._donors = np.vstack([-2 * vectors, np.ones_like(lengths), lengths])
 
     def nearest(self, mine: Traits, leave_out: bool = False) -> Ints:
-        """With `leave_out`, `mine` are the first donors, and none is its own candidate."""
+        """Return the shortlist of likeliest donors for each applicant.
+
+        With `leave_out`, `mine` are the first donors, and none is its own candidate.
+        """
         vectors, lengths = self._vectors(mine)
         headroom = 8 * (self._weights.sum() + len(self._weights) / 10)  # shared values must not take a distance below 0
         terms = np.vstack([vectors, lengths + headroom, np.ones_like(lengths)]).T

@@ -31,11 +31,12 @@ _OTHER_LABELS: dict[str, Message] = {
 
 
 def method_by_id(name: str) -> type[Method]:
+    """Return the method with this id, or raise a `UserError` that lists them all."""
     if name not in METHODS:
         raise UserError(msg("There is no method “{name}”. The methods are {all}.", name=name, all=listing(METHODS)))
     return METHODS[name]
 
 
 def label(name: str) -> Message:
-    """Of a method, a strategy, or leaving blank."""
+    """Return the name that users see for a method, a strategy, or leaving blank."""
     return _OTHER_LABELS.get(name) or method_by_id(name).label

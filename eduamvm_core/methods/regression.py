@@ -35,6 +35,8 @@ class _GroupEffect:
 
 
 class Regression(Method):
+    """Estimates by the joint normals, plus the effect of each level of a column with many."""
+
     id = "regression"
     label = msg("Regression")
     about = msg("Follows the straight-line trends between this column and the others.")
@@ -59,6 +61,7 @@ class Regression(Method):
         self.unseen = Linear(unseen.points[few], unseen.features[few].copy(), unseen.variance[few], np.empty(0))
 
     def linear(self, query: Query) -> Linear:
+        """Return the estimate for a query with its by-products, worked out once for all who ask."""
         return query.once(self._linear)
 
     def estimate(self, query: Query) -> Estimates:
@@ -96,9 +99,10 @@ class Refinement(Method):
 
     @abstractmethod
     def refine(self, query: Query) -> Floats:
-        """The estimate, in the target's coordinates."""
+        """Estimate the query's rows, in the target's coordinates."""
 
     def points(self, query: Query) -> Floats:
+        """Return what `refine` gives, worked out once for each query."""
         return query.once(self.refine)
 
     def estimate(self, query: Query) -> Estimates:

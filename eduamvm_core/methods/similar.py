@@ -46,6 +46,8 @@ class _Fit:
 
 
 class Similar(Method):
+    """Moves the other methods' estimate toward the rows that a learned distance finds nearest."""
+
     id = "similar"
     label = msg("Similar applicants")
     about = msg("Moves the general estimate toward the applicants who match best in the columns that matter.")

@@ -31,6 +31,8 @@ class _Projection(LowRank):
 
 
 class IterativeSvd(TableWide):
+    """Estimates from the table's first singular vectors."""
+
     id = "svd"
     label = msg("Iterative SVD")
     about = msg("Finds the table's few main patterns, and continues them into the blanks.")

@@ -19,7 +19,7 @@ _RARE = 100  # known cells of each column that the sample takes in, however far 
 
 
 class TableModel(ABC):
-    """Works on `Training.embed`'s points, with NaN for a blank."""
+    """One model of all the columns. It works on `Training.embed`'s points, with NaN for a blank."""
 
     folds: ClassVar[int] = 5
     most_rows: ClassVar[int] = SAMPLE_ROWS
@@ -29,14 +29,17 @@ class TableModel(ABC):
         self.fit(training.embed(training.values[rows]), np.random.default_rng(training.seed))
 
     @abstractmethod
-    def fit(self, points: Floats, random: np.random.Generator) -> None: ...
+    def fit(self, points: Floats, random: np.random.Generator) -> None:
+        """Learn from the points of `rows`."""
 
     @abstractmethod
     def estimate(self, points: Floats, target: int) -> Estimates:
-        """Its values are the target's coordinates, and its influence is by column."""
+        """Estimate the target's coordinates for each point, with the influence of each column."""
 
 
 class TableWide(Method):
+    """A method that takes every column's estimates from one shared `model`."""
+
     model: ClassVar[type[TableModel]]
 
     def estimate(self, query: Query) -> Estimates:
@@ -64,6 +67,7 @@ class Completions:
         self._complete, self._done = complete, dict(zip(_keys(gappy), complete(gappy), strict=True))
 
     def of(self, points: Floats) -> Floats:
+        """Return the points with their blanks filled, working out only those not seen before."""
         completed, new = points.copy(), []
         for row, key in enumerate(_keys(points)):
             if key in self._done:

@@ -29,14 +29,14 @@ class Field:
 
 
 class Memo:
-    """Work that several methods share is done once, however many threads ask for it."""
+    """Remembers work that several methods share, so that it is done once however many threads ask for it."""
 
     def __init__(self) -> None:
         self._made: dict[tuple[Hashable, ...], Any] = {}
         self._making: dict[tuple[Hashable, ...], Lock] = {}  # emptied again, because a lock cannot be pickled
 
     def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
-        """`make(self, *arguments)`, remembered."""
+        """Return `make(self, *arguments)`, calling it only the first time."""
         key = (make, *arguments)
         if key not in self._made:
             try:
@@ -49,11 +49,15 @@ class Memo:
         return made
 
     def forget(self, make: Callable[..., object], *arguments: Hashable) -> None:
+        """Drop a remembered result, to free its memory."""
         self._made.pop((make, *arguments), None)
 
 
 class Training(Memo):
-    """`values` is (rows, columns) with NaN for the unknown. The first rows of it are a random sample."""
+    """The table that methods learn from.
+
+    `values` is (rows, columns) with NaN for the unknown. The first rows of it are a random sample.
+    """
 
     def __init__(self, values: Floats, fields: Sequence[Field], seed: int, to_fill: Bools | None = None) -> None:
         super().__init__()
@@ -75,12 +79,13 @@ class Training(Memo):
         return self.values[:SAMPLE_ROWS]
 
     def of_columns(self, columns: Ints) -> "Training":
+        """Return the same rows with only these columns."""
         return Training(
             self.values[:, columns], [self.fields[j] for j in columns], self.seed, self._to_fill[:, columns]
         )
 
     def column(self, j: int) -> Floats:
-        """A sample of the known values."""
+        """Return a sample of column `j`'s known values."""
         return np.asarray(self.values[self.known(j), j])
 
     def known(self, j: int, most: int | None = None) -> Ints:
@@ -108,7 +113,7 @@ class Training(Memo):
         return values
 
     def span(self, j: int) -> slice:
-        """Column `j`'s coordinates."""
+        """Return where column `j`'s coordinates lie in a point."""
         return slice(self._starts[j], self._starts[j + 1])
 
     def embed(self, values: Floats) -> Floats:
@@ -120,6 +125,7 @@ class Training(Memo):
         return points
 
     def points(self, j: int, known: Floats) -> Floats:
+        """Turn known values of column `j` into its coordinates."""
         return self.coordinates[j].points[known.astype(int)] if j in self.coordinates else known[:, None]
 
     def answer(self, j: int, points: Floats) -> Floats:
@@ -134,6 +140,7 @@ class Training(Memo):
         return (known == np.arange(self.fields[j].levels)).astype(np.float32) if j in self.coordinates else known
 
     def by_column(self, by_coordinate: Floats) -> Floats:
+        """Add up the last axis over each column's coordinates."""
         return np.add.reduceat(by_coordinate, self._starts[:-1], axis=-1)
 
     @cached_property

@@ -10,7 +10,7 @@ _PULL = 20.0  # in rows
 
 
 def weigh(estimates: Sequence[Floats], truth: Floats) -> Floats:
-    """Weights, not negative and adding up to 1, with the least squared error.
+    """Return the weights, not negative and adding up to 1, that mix the estimates with the least squared error.
 
     They are drawn toward equal shares by about as much as the errors leave in doubt:
     free weights overfit a few hundred rows with little signal.

@@ -14,21 +14,24 @@ TIE = 0.01  # of the undamaged models' performance: methods this close to the be
 
 @dataclass(frozen=True)
 class Recommendation:
+    """The method that a study recommends, and those that came close."""
+
     method: str
     level_with: tuple[str, ...]  # the others that tie with it in performance, and lose on uncertainty
 
 
 def summed(contexts: Sequence[Context], measure: Measure) -> Floats:
-    """Each method's distances, in standard deviations of the target, or a table of prices would outweigh the rest."""
+    """Add up each method's distances, in standard deviations of the target so that no table outweighs the rest."""
     return np.asarray(np.sum([context.distances(measure) / context.unit for context in contexts], axis=0))
 
 
 def by_table(study: Study) -> list[list[Context]]:
+    """Group the contexts by their table."""
     return [[context for context in study.contexts if context.scope == scope] for scope in study.scopes]
 
 
 def by_model(study: Study) -> list[list[Context]]:
-    """With and without feature selection."""
+    """Group the contexts by their model, with and without feature selection apart."""
     groups: dict[tuple[str, bool], list[Context]] = {}
     for context in study.contexts:
         groups.setdefault((context.model, bool(context.selected)), []).append(context)
@@ -36,6 +39,7 @@ def by_model(study: Study) -> list[list[Context]]:
 
 
 def recommend(study: Study) -> Recommendation:
+    """Choose, of the methods that best keep the models' performance, the one that best keeps their uncertainty."""
     performance, *_, uncertainty = study.measures
     distances = summed(study.contexts, performance)
     margin = TIE * sum(context.baseline(performance) / context.unit for context in study.contexts)
@@ -45,7 +49,7 @@ def recommend(study: Study) -> Recommendation:
 
 
 def deciding_context(study: Study) -> Context:
-    """Where the recommended method is furthest ahead of the average one."""
+    """Return the context in which the recommended method is furthest ahead of the average one."""
     best = study.design.methods.index(recommend(study).method)
 
     def lead(context: Context) -> float:

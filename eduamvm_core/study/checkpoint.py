@@ -24,18 +24,20 @@ Scores = list[list[float]]  # (model, measure)
 
 
 def usual_folder() -> Path:
-    """Among the user's caches."""
+    """Return the folder for checkpoints, among the user's caches."""
     own = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
     named = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
     return Path(named or Path.home() / own) / "eduamvm" / "study"
 
 
 class Checkpoint:
-    def __init__(self, folder: Path, subject: StudyData, settings: Settings, design: StudyDesign) -> None:
-        described = [(c.name, c.kind, c.category) for c in subject.features.columns]
+    """One table's scores so far, loaded from the folder if an earlier run left them there."""
+
+    def __init__(self, folder: Path, data: StudyData, settings: Settings, design: StudyDesign) -> None:
+        described = [(c.name, c.kind, c.category) for c in data.features.columns]
         relevant = settings.seed, settings.rules, settings.columns
         digest = hashlib.sha256(msgspec.json.encode([__version__, replace(design, seeds=0), relevant, described]))
-        for values in (subject.target, *(column.values for column in subject.features.columns)):
+        for values in (data.target, *(column.values for column in data.features.columns)):
             digest.update(values.tobytes())
         self._path = folder / f"{digest.hexdigest()[:32]}.json"
         self.scores: dict[str, Scores] = {}
@@ -43,11 +45,13 @@ class Checkpoint:
             self.scores = msgspec.json.decode(self._path.read_bytes(), type=dict[str, Scores])
 
     def save(self) -> None:
+        """Write the scores to disk, if that can be done."""
         with suppress(OSError, UserError):  # a full disk costs the chance to resume, and not the study
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with write_atomically(self._path) as file:
                 file.write(msgspec.json.encode(self.scores))
 
     def discard(self) -> None:
+        """Delete the file of scores."""
         with suppress(OSError):
             self._path.unlink()

@@ -35,12 +35,15 @@ class Scope:
 
 @dataclass(frozen=True, eq=False)
 class StudyData:
+    """The rows and columns without gaps on which a study runs."""
+
     scope: Scope
     features: Profile  # the target is not among them, so no method can learn from it
     target: Floats  # numbers, or classes counted from 0
 
 
 def possible_targets(profile: Profile) -> list[str]:
+    """Return the names of the columns that a study could predict."""
     columns = (profile.columns[j] for j in profile.usable)
     return [c.name for c in columns if _varies(c.values) and not _too_many_classes(c)]
 
@@ -48,12 +51,14 @@ def possible_targets(profile: Profile) -> list[str]:
 def study_data(
     profile: Profile, target: str, most_rows: int = MOST_ROWS, table: str = "", progress: Progress = SILENT
 ) -> StudyData:
-    return next(subjects_of(profile, target, [most_rows], table, progress))
+    """Choose the block without gaps from which to predict `target`, of at most `most_rows` rows."""
+    return next(data_by_row_limit(profile, target, [most_rows], table, progress))
 
 
-def subjects_of(
+def data_by_row_limit(
     profile: Profile, target: str, row_limits: Iterable[int], table: str, progress: Progress
 ) -> Iterator[StudyData]:
+    """Yield the block without gaps from which to predict `target`, cut to each limit in turn."""
     t = _find_target(profile, target)
     goal = profile.columns[t]
     labelled = np.flatnonzero(~np.isnan(goal.values))

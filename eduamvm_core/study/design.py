@@ -13,10 +13,13 @@ PAPER_METHODS = ("mean", "median", "knn", "mice-knn", "mf", "svd", "gain", "miwa
 
 @dataclass(frozen=True)
 class StudyDesign:
+    """The seeds, methods and models of a study."""
+
     seeds: int = 16
     methods: tuple[str, ...] = (Strategy.TESTED, Strategy.PUBLISHED, *PAPER_METHODS)
     models: tuple[str, ...] = ("catboost", "gp")
     feature_selection: bool = True  # whether to do it all again on Boruta's features
 
     def selects_among(self, features: int) -> bool:
+        """Whether a table with so many features is also studied on Boruta's choice of them."""
         return self.feature_selection and features > SELECTED

@@ -23,34 +23,38 @@ from eduamvm_core.study.timing import seconds_a_seed
 from eduamvm_core.study.trial import Trial
 
 
-def check(subjects: Sequence[StudyData], design: StudyDesign) -> None:
+def check(tables: Sequence[StudyData], design: StudyDesign) -> None:
+    """Raise a `UserError` if the study could not run, before any time is spent on it."""
     for name in design.methods:
         if name not in tuple(Strategy):
             method_by_id(name)
     for name in design.models:
         model_by_id(name)
-    if len({subject.scope.categorical for subject in subjects}) > 1:
+    if len({data.scope.categorical for data in tables}) > 1:
         raise UserError(msg("Tables can be studied together only if their targets are all numbers or all categories."))
     require_libraries(design)
 
 
 def run_study(
-    subjects: Sequence[StudyData],
+    tables: Sequence[StudyData],
     settings: Settings,
     design: StudyDesign,
     progress: Progress = SILENT,
     keep_in: Path | None = None,
 ) -> Study:
-    """The checkpoints stay in `keep_in`. Without it they are among the user's caches, until the study is complete."""
-    check(subjects, design)
-    checkpoints = [Checkpoint(keep_in or usual_folder(), subject, settings, design) for subject in subjects]
+    """Run every seed on every table, going on from any checkpoint, and rank the methods.
+
+    The checkpoints stay in `keep_in`. Without it they are among the user's caches, until the study is complete.
+    """
+    check(tables, design)
+    checkpoints = [Checkpoint(keep_in or usual_folder(), data, settings, design) for data in tables]
     arms = []
     with one_blas_thread():
-        for subject, checkpoint in zip(subjects, checkpoints, strict=True):
-            arms.append(_Arm(subject, None, settings, design, checkpoint))
-            if design.selects_among(len(subject.features.columns)):
-                selected = best_features(subject, settings.seed, progress)
-                arms.append(_Arm(subject, selected, settings, design, checkpoint))
+        for data, checkpoint in zip(tables, checkpoints, strict=True):
+            arms.append(_Arm(data, None, settings, design, checkpoint))
+            if design.selects_among(len(data.features.columns)):
+                selected = best_features(data, settings.seed, progress)
+                arms.append(_Arm(data, selected, settings, design, checkpoint))
         ends = np.cumsum([0, *[arm.seconds for arm in arms] * design.seeds])
         for done, (seed, a) in enumerate(np.ndindex(design.seeds, len(arms))):
             arms[a].run(seed, progress.part(*(ends[done : done + 2] / ends[-1]).tolist()))
@@ -68,20 +72,20 @@ class _Arm:
 
     def __init__(
         self,
-        subject: StudyData,
+        data: StudyData,
         selected: list[int] | None,
         settings: Settings,
         design: StudyDesign,
         checkpoint: Checkpoint,
     ) -> None:
-        self._subject, self._settings, self._design, self._checkpoint = subject, settings, design, checkpoint
-        self._columns = selected or list(range(len(subject.features.columns)))
-        self._selected = tuple(subject.features.columns[j].name for j in selected or ())
-        self.seconds = seconds_a_seed(subject, self._columns, design)
+        self._data, self._settings, self._design, self._checkpoint = data, settings, design, checkpoint
+        self._columns = selected or list(range(len(data.features.columns)))
+        self._selected = tuple(data.features.columns[j].name for j in selected or ())
+        self.seconds = seconds_a_seed(data, self._columns, design)
 
     def run(self, seed: int, progress: Progress) -> None:
         design, scores = self._design, self._checkpoint.scores
-        trial = Trial(self._subject, self._columns, self._settings, seed)
+        trial = Trial(self._data, self._columns, self._settings, seed)
         if self._key(seed) not in scores:
             scores[self._key(seed)] = trial.baseline(design.models)
         for level, share in enumerate(LEVELS):
@@ -106,11 +110,11 @@ class _Arm:
             self._checkpoint.save()
 
     def contexts(self) -> Iterator[Context]:
-        design, scores, scope = self._design, self._checkpoint.scores, self._subject.scope
+        design, scores, scope = self._design, self._checkpoint.scores, self._data.scope
         seeds = range(design.seeds)
         baselines = np.array([scores[self._key(seed)] for seed in seeds])
         damaged = np.array([[[scores[self._key(s, x, m)] for m in design.methods] for x in LEVELS] for s in seeds])
-        unit = 1.0 if scope.categorical else float(self._subject.target.std())
+        unit = 1.0 if scope.categorical else float(self._data.target.std())
         for k, model in enumerate(design.models):
             yield Context(scope, model, self._selected, unit, baselines[:, k], damaged[..., k, :])
 

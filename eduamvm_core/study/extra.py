@@ -8,6 +8,7 @@ from eduamvm_core.study.design import StudyDesign
 
 
 def require_libraries(design: StudyDesign) -> None:
+    """Raise a `UserError` that says what to install, if the design needs a missing library."""
     needed = {"catboost": "catboost" in design.models, "boruta": design.feature_selection}
     if missing := [name for name, wanted in needed.items() if wanted and not find_spec(name)]:
         raise UserError(

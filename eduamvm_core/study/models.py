@@ -25,6 +25,8 @@ _TUNING_ROWS = 250  # the kernel is tuned on so many, in cubic time, and then us
 
 
 class Measure(StrEnum):
+    """What is measured of a model's predictions."""
+
     RMSE = "rmse"
     UNCERTAINTY = "uncertainty"
     ACCURACY = "accuracy"
@@ -33,12 +35,14 @@ class Measure(StrEnum):
 
 
 def measures(categorical: bool) -> tuple[Measure, ...]:
-    """The first is the model's performance, and the last its uncertainty."""
+    """Return the measures for a kind of target: the model's performance first, and its uncertainty last."""
     return (Measure.ACCURACY, Measure.F1, Measure.ENTROPY) if categorical else (Measure.RMSE, Measure.UNCERTAINTY)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """The rows that a model trains on, and those that it is scored on."""
+
     train: Floats
     train_target: Floats  # if categorical, it holds every class
     test: Floats
@@ -49,11 +53,13 @@ class Task:
 
 @dataclass(frozen=True)
 class Model:
+    """A kind of model that the study trains."""
+
     label: Message
     predict: Callable[[Task], Floats]  # for each test row: the mean and standard deviation, or each class's chance
 
     def score(self, task: Task) -> list[float]:
-        """In the order of `measures`."""
+        """Train on the task and score the predictions, in the order of `measures`."""
         from sklearn.metrics import f1_score
 
         predicted, truth = self.predict(task), task.test_target
@@ -102,6 +108,7 @@ MODELS = {"catboost": Model(msg("CatBoost"), _catboost), "gp": Model(msg("Gaussi
 
 
 def model_by_id(name: str) -> Model:
+    """Return the model with this id, or raise a `UserError` that lists them all."""
     if name not in MODELS:
         raise UserError(msg("There is no model “{name}”. The models are {all}.", name=name, all=listing(MODELS)))
     return MODELS[name]

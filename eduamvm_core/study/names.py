@@ -14,6 +14,7 @@ MEASURE_NAMES = {
 
 
 def model_name(context: Context) -> str:
+    """Name a context's model, and say whether it had all the columns or the best."""
     model = MODELS[context.model].label
     return (
         tr("{model}, four best columns", model=model) if context.selected else tr("{model}, all columns", model=model)

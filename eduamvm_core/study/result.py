@@ -22,14 +22,15 @@ class Context:
     scores: Floats  # (seed, level, method, measure)
 
     def baseline(self, measure: Measure) -> float:
+        """Return the model's score on undamaged data, as the median over the seeds."""
         return float(np.median(self.baselines[:, measures(self.scope.categorical).index(measure)]))
 
     def medians(self, measure: Measure) -> Floats:
-        """(level, method), over the seeds."""
+        """Return the median scores over the seeds, as (level, method)."""
         return np.asarray(np.median(self.scores[..., measures(self.scope.categorical).index(measure)], axis=0))
 
     def departures(self, measure: Measure) -> Floats:
-        """(level, method): how far from the baseline, either way."""
+        """Return how far the median scores are from the baseline, either way, as (level, method)."""
         return np.asarray(np.abs(self.medians(measure) - self.baseline(measure)))
 
     def distances(self, measure: Measure) -> Floats:
@@ -39,6 +40,8 @@ class Context:
 
 @dataclass(frozen=True, eq=False)
 class MethodRanking:
+    """The tests of whether the methods differ, in one context and by one measure."""
+
     context: Context
     measure: Measure
     p: float  # Kruskal-Wallis, over each method's five departures
@@ -47,6 +50,8 @@ class MethodRanking:
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """All that a study measured."""
+
     design: StudyDesign
     contexts: tuple[Context, ...]
     rankings: tuple[MethodRanking, ...]

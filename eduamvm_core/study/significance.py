@@ -11,6 +11,7 @@ SIGNIFICANT = 0.01
 
 
 def tested_ranking(context: Context, measure: Measure, methods: tuple[str, ...]) -> MethodRanking:
+    """Test whether the methods differ at all, and then each pair of them."""
     from scipy.stats import kruskal, mannwhitneyu
 
     samples = context.departures(measure).T

@@ -22,22 +22,22 @@ from eduamvm_core.study.models import MODELS, Task
 
 
 class Trial:
-    """Every method and model meets the same split and the same masks."""
+    """One seed's split and masks, which every method and model meets alike."""
 
-    def __init__(self, subject: StudyData, columns: list[int], settings: Settings, seed: int) -> None:
+    def __init__(self, data: StudyData, columns: list[int], settings: Settings, seed: int) -> None:
         random = np.random.default_rng([settings.seed, seed])
-        order = random.permutation(len(subject.target))
-        if subject.scope.categorical:  # one of each class goes first, so that the models meet them all
-            first = np.unique(subject.target[order], return_index=True)[1]
+        order = random.permutation(len(data.target))
+        if data.scope.categorical:  # one of each class goes first, so that the models meet them all
+            first = np.unique(data.target[order], return_index=True)[1]
             order = np.concatenate([order[first], np.delete(order, first)])
         train, test = np.split(order, [round(TRAINING_SHARE * len(order))])
-        features = Profile(tuple(subject.features.columns[j] for j in columns))
-        self._subject, self._rows, self._train = subject, (train, test), features.of_rows(train)
+        features = Profile(tuple(data.features.columns[j] for j in columns))
+        self._data, self._rows, self._train = data, (train, test), features.of_rows(train)
         # The methods are compared as they are, so the user's own choices of method play no part.
         own = {name: structs.replace(column, method=None) for name, column in settings.columns.items()}
         self._settings = structs.replace(settings, columns=own, fill_empty_rows=True, seed=int(random.integers(2**31)))
         # Each cell's turn to be hidden: a level hides what the one before did, and more.
-        self._turns = np.array([random.permutation(len(train)) for _ in subject.features.columns])[columns]
+        self._turns = np.array([random.permutation(len(train)) for _ in data.features.columns])[columns]
 
         # The models see standardised numbers and indicators of levels, on the undamaged training rows' scale.
         self._encoding = encoding = Encoding(self._train)
@@ -45,6 +45,7 @@ class Trial:
         self._test = self._points([column.values[test] for column in features.columns])
 
     def baseline(self, models: tuple[str, ...]) -> list[list[float]]:
+        """Score the models on the undamaged training rows."""
         return self.scores([column.values for column in self._train.columns], models)
 
     def damaged(self, share: float) -> Engine:
@@ -65,9 +66,9 @@ class Trial:
         return columns
 
     def scores(self, columns: list[Floats], models: tuple[str, ...]) -> list[list[float]]:
-        """(model, measure)"""
-        (train, test), target = self._rows, self._subject.target
-        categorical, seed = self._subject.scope.categorical, self._settings.seed
+        """Train each model on these columns and score it on the test rows, as (model, measure)."""
+        (train, test), target = self._rows, self._data.target
+        categorical, seed = self._data.scope.categorical, self._settings.seed
         task = Task(self._points(columns), target[train], self._test, target[test], categorical, seed)
         return [MODELS[model].score(task) for model in models]
 

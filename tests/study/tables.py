@@ -25,5 +25,5 @@ def awarded(rows=80):
     return table.assign(Awarded=np.where(table.pop("Final") > 62, "Yes", "No").astype(object))
 
 
-def subject(table=None, target="Final", **options):
+def data(table=None, target="Final", **options):
     return study_data(profiled(marks() if table is None else table), target, **options)

@@ -10,12 +10,12 @@ from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.features import best_features
 from eduamvm_core.study.timing import QUICK, estimated_seconds, kept_quick, quick_study_data
 from tests.core.tables import blanked, profiled
-from tests.study.tables import awarded, marks, subject
+from tests.study.tables import awarded, data, marks
 
 
 def test_a_table_without_a_complete_row_loses_its_gappiest_columns_and_then_its_incomplete_rows():
     table = blanked(blanked(marks(), range(45), "Height"), range(40, 80), "Commute")
-    found = subject(blanked(blanked(table, [1, 2], "Art"), [3], "Final"))
+    found = data(blanked(blanked(table, [1, 2], "Art"), [3], "Final"))
     assert (found.scope.too_gappy, found.scope.rows) == (("Height", "Commute"), 77)
     assert not any(np.isnan(column.values).any() for column in found.features.columns)
     assert "Set aside for their gaps: Height and Commute. 3 rows with gaps" in str(what_was_used(found.scope))
@@ -23,25 +23,25 @@ def test_a_table_without_a_complete_row_loses_its_gappiest_columns_and_then_its_
 
 def test_a_column_that_only_the_winners_have_is_set_aside():
     table = marks().assign(Final=[0.0] * 8 + [1.0] * 72)
-    assert subject(blanked(table, range(8), "Commute")).scope.too_gappy == ("Commute",)
+    assert data(blanked(table, range(8), "Commute")).scope.too_gappy == ("Commute",)
 
 
 def test_names_sensitive_columns_and_constants_are_not_features():
     table = marks().assign(Name=[f"Person {i}" for i in range(80)], Sex=["F", "M"] * 40, Year=2024.0)
-    assert subject(table).scope.unusable == ("Name", "Sex", "Year")
+    assert data(table).scope.unusable == ("Name", "Sex", "Year")
     assert possible_targets(profiled(table)) == list(marks().columns)
 
 
 def test_sorting_the_file_changes_neither_the_sample_nor_its_order():
-    one, other = (subject(t, most_rows=50) for t in (marks(), marks().sample(frac=1, random_state=1).iloc[:, ::-1]))
+    one, other = (data(t, most_rows=50) for t in (marks(), marks().sample(frac=1, random_state=1).iloc[:, ::-1]))
     assert one.target.tolist() == other.target.tolist()
     assert [c.name for c in one.features.columns] == [c.name for c in other.features.columns]
 
 
 def test_a_target_of_ones_and_zeros_is_a_category():
-    assert subject(marks().assign(Final=[0.0, 1.0] * 40)).scope.categorical
-    assert subject(awarded(), "awarded").scope.categorical
-    assert not subject().scope.categorical
+    assert data(marks().assign(Final=[0.0, 1.0] * 40)).scope.categorical
+    assert data(awarded(), "awarded").scope.categorical
+    assert not data().scope.categorical
 
 
 @pytest.mark.parametrize(
@@ -57,11 +57,11 @@ def test_a_target_of_ones_and_zeros_is_a_category():
 )
 def test_what_cannot_be_studied_is_explained(table, target, complaint):
     with pytest.raises(UserError, match=complaint):
-        subject(table, target)
+        data(table, target)
 
 
 def test_boruta_keeps_the_four_columns_that_tell():
-    found = subject()
+    found = data()
     assert {found.features.columns[j].name for j in best_features(found, 0)} == {"Maths", "Art", "Law", "Music"}
 
 

@@ -13,7 +13,7 @@ from eduamvm_core.study.experiment import run_study
 from eduamvm_core.study.models import Measure, Model
 from eduamvm_core.study.trial import Trial
 from tests.core.tables import settings_for
-from tests.study.tables import SMALL, awarded, marks, subject
+from tests.study.tables import SMALL, awarded, data, marks
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def tasks(monkeypatch):
 
 
 def scores(design=SMALL, table=None, **options):
-    return run_study([subject(table)], Settings(), design, **options).contexts[0].scores
+    return run_study([data(table)], Settings(), design, **options).contexts[0].scores
 
 
 def interrupt(design=SMALL, table=None):
@@ -57,7 +57,7 @@ def test_fills_know_nothing_of_the_target_or_the_test_rows():
         trial = Trial(found, list(range(6)), Settings(), 0)
         return trial, trial.filled(trial.damaged(0.3), "mice")
 
-    found = subject()
+    found = data()
     trial, before = fills(found)
     for column in found.features.columns:
         column.values[trial._rows[1]] += 50
@@ -66,13 +66,13 @@ def test_fills_know_nothing_of_the_target_or_the_test_rows():
 
 @pytest.mark.parametrize("method", ["tested", "published", "knn"])
 def test_a_users_own_choice_for_a_column_plays_no_part(method):
-    trial = Trial(subject(), list(range(6)), settings_for("Maths", method=LEAVE_BLANK), 0)
+    trial = Trial(data(), list(range(6)), settings_for("Maths", method=LEAVE_BLANK), 0)
     assert not np.isnan(trial.filled(trial.damaged(0.5), method)).any()
 
 
 def test_both_models_learn_and_the_mean_disturbs_them_more_than_a_regression(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    found = subject(marks(120))
+    found = data(marks(120))
     study = run_study([found], Settings(), replace(SMALL, models=("catboost", "gp")))
     for context in study.contexts:
         assert 0 < context.baseline(Measure.RMSE) < 0.4 * found.target.std()
@@ -86,7 +86,7 @@ def test_both_models_learn_and_the_mean_disturbs_them_more_than_a_regression(tmp
 def test_a_class_seen_once_is_scored_like_any_other(model):
     table = awarded()
     table.loc[0, "Awarded"] = "Deferred"
-    [[accuracy, f1, entropy]] = Trial(subject(table, "Awarded"), list(range(6)), Settings(), 0).baseline((model,))
+    [[accuracy, f1, entropy]] = Trial(data(table, "Awarded"), list(range(6)), Settings(), 0).baseline((model,))
     assert accuracy > 0.8
     assert f1 > 0.8
     assert 0 < entropy < np.log2(3)

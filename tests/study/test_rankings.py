@@ -12,10 +12,10 @@ from eduamvm_core.study.aggregation import by_model, by_table, deciding_context,
 from eduamvm_core.study.design import StudyDesign
 from eduamvm_core.study.models import Measure
 from eduamvm_core.study.result import Context, Study
-from tests.study.tables import subject
+from tests.study.tables import data
 
 METHODS = ("mean", "knn", "mf")
-SCOPE = subject().scope
+SCOPE = data().scope
 
 
 def context(errors, doubts=(0, 0, 0), unit=1.0, table="a", model="gp"):
