@@ -1,14 +1,17 @@
-"""Write the made-up sample: the EDU-AMVM paper's five columns, with gaps of every severity."""
+"""Write the made-up files in resources/: the sample, and the xls file that the self-test reads."""
 
 import numpy as np
 import xlsxwriter
+import xlwt  # type: ignore[import-untyped]
 
 from eduamvm_core.base.resources import SAMPLE
+from eduamvm_gui.self_test.made_up import XLS, made_up_rows
 
 ROWS = 300
 
 
-def main() -> None:
+def write_sample() -> None:
+    """Write the EDU-AMVM paper's five columns, with gaps of every severity."""
     random = np.random.default_rng(2026)
     ability, means = random.normal(size=(2, ROWS))
     semester = random.integers(2, 9, ROWS)
@@ -35,5 +38,16 @@ def main() -> None:
                 sheet.write_number(3 + row, j, values[row], style)
 
 
+def write_xls() -> None:
+    """Write the self-test's table in Excel 97's format."""
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Made-up applicants")
+    for row, cells in enumerate(made_up_rows()):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(XLS)
+
+
 if __name__ == "__main__":
-    main()
+    write_sample()
+    write_xls()
