@@ -11,6 +11,8 @@ from eduamvm_core.base.messages import Message
 
 Cell = float | str | bool | None
 
+SPILL_COLUMNS = 3  # past the last heading, into which stray commas may have pushed a row: 1,500,000 makes two
+
 
 class Mark(IntFlag):
     """What the file says of a cell besides its value."""
@@ -41,6 +43,7 @@ class Column:
     number_format: str = ""  # the Excel format of most of its numbers, such as #,##0
     group: str = ""  # merged headings above its own, where they are not part of `name`
     replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
+    copied: Ints = field(default_factory=lambda: np.empty(0, int))  # rows whose verified cell repeats the one above
 
     def cell(self, row: int) -> Cell:
         """Return a row's cell, or None if it is empty."""
@@ -66,6 +69,16 @@ def cells_of(numbers: Floats, text_codes: Ints, texts: Texts) -> Texts:
     return cells
 
 
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """What the file holds besides the table's cells. Rows are numbered as a spreadsheet shows them."""
+
+    hidden: Ints = field(default_factory=lambda: np.empty(0, int))  # rows, by hand or by a filter
+    spilled: Mapping[int, tuple[Cell, ...]] = field(default_factory=dict)  # by row: its cells past the last heading
+    passed_over: Mapping[int, str] = field(default_factory=dict)  # the first text of unread rows that may be applicants
+    like_sheets: tuple[str, ...] = ()  # others with the same headings; looked for only where no sheet was named
+
+
 @dataclass(frozen=True)
 class Layout:
     """Where in its file the table was found. Rows are numbered as a spreadsheet shows them."""
@@ -79,6 +92,7 @@ class Layout:
     encoding: str | None
     separator: str | None
     summary: Message  # one line on what was understood and what was left out
+    surroundings: Surroundings = field(default_factory=Surroundings, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,8 +18,15 @@ _NEARLY_ALL = 0.9
 _PERSONAL_NAME = re.compile(r"[^\W\d_][^\d@:/]{0,30}(?: [^\d@:/ ]{1,30}){1,5}")
 
 
-def choose_naming(table: Table, columns: Sequence[ColumnProfile]) -> Naming:
-    """The best identifier, and the column of names with its other half where first and last names stand apart."""
+def choose_naming(table: Table, columns: Sequence[ColumnProfile], chosen: Sequence[str] = ()) -> Naming:
+    """The best identifier, and the column of names with its other half where first and last names stand apart.
+
+    Those of the user's `chosen` columns that the table has win. The first that holds codes is then the identifier.
+    """
+    places = {column.name: j for j, column in enumerate(columns)}
+    if own := [places[name] for name in dict.fromkeys(chosen) if name in places]:
+        coded = next((j for j in own if columns[j].kind is Kind.IDENTIFIER or _holds_digits(table.columns[j])), None)
+        return Naming(coded, tuple(j for j in own if j != coded))
     identifiers = [j for j, column in enumerate(columns) if column.kind is Kind.IDENTIFIER]
     identifier = max(identifiers, key=lambda j: _merit(table.columns[j]), default=None)
     worded = [
@@ -39,11 +46,12 @@ def cell_texts(column: Column, rows: Ints | slice = slice(None)) -> list[str]:
     return [display(cell).strip() for cell in column.cells(rows).tolist()]
 
 
-def _merit(column: Column) -> tuple[bool, bool]:
-    """One that nearly everyone has to themselves comes first, and a running number last."""
+def _merit(column: Column) -> tuple[bool, bool, bool]:
+    """One that nearly everyone has to themselves comes first, a number before an e-mail, and a running number last."""
     texts = _sample(column)
     different = len(set(texts) - {""})
-    return not counts_rows(column) and different > len(texts) / 2, different > _NEARLY_ALL * len(texts)
+    real = not counts_rows(column) and different > len(texts) / 2
+    return real, different > _NEARLY_ALL * len(texts), not holds_addresses(column)
 
 
 def counts_rows(column: Column) -> bool:
@@ -55,6 +63,11 @@ def holds_addresses(column: Column) -> bool:
     """Whether a column holds e-mail addresses, under any heading."""
     texts = [text for text in _sample(column) if text]
     return sum("@" in text for text in texts) > len(texts) / 2
+
+
+def _holds_digits(column: Column) -> bool:
+    texts = [text for text in _sample(column) if text]
+    return sum(any(map(str.isdigit, text)) for text in texts) > len(texts) / 2
 
 
 def _sample(column: Column) -> list[str]:

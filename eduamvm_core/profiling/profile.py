@@ -158,6 +158,7 @@ class Profile:
     naming: Naming = field(default_factory=Naming)
     questions: tuple[Question, ...] = ()  # the most consequential first
     person: Ints = field(default_factory=lambda: np.empty(0, int))  # for each row, the first row of the same person
+    held_back: Mapping[int, Message] = field(default_factory=dict)  # why each is left out until the user answers
 
     def __post_init__(self) -> None:
         if self.columns and not len(self.person):
@@ -168,6 +169,11 @@ class Profile:
 
     def of_rows(self, rows: Ints) -> "Profile":
         return Profile(tuple(replace(c, values=c.values[rows], states=c.states[rows]) for c in self.columns))
+
+    @property
+    def applicant_rows(self) -> Ints:
+        """The rows that are not left out."""
+        return np.flatnonzero(self.columns[0].states != Status.LEFT_OUT)
 
     @property
     def usable(self) -> list[int]:

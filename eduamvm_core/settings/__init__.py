@@ -62,6 +62,9 @@ class ReadOptions(Choices, frozen=True):
     encoding: str | None = None
     separator: str | None = None
     decimal: DecimalMark | None = None
+    # Of the rows that were left out of the table in doubt, as the sheet numbers them:
+    rows_taken: tuple[int, ...] = ()  # those that are applicants
+    rows_passed: tuple[int, ...] = ()  # and those that are not
 
 
 class MethodBySeverity(Choices, frozen=True):
@@ -108,6 +111,7 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     suspects: Literal["flag", "blank", "accept"] = "flag"
     always_applies: bool = False
     use_relations: bool = True
+    as_above: bool | None = None  # whether an empty cell repeats the one above it
     lower: float | None = None
     upper: float | None = None
 
@@ -123,6 +127,9 @@ class Settings(Choices, frozen=True):
     use_sensitive: bool = False
     fill_empty_rows: bool = False
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 42
+    naming: tuple[str, ...] = ()  # the columns that say who an applicant is
+    keep_hidden_rows: bool = False  # without asking
+    keep_repeated_rows: bool = False  # without asking
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)

@@ -42,6 +42,7 @@ class Grid:
     texts: Texts
     looks: Sequence[Look]
     merges: Sequence[Area]
+    hidden: Sequence[int] = ()  # where in the sheet the rows lie that are hidden or filtered out
 
     def text(self, row: int, column: int) -> str:
         code = self.codes[row, column]
@@ -112,6 +113,7 @@ class GridBuilder:
         self.row_count = 0
         self._columns: Ints = np.empty(0, int)
         self.merges: list[Area] = []
+        self.hidden: list[int] = []
         self.result_areas: list[Area] = []  # filled by one formula, which stands in the first cell
 
     def codes(self, texts: Iterable[str]) -> Ints:
@@ -162,7 +164,7 @@ class GridBuilder:
         if np.count_nonzero(_held(numbers, codes, marks)) != self._cell_count:
             raise ValueError("two cells with one address")
         texts = np.fromiter(self._codes, object, len(self._codes))[1:]
-        grid = Grid(rows, columns, numbers, codes, marks, styles, texts, looks, self.merges)
+        grid = Grid(rows, columns, numbers, codes, marks, styles, texts, looks, self.merges, self.hidden)
         for _, block in _covering(grid, self.result_areas, progress):
             grid.marks[block] |= Mark.FORMULA.value
         _spread_merges(grid, progress)

@@ -12,8 +12,9 @@ from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.audit import storage as audit
 from eduamvm_core.sheets.audit.reopening import Recognised, recognise
-from eduamvm_core.sheets.detect.sheet import likeliest_sheet
+from eduamvm_core.sheets.detect.sheet import SheetSearch
 from eduamvm_core.sheets.detect.summary import summarise
+from eduamvm_core.sheets.detect.surroundings import surroundings
 from eduamvm_core.sheets.detect.table import find_table
 from eduamvm_core.sheets.formats.csv import DelimitedBook
 from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
@@ -29,7 +30,7 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
     with explaining_damage(source):
         book = open_book(source, options, progress.part(0, 0.1))
         audits = audit.audit_sheets(book, progress.cancel_only(0.1))
-        sheet = _choose_sheet(book, options, audits, progress.cancel_only(0.1))
+        sheet, like_sheets = _choose_sheet(book, options, audits, progress.cancel_only(0.1))
         grid = book.grid(sheet, progress.part(0.1, 0.8))
     found = find_table(grid, options, progress.cancel_only(0.8))
     columns = tuple(
@@ -57,6 +58,7 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
         encoding=text.encoding if text else None,
         separator=text.separator if text else None,
         summary=summarise(found, sheet, headings, area, estimates, recognised.lost),
+        surroundings=surroundings(grid, found, like_sheets),
     )
     return Table(columns, row_numbers, layout)
 
@@ -65,7 +67,7 @@ def preview(source: Source, options: ReadOptions = AUTOMATIC, rows: int = 60) ->
     """The sheet from A1 as plain text, in rows of equal length, whether or not it holds a table."""
     with explaining_damage(source):
         book = open_book(source, options, lenient=True)
-        grid = book.grid(_choose_sheet(book, options, audit.audit_sheets(book), SILENT), first_rows=rows)
+        grid = book.grid(_choose_sheet(book, options, audit.audit_sheets(book), SILENT)[0], first_rows=rows)
     corner = grid.block(Area(0, 0, rows - 1, PREVIEW_COLUMNS - 1))
     held = (grid.codes[corner] >= 0) | ~np.isnan(grid.numbers[corner])
     places = np.argwhere(held & (grid.marks[corner] & Mark.COVERED.value == 0)).tolist()
@@ -81,18 +83,21 @@ def sheet_names(source: Source) -> tuple[str, ...]:
         return open_book(source, AUTOMATIC).sheets
 
 
-def _choose_sheet(book: Book, options: ReadOptions, audits: list[str], progress: Progress) -> str:
+def _choose_sheet(book: Book, options: ReadOptions, audits: list[str], progress: Progress) -> tuple[str, tuple[str, ...]]:
+    """The sheet to read and, unless the user named it, the others that hold the same table."""
     if not book.sheets:
         raise UserError(msg("There is nothing to read: the workbook has no sheet of cells."))
     if options.sheet is None or book.format == "csv":
         others = [sheet for sheet in book.sheets if sheet not in audits] or list(book.sheets)
         # A sheet that was filled before is the one that the user means.
-        return likeliest_sheet(book, [sheet for sheet in others if audit.is_audited(sheet, audits)] or others, progress)
+        search = SheetSearch(book, others, progress)
+        chosen = search.likeliest([sheet for sheet in others if audit.is_audited(sheet, audits)] or others)
+        return chosen, search.like(chosen)
     if options.sheet in book.sheets:
-        return options.sheet
+        return options.sheet, ()
     for sheet in book.sheets:
         if sheet.strip().casefold() == options.sheet.strip().casefold():
-            return sheet
+            return sheet, ()
     raise UserError(
         msg(
             "There is no sheet called {name}. The sheets are: {sheets}.",

@@ -36,7 +36,7 @@ class People(NamedTuple):
     """Whose each row is."""
 
     person: Ints  # for each row, the first row of the same person
-    occasion: int | None  # where people have a row for each term or the like, the column that says which
+    entry: Ints  # and the first of that person's for the same term or the like, where people have a row for each
 
 
 class _Pairs(NamedTuple):
@@ -58,10 +58,16 @@ def find_people(
     kept = np.zeros(len(table), bool)
     kept[list(table.kept)] = True
     links = [pairs.where(~(kept[pairs.earlier] & kept[pairs.later])) for pairs in search.links()]
-    return People(_first_rows(len(table), links), search.occasion)
+    person = _first_rows(len(table), links)
+    if search.occasion is None:
+        return People(person, person)
+    cells = _comparable(answers[search.occasion], columns[search.occasion])
+    occasions = np.unique(cells, return_inverse=True, equal_nan=False)[1]
+    _, first, which = np.unique(occasions * len(table) + person, return_index=True, return_inverse=True)
+    return People(person, first[which])
 
 
-def comparable(answers: DistinctValues, column: ColumnProfile) -> Floats:
+def _comparable(answers: DistinctValues, column: ColumnProfile) -> Floats:
     """A number for each known cell, equal where the cells are. NaN for the others."""
     if column.kind.is_numeric or column.kind.has_levels:
         return column.values
@@ -204,7 +210,7 @@ class _Search:
         return np.where(self._columns[j].states == Status.KNOWN, np.append(keys, -1)[answers.of_row], -1)
 
     def _cells(self, j: int) -> Floats:
-        return comparable(self._answers[j], self._columns[j])
+        return _comparable(self._answers[j], self._columns[j])
 
     def _chance_of_equal(self, j: int) -> float:
         """That two rows drawn at random have the same cell in a column."""

@@ -9,13 +9,14 @@ from eduamvm_core.base.progress import READING, Progress
 from eduamvm_core.base.table import Mark
 from eduamvm_core.sheets.detect import words
 from eduamvm_core.sheets.detect.survey import FEW_ROWS, Shape, Survey, SurveyedCell
-from eduamvm_core.sheets.detect.totals import TotalSearch
+from eduamvm_core.sheets.detect.totals import TotalSearch, is_ordinary
 
 _FAR = 10  # empty rows after which a lone cell is a stray
 _NOTES = 200  # the most rows that notes below a table are expected to take
 _FAR_BEYOND_GAPS = 4  # times the table's own longest run of empty rows, which is added to that
 _PAGE_TOP = 12  # rows of titles and headings that a printed page may repeat
 _MOST_GAPS = 2000  # that are tried as the start of another table, each in plain Python
+_MOST_UNSURE = 5000  # rows that are examined for an applicant left out, each in plain Python
 _TITLE_AND_HEADINGS = 3  # rows after a gap, within which another table's headings come
 _SAME_HEADINGS = 0.7  # of the columns: headings that are typed again differ in a few
 _LABEL_COLUMNS = 3  # from the left: a label stands where the number, the identifier or the name would
@@ -54,6 +55,7 @@ class RowSearch:
         samples = survey.column_samples(self._sampled_rows)
         self._samples = {column: samples[column] for column in columns}
         self._sorted_codes: dict[int, Ints] = {}
+        self._unproven_totals: Ints = np.empty(0, int)
 
     def roles(self, above: list[int], headings: list[int], progress: Progress) -> Ints:
         """Return the `RowRole` of each row. `above` are the rows before the body, titles and `headings` both."""
@@ -61,13 +63,37 @@ class RowSearch:
         self._mark_repeats(above, headings)
         self._mark_other_table(headings, progress)
         rest = np.flatnonzero(roles == RowRole.DATA)
-        roles[rest[TotalSearch(self._survey, self._body[rest], self._samples).find(progress)]] = RowRole.TOTAL
+        totals = TotalSearch(self._survey, self._body[rest], self._samples)
+        roles[rest[totals.find(progress)]] = RowRole.TOTAL
+        self._unproven_totals = rest[totals.unproven]
         if len(self._columns) > 1:
             self._mark_labels(progress)
             self._mark_enumerated_labels()
             self._mark_rules()
         self._mark_notes()
         return roles
+
+    def unsure(self) -> Ints:
+        """Return the places in the body that `roles` left out, though they are filled in as an applicant's row is."""
+        data = np.intersect1d(self._sampled_rows, self._body[self._roles == RowRole.DATA])
+        others = np.flatnonzero(np.isin(self._roles, (RowRole.NOTE, RowRole.OTHER_TABLE)) & (self._counts > 1))
+        if not len(others) or not len(data):
+            return self._unproven_totals
+        samples, others = self._survey.column_samples(data), others[:_MOST_UNSURE]
+        usual = sum(samples[column].share for column in self._columns)
+        alike = (self._counts[others] >= usual / 2) & self._survey.own[self._body[others], self._columns[0]]
+        numeric = [column for column in self._columns if samples[column].shape is Shape.NUMBER]
+        numbers = np.zeros(len(others), int)
+        for column in numeric:
+            own, known = self._survey.values(self._body[others], column), self._survey.values(data, column)
+            numbers += ~np.isnan(own)
+            if not samples[column].is_varied or column != self._columns[0]:  # later applicants have higher numbers
+                alike &= np.isnan(own) | is_ordinary(own, known)
+        for place in np.flatnonzero(alike).tolist():
+            shapes = ((entry.shape, samples[entry.column].shape) for entry in self._entries(others[place]))
+            typed = not self._is_unfilled_template(others[place])
+            alike[place] = typed and all(own in (usual, Shape.NO_ANSWER) for own, usual in shapes)
+        return np.union1d(self._unproven_totals, others[alike & (numbers > 0)])
 
     def _mark_repeats(self, above: list[int], headings: list[int]) -> None:
         grid = self._survey.grid

@@ -1,7 +1,7 @@
 """Put the searches for headings, columns and rows together, under whatever the user has settled."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Found:
     titles: int  # rows left out above
     left_out: Counter[RowRole]  # and below the headings
     cells_beside: int
+    unsure: tuple[int, ...] = ()  # rows left out below the headings that could be applicants
 
 
 class NoTable(UserError):
@@ -66,15 +67,21 @@ def _search(survey: Survey, used: Ints, options: ReadOptions, progress: Progress
     body = below[survey.own[:, columns].sum(axis=1)[below] > 0]
     if not body.size:
         raise _no_rows()
-    roles = RowSearch(survey, body, columns).roles(used[used < first].tolist(), heading_rows, progress)
+    search = RowSearch(survey, body, columns)
+    roles = search.roles(used[used < first].tolist(), heading_rows, progress)
+    other_table = body[roles == RowRole.OTHER_TABLE]
+    unsure = search.unsure()
+    taken = np.isin(survey.grid.rows[body[unsure]] + 1, options.rows_taken)
+    roles[unsure[taken]] = RowRole.DATA
     rows = body[roles == RowRole.DATA]
     if not rows.size:
         raise _no_rows()
     left_out = Counter(map(RowRole, roles[roles != RowRole.DATA].tolist()))
     if left_out[RowRole.OTHER_TABLE]:
-        left_out[RowRole.OTHER_TABLE] = int((below >= body[-left_out[RowRole.OTHER_TABLE]]).sum())
+        left_out[RowRole.OTHER_TABLE] = int((below >= other_table[0]).sum() - (rows >= other_table[0]).sum())
     beside = int(np.delete(survey.own, columns, axis=1)[first:].sum())
-    return _found(survey, heading_rows, rows, columns, left_out, beside)
+    found = _found(survey, heading_rows, rows, columns, left_out, beside)
+    return replace(found, unsure=tuple(body[unsure[~taken]].tolist()))
 
 
 def _in_range(survey: Survey, used: Ints, options: ReadOptions, area: Area) -> Found:

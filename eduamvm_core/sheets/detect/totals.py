@@ -26,6 +26,7 @@ _SUM_NOISE, _MEAN_NOISE = 1e-9, 1e-6  # relative: what floats lose, and what a m
 _SOME_SPREAD = 0.2  # a standard deviation below which any value is near the mean
 _STATISTIC_ROUNDING = 0.02  # relative, since a labelled average may be rounded to whole numbers
 _COLUMNS_AGREEING = 0.7  # of a row's numbers, that have to be the same statistic of their columns
+_ORDINARY = 1.5  # times beyond the others' range that an applicant's value may be, and a sum of several is not
 _LARGEST = 1e100  # keeps sums finite
 _LONGEST_RUN = 20_000  # rows that a subtotal or an average is checked against
 _STATISTICS: tuple[Callable[[Floats], object], ...] = (np.mean, np.median, np.min, np.max, len)
@@ -38,6 +39,7 @@ class TotalSearch:
         self._survey, self._body, self._samples = survey, body, samples
         self._columns = list(samples)
         self._totals = np.zeros(len(body), bool)
+        self.unproven: list[int] = []  # the totals that `find` took for such by a word that may be part of a name
 
     def find(self, progress: Progress) -> Bools:
         """Return, for each row of the body, whether it sums up others."""
@@ -92,10 +94,31 @@ class TotalSearch:
         if words.SUM_ALONE.fullmatch(label.text):
             return sample.is_varied or not self._is_level(i, label) or self._sums_something(i)
         if words.SUM_OF_SOMETHING.fullmatch(label.text):
-            return len(entries) < len(self._columns) or self._sums_something(i) or self._stands_apart(i)
+            return self._sums_something(i) or self._is_total_by_word(i, sample)
         # Average can be a grade, and Max a name.
         at_end = i >= len(self._body) - _TAIL and not self._is_level(i, label)
-        return (at_end and (self._stands_apart(i) or self._is_statistic(i))) or self._follows_total(i, label)
+        return (at_end and (self._stands_apart(i) or self._is_statistic(i, self._above(i)))) or self._follows_total(i, label)
+
+    def _is_total_by_word(self, i: int, sample: ColumnSample) -> bool:
+        """Sum Wai is a name, if it stands among names with figures like anyone's."""
+        cells = len(self._entries(i))
+        if cells == len(self._columns) and not self._stands_apart(i):
+            return False
+        if not sample.is_varied or sample.shape is not Shape.WORDS or not self._has_own_figures(i):
+            return True
+        if cells > len(self._columns) / 2 and not self._stands_apart(i):
+            return False
+        self.unproven.append(i)
+        return True
+
+    def _has_own_figures(self, i: int) -> bool:
+        """Whether a row's numbers are of the usual size, and no average or count of those above."""
+        nearby = np.arange(max(0, i - _QUICK_LOOK), min(i + _QUICK_LOOK, len(self._body)))
+        nearby = nearby[(nearby != i) & ~self._totals[nearby]]
+        figures = [self._own_and_known(i, nearby, entry.column) for entry in self._numbers(i)]
+        if not figures or not all(is_ordinary(np.array(own), known) for own, known in figures):
+            return False
+        return not any(self._is_statistic(i, rows) for rows in (self._run_above(i), self._above(i)[-_LONGEST_RUN:]))
 
     def _is_level(self, i: int, label: SurveyedCell) -> bool:
         """Whether the label also stands in a row that has other words or an identifier, as an applicant's has."""
@@ -191,10 +214,10 @@ class TotalSearch:
         values = self._survey.values(self._body[np.append(rows, i)], column).clip(-_LARGEST, _LARGEST)
         return float(values[-1]), values[:-1][~np.isnan(values[:-1])]
 
-    def _is_statistic(self, i: int) -> bool:
+    def _is_statistic(self, i: int, rows: Ints) -> bool:
         agreeing = np.zeros(len(_STATISTICS))
         for entry in self._numbers(i):
-            own, known = self._own_and_known(i, self._above(i), entry.column)
+            own, known = self._own_and_known(i, rows, entry.column)
             if known.size > 2:
                 statistics = np.array([statistic(known) for statistic in _STATISTICS], float)
                 agreeing += np.isclose(statistics, own, _STATISTIC_ROUNDING)
@@ -214,6 +237,14 @@ class TotalSearch:
 
     def _numbers(self, i: int) -> list[SurveyedCell]:
         return [entry for entry in self._entries(i) if entry.shape is Shape.NUMBER]
+
+
+def is_ordinary(values: Floats, known: Floats) -> Bools:
+    """Whether each value is of a size with the known ones."""
+    sizes = np.abs(known[~np.isnan(known)])
+    if not len(sizes):
+        return np.zeros(values.shape, bool)
+    return np.asarray((np.abs(values) >= sizes.min() / _ORDINARY) & (np.abs(values) <= sizes.max() * _ORDINARY))
 
 
 def _is_label(text: str) -> bool:

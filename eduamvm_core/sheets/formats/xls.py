@@ -32,6 +32,7 @@ class XlsBook:
         cells = self._book.sheet_by_name(sheet)
         builder = GridBuilder()
         builder.merges = [Area(top, left, end - 1, edge - 1) for top, end, left, edge in cells.merged_cells]
+        builder.hidden = [row for row, info in cells.rowinfo_map.items() if info.hidden]
         for row in progress.over(range(cells.nrows)[:first_rows], READING):
             for column, cell in enumerate(cells.row(row)):
                 if cell.value != "":

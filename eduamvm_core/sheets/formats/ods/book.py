@@ -99,6 +99,8 @@ class _SheetReader:
             self._cells += len(cells) * height
             self._book.count(cells=len(cells) * height)
             self._builder.add_rows(range(self._row, self._row + height), cells, progress)
+            if element.get(tag("table:visibility")) in ("collapse", "filter"):
+                self._builder.hidden += range(self._row, self._row + height)
         self._row += height
 
     def _cells_of(self, row: Element, height: int) -> list[tuple[int, float | str, int, int]]:

@@ -16,7 +16,7 @@ from eduamvm_core.base.table import Mark
 from eduamvm_core.sheets.addresses import Area, parse_area, position
 from eduamvm_core.sheets.dates import is_date_format, to_iso
 from eduamvm_core.sheets.formats.package import Element, Package, parse
-from eduamvm_core.sheets.formats.xlsx.markup import Rows, SheetStream, attributes, string_of, text_of
+from eduamvm_core.sheets.formats.xlsx.markup import Rows, SheetStream, attributes, hidden_rows, string_of, text_of
 from eduamvm_core.sheets.formats.xlsx.strings import shared_strings
 from eduamvm_core.sheets.formats.xlsx.styles import XlsxStyles
 from eduamvm_core.sheets.grid import Batch, Grid, GridBuilder
@@ -63,6 +63,7 @@ class XlsxBook:
         for rows in stream:
             builder.add(self._batch(rows, builder))
             builder.result_areas += _result_areas(rows.formulas)
+            builder.hidden += hidden_rows(rows)
             if first_rows and builder.row_count >= first_rows and not stream.tail:
                 break
         else:

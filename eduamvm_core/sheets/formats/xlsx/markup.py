@@ -29,6 +29,7 @@ CELL = re.compile(
     r"|<v ?/>|(<is[^<]*(?:<(?!/?c[ >]|!)[^<]*)*)|)</c>)"
 )
 ROW = re.compile(r'<row r="([0-9]+)"([^<>]*)(?<!/)>(.*?)</row>', re.DOTALL)
+_HIDDEN_ROW = re.compile(r'<row r="([0-9]+)"[^<>]* hidden="(?:1|true)"')
 _BETWEEN_CELLS = re.compile(rf'(?:<row r="[0-9]+"{_ATTRIBUTES}(?:/>|></row>|>c*</row>)\s*)*')
 _CELL_ATTRIBUTES = re.compile(_ATTRIBUTES)
 _ROOT = re.compile(r"<(?:([\w.-]+):)?(?:worksheet|macrosheet)\b[^<>]*>")
@@ -125,6 +126,11 @@ class SheetStream:
 
 def attributes(xml: str) -> dict[str, str]:
     return dict(re.findall(r'([\w:]+)="([^"]*)"', xml))
+
+
+def hidden_rows(rows: Rows) -> list[int]:
+    """Return the rows that are hidden or filtered out, counted from 0."""
+    return [int(number) - 1 for number in _HIDDEN_ROW.findall(rows.xml)] if ' hidden="' in rows.xml else []
 
 
 def text_of(xml: str) -> str:

@@ -1,0 +1,93 @@
+"""Rows that may be no applicants, or may be misread. They are left out, and asked about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eduamvm_core.base.messages import Message, msg, plural
+from eduamvm_core.base.table import Table
+from eduamvm_core.profiling.distinct_values import DistinctValues
+from eduamvm_core.profiling.questions import Option, Question, Topic
+from eduamvm_core.profiling.rows.forms import column_forms
+from eduamvm_core.profiling.rows.not_applicants import labels_and_totals
+from eduamvm_core.profiling.rows.shifted import Shifted, shifted_rows
+from eduamvm_core.profiling.rows.wording import example_rows
+from eduamvm_core.settings import Settings
+
+_FEWEST_ROWS = 6  # fewer show nothing of what a usual row is like
+
+_LABEL = msg("This row looks like a section label, so it is left out until you say that it is an applicant.")
+_TOTAL = msg("This row looks like a total or an average, so it is left out until you say that it is an applicant.")
+_SHIFTED = msg("The cells of this row seem to be in the wrong columns, so it is left out until you have checked it.")
+
+
+@dataclass(frozen=True, eq=False)
+class HeldBack:
+    """Why each row is held back, and the questions that would settle them."""
+
+    reasons: dict[int, Message] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+
+
+def hold_back(table: Table, columns: Sequence[DistinctValues], settings: Settings) -> HeldBack:
+    """Find the doubtful rows of a file that the user has neither confirmed nor left out."""
+    rows = np.delete(np.arange(len(table)), list(table.left_out))
+    held = HeldBack()
+    if not table.layout or len(rows) < _FEWEST_ROWS:  # a caller's data frame is all data
+        return held
+    confirmed = table.kept | set(np.flatnonzero(np.isin(table.row_numbers, settings.reading.rows_taken)).tolist())
+    forms = column_forms(columns, rows)
+    labels, totals = ([row for row in found if row not in confirmed] for found in labels_and_totals(forms, rows))
+    shifted = shifted_rows(table, forms, rows[~np.isin(rows, [*confirmed, *labels, *totals])])
+    for found, reason in ((labels, _LABEL), (totals, _TOTAL), (shifted.rows, _SHIFTED)):
+        held.reasons.update(dict.fromkeys(found, reason))
+    if labels:
+        text = plural(
+            "{count:,} row holds only a label, as a section does: {rows}. Is it an applicant?",
+            "{count:,} rows hold only a label, as sections do: {rows}. Are they applicants?",
+            len(labels),
+            rows=example_rows(table, labels),
+        )
+        held.questions.append(_whether_applicants(text, labels))
+    if totals:
+        text = plural(
+            "{count:,} row looks like a total or an average of the rows above: {rows}. Is it an applicant?",
+            "{count:,} rows look like totals or averages of the rows above: {rows}. Are they applicants?",
+            len(totals),
+            rows=example_rows(table, totals),
+        )
+        held.questions.append(_whether_applicants(text, totals))
+    clear, unclear = list(shifted.realigned), [row for row in shifted.rows if row not in shifted.realigned]
+    held.questions.extend(_about_shifted(table, some, shifted) for some in (clear, unclear) if some)
+    return held
+
+
+def _whether_applicants(text: Message, rows: list[int]) -> Question:
+    options = (
+        Option(msg("No: leave out"), leave_out=tuple(rows)),
+        Option(msg("Yes: count as applicants"), keep=tuple(rows)),
+    )
+    return Question(Topic.ROWS, text, options, rows=np.array(rows), weight=len(rows))
+
+
+def _about_shifted(table: Table, rows: list[int], shifted: Shifted) -> Question:
+    text = plural(
+        "The cells of {count:,} row seem to be in the wrong columns, as after a stray comma: {rows}. What should be done?",
+        "The cells of {count:,} rows seem to be in the wrong columns, as after a stray comma: {rows}. "
+        "What should be done?",
+        len(rows),
+        rows=example_rows(table, rows),
+    )
+    cells = {
+        (row, j): cell
+        for row in rows
+        for j, cell in enumerate(shifted.realigned.get(row, ()))
+        if cell != table.columns[j].cell(row)
+    }
+    options = (
+        *([Option(msg("Move the cells back into their columns"), cells=cells, keep=tuple(rows))] if cells else []),
+        Option(msg("Leave out"), leave_out=tuple(rows)),
+        Option(msg("Nothing is wrong: read as typed"), keep=tuple(rows)),
+    )
+    return Question(Topic.ROWS, text, options, rows=np.array(rows), weight=len(rows) * len(table.columns))
