@@ -43,7 +43,7 @@ class Column:
     number_format: str = ""  # the Excel format of most of its numbers, such as #,##0
     group: str = ""  # merged headings above its own, where they are not part of `name`
     replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
-    copied: Ints = field(default_factory=lambda: np.empty(0, int))  # rows whose verified cell repeats the one above
+    copied: frozenset[int] = frozenset()  # rows whose verified cell repeats the one above
 
     def cell(self, row: int) -> Cell:
         """Return a row's cell, or None if it is empty."""

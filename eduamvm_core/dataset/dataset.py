@@ -14,6 +14,7 @@ from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.roster import Roster
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
+from eduamvm_core.profiling.rows.as_above import copied_down
 from eduamvm_core.profiling.typed import typed_cell
 from eduamvm_core.settings import Kind, Settings
 from eduamvm_core.sheets.reading import read_table
@@ -96,7 +97,7 @@ def profiled(
 ) -> Dataset:
     """Correct and profile a table that has been read."""
     applicants = roster.applicants_in(as_read)
-    table = corrected(as_read, applicants, corrections)
+    table = copied_down(corrected(as_read, applicants, corrections), settings)
     unanswered = profile_table(corrected(as_read, applicants, corrections.without_answers()), settings, progress)
     if odd := misfits(unanswered, table, applicants, corrections):
         with_odd = corrected(as_read, applicants, corrections.without_answers(but=odd))
@@ -110,7 +111,7 @@ def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings)
     old, odd = dataset.corrections, dataset.misfits
     if corrections.without_answers(but=odd) != old.without_answers(but=odd):
         return None
-    table = corrected(dataset.as_read, dataset.applicants, corrections)
+    table = copied_down(corrected(dataset.as_read, dataset.applicants, corrections), settings)
     new = replace(corrections, cells={key: own for key, own in corrections.cells.items() if old.cells.get(key) != own})
     if new.cells and (odd or misfits(dataset.unanswered, table, dataset.applicants, new)):
         return None

@@ -41,7 +41,7 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
     """Map the blanks, test whether they fall by chance, and compare any fills with the known values."""
     columns = profile.columns
     # A column that nobody filled in says nothing of who leaves blanks, and would leave no row complete.
-    gappy = [j for j, column in enumerate(columns) if 0 < column.missing < len(profile)]
+    gappy = [j for j, column in enumerate(columns) if 0 < column.missing < column.applicants]
     filled = sorted(filter(fills.count, gappy), key=fills.count, reverse=True) if fills else []
     progress.report(0, msg("Looking for what predicts a blank"))
     sample = profile.of_rows(canonical_rows(profile)[:MOST_TESTED]) if profile.usable else profile
@@ -57,8 +57,8 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
     comparisons = tuple(compare(columns[j], fills.of_column(j)[1]) for j in comparing) if fills else ()
     return Diagnosis(
         tuple(column.name for column in columns),
-        len(profile),
-        len(profile) - int(blank.any(axis=1).sum()),
+        columns[0].applicants,
+        columns[0].applicants - int(blank.any(axis=1).sum()),
         {j: columns[j].count(Status.BLANK) for j in gappy},
         sum(column.count(Status.NOT_APPLICABLE) for column in columns),
         map_of(profile, row_numbers),

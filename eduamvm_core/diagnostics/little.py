@@ -94,7 +94,7 @@ def littles_statistic(points: Floats) -> LittlesTest | None:
 def _can_take_part(column: ColumnProfile) -> bool:
     """Not a column that applies only to some: who has it is no matter of chance, and yet nothing is missing."""
     known, blank = column.count(Status.KNOWN), column.count(Status.BLANK)
-    plain = not column.count(Status.NOT_APPLICABLE) and known + blank > 0.8 * len(column.states)
+    plain = not column.count(Status.NOT_APPLICABLE) and known + blank > 0.8 * column.applicants
     return column.kind.is_numeric and plain and known >= _ROWS_A_COLUMN
 
 

@@ -24,12 +24,14 @@ def fingerprints(standardised: Floats) -> Ints:
 
 
 def without_duplicates(standardised: Floats, prints: Ints, by_print: Ints) -> Ints:
-    """Returns the rows to learn from, shuffled. `by_print` is all the rows, sorted by their `prints`.
+    """Returns the rows to learn from, shuffled. `by_print` is those that may be, sorted by their `prints`.
 
     Of equal rows, one stays if they are copies and not look-alikes.
     """
     order, first = _spread_out(prints[by_print], by_print)
     share = 1 - len(first) / len(order)
+    if len(order) < len(standardised):
+        standardised = standardised[order]
     if share < _HARMLESS or _alike_by_chance(standardised) > share / 5:
         return order
     # Classmates may agree in every column too, but then a blank finds a twin that knows it as often as a known cell.

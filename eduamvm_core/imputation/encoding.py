@@ -42,7 +42,7 @@ def canonical_rows(profile: Profile) -> Ints:
     encoding = Encoding(profile)
     standardised = encoding.standardise(encoding.matrix(profile))
     prints = fingerprints(standardised)
-    return without_duplicates(standardised, prints, np.argsort(prints, kind="stable"))
+    return without_duplicates(standardised, prints, profile.applicants_among(np.argsort(prints, kind="stable")))
 
 
 def _describe(column: ColumnProfile) -> tuple[bytes, str, float, float]:

@@ -46,7 +46,7 @@ class Engine:
         standardised = encoding.standardise(known)
         prints = fingerprints(standardised)
         self.all_rows = np.argsort(prints, kind="stable")  # equal rows side by side
-        self.row_order = rows = without_duplicates(standardised, prints, self.all_rows)  # of the training
+        self.row_order = rows = without_duplicates(standardised, prints, profile.applicants_among(self.all_rows))
 
         columns = [profile.columns[column] for column in encoding.columns]
         limits = {j: Limits.of(column) for j, column in enumerate(columns) if column.kind.is_numeric}

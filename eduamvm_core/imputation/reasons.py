@@ -112,6 +112,8 @@ class Reasons:
 
     def _left_blank(self, row: int, column: int) -> Account:
         own = self._profile.columns[column]
+        if own.states[row] == Status.LEFT_OUT:
+            return Account(Status.BLANK, self._profile.why_left_out(row))
         rule = own.applies_unless if own.applies_unless and own.states[row] == Status.NOT_APPLICABLE else None
         return self._blank(column, rule, bool(rule and np.isnan(self._profile.columns[rule.by].values[row])))
 

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
-from eduamvm_core.base.messages import Message, spoken
+from eduamvm_core.base.messages import Message, msg, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
 from eduamvm_core.profiling.faults import Suspect
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.settings import Category, Kind, Meaning, Severity
+
+_TAKEN_OUT = msg("You left this row out, so it is neither filled nor learned from.")
 
 
 @dataclass(frozen=True)
@@ -174,10 +176,13 @@ class Profile:
     def of_rows(self, rows: Ints) -> "Profile":
         return Profile(tuple(replace(c, values=c.values[rows], states=c.states[rows]) for c in self.columns))
 
-    @property
-    def applicant_rows(self) -> Ints:
-        """The rows that are not left out."""
-        return np.flatnonzero(self.columns[0].states != Status.LEFT_OUT)
+    def applicants_among(self, rows: Ints) -> Ints:
+        """Return those of the rows that are not left out, in the same order."""
+        return np.asarray(rows[self.columns[0].states[rows] != Status.LEFT_OUT])
+
+    def why_left_out(self, row: int) -> Message:
+        """Say why a row whose cells are `LEFT_OUT` is so."""
+        return self.held_back.get(row, _TAKEN_OUT)
 
     @property
     def usable(self) -> list[int]:

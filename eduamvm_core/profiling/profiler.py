@@ -20,22 +20,32 @@ from eduamvm_core.profiling.notes import column_notes, set_aside_reason
 from eduamvm_core.profiling.profile import AppliesUnless, ColumnProfile, Profile
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
+from eduamvm_core.profiling.rows.as_above import copied_down
+from eduamvm_core.profiling.rows.held_back import hold_back
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
+from eduamvm_core.profiling.rows.repeats import about_repeats
+from eduamvm_core.profiling.rows.surroundings import about_surroundings
+from eduamvm_core.profiling.rows.waiting import set_layout_aside
 from eduamvm_core.settings import Category, Kind, Settings
 
 _PROFILING = msg("Profiling the columns")
 
 
 def profile_table(table: Table, settings: Settings, progress: Progress = SILENT) -> Profile:
-    table = without_rows(table, table.left_out)
+    table = without_rows(copied_down(table, settings), table.left_out)
     answers = _answers(table, settings, progress.part(0, 0.5))
+    held = hold_back(table, answers, settings)
+    if held.reasons:
+        table = without_rows(table, held.reasons)
+        answers = _answers(table, settings, progress.cancel_only(0.5))
     answers = [as_user_means(each, settings.column(each.column.name)) for each in answers]
     blocks = nil_dash_columns(answers)
     columns = [
         _profile_column(answers[j], settings, j in blocks)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
+    columns, about_layout = set_layout_aside(table, answers, columns, settings)
     usable = {j: column for j, column in enumerate(columns) if not column.set_aside}
     finder = NotApplicableFinder(usable, progress.cancel_only(0.9))
     for j, column in progress.part(0.9, 0.95).over(list(usable.items()), _PROFILING):
@@ -49,10 +59,13 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         )
         for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
     )
-    naming = choose_naming(table, finished)
+    naming = choose_naming(table, finished, settings.naming)
     people = find_people(table, answers, finished, naming)
     questions: list[Question] = []
-    return Profile(finished, naming, tuple(sorted(questions, key=lambda each: -each.weight)), people.person)
+    questions += [*held.questions, *about_layout, *about_surroundings(table, naming, settings)]
+    questions += about_repeats(table, finished, naming, people, settings)
+    questions.sort(key=lambda each: -each.weight)
+    return Profile(finished, naming, tuple(questions), people.person, held.reasons)
 
 
 def read_like(profile: Profile, table: Table) -> Profile:

@@ -14,6 +14,7 @@ from eduamvm_core.base.table import Cell, Mark, Table
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.imputation.reasons import Reasons, describe_chances, describe_donors
 from eduamvm_core.profiling.profile import Profile, Reading
+from eduamvm_core.profiling.rows.as_above import COPIED
 from eduamvm_core.sheets.changes import AuditLine, Changes, ColumnChanges
 from eduamvm_core.sheets.grid import display
 
@@ -44,7 +45,7 @@ def spelled(reading: Reading, values: Floats) -> list[Cell]:
 def audit_lines(table: Table, profile: Profile, fills: Fills) -> Iterator[AuditLine]:
     """In the order of the sheet. They are made by column, which is many times faster, for some rows at a time."""
     auditor = _Auditor(table, profile, fills)
-    listed = [auditor.verified(j) | column.blank for j, column in enumerate(profile.columns)]
+    listed = [auditor.verified(j) | auditor.left_out(j) | column.blank for j, column in enumerate(profile.columns)]
     for some in chunks(len(table), min(len(listed), _WIDEST), SILENT, SAVING):
         block = np.column_stack([own[some] for own in listed])
         lines = [auditor.lines(some.start + np.flatnonzero(own), j) for j, own in enumerate(block.T)]
@@ -59,6 +60,11 @@ class _Auditor:
 
     def verified(self, j: int, rows: Ints | slice = slice(None)) -> Bools:
         return self._table.columns[j].marks[rows] & Mark.VERIFIED.value > 0
+
+    def left_out(self, j: int) -> Bools:
+        """The empty cells of rows that are left out."""
+        cells, states = self._table.columns[j], self._profile.columns[j].states
+        return np.asarray((states == Status.LEFT_OUT) & (cells.text_codes < 0) & np.isnan(cells.numbers))
 
     def lines(self, rows: Ints, j: int) -> Iterator[AuditLine]:
         column, number_of = self._profile.columns[j], self._table.row_numbers.item
@@ -84,6 +90,7 @@ class _Auditor:
         cells, column = self._table.columns[j], self._profile.columns[j]
         before = display(cells.replaced.get(row)).strip()
         why = msg("Entered as the true value, in place of “{before}”.", before=before)
+        plain = COPIED if row in cells.copied else msg("Entered as the true value.")
         value = _plain(float(column.values[row]), column.reading)
         return AuditLine(
             int(self._table.row_numbers[row]),
@@ -93,7 +100,7 @@ class _Auditor:
             None,
             None,
             "",
-            str(why if before else msg("Entered as the true value.")),
+            str(why if before else plain),
         )
 
 

@@ -133,6 +133,7 @@ class Settings(Choices, frozen=True):
     naming: tuple[str, ...] = ()  # the columns that say who an applicant is
     keep_hidden_rows: bool = False  # without asking
     keep_repeated_rows: bool = False  # without asking
+    ignore_other_sheets: bool = False  # without asking
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)

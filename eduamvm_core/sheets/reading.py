@@ -83,7 +83,9 @@ def sheet_names(source: Source) -> tuple[str, ...]:
         return open_book(source, AUTOMATIC).sheets
 
 
-def _choose_sheet(book: Book, options: ReadOptions, audits: list[str], progress: Progress) -> tuple[str, tuple[str, ...]]:
+def _choose_sheet(
+    book: Book, options: ReadOptions, audits: list[str], progress: Progress
+) -> tuple[str, tuple[str, ...]]:
     """The sheet to read and, unless the user named it, the others that hold the same table."""
     if not book.sheets:
         raise UserError(msg("There is nothing to read: the workbook has no sheet of cells."))

@@ -11,6 +11,7 @@ from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.reasons import Account, Reasons, percent
 from eduamvm_core.profiling.notes import not_applicable_reason, suspect_reason
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.rows.as_above import COPIED
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.view import CellView
@@ -80,6 +81,10 @@ def _about(content: Content, at: int, j: int) -> object:
     """A cell that was not filled."""
     opened = content.opened
     column, cells = opened.profile.columns[j], opened.table.columns[j]
+    if column.states[at] == Status.LEFT_OUT:
+        return opened.profile.why_left_out(at)
+    if at in cells.copied:
+        return COPIED
     if content.status(at, j) is Status.VERIFIED:
         return tr("You entered this as the true value. It counts as a known cell.")
     if column.states[at] == Status.SUSPECT:

@@ -12,9 +12,9 @@ from pathlib import Path
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.project import is_project, load_project, save_project
+from eduamvm_core.round.actions import open_file
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.saving import save
-from eduamvm_core.round.actions import open_file
 from tests.project.rounds import begun
 from tests.sheets.files import changes_for
 

@@ -15,12 +15,15 @@ from eduamvm_core.profiling.rows.wording import example_rows
 from eduamvm_core.settings import LEAVE_BLANK, Settings
 
 WAITING = msg("A blank here may mean “the same as above”, so it is not guessed.")
+COPIED = msg("Copied from above, since you said that a blank here means “the same as above”.")
 
 _FEWEST_BLANKS = 4
 _SHARE_BLANK = 0.4  # blocks of two rows leave half blank
 _TYPED_AGAIN = 0.1  # of the labels may repeat the one before, as at the top of a page; answers do so far more often
 _LABEL_COLUMNS = 3  # from the left, where labels stand; further right it takes more to suggest one
-_ADJACENT = 0.5  # of the labels may head a block of one row
+_LONG_BLOCKS = 0.7  # the share blank from which blocks average more than three rows
+_MANY_BLOCKS = 8
+_SINGLE_AMONG_LONG, _SINGLE_AMONG_SHORT = 0.4, 0.1  # of the blocks may have one row; by chance, half of short ones do
 
 
 def about_labels(table: Table, j: int, distinct: DistinctValues, column: ColumnProfile) -> Question | None:
@@ -32,7 +35,7 @@ def about_labels(table: Table, j: int, distinct: DistinctValues, column: ColumnP
     labels = distinct.of_row[rows[~empty]]
     if empty[0] or empty.mean() < _SHARE_BLANK or (labels < 0).any() or not _look_like_labels(distinct, labels, j):
         return None
-    if np.count_nonzero(np.diff(np.flatnonzero(~empty)) == 1) > _ADJACENT * len(labels):
+    if not _lie_in_blocks(empty):
         return None
     text = plural(
         "{column} is typed only once, with blanks below: {rows}. Does a blank mean “the same as above”?",
@@ -55,6 +58,15 @@ def copied_down(table: Table, settings: Settings) -> Table:
         return table
     columns = (_copied(c, table.left_out) if settings.column(c.name).as_above else c for c in table.columns)
     return replace(table, columns=tuple(columns))
+
+
+def _lie_in_blocks(empty: Bools) -> bool:
+    """Short blocks look like scattered blanks, unless there are many and hardly any is of one row."""
+    labels = np.flatnonzero(~empty)
+    single = np.count_nonzero(np.diff(labels) == 1) / len(labels)
+    if empty.mean() >= _LONG_BLOCKS:
+        return single <= _SINGLE_AMONG_LONG
+    return len(labels) >= _MANY_BLOCKS and single <= _SINGLE_AMONG_SHORT
 
 
 def _look_like_labels(distinct: DistinctValues, labels: Ints, j: int) -> bool:
@@ -85,4 +97,4 @@ def _copied(column: Column, left_out: frozenset[int]) -> Column:
     numbers, codes, marks = column.numbers.copy(), column.text_codes.copy(), column.marks.copy()
     numbers[rows], codes[rows] = numbers[source[rows]], codes[source[rows]]
     marks[rows] = marks[source[rows]] & (Mark.DATE | Mark.BOOLEAN).value | Mark.VERIFIED.value
-    return replace(column, numbers=numbers, text_codes=codes, marks=marks, copied=np.union1d(column.copied, rows))
+    return replace(column, numbers=numbers, text_codes=codes, marks=marks, copied=column.copied.union(rows.tolist()))

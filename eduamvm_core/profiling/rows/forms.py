@@ -41,6 +41,10 @@ class ColumnForm:
         """Whether each row holds text that is neither a number nor a blank marker."""
         return np.asarray(self._is_word[self._distinct.of_row[rows]])
 
+    def is_empty(self, rows: Ints) -> Bools:
+        """Whether each row holds nothing at all, not even a dash."""
+        return np.asarray(self._distinct.of_row[rows] < 0)
+
     def words(self, rows: Ints) -> list[str]:
         """Return the keys of the words that these rows hold."""
         return list(self._distinct.words[self._distinct.of_row[rows]])
@@ -58,17 +62,28 @@ class ColumnForm:
         sizes, (low, high) = np.abs(numbers), self.usual_sizes
         if not self.holds_numbers:
             return np.where(np.isnan(numbers), 0, MISFITS * self.holds_only_words)
-        return np.where(sizes > 0, np.where((sizes >= low / _FAR) & (sizes <= high * _FAR), FITS, MISFITS), 0)
+        far = max(_FAR, high / low)  # a column that spreads widely has long tails too
+        fits, misfits = (sizes >= low / _FAR) & (sizes <= high * _FAR), (sizes < low / far) | (sizes > high * far)
+        return np.select([fits, misfits & (sizes > 0)], [FITS, MISFITS], 0)
 
     def word_fit(self, words: Sequence[str]) -> Ints:
         """Say the same of each word's key."""
         seen = np.fromiter(map(self._seen.__getitem__, words), int, len(words))
         if self.holds_numbers:
             return np.where(seen >= _FAMILIAR, 0, MISFITS)
-        return np.where((seen > 0) | self.is_varied, FITS, 0)
+        return np.where((seen > 1) | self.is_varied, FITS, MISFITS * self._has_fixed_levels)
+
+    def misfits(self, rows: Ints) -> Bools:
+        """Whether each row's own cell misfits."""
+        misfits = self.number_fit(self.numbers(rows)) == MISFITS
+        if self.holds_numbers or self._has_fixed_levels:
+            worded = self.is_word(rows)
+            _, first, which = np.unique(self._distinct.of_row[rows[worded]], return_index=True, return_inverse=True)
+            misfits[worded] = (self.word_fit(self.words(rows[worded][first])) == MISFITS)[which]
+        return np.asarray(misfits)
 
     def is_odd(self, row: int) -> bool:
-        """Whether a row's word is unlike the rest of the column: among numbers, no level of it, or written otherwise."""
+        """Whether a row's word is unlike the column's: among numbers, no level of it, or written otherwise."""
         if self._distinct.counts[self._distinct.of_row[row]] == 1 and not self.is_varied:
             return True
         others = self._styles[_style(self.text(row))] - (row in self._sample)
@@ -78,13 +93,17 @@ class ColumnForm:
     def usual_sizes(self) -> tuple[float, float]:
         """Between which most of the numbers lie, signs and zeros apart."""
         sizes = np.abs(self.numbers(self._sample))
-        low, high = np.quantile(sizes[sizes > 0], _USUAL, method="nearest") if (sizes > 0).any() else (0, np.inf)
+        low, high = np.quantile(sizes[sizes > 0], _USUAL, method="nearest") if (sizes > 0).any() else (1, 1)
         return float(low), float(high)
 
     @cached_property
     def is_varied(self) -> bool:
         """Whether the words are mostly different, as names and identifiers are."""
         return len(self._seen) > _VARIED * self._seen.total()
+
+    @cached_property
+    def _has_fixed_levels(self) -> bool:
+        return sum(times == 1 for times in self._seen.values()) < _RARE * self._seen.total()
 
     @cached_property
     def _seen(self) -> Counter[str]:

@@ -73,7 +73,8 @@ def _whether_applicants(text: Message, rows: list[int]) -> Question:
 
 def _about_shifted(table: Table, rows: list[int], shifted: Shifted) -> Question:
     text = plural(
-        "The cells of {count:,} row seem to be in the wrong columns, as after a stray comma: {rows}. What should be done?",
+        "The cells of {count:,} row seem to be in the wrong columns, as after a stray comma: {rows}. "
+        "What should be done?",
         "The cells of {count:,} rows seem to be in the wrong columns, as after a stray comma: {rows}. "
         "What should be done?",
         len(rows),

@@ -25,6 +25,8 @@ _EXACT = 2**53  # a longer number loses its last digits as a float
 _NEARLY_UNIQUE = 0.9  # different values per filled cell, from which a column names people and not households
 _MOST_ENTRIES = 6  # rows with one identifier, past which it may be a placeholder such as 12345
 _MOST_OCCASIONS = 60  # rows per person in a long table: five years of months
+_MOST_OCCASIONS_UNNAMED = 12  # a year of months; more rows without a name are likelier a class
+_FEWEST_PEOPLE = 10  # a category with fewer codes is a programme or an intake
 _NEIGHBOURS = 4  # earlier rows with the same key that each is compared with, which keeps the work linear
 _MOSTLY_EQUAL = 0.75  # of the cells that both rows have: whoever sends a form again changes a few
 _FALSE_ALARMS = 0.01  # for each table, that strangers agree so well by chance
@@ -98,9 +100,9 @@ class _Search:
         elif column.kind is Kind.TEXT:
             plausible = holds_addresses(answers.column) or _holds_codes(answers)
         else:
-            many = len(answers.counts) * _MOST_OCCASIONS >= len(self._table) and Hint.GROUP not in heading
+            many = len(answers.counts) >= max(_FEWEST_PEOPLE, len(self._table) / _MOST_OCCASIONS)
             labels = column.kind is Kind.CATEGORY or (column.kind is Kind.INTEGER and Hint.IDENTIFIER in heading)
-            plausible = many and labels and _holds_codes(answers)
+            plausible = many and labels and Hint.GROUP not in heading and _holds_codes(answers)
         return plausible and not counts_rows(answers.column)
 
     def _by_identifier(self, j: int) -> _Pairs:
@@ -110,7 +112,9 @@ class _Search:
             return pairs
         sizes = np.bincount(keys[keys >= 0])
         unique = np.count_nonzero(sizes) / sizes.sum()
-        personal = self._is_long(keys, pairs) or self._mostly_equal(pairs.sample(), j).mean() > 0.5
+        personal = self._could_be_people(j, pairs.sample(), 1 / unique) and (
+            self._is_long(keys, pairs) or self._mostly_equal(pairs.sample(), j).mean() > 0.5
+        )
         if not personal and unique <= 0.5:  # the code of a school or a village
             return pairs.where(slice(0))
         pairs = pairs.where(self._names_agree(pairs))
@@ -124,6 +128,20 @@ class _Search:
         sure &= self._is_issued(j, pairs.later)
         sure[~sure] = self._mostly_equal(pairs.where(~sure), j)
         return pairs.where(sure)
+
+    def _could_be_people(self, j: int, pairs: _Pairs, rows_each: float) -> bool:
+        """A class or a household has several rows too. Without names, only its size and its cells can tell."""
+        identifier = self._naming.identifier
+        if self._naming.names:
+            return True
+        if identifier not in (None, j) and not counts_rows(self._table.columns[identifier or 0]):
+            return False
+        if rows_each > _MOST_OCCASIONS_UNNAMED:
+            return False
+        figures = (k for k in self._measured if self._columns[k].kind.is_numeric and self._chance_of_equal(k) < 1 / 2)
+        gaps = (np.abs(self._cells(k)[pairs.earlier] - self._cells(k)[pairs.later]) for k in figures if k != j)
+        constant = (np.count_nonzero(own == 0) > _MOSTLY_EQUAL * np.count_nonzero(own >= 0) for own in gaps)
+        return Hint.IDENTIFIER in hints(self._columns[j].name) or any(constant)
 
     def _by_name(self) -> _Pairs:
         pairs = _neighbours(self._names)

@@ -28,7 +28,9 @@ def about_repeats(
 
     def named(first: int) -> Message:
         numbers = examples(table.row_numbers[rows[entry == first]].tolist(), str)
-        return msg("{name} in rows {rows}", name=quoted(text_of(table, first, naming.names or naming.columns)), rows=numbers)
+        return msg(
+            "{name} in rows {rows}", name=quoted(text_of(table, first, naming.names or naming.columns)), rows=numbers
+        )
 
     def keeping(label: Message, *merits: Floats | Ints) -> Option:
         """The last of `merits` counts most."""

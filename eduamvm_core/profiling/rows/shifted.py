@@ -33,8 +33,7 @@ def shifted_rows(table: Table, forms: Sequence[ColumnForm], rows: Ints) -> Shift
     assert table.layout
     misfits = np.zeros(len(rows), np.int16)
     for form in forms:
-        fit = _fit(form, form, rows) if form.holds_numbers else form.number_fit(form.numbers(rows))  # words fit words
-        misfits += fit == MISFITS
+        misfits += form.misfits(rows)
     spilled = np.isin(table.row_numbers[rows], list(table.layout.surroundings.spilled))
     doubted = rows[(misfits >= _FEWEST_CURED) | spilled]
     found = Shifted([], {})
@@ -62,7 +61,9 @@ class _Block:
         odd = self._fits[0] == MISFITS
         # In text, a field too many is a fault in itself, unless it is only a remark on a row that is in order.
         next_door = np.array([bool(spill) and spill[0] is not None for spill in self._spills])
-        shifted = next_door & bool(self._separator) & (odd.any(axis=1) | (self._fits[1][:, -1] == FITS))
+        is_number = ~np.isnan(_numbers_of([spill[0] if spill else None for spill in self._spills]))
+        remark = ~is_number & ~odd.any(axis=1) & (self._fits[1][:, -1] != FITS)
+        shifted = next_door & bool(self._separator) & ~remark
         for shift in _SHIFTS:
             cured = _from_each_on(odd & self._fits_where_it_goes(shift))
             still_odd = _from_each_on(self._fits[shift] == MISFITS)
@@ -101,11 +102,10 @@ class _Block:
         return (FITS if spaced else FITS / 2, cell) if spaced or not _numbers_of(given[1:])[0] > 0 else None
 
     def _allows(self, shift: int) -> Bools:
-        """Whether each row could be moved so without losing a cell. Its last fields may have been empty."""
+        """Whether each row could be moved so without losing a cell. Its last field may have been empty."""
         if shift > 0:
-            return np.asarray(self._spill_widths <= shift)
-        last = self._forms[-1]
-        return np.asarray((self._spill_widths == 0) & np.isnan(last.numbers(self._rows)) & ~last.is_word(self._rows))
+            return np.isin(self._spill_widths, (shift - 1, shift))
+        return np.asarray((self._spill_widths == 0) & self._forms[-1].is_empty(self._rows))
 
     def _fits_where_it_goes(self, shift: int) -> Bools:
         places = np.arange(len(self._forms)) - shift

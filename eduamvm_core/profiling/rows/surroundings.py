@@ -21,7 +21,7 @@ def about_surroundings(table: Table, naming: Naming, settings: Settings) -> Iter
         if not settings.keep_hidden_rows:
             yield from _about_hidden(table, table.layout, naming)
         yield from _about_passed_over(table, table.layout, settings.reading)
-        if settings.reading.sheet is None:
+        if settings.reading.sheet is None and not settings.ignore_other_sheets:
             yield from _about_sheets(table, table.layout, settings.reading)
 
 
@@ -67,9 +67,9 @@ def _about_sheets(table: Table, layout: Layout, reading: ReadOptions) -> Iterato
             sheet=layout.sheet,
             others=examples(others, quoted, _SHEETS_NAMED),
         )
-        labels = [msg("Stay with “{sheet}”", sheet=layout.sheet), *(msg("Read “{sheet}”", sheet=s) for s in others)]
-        options = tuple(
-            Option(label, general={"reading": replace(reading, sheet=sheet)})
-            for label, sheet in zip(labels, (layout.sheet, *others), strict=True)
+        stay = Option(msg("Stay with “{sheet}”", sheet=layout.sheet), general={"ignore_other_sheets": True})
+        switches = (
+            Option(msg("Read “{sheet}”", sheet=sheet), general={"reading": replace(reading, sheet=sheet)})
+            for sheet in others
         )
-        yield Question(Topic.SHEETS, text, options, weight=len(others) * len(table) * len(table.columns))
+        yield Question(Topic.SHEETS, text, (stay, *switches), weight=len(others) * len(table) * len(table.columns))

@@ -27,8 +27,12 @@ def _spilled(grid: Grid, found: Found) -> dict[int, tuple[Cell, ...]]:
     held = (grid.codes[:, beyond] >= 0) | ~np.isnan(grid.numbers[:, beyond])
     rows = found.rows[held.any(axis=1)[found.rows]]
     cells, block = np.full((len(rows), SPILL_COLUMNS), None, object), np.ix_(rows, np.array(beyond, int))
-    cells[:, grid.columns[beyond] - grid.columns[last] - 1] = cells_of(grid.numbers[block], grid.codes[block], grid.texts)
-    spilled = {number: _trimmed(own) for number, own in zip((grid.rows[rows] + 1).tolist(), cells.tolist(), strict=True)}
+    cells[:, grid.columns[beyond] - grid.columns[last] - 1] = cells_of(
+        grid.numbers[block], grid.codes[block], grid.texts
+    )
+    spilled = {
+        number: _trimmed(own) for number, own in zip((grid.rows[rows] + 1).tolist(), cells.tolist(), strict=True)
+    }
     return {number: own for number, own in spilled.items() if own}
 
 

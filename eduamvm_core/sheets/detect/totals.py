@@ -97,7 +97,9 @@ class TotalSearch:
             return self._sums_something(i) or self._is_total_by_word(i, sample)
         # Average can be a grade, and Max a name.
         at_end = i >= len(self._body) - _TAIL and not self._is_level(i, label)
-        return (at_end and (self._stands_apart(i) or self._is_statistic(i, self._above(i)))) or self._follows_total(i, label)
+        return (at_end and (self._stands_apart(i) or self._is_statistic(i, self._above(i)))) or self._follows_total(
+            i, label
+        )
 
     def _is_total_by_word(self, i: int, sample: ColumnSample) -> bool:
         """Sum Wai is a name, if it stands among names with figures like anyone's."""
