@@ -62,7 +62,7 @@ class _Block:
         # In text, a field too many is a fault in itself, unless it is only a remark on a row that is in order.
         next_door = np.array([bool(spill) and spill[0] is not None for spill in self._spills])
         is_number = ~np.isnan(_numbers_of([spill[0] if spill else None for spill in self._spills]))
-        remark = ~is_number & ~odd.any(axis=1) & (self._fits[1][:, -1] != FITS)
+        remark = ~is_number & ~odd.any(axis=1) & self._forms[-1].holds_numbers
         shifted = next_door & bool(self._separator) & ~remark
         for shift in _SHIFTS:
             cured = _from_each_on(odd & self._fits_where_it_goes(shift))
@@ -96,10 +96,13 @@ class _Block:
             return (float(_cell_fit(form, given)[0]), given[0]) if given else (0, None)
         cell = (self._separator or " ").join(map(display, given))
         if form.holds_numbers:
-            return (FITS, cell) if self._separator and _cell_fit(form, [cell])[0] == FITS else None
+            readings = np.concatenate([read_numerals([cell], decimal=mark).values for mark in ".,"])
+            return (FITS, cell) if self._separator and (form.number_fit(readings) == FITS).any() else None
         # People type a space after a comma, and programs put none after a separator.
         spaced = all(display(part).startswith(" ") for part in given[1:])
-        return (FITS if spaced else FITS / 2, cell) if spaced or not _numbers_of(given[1:])[0] > 0 else None
+        if spaced:
+            return FITS, cell
+        return None if cell.startswith(" ") or not np.isnan(_numbers_of(given[1:])[0]) else (FITS / 2, cell)
 
     def _allows(self, shift: int) -> Bools:
         """Whether each row could be moved so without losing a cell. Its last field may have been empty."""
