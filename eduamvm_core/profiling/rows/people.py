@@ -15,7 +15,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
 from eduamvm_core.profiling.distinct_values import DistinctValues
 from eduamvm_core.profiling.headings import Hint, hints
-from eduamvm_core.profiling.naming import cell_texts, counts_rows, holds_addresses
+from eduamvm_core.profiling.naming import cell_texts, counts_rows, holds_addresses, names_of
 from eduamvm_core.profiling.profile import ColumnProfile, Naming
 from eduamvm_core.settings import Kind
 
@@ -187,13 +187,9 @@ class _Search:
 
     def _names_agree(self, pairs: _Pairs) -> Bools:
         agree = self._names[pairs.earlier] == self._names[pairs.later]
-        spelled = (self._spelled(rows[~agree]) for rows in pairs)
+        spelled = (names_of(self._table, self._naming.names, rows[~agree]) for rows in pairs)
         agree[~agree] = list(map(names_agree, *spelled))
         return np.asarray(agree)
-
-    def _spelled(self, rows: Ints) -> list[str]:
-        parts = (cell_texts(self._table.columns[j], rows) for j in self._naming.names)
-        return list(map(" ".join, zip(*parts, strict=True)))
 
     def _is_issued(self, j: int, rows: Ints) -> Bools:
         _, first, place = np.unique(self._answers[j].of_row[rows], return_index=True, return_inverse=True)
