@@ -122,6 +122,8 @@ class Reasons:
 
     def _left_blank(self, row: int, column: int) -> Account:
         own = self._profile.columns[column]
+        if own.states[row] == Status.LEFT_OUT:
+            return Account(Status.BLANK, self._profile.why_left_out(row))
         rule = own.applies_unless if own.applies_unless and own.states[row] == Status.NOT_APPLICABLE else None
         undecided = bool(rule and np.isnan(self._profile.columns[rule.by].values[row]))
         return self._blank(column, rule, undecided, not self._has_something_to_go_on[row])

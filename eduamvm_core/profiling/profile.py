@@ -7,13 +7,15 @@ from enum import Enum, auto
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
-from eduamvm_core.base.messages import Message, spoken
+from eduamvm_core.base.messages import Message, msg, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
 from eduamvm_core.profiling.faults import Suspect
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.settings import Category, Kind, Meaning, Severity
+
+_TAKEN_OUT = msg("You left this row out, so it is neither filled nor learned from.")
 
 
 @dataclass(frozen=True)
@@ -206,6 +208,7 @@ class Profile:
     naming: Naming = field(default_factory=Naming)
     questions: tuple[Question, ...] = ()  # the most consequential first
     person: Ints = field(default_factory=lambda: np.empty(0, int))  # for each row, the first row of the same person
+    held_back: Mapping[int, Message] = field(default_factory=dict)  # why each is left out until the user answers
 
     def __post_init__(self) -> None:
         if self.columns and not len(self.person):
@@ -217,6 +220,14 @@ class Profile:
     def of_rows(self, rows: Ints) -> "Profile":
         """Returns the columns for some rows, each taken as a person of its own."""
         return Profile(tuple(replace(c, values=c.values[rows], states=c.states[rows]) for c in self.columns))
+
+    def applicants_among(self, rows: Ints) -> Ints:
+        """Return those of the rows that are not left out, in the same order."""
+        return np.asarray(rows[self.columns[0].states[rows] != Status.LEFT_OUT])
+
+    def why_left_out(self, row: int) -> Message:
+        """Say why a row whose cells are `LEFT_OUT` is so."""
+        return self.held_back.get(row, _TAKEN_OUT)
 
     @property
     def usable(self) -> list[int]:

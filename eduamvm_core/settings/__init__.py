@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
 from eduamvm_core.settings.choices import Choices
+from eduamvm_core.settings.migrations import VERSION, migrated
 from eduamvm_core.settings.policy import Policy
 
 LEAVE_BLANK = "leave-blank"  # stands wherever a method's id can
@@ -63,6 +64,9 @@ class ReadOptions(Choices, frozen=True):
     encoding: str | None = None
     separator: str | None = None
     decimal: DecimalMark | None = None
+    # Of the rows that were left out of the table in doubt, as the sheet numbers them:
+    rows_taken: tuple[int, ...] = ()  # those that are applicants
+    rows_passed: tuple[int, ...] = ()  # and those that are not
 
 
 class MethodBySeverity(Choices, frozen=True):
@@ -113,6 +117,7 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     learn: bool | None = None  # whether it may help to estimate other columns
     always_applies: bool = False
     use_relations: bool = True
+    as_above: bool | None = None  # whether an empty cell repeats the one above it
     lower: float | None = None
     upper: float | None = None
 
@@ -122,7 +127,7 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
 
 
 class Settings(Choices, frozen=True):
-    version: Literal[1] = 1
+    version: Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)] = VERSION
     strategy: Strategy = Strategy.TESTED
     method: str | None = None  # for every column that has none of its own
     use_sensitive: bool = False
@@ -130,6 +135,10 @@ class Settings(Choices, frozen=True):
     blanks_are_gaps: bool = False  # the caller vouches for every blank, so only the surest objections count
     fill_empty_rows: bool = False
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 42
+    naming: tuple[str, ...] = ()  # the columns that say who an applicant is
+    keep_hidden_rows: bool = False  # without asking
+    keep_repeated_rows: bool = False  # without asking
+    ignore_other_sheets: bool = False  # without asking
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)
@@ -146,9 +155,11 @@ class Settings(Choices, frozen=True):
         return msgspec.json.format(msgspec.json.encode(self))
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, over: Settings | None = None) -> Settings:
+    """Read a settings file of any released version. The fields that it leaves out are those of `over`, or the usual."""
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Settings)
-    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        stated = migrated(msgspec.json.decode(path.read_text("utf-8-sig"), type=dict[str, Any]))
+        return msgspec.convert(msgspec.to_builtins(over or Settings()) | stated, Settings)
+    except (OSError, UnicodeError, UserError, msgspec.DecodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise UserError(msg("The settings in {file} cannot be used: {cause}", file=path.name, cause=cause)) from error

@@ -1,7 +1,7 @@
 """Put the searches for headings, columns and rows together, under whatever the user has settled."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,15 +12,18 @@ from eduamvm_core.base.progress import READING, SILENT, Progress
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.addresses import Area, parse_area
 from eduamvm_core.sheets.detect.columns import Heading, headings, table_columns
-from eduamvm_core.sheets.detect.headings import HeadingSearch
+from eduamvm_core.sheets.detect.headings import DEEPEST, HeadingSearch
 from eduamvm_core.sheets.detect.rows import RowRole, RowSearch
 from eduamvm_core.sheets.detect.survey import Survey
 from eduamvm_core.sheets.grid import Grid
 
+_BLOCKS_ABOVE = 3  # small tables that may be passed over, each at the cost of a new search
+_FAR_LONGER = 3  # times the rows of the table above it, which makes a later table the real one
+
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """Rows and columns are places in the grid."""
+    """Where the table lies, and what around it was left out. Rows and columns are places in the grid."""
 
     heading_rows: list[int]
     rows: Ints
@@ -29,6 +32,7 @@ class Found:
     titles: int  # rows left out above
     left_out: Counter[RowRole]  # and below the headings
     cells_beside: int
+    unsure: tuple[int, ...] = ()  # rows left out below the headings that could be applicants
 
 
 class NoTable(UserError):
@@ -36,6 +40,7 @@ class NoTable(UserError):
 
 
 def find_table(grid: Grid, options: ReadOptions, progress: Progress = SILENT) -> Found:
+    """Find the headings, columns and rows of a sheet's table, or raise `NoTable`."""
     survey = Survey(grid)
     progress.report(0, READING)
     used = np.flatnonzero(survey.own.any(axis=1))
@@ -45,9 +50,9 @@ def find_table(grid: Grid, options: ReadOptions, progress: Progress = SILENT) ->
         return _in_range(survey, used, options, _area(options.cell_range))
     found = _search(survey, used, options, progress)
     # A small block of figures may stand above the real table.
-    for _ in range(3):
+    for _ in range(_BLOCKS_ABOVE):
         following = found.left_out[RowRole.OTHER_TABLE]
-        if following < 3 * len(found.rows) or options.header_row:
+        if following < _FAR_LONGER * len(found.rows) or options.header_row:
             break
         found = _search(survey, used[-following:], options, progress)
     return found
@@ -62,15 +67,21 @@ def _search(survey: Survey, used: Ints, options: ReadOptions, progress: Progress
     body = below[survey.own[:, columns].sum(axis=1)[below] > 0]
     if not body.size:
         raise _no_rows()
-    roles = RowSearch(survey, body, columns).roles(used[used < first].tolist(), heading_rows, progress)
+    search = RowSearch(survey, body, columns)
+    roles = search.roles(used[used < first].tolist(), heading_rows, progress)
+    other_table = body[roles == RowRole.OTHER_TABLE]
+    unsure = search.unsure()
+    taken = np.isin(survey.grid.rows[body[unsure]] + 1, options.rows_taken)
+    roles[unsure[taken]] = RowRole.DATA
     rows = body[roles == RowRole.DATA]
     if not rows.size:
         raise _no_rows()
     left_out = Counter(map(RowRole, roles[roles != RowRole.DATA].tolist()))
     if left_out[RowRole.OTHER_TABLE]:
-        left_out[RowRole.OTHER_TABLE] = int((below >= body[-left_out[RowRole.OTHER_TABLE]]).sum())
+        left_out[RowRole.OTHER_TABLE] = int((below >= other_table[0]).sum() - (rows >= other_table[0]).sum())
     beside = int(np.delete(survey.own, columns, axis=1)[first:].sum())
-    return _found(survey, heading_rows, rows, columns, left_out, beside)
+    found = _found(survey, heading_rows, rows, columns, left_out, beside)
+    return replace(found, unsure=tuple(body[unsure[~taken]].tolist()))
 
 
 def _in_range(survey: Survey, used: Ints, options: ReadOptions, area: Area) -> Found:
@@ -94,7 +105,7 @@ def _headings_above(survey: Survey, used: Ints, first: int, depth: int | None) -
     above = used[used < first]
     if depth is not None:
         return [int(row) for row in above[max(0, len(above) - depth) :]]
-    for start in (max(0, len(above) - 5), 0):  # those nearest the range, or else the sheet's own
+    for start in (max(0, len(above) - DEEPEST), 0):  # those nearest the range, or else the sheet's own
         if rows := [row for row in HeadingSearch(survey, used[start:]).find()[0] if row < first]:
             return rows
     return []
