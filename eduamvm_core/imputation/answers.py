@@ -1,20 +1,164 @@
-"""Bring verified answers into a fill that was made without them. Nothing is refitted."""
+"""Bring verified answers into a fill that was made without them. Nothing is refitted.
 
+Answers test their column's estimates, teach its other blanks, and settle or move their own applicant's other blanks.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from functools import cache, partial
 
+import numpy as np
+
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.status import Status
-from eduamvm_core.imputation.fills import Deduced, Estimated, Fills
+from eduamvm_core.imputation.answer_checks import AnswerCheck
+from eduamvm_core.imputation.answered_columns import (
+    AnsweredColumn,
+    AnsweredLevels,
+    AnsweredNumbers,
+    widened,
+    with_chances,
+)
+from eduamvm_core.imputation.conditioning import conditioned
+from eduamvm_core.imputation.fills import Deduced, Fills, LevelUncertainty, NumberUncertainty
+from eduamvm_core.profiling.not_applicable import has_something
 from eduamvm_core.profiling.profile import Profile
 
-Part = TypeVar("Part", Estimated, Deduced)
+# A score that moves by less than this is left alone, so that an answer does not stir cells that it says nothing about.
+_WORTH_MOVING = 0.1
 
 
 def learn_from_answers(before: Profile, fills: Fills, after: Profile) -> Fills:
     """Return the fills of `after`, which is `before` with some answered cells known, given the `fills` of `before`."""
-    return replace(fills, estimated=_still_blank(fills.estimated, after), deduced=_still_blank(fills.deduced, after))
+    answered = {
+        j: rows
+        for j, (old, new) in enumerate(zip(before.columns, after.columns, strict=True))
+        if len(rows := np.flatnonzero(old.states != new.states))
+    }
+    if not answered:
+        return fills
+    rows = np.unique(np.concatenate(list(answered.values())))
+    limits = {
+        j: widened(own, _known(after.columns[fills.columns[j]].values[answered.get(fills.columns[j], [])]))
+        for j, own in fills.constraints.limits.items()
+    }
+    left = _still_to_estimate(replace(fills, constraints=replace(fills.constraints, limits=limits)), after, rows)
+    column_at = cache(partial(_answered_column, before, fills, after, left))
+    tested = {j: column_at(j) for j in fills.estimated if j in answered and len(column_at(j).answers)}
+    left = replace(left, checks=_checks(fills, after, tested))
+    taught = _taught(left, column_at, rows, *_given_own_answers(before, fills, tested, rows))
+    return _made_valid(_ruled_out(taught, after), after)
 
 
-def _still_blank(parts: dict[int, Part], after: Profile) -> dict[int, Part]:
-    left = {j: part.of(after.columns[j].states[part.rows] == Status.BLANK) for j, part in parts.items()}
-    return {j: part for j, part in left.items() if len(part.rows)}
+def _still_to_estimate(fills: Fills, after: Profile, rows: Ints) -> Fills:
+    """Without the answered cells, and with all that follows exactly in the answered `rows` deduced anew."""
+    own = after.of_rows(rows)
+    values = replace(fills, deduced={}).facts(own)
+    blank = np.array([own.columns[column].states == Status.BLANK for column in fills.columns]).reshape(-1, len(rows)).T
+    used = fills.constraints.deduce(values, blank)
+    estimated, deduced = {}, {}
+    for j, column in enumerate(fills.columns):
+        follows = (used[:, j] >= 0) & (fills.plan[column].fills or column in fills.deduced)
+        new = Deduced(rows[follows], values[follows, j], used[follows, j])
+        if old := fills.deduced.get(column):
+            old = old.of(~np.isin(old.rows, rows))
+            new = Deduced(
+                np.append(old.rows, new.rows),
+                np.append(old.values, new.values),
+                np.append(old.relations, new.relations),
+            )
+        if len(new.rows):
+            deduced[column] = new.of(np.argsort(new.rows))
+        if cells := fills.estimated.get(column):
+            still = (after.columns[column].states[cells.rows] == Status.BLANK) & ~np.isin(cells.rows, rows[follows])
+            if still.any():
+                estimated[column] = cells if still.all() else cells.of(still)
+    return replace(fills, estimated=estimated, deduced=deduced)
+
+
+def _answered_column(before: Profile, fills: Fills, after: Profile, left: Fills, column: int) -> AnsweredColumn:
+    j = fills.columns.index(column)
+    cells, own = fills.estimated[column], before.columns[column]
+    values = after.columns[column].values[cells.rows]
+    tested, answers = cells.of(~np.isnan(values)), _known(values)
+    if own.kind.has_levels:
+        return AnsweredLevels(own, tested, answers)
+    return AnsweredNumbers(own, tested, answers, fills.constraints.limits[j], left.constraints.limits[j])
+
+
+def _checks(fills: Fills, after: Profile, columns: dict[int, AnsweredColumn]) -> dict[int, AnswerCheck]:
+    checks = {column: own.check() for column, own in columns.items()}
+    for column, cells in fills.deduced.items():
+        answers = after.columns[column].values[cells.rows]
+        if count := len(_known(answers)):
+            half_step = 10.0 ** -after.columns[column].reading.decimals / 2
+            wrong = int(np.count_nonzero(np.abs(answers - cells.values) > half_step))
+            checks[column] = replace(checks.get(column, AnswerCheck()), deduced=count, deduced_wrongly=wrong)
+    return dict(sorted(checks.items()))
+
+
+def _given_own_answers(
+    before: Profile, fills: Fills, columns: dict[int, AnsweredColumn], rows: Ints
+) -> tuple[Floats, Floats]:
+    """The mean and the spread of the score of each cell in the answered `rows`, with the engine's columns."""
+    blank = np.isnan(fills.facts(before)[rows])
+    scores, variances = np.full(blank.shape, np.nan), np.zeros(blank.shape)
+    for column, own in columns.items():
+        cells = np.searchsorted(rows, own.tested.rows), fills.columns.index(column)
+        scores[cells], variances[cells] = own.spans.mean_and_variance()
+    return conditioned(fills.precision, blank & ~np.isnan(scores).all(axis=1, keepdims=True), scores, variances)
+
+
+def _taught(
+    fills: Fills, column_at: Callable[[int], AnsweredColumn], rows: Ints, leans: Floats, widths: Floats
+) -> Fills:
+    """With the lessons, and the applicants' own answers, carried into the cells that are still estimated."""
+    estimated, moved = dict(fills.estimated), {}
+    worth_moving = (np.abs(leans) > _WORTH_MOVING) | (widths < 1 - _WORTH_MOVING)
+    for column, cells in fills.estimated.items():
+        j = fills.columns.index(column)
+        _, here, there = np.intersect1d(cells.rows, rows, assume_unique=True, return_indices=True)
+        here, there = here[worth_moving[there, j]], there[worth_moving[there, j]]
+        if len(here):
+            moved[column] = cells.rows[here]
+        if len(here) or fills.is_taught(column):
+            lean, width = np.zeros(len(cells.rows)), np.ones(len(cells.rows))
+            lean[here], width[here] = leans[there, j], widths[there, j]
+            estimated[column] = column_at(column).taught(cells, lean, width)
+    return replace(fills, estimated=estimated, moved_by_own_answers=moved)
+
+
+def _ruled_out(fills: Fills, after: Profile) -> Fills:
+    """Whoever turns out to have a wage is employed."""
+    estimated = dict(fills.estimated)
+    for column in after.columns:
+        rule = column.applies_unless
+        if rule and (cells := estimated.get(rule.by)) and isinstance(own := cells.uncertainty, LevelUncertainty):
+            closed = has_something(column)[cells.rows, None] & np.isin(own.levels, rule.values)
+            estimated[rule.by] = with_chances(cells, own.chances * np.where(closed, 1e-9, 1))
+    return replace(fills, estimated=estimated)
+
+
+def _made_valid(fills: Fills, after: Profile) -> Fills:
+    """With the numbers' values and ranges true to their columns and relations again."""
+    constraints, facts, estimated = fills.constraints, fills.facts(after), dict(fills.estimated)
+    numbers = {
+        j: (cells, cells.uncertainty)
+        for j, column in enumerate(fills.columns)
+        if (cells := estimated.get(column)) and isinstance(cells.uncertainty, NumberUncertainty)
+    }
+    related = {j for relation in constraints.relations for j in relation.columns}
+    numbers = {j: (cells, own) for j, (cells, own) in numbers.items() if own.reshaping or j in related}
+    raw = {j: (cells.rows, cells.values if own.reshaping else own.centre) for j, (cells, own) in numbers.items()}
+    values = facts.copy()
+    for j, moved_by in constraints.settle(values, raw).items():
+        (cells, own), different = numbers[j], len(np.unique(_known(facts[:, j])))
+        final = values[cells.rows, j]
+        low, high = constraints.valid_ranges(j, facts, cells.rows, own.low, own.high, different)
+        own = replace(own, low=np.minimum(low, final), high=np.maximum(high, final))
+        estimated[fills.columns[j]] = replace(cells, values=final, uncertainty=own, moved_by=moved_by)
+    return replace(fills, estimated=estimated)
+
+
+def _known(values: Floats) -> Floats:
+    return values[~np.isnan(values)]

@@ -16,7 +16,6 @@ from eduamvm_core.methods.training import Training
 _NAMED = 3  # drivers and donors kept for each cell
 _WORTH_NAMING = 0.1  # a driver's least share of the influence
 _LEVELS_KEPT = 12
-_FINE = 20  # different values from which a range's ends are rounded inward
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,17 +98,9 @@ def _donors(engine: Engine, estimates: Estimates) -> Ints:
 
 
 def ranges_of(engine: Engine, j: int, own: ColumnEstimates, spread: Spread, final: Floats) -> NumberUncertainty:
-    training, limits = engine.training, engine.constraints.limits[j]
-    scale = spread.scale(own.best, own.detail)
-    low: Floats
-    high: Floats
-    low, high = (np.clip(own.best + scale * spread.miss(own.best, level), *limits.reach) for level in (0.05, 0.95))
-    for _, least, most in engine.constraints.intervals(j, engine.encoded.values, own.rows):
-        low, high = np.clip(low, least, most), np.clip(high, least, most)
-    if len(np.unique(training.column(j))) > _FINE:  # the same valid values lie between these ends
-        low, high = limits.within(low, low, high), limits.within(high, low, high)
-    else:  # on a coarse scale, each end takes in the value that it would round to
-        low, high = limits.within(low, *limits.reach), limits.within(high, *limits.reach)
+    scale, different = spread.scale(own.best, own.detail), len(np.unique(engine.training.column(j)))
+    least, most = (own.best + scale * spread.miss(own.best, level) for level in (0.05, 0.95))
+    low, high = engine.constraints.valid_ranges(j, engine.encoded.values, own.rows, least, most, different)
     return NumberUncertainty(np.minimum(low, final), np.maximum(high, final), own.best, scale, spread)
 
 

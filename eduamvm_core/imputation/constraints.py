@@ -9,6 +9,7 @@ from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.profiling.profile import ColumnProfile
 
 _FEW = 40
+_FINE = 20  # different values from which a range's ends are rounded inward
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,19 @@ class Constraints:
                 moved_by[j][moved != valid], valid = r, moved
             values[rows, j] = np.clip(valid, *limits.possible)
         return moved_by
+
+    def valid_ranges(
+        self, j: int, values: Floats, rows: Ints, low: Floats, high: Floats, different: int
+    ) -> tuple[Floats, Floats]:
+        """Return the ranges of cells with valid ends, in a column that has so many `different` known values."""
+        limits = self.limits[j]
+        low, high = np.clip(low, *limits.reach), np.clip(high, *limits.reach)
+        for _, least, most in self.intervals(j, values, rows):
+            low, high = np.clip(low, least, most), np.clip(high, least, most)
+        if different > _FINE:  # the same valid values lie between these ends
+            return limits.within(low, low, high), limits.within(high, low, high)
+        # On a coarse scale, each end takes in the value that it would round to.
+        return limits.within(low, *limits.reach), limits.within(high, *limits.reach)
 
     def intervals(self, j: int, values: Floats, rows: Ints) -> Iterator[tuple[int, Floats, Floats]]:
         """What each relation of column `j` leaves open for it. Equations come last, so that they prevail."""

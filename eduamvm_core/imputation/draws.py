@@ -2,6 +2,7 @@
 
 Each cell is drawn from its own calibrated spread, and a Gaussian copula makes one applicant's blanks move
 together as their columns do. Draws are as valid as fills: they keep to precision, range and relations.
+Those who left a column blank may all differ from their estimates, so each set of draws has a common shift of its own.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -12,27 +13,34 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.imputation.conditioning import correlations
 from eduamvm_core.imputation.fills import Fills, LevelUncertainty, NumberUncertainty
+from eduamvm_core.imputation.scores import ReshapedNumbers
 from eduamvm_core.methods.normal import batches_of
 from eduamvm_core.profiling.profile import Profile
 
 
 def plausible_values(
-    profile: Profile, fills: Fills, seed: int, columns: Collection[int] | None = None, progress: Progress = SILENT
+    profile: Profile,
+    fills: Fills,
+    seed: int,
+    columns: Collection[int] | None = None,
+    progress: Progress = SILENT,
+    *,
+    doubt_untested: bool = True,
 ) -> Iterator[dict[int, Floats]]:
-    """Endless draws. Each gives, for the estimated ones among `columns`, a value for each of `Estimated.rows`.
+    """Yield endless draws: for the estimated ones among `columns`, a value for each of `Estimated.rows`.
 
-    `progress` covers the work before the first.
+    `progress` covers the work before the first. Without `doubt_untested`, a column that no answer has tested is
+    taken to be missing at random, as a statistician's analysis of completed tables assumes.
     """
     from scipy.special import ndtr
 
     estimated = {j: fills.estimated[column] for j, column in enumerate(fills.columns) if column in fills.estimated}
     asked = {j for j in estimated if columns is None or fills.columns[j] in columns}
     drawn = sorted(_with_related(fills, asked) & estimated.keys())
-    known = np.array([profile.columns[column].values for column in fills.columns]).reshape(-1, len(profile)).T
-    for j, column in enumerate(fills.columns):
-        if deduced := fills.deduced.get(column):
-            known[deduced.rows, j] = deduced.values
+    known = fills.facts(profile)
+    doubts = {j: estimated[j].shift_doubt * (doubt_untested or fills.is_taught(fills.columns[j])) for j in drawn}
 
     # Only the rows with something to draw, in the engine's order, so that sorting the sheet changes no draw.
     wanted = np.zeros(len(known), bool)
@@ -47,9 +55,11 @@ def plausible_values(
     known = np.asfortranarray(known)  # it is read and written a column at a time
 
     random, quantiles = np.random.default_rng(seed), {j: _quantiles(estimated[j].uncertainty) for j in drawn}
+    shifting = np.random.default_rng([seed, 2])
     while True:
         noise = random.standard_normal(noises, np.float32)
-        raw = {j: quantiles[j](ndtr(mixing[j] @ noise)) for j in drawn}
+        shifts = shifting.standard_normal(len(fills.columns)).tolist()
+        raw = {j: quantiles[j](ndtr(mixing[j] @ noise + doubts[j] * shifts[j])) for j in drawn}
         numbers = {j: (at[j], raw[j]) for j in drawn if j in fills.constraints.limits}
         fills.constraints.settle(known, numbers, drawn=True)
         for j in numbers:
@@ -85,13 +95,15 @@ def _mixing(precision: Floats, blank: Bools, cells: dict[int, Ints], progress: P
 
 def _correlating(precision: Floats, blanks: Ints) -> Floats:
     """For each row, the matrix that turns independent normals into ones that correlate as its blanks do."""
-    factor = np.linalg.cholesky(np.linalg.inv(precision[blanks[:, :, None], blanks[:, None, :]]))
-    return np.asarray((factor / np.linalg.norm(factor, axis=2, keepdims=True)).astype(np.float32))
+    return np.asarray(np.linalg.cholesky(correlations(precision, blanks)).astype(np.float32))
 
 
 def _quantiles(uncertainty: NumberUncertainty | LevelUncertainty) -> Callable[[Floats], Floats]:
     """For a level from 0 to 1 in each cell, the value that so large a share of its plausible ones stay below."""
     if isinstance(uncertainty, NumberUncertainty):
+        if uncertainty.reshaping:
+            reshaped = ReshapedNumbers(uncertainty.scores(), uncertainty.reshaping)
+            return lambda level: reshaped.at(level[:, None].astype(float))[:, 0]
         return lambda level: uncertainty.centre + uncertainty.scale * uncertainty.spread.miss(uncertainty.centre, level)
     order = np.argsort(uncertainty.rank[uncertainty.levels], axis=1)
     running = np.take_along_axis(uncertainty.chances, order, axis=1).cumsum(axis=1)

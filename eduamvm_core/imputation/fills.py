@@ -1,13 +1,17 @@
 """The result of filling: a sparse overlay on the table, from which sentences and draws are made on demand."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.imputation.answer_checks import AnswerCheck
 from eduamvm_core.imputation.calibration import Spread
 from eduamvm_core.imputation.constraints import Constraints
+from eduamvm_core.imputation.lessons import UNTESTED_DOUBT
 from eduamvm_core.imputation.plan import Plan
+from eduamvm_core.imputation.scores import NumberScores, Reshaping
+from eduamvm_core.profiling.profile import Profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,12 +21,16 @@ class NumberUncertainty:
     centre: Floats  # the estimate before rounding and bounds
     scale: Floats
     spread: Spread
+    reshaping: Reshaping | None = None  # by verified answers
+
+    def scores(self) -> NumberScores:
+        """Return the normal scores of the cells' distributions as they were filled."""
+        return NumberScores(self.centre, self.scale, self.spread)
 
     def of(self, cells: Bools | Ints) -> "NumberUncertainty":
         """Return the part that concerns some of the cells."""
-        return replace(
-            self, low=self.low[cells], high=self.high[cells], centre=self.centre[cells], scale=self.scale[cells]
-        )
+        arrays = self.low[cells], self.high[cells], self.centre[cells], self.scale[cells]
+        return NumberUncertainty(*arrays, self.spread, self.reshaping.of(cells) if self.reshaping else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +54,12 @@ class Estimated:
     drivers: Ints  # (cells, 3): the table's columns that counted most, or -1
     donors: Ints  # (cells, 3): the table's rows whose values were used, or -1
     moved_by: Ints  # the relation that the estimate was moved to obey, or -1
+    shift_doubt: float = UNTESTED_DOUBT  # how far they may all be off together, in normal scores
 
     def of(self, cells: Bools | Ints) -> "Estimated":
         """Return some of the cells."""
         causes = self.drivers[cells], self.donors[cells], self.moved_by[cells]
-        return Estimated(self.rows[cells], self.values[cells], self.uncertainty.of(cells), *causes)
+        return Estimated(self.rows[cells], self.values[cells], self.uncertainty.of(cells), *causes, self.shift_doubt)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +85,21 @@ class Fills:
     constraints: Constraints
     precision: Floats  # the inverse covariance of the columns, each taken as one number
     row_order: Ints
+    # From verified answers, and never stored:
+    checks: dict[int, AnswerCheck] = field(default_factory=dict)
+    moved_by_own_answers: dict[int, Ints] = field(default_factory=dict)  # the rows
+
+    def facts(self, profile: Profile) -> Floats:
+        """Return the known and deduced values, with the engine's columns and NaN for the rest."""
+        facts = np.array([profile.columns[column].values for column in self.columns]).reshape(-1, len(profile)).T
+        for j, column in enumerate(self.columns):
+            if deduced := self.deduced.get(column):
+                facts[deduced.rows, j] = deduced.values
+        return facts
+
+    def is_taught(self, column: int) -> bool:
+        """Return whether answers have tested any of the column's estimates, and so adjusted the others."""
+        return column in self.checks and self.checks[column].answers > 0
 
     def of_column(self, column: int) -> tuple[Ints, Floats]:
         """The rows filled, ascending, and their values."""
