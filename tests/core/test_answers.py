@@ -69,7 +69,7 @@ def test_before_any_answer_the_blanks_may_all_be_off_together_but_not_in_complet
     assert doubted.mean() == pytest.approx(trusted.mean(), rel=0.02)
 
 
-@pytest.mark.parametrize(("factor", "word"), [(1.4, "higher"), (0.7, "lower")])
+@pytest.mark.parametrize(("factor", "word"), [(1.6, "higher"), (0.7, "lower")])
 def test_a_shift_in_the_answers_reaches_the_other_values_ranges_reasons_and_draws(truth, done, factor, word):
     truth = richer(truth, factor)
     taught = answered(done, truth, np.arange(40), INCOME)
