@@ -12,11 +12,15 @@ from eduamvm_core.settings import Category, Rules
 
 
 class Scenario(StrEnum):
+    """The paper's two amounts of missing data: few gaps, and many."""
+
     LOW = "low"
     HIGH = "high"
 
 
 class Masking(StrEnum):
+    """How the cells to hide are chosen."""
+
     RANDOM = "random"
     DEPENDENT = "dependent"  # the chance of a blank follows another column, as when the well-off skip a question
 
@@ -46,12 +50,13 @@ def draw_mask(
 
 
 def masked(profile: Profile, mask: dict[int, Ints], scenario: Scenario, rules: Rules) -> Profile:
-    """The rules see the scenario's rates, whatever gaps the file had already."""
+    """Return the profile with the mask's cells blank, and the scenario's severity whatever gaps it had already."""
 
     def hide(column: ColumnProfile, rows: Ints) -> ColumnProfile:
         values, states = column.values.copy(), column.states.copy()
         values[rows], states[rows] = np.nan, Status.BLANK
-        return replace(column, values=values, states=states, severity=rules.severity(RATES[scenario][column.category]))
+        severity = rules.severity(RATES[scenario][column.category])
+        return replace(column, values=values, states=states, severity=severity, waits=None)  # these do hide a value
 
     return Profile(tuple(hide(column, mask[j]) if j in mask else column for j, column in enumerate(profile.columns)))
 

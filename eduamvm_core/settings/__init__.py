@@ -17,6 +17,7 @@ LEAVE_BLANK = "leave-blank"  # stands wherever a method's id can
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 DecimalMark = Literal[".", ","]
+Meaning = float | str | None  # of something typed: a number, another answer, or blank
 
 
 class Kind(StrEnum):
@@ -63,6 +64,9 @@ class ReadOptions(Choices, frozen=True):
     encoding: str | None = None
     separator: str | None = None
     decimal: DecimalMark | None = None
+    # Of the rows that were left out of the table in doubt, as the sheet numbers them:
+    rows_taken: tuple[int, ...] = ()  # those that are applicants
+    rows_passed: tuple[int, ...] = ()  # and those that are not
 
 
 class MethodBySeverity(Choices, frozen=True):
@@ -103,12 +107,17 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     sensitive: bool | None = None
     decimal: DecimalMark | None = None
     order: tuple[str, ...] | None = None  # an ordered column's levels, lowest first
+    levels: tuple[str, ...] = ()  # answers that the column can hold, though nobody may have given them
+    meanings: dict[str, Meaning] = msgspec.field(default_factory=dict)  # by what is typed; "" stands for blanks
     merge_spellings: bool = True
     blank_markers: tuple[str, ...] | None = None
     dashes: Literal["blank", "nil"] | None = None
     suspects: Literal["flag", "blank", "accept"] = "flag"
+    blanks: Literal["estimate", "estimate-if-applies", "leave"] | None = None  # "estimate" also learns from the column
+    learn: bool | None = None  # whether it may help to estimate other columns
     always_applies: bool = False
     use_relations: bool = True
+    as_above: bool | None = None  # whether an empty cell repeats the one above it
     lower: float | None = None
     upper: float | None = None
 
@@ -122,8 +131,14 @@ class Settings(Choices, frozen=True):
     strategy: Strategy = Strategy.TESTED
     method: str | None = None  # for every column that has none of its own
     use_sensitive: bool = False
+    estimate_all: bool = False  # every column that waits for an answer is estimated and learned from
+    blanks_are_gaps: bool = False  # the caller vouches for every blank, so only the surest objections count
     fill_empty_rows: bool = False
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] = 42
+    naming: tuple[str, ...] = ()  # the columns that say who an applicant is
+    keep_hidden_rows: bool = False  # without asking
+    keep_repeated_rows: bool = False  # without asking
+    ignore_other_sheets: bool = False  # without asking
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)
