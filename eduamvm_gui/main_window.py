@@ -20,6 +20,7 @@ from eduamvm_gui.menus import Menus
 from eduamvm_gui.output_commands import OutputCommands
 from eduamvm_gui.recovery import Recovery
 from eduamvm_gui.tabs.awards.tab import AwardsTab
+from eduamvm_gui.tabs.check.tab import CheckTab
 from eduamvm_gui.tabs.diagnostics import DiagnosticsTab
 from eduamvm_gui.tabs.results import ResultsTab
 from eduamvm_gui.tabs.study import StudyTab
@@ -51,6 +52,8 @@ class MainWindow(QMainWindow):
 
         self.tabs = QTabWidget()
         self.table, self.results = TableTab(document), ResultsTab(document)
+        self.check = CheckTab(document)
+        self.tabs.addTab(self.check, tr("Check"))
         self.tabs.addTab(self.table, tr("Table"))
         self.tabs.addTab(self.results, tr("Results"))
         self.diagnostics = DiagnosticsTab(document)
@@ -123,6 +126,9 @@ class MainWindow(QMainWindow):
         self.welcome.browse.connect(self.commands.browse)
         self.welcome.chosen.connect(self.commands.open)
         self.table.reading_questioned.connect(self.commands.correct_reading)
+        self.check.cell_chosen.connect(self._show_cell)
+        self.check.earlier_answers_wanted.connect(self.commands.load_settings)
+        self.menus.fill.triggered.connect(self._leave_check)
         self.jobs.changed.connect(self._refresh)
         for jobs in (self.jobs, self.drawing):
             jobs.broke.connect(lambda outlined: error_log.record(self._log, "background work", outlined))
@@ -141,7 +147,11 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.document.has_unsaved_work)
         self.menus.refresh()
         self.header.refresh()
-        if self.document.fills or self.tabs.currentWidget() is not self.table:  # charts come next
+        count = len(self.document.round.profile.questions) if self.document.round else 0
+        self.tabs.setTabText(
+            self.tabs.indexOf(self.check), tr("Check ({count})", count=count) if count else tr("Check")
+        )
+        if self.document.fills or self.tabs.currentWidget() not in (self.check, self.table):  # charts come next
             self.drawing.warm_up()
 
     def _show_new_file(self) -> None:
@@ -149,8 +159,20 @@ class MainWindow(QMainWindow):
         files.remember(document.project_path or document.now.source.path)
         self.banner.hide()
         self._pages.setCurrentWidget(self.tabs)
+        if document.now.profile.questions and not document.fills:
+            self.tabs.setCurrentWidget(self.check)
+        else:
+            self._show_cell()
+
+    def _show_cell(self, *cell: int) -> None:
         self.tabs.setCurrentWidget(self.table)
         self.table.view.setFocus()
+        if cell:
+            self.table.view.go_to(*cell)
+
+    def _leave_check(self) -> None:
+        if self.tabs.currentWidget() is self.check:  # the fills appear in the table
+            self._show_cell()
 
     def _explain_failure(self, why: Message, path: Path) -> None:
         offer = tr("Show the file…"), partial(self.commands.help_to_open, path)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.base.progress import Progress
+from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.project.storage import is_project
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import lacking_columns, open_round, revise, settings_from
@@ -53,6 +54,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--settings", type=Path, metavar="FILE", help=tr("a settings file as the window saves it, or a project"))
     add("--seed", type=whole_number(0), metavar="N", help=tr("for everything random (default: 42)"))
     add("--use-sensitive", action="store_true", help=tr("fill and learn from sex, ethnicity and the like"))
+    unknown = tr("its blanks are unknown values: estimate them, and learn from the column")
+    add("--estimate", action="append", default=[], metavar="COL", help=unknown)
+    add("--estimate-all", action="store_true", help=tr("the same for every column that awaits an answer"))
 
 
 def given(**options: object) -> dict[str, object]:
@@ -77,7 +81,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     if a.settings:
         settings = settings_from(a.settings, settings if stored else None)
     reading = given(sheet=a.sheet, header_row=a.header_row, cell_range=a.range, encoding=a.encoding, decimal=a.decimal)
-    general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, **options)
+    general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, estimate_all=a.estimate_all or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
     if stored and stored.caveat:
         warn(stored.caveat)
@@ -86,12 +90,13 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         if stored
         else open_round(a.file, settings, progress)
     )
+    for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
+        settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
+    now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
     if lacking := lacking_columns(now, settings):
         warn(lacking)
-    for column in now.profile.columns:
-        for note in column.notes:
-            if note.asks:
-                warn(msg("{column}: {note}", column=column.name, note=note.text))
+    for question in now.profile.questions:
+        warn(question.text)
     return now
 
 

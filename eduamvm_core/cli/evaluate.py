@@ -15,6 +15,7 @@ from eduamvm_core.cli.common import Outcome
 from eduamvm_core.evaluation.masking import Masking
 from eduamvm_core.evaluation.result import SCENARIOS, Design, Evaluation
 from eduamvm_core.reports.evaluation import conclusion, evaluation_tables, how_measured
+from eduamvm_core.reports.questions import questions_data
 from eduamvm_core.round.actions import measure
 from eduamvm_core.round.outputs import save_charts
 from eduamvm_core.sheets.atomic import make_folder
@@ -45,7 +46,10 @@ def run(arguments: argparse.Namespace) -> Outcome:
         charts = {name: partial(chart, evaluation) for name, chart in EVALUATION_CHARTS.items()}
         save_charts(now, arguments.charts, charts, overwrite=arguments.overwrite)
     opening = f"{conclusion(evaluation)}\n{how_measured(evaluation)}"
-    return Outcome(_data(evaluation), "\n\n".join([opening, *(t.as_text() for t in evaluation_tables(evaluation))]))
+    return Outcome(
+        _data(evaluation) | {"questions": questions_data(now.table, now.profile)},
+        "\n\n".join([opening, *(t.as_text() for t in evaluation_tables(evaluation))]),
+    )
 
 
 def _data(evaluation: Evaluation) -> dict[str, Any]:

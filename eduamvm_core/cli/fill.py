@@ -7,6 +7,7 @@ from eduamvm_core.base.messages import tr
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.methods.registry import METHODS
+from eduamvm_core.reports.questions import questions_data
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.round import outputs
 from eduamvm_core.round.actions import fill
@@ -69,6 +70,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "left_blank": now.profile.missing - fills.total,
         "saved": paths,
         "columns": columns,
+        "questions": questions_data(now.table, now.profile),
     }
     reasons = [
         f"{c.name}: {choice.why}" for c, choice in zip(now.profile.columns, fills.plan, strict=True) if c.missing

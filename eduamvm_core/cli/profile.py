@@ -6,6 +6,7 @@ from eduamvm_core.base.messages import figure, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.cli.common import Outcome, add_reading_options, round_from
 from eduamvm_core.methods.registry import label
+from eduamvm_core.reports.questions import questions_data
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.settings.terms import title
@@ -31,6 +32,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
             "category": column.category,
             "category_is_guess": column.category_is_guess,
             "sensitive": column.sensitive,
+            "estimated": column.estimated,
+            "learned_from": column.learned_from,
             "rule_method": choice.rule_method if column.count(Status.BLANK) else None,
             "reason": str(choice.why),
             "notes": [str(note.text) for note in column.notes],
@@ -50,5 +53,11 @@ def run(arguments: argparse.Namespace) -> Outcome:
     ]
     headings = [tr("Column"), tr("Kind"), tr("Category"), tr("Severity"), tr("Rule's method"), tr("Blanks")]
     notes = [f"{column.name}: {note.text}" for column, _ in pairs for note in column.notes if not note.asks]
-    data = {"sheet": layout.sheet, "rows": len(now.table), "understood": str(layout.summary), "columns": columns}
+    data = {
+        "sheet": layout.sheet,
+        "rows": len(now.table),
+        "understood": str(layout.summary),
+        "columns": columns,
+        "questions": questions_data(now.table, now.profile),
+    }
     return Outcome(data, ResultTable(str(layout.summary), headings, rows, 5, "\n".join(notes)).as_text())

@@ -12,6 +12,7 @@ from eduamvm_core.base.table import Table
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.project.storage import is_project
+from eduamvm_core.reports.questions import questions_data
 from eduamvm_core.round.actions import fill
 from eduamvm_core.round.guard import Output, check_outputs
 from eduamvm_core.round.outputs import save_report
@@ -35,6 +36,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         now = replace(now, history=())
     pages = save_report(now, a.output, row, overwrite=a.overwrite, progress=progress)
     data = {"saved": [a.output], "pages": pages, "row": a.row, "sha256": now.source.sha256}
+    data["questions"] = questions_data(now.table, now.profile)
     return Outcome(data, "\n".join(common.saved_lines([a.output])))
 
 

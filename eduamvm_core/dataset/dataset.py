@@ -56,10 +56,14 @@ class Dataset:
             return column.origins.get(row)
         return Origin(self.source.path.name, self.table.sheet, int(self.table.row_numbers[row]), column.position)
 
+    def is_formula(self, row: int, j: int) -> bool:
+        """Whether the file calculates a cell."""
+        return bool(self.as_read.columns[j].marks[row] & Mark.FORMULA.value)
+
     def why_locked(self, row: int, j: int) -> Message | None:
         """Why a cell may not be corrected, or None if it may."""
         column, marks = self.profile.columns[j], self.as_read.columns[j].marks[row]
-        if marks & Mark.FORMULA.value:
+        if self.is_formula(row, j):
             return msg(
                 "{column} is a formula here, and is never replaced. Give the cells that it is calculated from.",
                 column=column.name,

@@ -143,6 +143,7 @@ class ColumnProfile:
     idle: bool = False  # knowing it says nothing about an applicant
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
+    short_name: str | None = None
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -162,6 +163,16 @@ class ColumnProfile:
     def estimated(self) -> bool:
         """Whether its blanks are estimated, where they apply."""
         return not self.set_aside and not self.waits
+
+    @property
+    def label(self) -> str:
+        """What the user knows it by: the short name that they gave it, or its heading."""
+        return self.short_name or self.name
+
+    @property
+    def could_be_used(self) -> bool:
+        """Whether it is, or with the user's leave would be, estimated and learned from."""
+        return not self.set_aside or (self.sensitive and (self.kind.is_numeric or self.kind.has_levels))
 
     def count(self, state: Status) -> int:
         """Returns how many of its cells are in a state."""

@@ -56,6 +56,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     finished = tuple(
         replace(
             column,
+            short_name=settings.column(column.name).short_name,
             severity=settings.rules.severity(column.share_missing),
             notes=tuple(column_notes(column, answers[j], settings.column(column.name), columns)),
         )

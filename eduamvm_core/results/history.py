@@ -81,7 +81,7 @@ def _cell_change(who: Message, column: str, old: Correction | None, new: Correct
 
 def settings_changes(before: Settings, after: Settings) -> Iterator[Message]:
     """A line for each setting that differs, named as in a settings file."""
-    old, new = (dict(_leaves(msgspec.to_builtins(settings))) for settings in (before, after))
+    old, new = (dict(_leaves(msgspec.to_builtins(settings) | {"answers": None})) for settings in (before, after))
     for path in new | old:
         setting = " › ".join(path)
         if path not in old:

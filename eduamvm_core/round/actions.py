@@ -13,6 +13,7 @@ from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
 from eduamvm_core.dataset.dataset import Dataset, read_dataset
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.result import Design, Evaluation
+from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.project.storage import is_project, read_project, stored_settings
 from eduamvm_core.results.history import settings_changes
 from eduamvm_core.results.round import Round
@@ -81,6 +82,20 @@ def typed_corrections(
             number = str(dataset.table.row_numbers[row])
             raise UserError(msg("Row {row}: {why} Nothing was changed.", row=number, why=error.message)) from error
     return cells
+
+
+def estimating(column: ColumnProfile, wanted: bool) -> dict[str, object]:
+    """The column settings by which its blanks are estimated, or left."""
+    if not wanted:
+        return {"blanks": "leave"}
+    return (
+        {"blanks": "estimate", "learn": column.learned_from} if column.set_aside else {"blanks": "estimate-if-applies"}
+    )
+
+
+def learning_from(column: ColumnProfile, wanted: bool) -> dict[str, object]:
+    """The column settings by which it helps to estimate the others, or does not."""
+    return {"learn": True, "sensitive": False, "blanks": "leave"} if wanted and column.set_aside else {"learn": wanted}
 
 
 def settings_from(path: Path, over: Settings | None = None) -> Settings:

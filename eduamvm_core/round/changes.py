@@ -127,7 +127,7 @@ def _keeps_profile(before: Round, settings: Settings) -> bool:
 
 def _for_fills(settings: Settings) -> Settings:
     """These two name what does not matter, so that a new setting is safe until it is listed."""
-    return structs.replace(settings, policy=_USUAL.policy, reading=_USUAL.reading)
+    return structs.replace(settings, policy=_USUAL.policy, answers=(), reading=_USUAL.reading)
 
 
 def _for_profile(settings: Settings) -> Settings:

@@ -102,6 +102,7 @@ class Rules(Choices, frozen=True):
 
 class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     method: str | None = None
+    short_name: str | None = None  # shown in place of a long heading
     category: Category | None = None
     kind: Kind | None = None
     sensitive: bool | None = None
@@ -126,6 +127,14 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
             raise UserError(msg("A column's lowest value cannot be above its highest."))
 
 
+class GivenAnswer(Choices, frozen=True):
+    """How a question about particular applicants was answered, so that it can be offered for the next file."""
+
+    topic: str
+    columns: tuple[str, ...]
+    answer: str  # its label in English
+
+
 class Settings(Choices, frozen=True):
     version: Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)] = VERSION
     strategy: Strategy = Strategy.TESTED
@@ -142,6 +151,7 @@ class Settings(Choices, frozen=True):
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)
+    answers: tuple[GivenAnswer, ...] = ()
     policy: Policy = Policy()
 
     def column(self, name: str) -> ColumnSettings:

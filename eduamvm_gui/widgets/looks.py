@@ -20,6 +20,7 @@ NAMES: dict[Status, Message] = {
     Status.VERIFIED: msg("Verified"),
     Status.SUSPECT: msg("Suspect"),
     Status.NOT_APPLICABLE: msg("Does not apply"),
+    Status.LEFT_OUT: msg("Left out"),
 }
 SIGNS = {
     Status.ESTIMATED: "≈",
@@ -27,6 +28,7 @@ SIGNS = {
     Status.VERIFIED: "✓",
     Status.SUSPECT: "!",
     Status.NOT_APPLICABLE: "×",
+    Status.LEFT_OUT: "–",
 }
 
 

@@ -76,9 +76,9 @@ class CellModel(QAbstractTableModel):
             return str(table.row_numbers[self.rows[section]]) if in_view else None
         if role == _Role.TextAlignmentRole:
             return self.alignment(section)
-        name = table.columns[section].name
+        column = self.content.dataset.profile.columns[section]
         arrow = {(section, False): " ↑", (section, True): " ↓"}.get(self.sorting or (-1, False), "")
-        return name + arrow if role == _Role.DisplayRole else tip(name)
+        return column.label + arrow if role == _Role.DisplayRole else tip(column.name)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         locked = not self.content or not index.isValid() or self.content.is_locked(*self.cell_at(index))
@@ -87,14 +87,14 @@ class CellModel(QAbstractTableModel):
     def setData(self, index: Index, value: object, role: int = _Role.EditRole) -> bool:
         return self.enter(msg("Enter a true value"), {self.cell_at(index): str(value)})
 
-    def enter(self, step: Message, typed: Mapping[tuple[int, int], str]) -> bool:
-        """True values, by the table's row and column: all of them, or none. An empty text takes one back."""
+    def enter(self, step: Message, typed: Mapping[tuple[int, int], str | None]) -> bool:
+        """Enter true values by row and column, all or none. "" takes one back; None blanks a cell."""
         content = self.content
         assert content
         new = {
             cell: words
             for cell, words in typed.items()
-            if content.status(*cell) is not Status.KNOWN or words.strip() != content.shown(*cell)
+            if words is None or content.status(*cell) is not Status.KNOWN or words.strip() != content.shown(*cell)
         }
         try:
             cells = typed_corrections(content.dataset, new)

@@ -32,6 +32,7 @@ class CellPainter(QStyledItemDelegate):
             painter.fillRect(cell, wash)
         inside = cell.adjusted(SIGN_WIDTH if status in SIGNS else theme.GAP, 0, -theme.GAP, 0)
         font.setItalic(status is Status.ESTIMATED)
+        font.setStrikeOut(status is Status.LEFT_OUT)
         painter.setFont(font)
         painter.setPen(QColor(palette.text))
         words = painter.fontMetrics().elidedText(content.shown(*at), Qt.TextElideMode.ElideRight, inside.width())

@@ -20,6 +20,7 @@ from eduamvm_gui.panels.cells.view import CellView
 from eduamvm_gui.widgets.basic import DropDown, OneLine, row
 
 _Key = QKeySequence.StandardKey
+_HOLDING_A_VALUE = (Status.KNOWN, Status.VERIFIED, Status.SUSPECT, Status.NIL)
 
 
 class CellTools(QWidget):
@@ -31,6 +32,7 @@ class CellTools(QWidget):
             "incomplete": lambda content: content.rows_with(Status.BLANK, Status.ESTIMATED, Status.DEDUCED),
             "estimated": lambda content: content.rows_with(Status.ESTIMATED),
             "suspect": lambda content: content.rows_with(Status.SUSPECT),
+            "left out": lambda content: content.rows_with(Status.LEFT_OUT),
             "verified": lambda content: content.rows_with(Status.VERIFIED),
             "depends": self._depends,
         }
@@ -40,6 +42,7 @@ class CellTools(QWidget):
             "estimated": tr("With an estimate"),
             "suspect": tr("With a suspect cell"),
             "verified": tr("With a verified cell"),
+            "left out": tr("Left out"),
             "depends": tr("Place depends on an estimate"),
         }
         self.filter, self.count = DropDown(names.items(), name=tr("Show")), OneLine(role="muted")
@@ -54,6 +57,8 @@ class CellTools(QWidget):
             self.copy,
             self.paste,
             self._action(tr("&Take back true values"), _Key.Delete, self._clear),
+            self._action(tr("Make &blank"), "Ctrl+Delete", self._blank),
+            self._action(tr("&Leave applicants out, or take them back"), "Ctrl+-", self._leave_out),
             self._action(tr("&Find"), _Key.Find, self._start_search),
             self._action(tr("&Next marked cell"), "F3", lambda _: view.go_to_next_marked()),
             self._action(tr("&Sort by this column"), "Ctrl+Shift+L", self._sort),
@@ -151,3 +156,17 @@ class CellTools(QWidget):
 
     def _clear(self, content: Content) -> None:
         self._model.enter(msg("Take back true values"), dict.fromkeys(product(*self._selected()), ""))
+
+    def _blank(self, content: Content) -> None:
+        cells = [cell for cell in product(*self._selected()) if content.status(*cell) in _HOLDING_A_VALUE]
+        self._model.enter(msg("Make blank"), dict.fromkeys(cells))
+
+    def _leave_out(self, content: Content) -> None:
+        rows, corrections = self._selected()[0], self._document.corrections
+        applicants = content.dataset.applicants[rows].tolist()
+        if all(content.status(row, 0) is Status.LEFT_OUT for row in rows):
+            self._document.revise(msg("Take applicants back"), corrections=corrections.with_applicants(kept=applicants))
+        else:
+            self._document.revise(
+                msg("Leave applicants out"), corrections=corrections.with_applicants(left_out=applicants)
+            )

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidge
 from eduamvm_core.base.arrays import Bools
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.status import Status
-from eduamvm_core.dataset.identity import Identity
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.painter import CellPainter
 from eduamvm_gui.theme import GAP
@@ -133,8 +132,7 @@ class CellView(_Grid):
                 self.go_to(*self._was_at)
             return
         self._fitted_to, header = subject, self.horizontalHeader()
-        naming = Identity(content.dataset.table, content.dataset.profile).headings  # the identifier, or else the name
-        identifier = [column.name for column in content.dataset.table.columns].index(naming[0]) if naming else None
+        identifier = next(iter(content.dataset.profile.naming.columns), None)  # or else the name
         self._frozen_column = -1 if identifier is None else identifier
         measure, rows = (
             self.fontMetrics().horizontalAdvance,

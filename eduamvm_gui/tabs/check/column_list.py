@@ -1,0 +1,135 @@
+"""The one list of which columns are estimated and which are learned from, with the means to say more about each."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import asdict, replace
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.round.actions import estimating, learning_from
+from eduamvm_gui.dialogs.meanings import MeaningsDialog
+from eduamvm_gui.dialogs.naming import NamingDialog
+from eduamvm_gui.document import Document
+from eduamvm_gui.theme import GAP
+from eduamvm_gui.widgets.basic import button, stack, text, tip
+from eduamvm_gui.widgets.figures import LEFT, NO_PARENT, Index
+from eduamvm_gui.widgets.flow import FlowLayout
+
+NAME, ESTIMATED, LEARNED = range(3)
+_Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
+
+
+class _Model(QAbstractTableModel):
+    """A row for each of the table's columns."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self.columns: tuple[ColumnProfile, ...] = ()
+        self._headings = tr("Column"), tr("Estimated"), tr("Learned from")
+        document.changed.connect(self._follow)
+
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self.columns)
+
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self._headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        return {_Role.DisplayRole: self._headings[section], _Role.TextAlignmentRole: LEFT}.get(_Role(role))
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
+        if index.column() == NAME:
+            return usual | _Flag.ItemIsEditable
+        return usual | _Flag.ItemIsUserCheckable if self.columns[index.row()].could_be_used else usual
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        column = self.columns[index.row()]
+        if index.column() == NAME:
+            if role == _Role.ToolTipRole:
+                return tip(column.name)
+            return " ".join(column.label.split()) if role in (_Role.DisplayRole, _Role.EditRole) else None
+        if role == _Role.CheckStateRole and column.could_be_used:
+            ticked = column.estimated if index.column() == ESTIMATED else column.learned_from
+            return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+        return "–" if role == _Role.DisplayRole and not column.could_be_used else None
+
+    def setData(self, index: Index, value: object, role: int = _Role.EditRole) -> bool:
+        column, ticked = self.columns[index.row()], value in (Qt.CheckState.Checked, Qt.CheckState.Checked.value)
+        if index.column() == NAME:
+            typed = " ".join(str(value).split())
+            self.change(column, {"short_name": None if typed in ("", " ".join(column.name.split())) else typed})
+        else:
+            self.change(column, (estimating if index.column() == ESTIMATED else learning_from)(column, ticked))
+        return True
+
+    def change(self, column: ColumnProfile, changes: Mapping[str, object]) -> None:
+        """Change one column's settings, as one undoable step."""
+        settings = self._document.settings.with_column(column.name, **changes)
+        self._document.revise(msg("Change {column}", column=column.label), settings)
+
+    def _follow(self) -> None:
+        columns = self._document.round.profile.columns if self._document.round else ()
+        if len(columns) != len(self.columns):
+            self.beginResetModel()
+            self.columns = columns
+            self.endResetModel()
+        elif columns is not self.columns:
+            self.columns = columns
+            self.dataChanged.emit(self.index(0, 0), self.index(len(columns) - 1, LEARNED))
+
+
+class ColumnList(QWidget):
+    """A tick changes what is done with a column, and typing over its name gives it a short one."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self.model, self.view = document, _Model(document), QTableView(showGrid=False, wordWrap=False)
+        self.view.setModel(self.model)
+        self.view.setAccessibleName(tr("Columns"))
+        self.view.setTabKeyNavigation(False)
+        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + GAP)
+        header = self.view.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        for section in (ESTIMATED, LEARNED):
+            header.resizeSection(section, header.sectionSizeHint(section))
+        self.why = text(role="muted")
+        self.why.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.why.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
+        self.meanings = button(tr("What its answers mean…"), self._say_meanings)
+        self.naming = button(tr("Who is who…"), self._choose_naming)
+        self.setLayout(stack(self.view, self.why, FlowLayout(self.meanings, self.naming)))
+        self.setMinimumWidth(340)
+        self.view.selectionModel().currentChanged.connect(self._explain)
+        document.changed.connect(self._explain)
+
+    @property
+    def _chosen(self) -> int | None:
+        return self.view.currentIndex().row() if self.view.currentIndex().isValid() else None
+
+    def _explain(self) -> None:
+        column = None if self._chosen is None else self.model.columns[self._chosen]
+        self.meanings.setEnabled(column is not None)
+        why = column and (column.set_aside or (column.waits and column.waits.why))
+        self.why.setText(str(why or tr("Tick what may be estimated and learned from. Type over a name to shorten it.")))
+
+    def _say_meanings(self) -> None:
+        assert self._chosen is not None
+        column, cells = self.model.columns[self._chosen], self._document.now.table.columns[self._chosen]
+        dialog = MeaningsDialog(self.window(), column, cells, self._document.settings.column(column.name))
+        dialog.chosen.connect(lambda own: self.model.change(column, asdict(own)))
+        dialog.open()
+
+    def _choose_naming(self) -> None:
+        document, step = self._document, msg("Choose the columns that name an applicant")
+        dialog = NamingDialog(self.window(), document.now.profile)
+        dialog.chosen.connect(lambda names: document.revise(step, replace(document.settings, naming=names)))
+        dialog.open()
