@@ -60,7 +60,7 @@ def try_known_cells(
         j = engine.position[column]
         unseen = engine.method(j, fills.plan[column].method).held_out
         answers = unseen if profile.columns[column].reading.levels else engine.encoding.in_units(j, unseen[:, 0])
-        trials[column] = engine.row_order[engine.training.trial(j)], answers
+        trials[column] = engine.row_order[engine.trial(j)], answers
         engine.release(j)
     return trials
 

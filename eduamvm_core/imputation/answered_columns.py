@@ -185,7 +185,8 @@ def widened(limits: Limits, answers: Floats) -> Limits:
     first = seen[0] - (least - seen[0]) / max(int(np.sum(answers < least)), 1)
     last = seen[1] + (seen[1] - most) / max(int(np.sum(answers > most)), 1)
     first, last = max(first, floor, 0 if seen[0] >= 0 else floor), min(last, cap)
-    return replace(limits, seen=seen, reach=(min(first, limits.reach[0]), max(last, limits.reach[1])))
+    steps = tuple(np.union1d(limits.steps, answers).tolist()) if limits.steps else ()
+    return replace(limits, seen=seen, steps=steps, reach=(min(first, limits.reach[0]), max(last, limits.reach[1])))
 
 
 def _heights(known: Floats, edges: Floats) -> Floats:

@@ -54,21 +54,22 @@ def _still_to_estimate(fills: Fills, after: Profile, rows: Ints) -> Fills:
     """Without the answered cells, and with all that follows exactly in the answered `rows` deduced anew."""
     own = after.of_rows(rows)
     values = replace(fills, deduced={}).facts(own)
-    blank = np.array([own.columns[column].states == Status.BLANK for column in fills.columns]).reshape(-1, len(rows)).T
+    columns = [own.columns[column] for column in fills.columns]
+    blank = np.array([(c.states == Status.BLANK) & c.estimated for c in columns]).reshape(-1, len(rows)).T
+    # What was copied from another row stays, until its own cell is answered.
+    copied = {
+        column: cells.of((cells.relations < 0) & (after.columns[column].states[cells.rows] == Status.BLANK))
+        for column, cells in fills.deduced.items()
+    }
     used = fills.constraints.deduce(values, blank)
-    estimated, deduced = {}, {}
+    estimated, deduced = {}, {column: cells for column, cells in copied.items() if len(cells.rows)}
     for j, column in enumerate(fills.columns):
         follows = (used[:, j] >= 0) & (fills.plan[column].fills or column in fills.deduced)
         new = Deduced(rows[follows], values[follows, j], used[follows, j])
         if old := fills.deduced.get(column):
-            old = old.of(~np.isin(old.rows, rows))
-            new = Deduced(
-                np.append(old.rows, new.rows),
-                np.append(old.values, new.values),
-                np.append(old.relations, new.relations),
-            )
+            new = copied[column].joined(old.of(~np.isin(old.rows, rows))).joined(new)
         if len(new.rows):
-            deduced[column] = new.of(np.argsort(new.rows))
+            deduced[column] = new
         if cells := fills.estimated.get(column):
             still = (after.columns[column].states[cells.rows] == Status.BLANK) & ~np.isin(cells.rows, rows[follows])
             if still.any():

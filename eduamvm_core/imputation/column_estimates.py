@@ -42,7 +42,7 @@ def estimate_column(engine: Engine, j: int, method: str) -> ColumnEstimates:
     """Returns one method's estimates for a column, with their causes and how far they may be off."""
     training, power = engine.training, None
     if training.fields[j].levels:
-        power = calibrate_levels(engine.method(j, method).held_out, training.values[training.trial(j), j].astype(int))
+        power = calibrate_levels(engine.method(j, method).held_out, training.values[engine.trial(j), j].astype(int))
 
     def reduced(query: Query, estimates: Estimates) -> tuple[Floats, Ints, Ints, Floats, Ints]:
         if power is None:
@@ -64,7 +64,7 @@ def _spread(engine: Engine, j: int, method: str) -> Spread:
     training, encoding, fair = engine.training, engine.encoding, engine.fair_trial(j)
     return calibrate_numbers(
         encoding.in_units(j, engine.method(j, method).held_out[fair, 0]),
-        encoding.in_units(j, training.values[training.trial(j)[fair], j]),
+        encoding.in_units(j, training.values[engine.trial(j)[fair], j]),
         _variance(engine, j)[fair],
     )
 

@@ -1,7 +1,7 @@
 """What makes a value valid: its column's precision and range, and the relations that every known row obeys."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -160,7 +160,8 @@ class Constraints:
         """NaN where the relation leaves several values open, or none."""
         low, high = self._interval(relation, j, values, rows)
         if relation.is_rounded:
-            low, high = self.limits[j].ends(low, high)
+            limits = replace(self.limits[j], decimals=relation.decimals) if j == relation.columns[0] else self.limits[j]
+            low, high = limits.ends(low, high)
         return _tidy(np.where(low == high, low, np.nan))
 
     def _settling_order(self, columns: Sequence[int]) -> list[int]:

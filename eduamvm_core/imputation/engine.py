@@ -7,7 +7,7 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.status import Status
-from eduamvm_core.imputation.column_groups import column_groups
+from eduamvm_core.imputation.column_groups import ColumnGroup, column_groups
 from eduamvm_core.imputation.constraints import Constraints, Limits
 from eduamvm_core.imputation.duplicate_rows import fingerprints, without_duplicates
 from eduamvm_core.imputation.encoding import Encoding
@@ -65,7 +65,7 @@ class Engine:
         self.encoded = self._encoded(profile, known, prints)
         values = encoding.standardise(self.encoded.values[rows])
         self.training = Training(values, encoding.fields, settings.seed, self.encoded.to_estimate[rows])
-        self.groups = column_groups(self.training, np.array([column.learned_from for column in columns], bool))
+        self.groups = self._groups(np.array([column.learned_from for column in columns], bool))
         self.group = {int(j): group for group in self.groups for j in group.members}
 
     def encode(self, profile: Profile) -> EncodedTable:
@@ -84,11 +84,15 @@ class Engine:
             for method in METHODS.values():
                 group.training.forget(method, group.place(j))
 
+    def trial(self, j: int) -> Ints:
+        """Returns the rows of the training on which the methods for a column are tried."""
+        return self.group[j].training.trial(self.group[j].place(j))
+
     def fair_trial(self, j: int) -> Bools:
         """Which of the trial's cells would have to be estimated if they were blank, rather than deduced."""
-        fair = np.ones(len(self.training.trial(j)), bool)
+        fair = np.ones(len(self.trial(j)), bool)
         if equations := [each for each in self.constraints.relations if each.exact and j in each.columns]:
-            unknown = np.isnan(self.training.without(j, self.training.trial(j)))
+            unknown = np.isnan(self.training.without(j, self.trial(j)))
             for relation in equations:
                 fair &= unknown[:, relation.columns].sum(axis=1) > 1
         return fair if fair.sum() >= 5 else np.ones_like(fair)
@@ -119,14 +123,34 @@ class Engine:
 
         return rows, place, chunks()
 
+    def _groups(self, teaches: Bools) -> list[ColumnGroup]:
+        """A column that is constant for a person is learned from one of their rows.
+
+        Otherwise each row would vouch for the others, and ranges would be far too narrow where all are blank.
+        """
+        groups = column_groups(self.training, teaches)
+        constant = [self.position[column] for column in self._repeats.constant & self.position.keys()]
+        if not constant or self._repeats.are_few:
+            return groups
+        later = np.ones(len(self.row_order), bool)
+        later[np.unique(self.profile.person[self.row_order], return_index=True)[1]] = False
+        values = self.training.values.copy()
+        values[np.ix_(later, constant)] = np.nan
+        to_fill = self.encoded.to_estimate[self.row_order] & ~later[:, None]
+        once = Training(values, self.encoding.fields, self._settings.seed, to_fill)
+        parts = [replace(group, members=np.setdiff1d(group.members, constant)) for group in groups]
+        parts += [replace(g, members=np.intersect1d(g.members, constant)) for g in column_groups(once, teaches)]
+        return [group for group in parts if len(group.members)]
+
     def _encoded(self, profile: Profile, known: Floats, prints: Ints) -> EncodedTable:
         columns = [profile.columns[column] for column in self.encoding.columns]
         blank = np.array([(c.states == Status.BLANK) & c.estimated for c in columns], bool).reshape(-1, len(known)).T
-        if not self._settings.fill_empty_rows:
-            blank &= profile.has_something_to_go_on[:, None]
+        open_rows = profile.has_something_to_go_on | self._settings.fill_empty_rows
         repeated = self._repeats.cells(profile)
         for j, cells in ((self.position[k], own) for k, own in repeated.items() if k in self.position):
             known[cells.rows, j], blank[cells.rows, j] = cells.values, False
+            open_rows[cells.rows] |= columns[j].learned_from and not columns[j].idle
+        blank &= open_rows[:, None]
         deduced_by = self.constraints.deduce(known, blank)
         told = np.array([is_told_to_estimate(self._settings.column(c.name), self._settings) for c in columns], bool)
         to_estimate = blank & (deduced_by < 0) & (told | ~self.constraints.passed_over(known))

@@ -33,6 +33,11 @@ class Relation:
         return self.slack != (0.0, 0.0)
 
     @property
+    def decimals(self) -> int:
+        """Those to which a rounded total is rounded."""
+        return round(-np.log10(self.slack[1] - self.slack[0]))
+
+    @property
     def is_average(self) -> bool:
         """Whether the total is a plain or weighted mean of its parts."""
         shares = -np.array(self.weights[1:])

@@ -33,8 +33,10 @@ def find_relations(values: Floats, steps: Mapping[int, float]) -> tuple[Relation
         for each in (*_equations(values, steps), *products(values, steps))
         if _is_general(each, values, list(steps))
     ]
-    equations = _with_consequences(list({frozenset(r.columns): r for r in found if not r.is_rounded}.values()))
-    for relation in found:
+    sums = {frozenset(each.columns): each for each in found if not each.is_rounded and not each.shifts}
+    equations = _with_consequences(list(sums.values()))
+    # A part may pass for a rounded result of its total and the other parts. The finest rounding says most.
+    for relation in sorted(found, key=lambda each: np.ptp(each.slack) / np.nanstd(values[:_SAMPLE, each.columns[0]])):
         if not any(set(old.columns) <= set(relation.columns) for old in equations):
             equations.append(relation)
     return (*equations, *_inequalities(values, list(steps)))
@@ -69,7 +71,7 @@ def _is_general(relation: Relation, values: Floats, columns: list[int]) -> bool:
     known = ~np.isnan(values[: 10 * _SAMPLE, columns])
     witnesses = ~np.isnan(values[: 10 * _SAMPLE, relation.columns]).any(axis=1)
     never_with = ~known[witnesses].any(axis=0)
-    return not ((1 - known[:, never_with].mean(axis=0)) ** witnesses.sum() < _ACCIDENT / len(columns)).any()
+    return bool(np.prod(1 - known[:, never_with].mean(axis=0)) ** witnesses.sum() >= _ACCIDENT / len(columns))
 
 
 def skips_blanks(relation: Relation, values: Floats) -> bool:

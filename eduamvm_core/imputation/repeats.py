@@ -25,10 +25,9 @@ class Repeats:
         columns = profile.columns
         wanted = [j for j, c in enumerate(columns) if _may_be_copied(c) and settings.column(c.name).use_relations]
         repeated = int(np.count_nonzero(profile.person != np.arange(len(profile))))
+        self.are_few = repeated <= _RESUBMITTED * len(profile)
         self.constant = {
-            j
-            for j in (wanted if repeated else ())
-            if _is_constant(profile.person, columns[j].values, repeated <= _RESUBMITTED * len(profile))
+            j for j in (wanted if repeated else ()) if _is_constant(profile.person, columns[j].values, self.are_few)
         }
         self._lookups = list(_lookups(profile, [j for j in wanted if columns[j].kind is Kind.CATEGORY]))
 

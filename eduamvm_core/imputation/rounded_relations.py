@@ -13,6 +13,7 @@ _FINE = 2  # the least deviation of a total, in steps of its precision
 _FINE_FOR_ONE = 10  # the same where it has one part: semesters are about credits / 18, but are not worked out so
 _ROUNDING = 0.4  # in steps, the most deviation of a fit's misses; rounding alone gives 0.29
 _OPEN = 1e-4  # in steps, what keeps an end out of the slack
+_DUST = 1e-12  # relative: a smaller miss is no rounding
 _TIES_SEEN = 3  # halves that were all rounded up, before the next is taken to be
 _PAIRS = 800  # of columns, the most related, that are tried as two thirds of a product
 _NEAR = 0.05  # the variance of a product's logarithm that its factors may leave unexplained
@@ -57,15 +58,13 @@ def products(values: Floats, steps: Mapping[int, float]) -> Iterator[Relation]:
         if (key := (frozenset(own), shift and own[2])) in tried:
             continue
         tried.add(key)
-        # Each may pass for a rounded result of the others. The finest says most.
-        for total in sorted(range(2 if shift else 3), key=lambda k: steps[own[k]] / np.nanmean(values[:, own[k]])):
+        for total in range(2 if shift else 3):
             parts = sorted({0, 1, 2} - {total}, key=lambda k: powers[k] * powers[total])
             order = tuple(own[k] for k in (total, *parts))
             weights = (1.0, *(-powers[k] * powers[total] for k in parts))
             bare = Relation(order, weights, 1.0, True, shifts=(0.0, *(shift * (k == 2) for k in parts)))
             if weights[1] > 0 and (found := _with_factor(bare, values, steps[order[0]])):
                 yield found
-                break
 
 
 def _nominated(sample: Floats) -> Iterator[tuple[tuple[int, int, int], tuple[float, ...], float]]:
@@ -117,10 +116,17 @@ def _first_that_holds(relations: Iterable[Relation], values: Floats, step: float
     """With the slack of its way of rounding, if every known row obeys it and the rows are enough to tell."""
     for relation in relations:
         rows = known_rows(values, relation.columns)
-        slack = _rounding((rows[:, 0] - relation.result(rows[:, 1:])) / step)
-        if slack and _is_no_accident(np.unique(rows[: 10 * _ROWS], axis=0), step):
-            return replace(relation, slack=(slack[0] * step, slack[1] * step))
+        misses = rows[:, 0] - relation.result(rows[:, 1:])
+        # A column's precision suits nearly all of its cells, but its rounding has to suit every one.
+        unit = next((step / n for n in (1, 10, 100, 1000) if _are_whole(rows[:, 0] / (step / n))), step)
+        slack = (0.0, 0.0) if (np.abs(misses) <= _DUST * np.abs(rows[:, 0])).all() else _rounding(misses / unit)
+        if slack and _is_no_accident(np.unique(rows[: 10 * _ROWS], axis=0), unit):
+            return replace(relation, slack=(slack[0] * unit, slack[1] * unit))
     return None
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool((np.abs(numbers - numbers.round()) < _OPEN).all())
 
 
 def _rounding(misses: Floats) -> tuple[float, float] | None:

@@ -13,8 +13,10 @@ _NAMES_AN_AMOUNT = {Hint.COUNT, Hint.MONEY, Hint.SCORE, Hint.GPA, Hint.PERCENT, 
 _LONG = 2200  # from here on, a number is neither a mark nor a year
 _NARROW = 0.05  # long numbers that differ by a smaller share have their first digits in common, as codes do
 _CLUMPED = 0.5  # of the different values that amounts of such a spread would have by chance
+_ROUND = 0.5  # the share of different numbers that end in 0, from which they are amounts; a tenth of codes do
 _FEW_VALUES = 12  # up to which each value is common enough for the counts to show a shape
 _EVEN_NOISE = 0.45  # the standard error of evenly spread numbers' deviation, as a share, times the root of their count
+_CLEARLY = 2.5  # such errors
 _MARKS = range(10, 1000)  # where the lowest of a column of marks lies; codes start at 1 or are longer
 _RELATED = 0.3  # the rank correlation from which a column counts as predictable
 _SURE = 3.5  # standard errors, which chance rarely reaches even over dozens of columns
@@ -43,7 +45,7 @@ def holds_issued_numbers(column: ColumnProfile) -> bool:
     own = len(numbers) >= max(0.9 * counts.sum(), _FEWEST_ISSUED)
     one_length = numbers[0] >= 1e5 and len(f"{numbers[0]:.0f}") == len(f"{numbers[-1]:.0f}")
     short_run = numbers[-1] < 2 * numbers[0] and not _thin_out(numbers, counts)
-    return bool(own and one_length and short_run and (numbers % 10).any())
+    return bool(own and one_length and short_run and not _are_round(numbers))
 
 
 def _says_amount(column: ColumnProfile) -> bool:
@@ -55,6 +57,10 @@ def _different(column: ColumnProfile) -> tuple[Floats, Ints]:
     return np.unique(column.values[~np.isnan(column.values)], return_counts=True)
 
 
+def _are_round(numbers: Floats) -> bool:
+    return bool(np.mean(numbers % 10 == 0) >= _ROUND)
+
+
 def _are_labels(numbers: Floats, counts: Ints) -> bool:
     """Long numbers that start alike, or of which a few recur exactly. Other columns may well predict those."""
     if np.median(numbers) < _LONG or numbers[0] <= 0:
@@ -63,14 +69,14 @@ def _are_labels(numbers: Floats, counts: Ints) -> bool:
         return True
     room = np.ptp(np.quantile(numbers, [0.25, 0.75])) + 1
     by_chance = room * -np.expm1(-counts.sum() / room)
-    return bool((numbers % 10).any() and len(numbers) < _CLUMPED * by_chance)
+    return bool(not _are_round(numbers) and len(numbers) < _CLUMPED * by_chance)
 
 
 def _look_measured(numbers: Floats, counts: Ints) -> bool:
     """Signed or round numbers, counts from 0, marks, or any that thin out toward their ends."""
     if len(numbers) < 3:
         return False
-    if numbers[0] < 0 or (len(numbers) >= 5 and not (numbers % 10).any()):
+    if numbers[0] < 0 or (len(numbers) >= 5 and _are_round(numbers)):
         return True
     if len(numbers) > _FEW_VALUES and numbers[0] in _MARKS and numbers[-1] <= 100:
         return True
@@ -80,14 +86,14 @@ def _look_measured(numbers: Floats, counts: Ints) -> bool:
         one_peak = np.abs(np.diff(counts, prepend=0, append=0)).sum() <= 2.5 * counts.max()
         unbroken = np.ptp(numbers) < 1.5 * len(numbers)
         return bool(one_peak and unbroken and (numbers[0] == 0 or _thin_out(numbers, counts)))
-    return _thin_out(numbers, counts)
+    return _thin_out(numbers, counts, _SURE if numbers[0] == 1 else _CLEARLY)
 
 
-def _thin_out(numbers: Floats, counts: Ints) -> bool:
+def _thin_out(numbers: Floats, counts: Ints, errors: float = _CLEARLY) -> bool:
     """Whether the numbers are clearly closer together than if they were spread evenly between their ends."""
     deviation = np.sqrt(np.average((numbers - np.average(numbers, weights=counts)) ** 2, weights=counts))
     even = np.sqrt(((np.ptp(numbers) + 1) ** 2 - 1) / 12)
-    return bool(deviation < even * min(1 - 2.5 * _EVEN_NOISE / np.sqrt(counts.sum()), 0.9))
+    return bool(deviation < even * min(1 - errors * _EVEN_NOISE / np.sqrt(counts.sum()), 0.9))
 
 
 def _predictable(asked: list[int], columns: Mapping[int, Floats]) -> set[int]:

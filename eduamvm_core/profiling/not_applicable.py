@@ -22,7 +22,7 @@ _MOST_ASKED = 0.1  # such false alarms in a whole table, however wide
 _MOSTLY_BLANK = 0.6  # of a group, for its blanks to be no mere neglect
 _ANSWERED_ANYWAY = 0.1  # of a group to which a column seems not to apply
 _FEW_ANYWAY = 3  # as many are allowed in a small group too
-_TAIL = 0.1  # the share of applicants at each end of an amount among whom a cut-off would show
+_TAILS = (0.1, 0.2)  # the shares of applicants at each end of an amount among whom a cut-off would show
 _CUT_OFF = 0.85  # the share of those who are then blank
 
 
@@ -47,6 +47,7 @@ class NotApplicableFinder:
         self._is_work = np.array([Hint.WORK in self._hints[j] for j, _, _ in groups], bool)
         _, self._starts, which, counts = np.unique(self._by, return_index=True, return_inverse=True, return_counts=True)
         self._deciders, self._alternatives = len(counts), counts[which]
+        self._decided = np.array([_bits(~np.isnan(columns[j].values)) for j in self._by[self._starts].tolist()])
         self._likely = min(_LIKELY, _MOST_ASKED / max(len(columns), 1))
         rows = max((len(column.states) for column in columns.values()), default=0)
         self._log_factorials = np.append(0, np.log(np.arange(1, rows + 1)).cumsum())
@@ -85,7 +86,7 @@ class NotApplicableFinder:
         if len(groups := self._mostly_blank(target)):
             return int(self._by[groups[0]])
         column = self._columns[target]
-        if column.share_missing < _CUT_OFF * _TAIL or not self._tails[0]:
+        if column.share_missing < _CUT_OFF * _TAILS[0] or not self._tails[0]:
             return None
         by, members = self._tails
         blanks, answers = (_overlap(members, column.states == state) for state in (Status.BLANK, Status.KNOWN))
@@ -96,9 +97,10 @@ class NotApplicableFinder:
     def _mostly_blank(self, target: int) -> Ints:
         """The groups of one other column that mostly left this one blank while the rest mostly answered, or none."""
         column = self._columns[target]
-        totals = column.count(Status.BLANK), column.count(Status.KNOWN)
-        if totals[0] < _FEW_ANYWAY or not self._deciders:
+        if column.count(Status.BLANK) < _FEW_ANYWAY or not self._deciders:
             return np.empty(0, int)
+        # Only among those who answered the deciding column, whose own blanks may go with this one's.
+        totals = [_overlap(self._decided, column.states == state) for state in (Status.BLANK, Status.KNOWN)]
         blanks, answers = self._answering(column, slice(None))
         silent = (blanks > _MOSTLY_BLANK * (blanks + answers)) & (self._by != target)
         blanks, answers, chosen = (np.add.reduceat(silent * each, self._starts) for each in (blanks, answers, 1))
@@ -118,9 +120,9 @@ class NotApplicableFinder:
         by, members = [], []
         for j, column in sorted(self._columns.items(), key=lambda pair: pair[1].name):
             if column.kind.is_numeric and column.count(Status.KNOWN):
-                low, high = np.nanquantile(column.values, [_TAIL, 1 - _TAIL])
-                by += [j, j]
-                members += [_bits(column.values <= low), _bits(column.values >= high)]
+                for low, high in np.nanquantile(column.values, [(tail, 1 - tail) for tail in _TAILS]):
+                    by += [j, j]
+                    members += [_bits(column.values <= low), _bits(column.values >= high)]
         return by, np.array(members)
 
     def _rule_by(self, j: int, column: ColumnProfile, silent: Ints, sure: Ints) -> tuple[int, AppliesUnless]:
@@ -145,7 +147,7 @@ class NotApplicableFinder:
     def _count(self, rows: Bools, groups: Ints | slice) -> Ints:
         return _overlap(self._members[groups], rows)
 
-    def _log_chance(self, blanks: Ints, answers: Ints, all_blanks: int, all_answers: int) -> Floats:
+    def _log_chance(self, blanks: Ints, answers: Ints, all_blanks: int | Ints, all_answers: int | Ints) -> Floats:
         """That a group drawn at random holds just these."""
         ways = self._log_choose(all_blanks, blanks) + self._log_choose(all_answers, answers)
         return ways - self._log_choose(all_blanks + all_answers, blanks + answers)

@@ -64,7 +64,7 @@ def _choose(engine: Engine, column: int, rule: str) -> MethodChoice:
 
 def _try(engine: Engine, j: int, method: str) -> _Trial:
     training, fair = engine.training, engine.fair_trial(j)
-    answers, truth = engine.method(j, method).held_out[fair], training.truth(j, training.trial(j)[fair])
+    answers, truth = engine.method(j, method).held_out[fair], training.truth(j, engine.trial(j)[fair])
     losses = ((answers - truth) ** 2).sum(axis=1)
     if training.fields[j].levels:
         return _Trial(losses, float(np.mean(answers.argmax(axis=1) != truth.argmax(axis=1))))

@@ -137,7 +137,7 @@ def test_a_fill_never_contradicts_the_same_persons_other_row(form):
 
 
 def test_ranges_do_not_count_on_a_persons_other_row_where_it_is_blank_too():
-    form = Form(rows=400)
+    form = Form(rows=400, seed=1)
     form.table[form.mark] = (7 + 0.8 * form.ability + form.noise(0.4)).round(2)
     terms(form)
     hidden = np.flatnonzero(np.tile(form.some(0.25), 2))

@@ -12,7 +12,6 @@ from tests.core.forms import Form, answered, asked_about
 from tests.core.tables import applicants, column_of, filled, like_the_paper, profiled, with_gaps
 
 
-
 def leaves(form, *names, done=None):
     """Fills, and checks that these columns stay as they are while the honest gaps are filled."""
     done = done or form.filled()
@@ -59,7 +58,9 @@ def test_a_blank_that_may_mean_none_is_asked_about(form):
     names = prizes(form)
     done = leaves(form, *names)
     assert all(len(asked_about(done, name)) == 1 for name in names)
-    assert "until you say what a blank means" in str(done.account(form.table[names[0]].isna().argmax(), names[0]).reason)
+    assert "until you say what a blank means" in str(
+        done.account(form.table[names[0]].isna().argmax(), names[0]).reason
+    )
 
 
 def test_declarations_are_neither_guessed_nor_learned_from_and_share_a_question(form):
@@ -203,7 +204,9 @@ def test_estimate_all_answers_every_question_but_spares_what_is_sensitive():
 def test_estimating_one_column_fills_all_its_blanks_and_learns_from_it():
     form = Form()
     (_, wage), (consent, other, _) = skipped(form), declarations(form)
-    settings = Settings(method="regression").with_column(wage, blanks="estimate").with_column(consent, blanks="estimate")
+    settings = (
+        Settings(method="regression").with_column(wage, blanks="estimate").with_column(consent, blanks="estimate")
+    )
     done = leaves(form, other, done=form.filled(settings))
     assert done.table[[wage, consent]].notna().all(axis=None)
     assert (done.column(consent).learned_from, done.column(other).learned_from) == (True, False)
@@ -244,7 +247,9 @@ def test_a_sensitive_column_is_known_by_its_answers(answers):
     assert column_of(answers * 5, "Class").set_aside
 
 
-@pytest.mark.parametrize("name", ["LGBTQ+", "Pregnant", "Citizenship Status", "Criminal conviction", "Riwayat penyakit"])
+@pytest.mark.parametrize(
+    "name", ["LGBTQ+", "Pregnant", "Citizenship Status", "Criminal conviction", "Riwayat penyakit"]
+)
 def test_orientation_health_citizenship_and_convictions_are_sensitive(name):
     assert column_of(["Yes", "No"] * 5, name).set_aside
 
