@@ -44,6 +44,8 @@ class Content:
         if self.status(row, column) in (Status.ESTIMATED, Status.DEDUCED):
             return reading.show(self.value(row, column))
         cell = None if cells.marks[row] & Mark.ESTIMATE.value else cells.cell(row)
+        if cell is None and not np.isnan(value := self.value(row, column)):  # the user has said what a blank means
+            return reading.show(value)
         if isinstance(cell, float):
             return reading.show(cell) if reading.kind.is_numeric and np.isfinite(cell) else f"{cell:.15g}"
         return "" if cell is None else str(cell).upper() if isinstance(cell, bool) else " ".join(cell.split())
