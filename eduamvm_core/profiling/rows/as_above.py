@@ -49,7 +49,7 @@ def about_labels(table: Table, j: int, distinct: DistinctValues, column: ColumnP
         Option(msg("No: leave the blanks"), columns={j: {"as_above": False, "method": LEAVE_BLANK}}),
         Option(msg("No: they are blanks like any other"), columns={j: {"as_above": False}}),
     )
-    return Question(Topic.BLANKS, text, options, (j,), rows[empty], np.count_nonzero(empty))
+    return Question(Topic.BLANKS, text, options, (j,), rows[empty], int(empty.sum()))
 
 
 def copied_down(table: Table, settings: Settings) -> Table:
@@ -63,7 +63,7 @@ def copied_down(table: Table, settings: Settings) -> Table:
 def _lie_in_blocks(empty: Bools) -> bool:
     """Short blocks look like scattered blanks, unless there are many and hardly any is of one row."""
     labels = np.flatnonzero(~empty)
-    single = np.count_nonzero(np.diff(labels) == 1) / len(labels)
+    single = int(np.count_nonzero(np.diff(labels) == 1)) / len(labels)
     if empty.mean() >= _LONG_BLOCKS:
         return single <= _SINGLE_AMONG_LONG
     return len(labels) >= _MANY_BLOCKS and single <= _SINGLE_AMONG_SHORT

@@ -46,7 +46,7 @@ def labels_and_totals(forms: Sequence[ColumnForm], rows: Ints) -> tuple[list[int
 
 def _labels(forms: Sequence[ColumnForm], rows: Ints, lone: Ints) -> list[int]:
     """Of the places in `rows` that hold one word and nothing else, those that are no bare name or identifier."""
-    labels = []
+    labels: list[int] = []
     for form in forms[:_LABEL_COLUMNS]:
         own = lone[form.is_word(rows[lone])]
         odd = [place for place in own.tolist() if form.is_odd(int(rows[place]))]
@@ -93,18 +93,18 @@ class _Totals:
         labelled = bool(len(worded)) and self._forms[worded[0]].is_odd(row)
         if labelled and follows_total and len(worded) == 1:
             return True
-        for sums, counts, parts in runs:
-            exact = (parts >= _FEWEST_PARTS) & (np.abs(own - sums) <= _NOISE * np.abs(own))
-            near = (parts >= _MANY_PARTS) & (own > _LARGE * largest) & (own > sums / _STALE) & (own < sums * _STALE)
-            if np.count_nonzero(exact) >= max(2, given / 2) or (exact & near).any():
-                return True
-            if len(worded) == 1 and (exact.any() or near.any()) and (labelled or given < len(own)) and own.any():
-                return bool(labelled or near.any())
-            means = (counts >= _FEWEST_PARTS) & _rounds_to(sums / np.maximum(counts, 1), own)
-            # An applicant can be average in a count or two, but not to the decimal.
-            if labelled and np.count_nonzero(means) > given / 2 and (own[means] != own[means].round()).any():
-                return True
-        return False
+        sums, counts, parts = np.stack(runs, axis=1)  # each is (run, column)
+        exact = (parts >= _FEWEST_PARTS) & (np.abs(own - sums) <= _NOISE * np.abs(own))
+        near = (parts >= _MANY_PARTS) & (own > _LARGE * largest) & (own > sums / _STALE) & (own < sums * _STALE)
+        if exact.sum(axis=1).max() >= max(2, given / 2) or (exact & near).any():
+            return True
+        if not labelled:  # among names, a total's label may look like one
+            return bool(len(worded) == 1 and given < len(own) and near.any())
+        if len(worded) == 1 and (exact.any() or near.any()):
+            return True
+        means = (counts >= _FEWEST_PARTS) & _rounds_to(sums / np.maximum(counts, 1), own)
+        # An applicant can be average in a count or two, but not to the decimal.
+        return bool(((means.sum(axis=1) > given / 2) & (means & (own != own.round())).any(axis=1)).any())
 
 
 def _tallies(values: Floats) -> Floats:
@@ -114,5 +114,5 @@ def _tallies(values: Floats) -> Floats:
 
 
 def _rounds_to(exact: Floats, written: Floats) -> Bools:
-    scales = 10.0 ** _DECIMALS[:, None]
+    scales = 10.0 ** _DECIMALS[:, None, None]
     return np.asarray(np.isclose(np.round(exact * scales) / scales, written, rtol=_NOISE, atol=0).any(axis=0))

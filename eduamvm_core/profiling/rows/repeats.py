@@ -65,11 +65,11 @@ def about_repeats(
 def _timestamps(table: Table, columns: Sequence[ColumnProfile], rows: Ints, entry: Ints) -> tuple[str, Floats] | None:
     """The column of dates that best tells a person's rows apart, as a date of birth does not, and its times."""
     later, firsts = rows != entry, rows.searchsorted(entry)
-    best, most = None, np.count_nonzero(later) / 2
+    best, most = None, float(later.sum()) / 2
     for cells, column in zip(table.columns, columns, strict=True):
         if column.kind in (Kind.DATE, Kind.TEXT, Kind.IDENTIFIER):
             times = times_of(cells, rows, column.kind is Kind.DATE)
             differing = np.count_nonzero(later & (times != times[firsts]) & ~np.isnan(np.fmax(times, times[firsts])))
             if differing > most:
-                best, most = (column.name, times), differing
+                best, most = (column.name, times), float(differing)
     return best

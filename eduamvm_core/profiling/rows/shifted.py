@@ -17,6 +17,9 @@ _SHIFTS = (-1, *range(1, SPILL_COLUMNS + 1))  # how far right the cells stand: o
 _FEWEST_CURED = 2  # cells that fit only when moved; one alone is a slip in that cell
 _STILL_ODD = 0.25  # of those, how many cells may misfit even when moved, as some do in any untidy row
 _MOST_REALIGNED = 500  # rows, each in plain Python: a file with more has to be exported again
+_JOIN_CAN_GAIN = FITS * (SPILL_COLUMNS + 1) - MISFITS  # so a place that scores this much less may still win
+_MOST_TIED = 4  # ways that are compared more closely; with more, the row has no clear reading
+_WELL_OUTSIDE = 1.5  # times; enough to part two readings, though not to doubt a cell
 _CHUNK_CELLS = 1_000_000
 
 
@@ -73,10 +76,13 @@ class _Block:
     def realigned(self, i: int) -> list[Cell] | None:
         """The row's cells in their right columns, if one way to put them there fits better than any other."""
         cells = [column.cell(int(self._rows[i])) for column in self._table.columns]
-        ways = sorted(self._ways(i, [*cells, *self._spills[i], *[None] * SPILL_COLUMNS]), key=lambda way: -way[0])
-        best = [way for score, way in ways if score == ways[0][0]]
-        better = bool(ways) and ways[0][0] >= self._fits[0][i].sum()
-        return best[0] if better and best[0] != cells and all(way == best[0] for way in best) else None
+        ways = list(self._ways(i, [*cells, *self._spills[i], *[None] * SPILL_COLUMNS]))
+        most = max((score for score, _ in ways), default=-np.inf)
+        best = {tuple(way) for score, way in ways if score == most >= self._fits[0][i].sum()}
+        if 1 < len(best) <= _MOST_TIED:
+            unusual = {way: self._unusual(way) for way in best}
+            best = {way for way in best if unusual[way] == min(unusual.values())}
+        return list(*best) if len(best) == 1 and best != {tuple(cells)} else None
 
     def _ways(self, i: int, cells: list[Cell]) -> Iterator[tuple[float, list[Cell]]]:
         """Each column in which the row may have gone wrong gives a score, and the row as it would then be."""
@@ -85,24 +91,29 @@ class _Block:
         for shift in (shift for shift in _SHIFTS if self._allows(shift)[i]):
             after = np.append(_from_each_on(self._fits[shift][i : i + 1])[0], 0)
             around = before[:-1] + after[1:]
-            for j in np.flatnonzero(around >= around.max() + MISFITS - FITS).tolist():
+            for j in np.flatnonzero(around >= around.max() - _JOIN_CAN_GAIN).tolist():
                 if joined := self._joined(cells[j : j + shift + 1], self._forms[j]):
                     yield around[j] + joined[0], [*cells[:j], joined[1], *cells[j + shift + 1 : width + shift]]
 
     def _joined(self, parts: list[Cell], form: ColumnForm) -> tuple[float, Cell] | None:
-        """The cell that fell into these parts and how well it fits, or None if they were never one."""
+        """The cell that fell into these parts and how well they fit as one, or None if they were never one."""
         given = [part for part in parts if part is not None]
         if len(given) <= 1:
             return (float(_cell_fit(form, given)[0]), given[0]) if given else (0, None)
         cell = (self._separator or " ").join(map(display, given))
         if form.holds_numbers:
             readings = np.concatenate([read_numerals([cell], decimal=mark).values for mark in ".,"])
-            return (FITS, cell) if self._separator and (form.number_fit(readings) == FITS).any() else None
+            return (FITS * len(given), cell) if self._separator and (form.number_fit(readings) == FITS).any() else None
         # People type a space after a comma, and programs put none after a separator.
-        spaced = all(display(part).startswith(" ") for part in given[1:])
-        if spaced:
-            return FITS, cell
+        if all(display(part).startswith(" ") for part in given[1:]):
+            return FITS * len(given), cell
         return None if cell.startswith(" ") or not np.isnan(_numbers_of(given[1:])[0]) else (FITS / 2, cell)
+
+    def _unusual(self, cells: Sequence[Cell]) -> int:
+        """How many of a row's numbers lie well outside the usual sizes of their columns."""
+        low, high = np.array([form.usual_sizes for form in self._forms]).T
+        sizes = np.abs([_numbers_of([cell])[0] for cell in cells])
+        return int(np.count_nonzero((sizes > 0) & ((sizes < low / _WELL_OUTSIDE) | (sizes > high * _WELL_OUTSIDE))))
 
     def _allows(self, shift: int) -> Bools:
         """Whether each row could be moved so without losing a cell. Its last field may have been empty."""
@@ -118,7 +129,9 @@ class _Block:
     def _moved(self, j: int, shift: int) -> Ints:
         beyond = j + shift - len(self._forms)
         if beyond >= 0:
-            return _cell_fit(self._forms[j], [spill[beyond] if beyond < len(spill) else None for spill in self._spills])
+            fit, reaching = np.zeros(len(self._rows), int), np.flatnonzero(self._spill_widths > beyond)
+            fit[reaching] = _cell_fit(self._forms[j], [self._spills[i][beyond] for i in reaching.tolist()])
+            return fit
         return _fit(self._forms[j], self._forms[j + shift], self._rows) if j + shift >= 0 else 0 * self._rows
 
 

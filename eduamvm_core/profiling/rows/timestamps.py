@@ -29,7 +29,7 @@ def times_of(column: Column, rows: Ints, holds_dates: bool) -> Floats:
     def merit(order: tuple[int, int, int]) -> tuple[int, float]:
         """3/4 can be read both ways. Forms arrive close together, so the reading with the smaller steps wins."""
         times = _times(sample, order)
-        return np.count_nonzero(~np.isnan(times)), -float(np.nansum(np.abs(np.diff(times))))
+        return int(np.count_nonzero(~np.isnan(times))), -float(np.nansum(np.abs(np.diff(times))))
 
     return _times(_parts(cell_texts(column, rows)), max((_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST), key=merit))
 

@@ -25,7 +25,7 @@ def _spilled(grid: Grid, found: Found) -> dict[int, tuple[Cell, ...]]:
             break
         beyond.append(column)
     held = (grid.codes[:, beyond] >= 0) | ~np.isnan(grid.numbers[:, beyond])
-    rows = found.rows[held.any(axis=1)[found.rows]]
+    rows = found.rows[held.sum(axis=1)[found.rows] > 0]
     cells, block = np.full((len(rows), SPILL_COLUMNS), None, object), np.ix_(rows, np.array(beyond, int))
     cells[:, grid.columns[beyond] - grid.columns[last] - 1] = cells_of(
         grid.numbers[block], grid.codes[block], grid.texts
