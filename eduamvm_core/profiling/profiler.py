@@ -33,11 +33,11 @@ _PROFILING = msg("Profiling the columns")
 
 
 def profile_table(table: Table, settings: Settings, progress: Progress = SILENT) -> Profile:
-    table = without_rows(copied_down(table, settings), table.left_out)
+    table = copied_down(table, settings)
     answers = _answers(table, settings, progress.part(0, 0.5))
     held = hold_back(table, answers, settings)
-    if held.reasons:
-        table = without_rows(table, held.reasons)
+    if left_out := table.left_out.union(held.reasons):
+        table = without_rows(table, left_out)
         answers = _answers(table, settings, progress.cancel_only(0.5))
     answers = [as_user_means(each, settings.column(each.column.name)) for each in answers]
     blocks = nil_dash_columns(answers)

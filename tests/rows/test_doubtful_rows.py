@@ -112,6 +112,12 @@ def test_a_total_that_is_out_of_date_or_an_average_is_held_back_with_its_reason(
     assert all("total or an average" in line.reason for line in opened.audit())
 
 
+def test_a_subtotal_is_still_one_after_one_of_its_rows_is_left_out(tmp_path):
+    rows = people()
+    rows.insert(5, total(rows[:5], "Zwischensumme"))
+    assert list(Opened(csv_file(tmp_path, [HEADINGS, *rows])).leaving_out(2).profile.held_back) == [5]
+
+
 def test_a_bare_identifier_or_name_is_an_applicant(tmp_path):
     rows = people()
     rows[5], rows[20] = rows[5][:1], [None, rows[20][NAME]]

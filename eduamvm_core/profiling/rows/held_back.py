@@ -36,10 +36,13 @@ def hold_back(table: Table, columns: Sequence[DistinctValues], settings: Setting
     held = HeldBack()
     if not table.layout or len(rows) < _FEWEST_ROWS:  # a caller's data frame is all data
         return held
-    confirmed = table.kept | set(np.flatnonzero(np.isin(table.row_numbers, settings.reading.rows_taken)).tolist())
+    taken_in = np.flatnonzero(np.isin(table.row_numbers, settings.reading.rows_taken))
+    settled = table.kept.union(table.left_out, taken_in.tolist())
     forms = column_forms(columns, rows)
-    labels, totals = ([row for row in found if row not in confirmed] for found in labels_and_totals(forms, rows))
-    shifted = shifted_rows(table, forms, rows[~np.isin(rows, [*confirmed, *labels, *totals])])
+    # A total still counts the rows that the user has left out since.
+    sorts = labels_and_totals(forms, np.arange(len(table)))
+    labels, totals = ([row for row in found if row not in settled] for found in sorts)
+    shifted = shifted_rows(table, forms, rows[~np.isin(rows, [*settled, *labels, *totals])])
     for found, reason in ((labels, _LABEL), (totals, _TOTAL), (shifted.rows, _SHIFTED)):
         held.reasons.update(dict.fromkeys(found, reason))
     if labels:

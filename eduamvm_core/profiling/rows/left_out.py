@@ -11,8 +11,6 @@ from eduamvm_core.base.table import Column, Mark, Table
 
 def without_rows(table: Table, rows: Collection[int]) -> Table:
     """The table with these rows emptied and marked, so that nothing in them can sway how a column is read."""
-    if not rows:
-        return table
     places = np.fromiter(rows, int, len(rows))
     columns = tuple(_emptied(column, places) for column in table.columns)
     return replace(table, columns=columns, left_out=table.left_out | frozenset(rows))
