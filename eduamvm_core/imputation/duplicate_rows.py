@@ -28,6 +28,8 @@ def without_duplicates(standardised: Floats, prints: Ints, by_print: Ints) -> In
 
     Of equal rows, one stays if they are copies and not look-alikes.
     """
+    if not len(by_print):  # everyone is left out, so the rows hold nothing to learn
+        return np.arange(len(prints))
     order, first = _spread_out(prints[by_print], by_print)
     share = 1 - len(first) / len(order)
     if len(order) < len(standardised):

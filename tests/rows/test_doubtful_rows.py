@@ -40,6 +40,10 @@ def test_leaving_rows_out_is_the_same_as_deleting_them(tmp_path):
     assert (diagnosis.rows, diagnosis.complete_rows) == (40, 36)
 
 
+def test_with_everyone_left_out_nothing_is_filled(tmp_path):
+    assert Opened(csv_file(tmp_path, [HEADINGS, *with_gaps(people())])).leaving_out(*range(40)).fills().total == 0
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_scattered_blanks_and_a_rich_family_raise_no_doubt(tmp_path, seed):
     draw, rows = random.Random(seed), people([10, 40, 200][seed % 3], seed)

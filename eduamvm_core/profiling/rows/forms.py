@@ -19,6 +19,7 @@ _MOSTLY = 0.6  # of a column's cells: numbers among so many words are a column o
 _VARIED = 0.5  # different words per cell, from which a column holds names and not levels
 _RARE = 0.05  # of a column's cells, below which a way of writing is not its own
 _FAMILIAR = 3  # cells with one word, from which it is an answer that the column gets
+_LARGEST = 1e100  # keeps sums finite
 FITS, MISFITS = 1, -1
 
 
@@ -28,7 +29,8 @@ class ColumnForm:
     def __init__(self, distinct: DistinctValues, sample: Ints) -> None:
         self._distinct, self._sample = distinct, sample
         is_word = ~distinct.is_number & ~distinct.among(blank_markers(distinct, ColumnSettings(), among_numbers=True))
-        self._numbers, self._is_word = np.append(distinct.numbers, np.nan), np.append(is_word, False)
+        self._numbers = np.append(distinct.numbers.clip(-_LARGEST, _LARGEST), np.nan)
+        self._is_word = np.append(is_word, False)
         numbers, words = np.count_nonzero(~np.isnan(self.numbers(sample))), np.count_nonzero(self.is_word(sample))
         self.holds_numbers = bool(numbers > _MOSTLY * (numbers + words))
         self.holds_only_words = bool(numbers < _RARE * words)
