@@ -40,6 +40,10 @@ def test_leaving_rows_out_is_the_same_as_deleting_them(tmp_path):
     assert (diagnosis.rows, diagnosis.complete_rows) == (40, 36)
 
 
+def test_with_everyone_left_out_nothing_is_filled(tmp_path):
+    assert Opened(csv_file(tmp_path, [HEADINGS, *with_gaps(people())])).leaving_out(*range(40)).fills().total == 0
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_scattered_blanks_and_a_rich_family_raise_no_doubt(tmp_path, seed):
     draw, rows = random.Random(seed), people([10, 40, 200][seed % 3], seed)
@@ -110,6 +114,12 @@ def test_a_total_that_is_out_of_date_or_an_average_is_held_back_with_its_reason(
     assert opened.question().rows.tolist() == [40]
     assert {(line.row, line.status) for line in opened.audit()} == {(42, "left blank")}
     assert all("total or an average" in line.reason for line in opened.audit())
+
+
+def test_a_subtotal_is_still_one_after_one_of_its_rows_is_left_out(tmp_path):
+    rows = people()
+    rows.insert(5, total(rows[:5], "Zwischensumme"))
+    assert list(Opened(csv_file(tmp_path, [HEADINGS, *rows])).leaving_out(2).profile.held_back) == [5]
 
 
 def test_a_bare_identifier_or_name_is_an_applicant(tmp_path):
