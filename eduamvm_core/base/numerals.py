@@ -1,4 +1,4 @@
-"""Numbers as people type them: `Rp 1.500.000`, `$1,200.50`, `3,57`, `85%`, `1,5 jt`."""
+"""Numbers as people type them: `Rp 1.500.000`, `$1,200.50`, `3,57`, `85%`, `1,5 jt`, `± 700.000`."""
 
 import re
 import unicodedata
@@ -17,8 +17,9 @@ from eduamvm_core.base.progress import SILENT, Progress
 MULTIPLIERS = {"rb": 1e3, "ribu": 1e3, "k": 1e3, "jt": 1e6, "juta": 1e6}
 CURRENCY = r"(?:rp\.?|idr|usd|eur|gbp|myr|rm|sgd|aud|inr|rs\.?|php|(?:us|a|s|r)?\$|[€£¥₹₱₫₦])"
 UNITS = r"%|km|kg|cm|m|va|watt|sks|orang|org|anak|tahun|thn|th|bulan|years?|yrs?|months?|credits?|hours?|jam"
+_ABOUT = r"(?:[±~≈]|\+/?-|sekitar|kurang\s?lebih|kira(?:[-\s]kira|9)|about|around|approx(?:\.|imately)?|circa|ca\.)"
 _NUMERAL = re.compile(
-    rf"""\s*(?P<bracket>\()?(?P<sign>[-+−])?(?P<prefix>{CURRENCY}\s*)?(?P<late_sign>[-−])?
+    rf"""\s*(?:{_ABOUT}\s*)?(?P<bracket>\()?(?P<sign>[-+−])?(?P<prefix>{CURRENCY}\s*)?(?P<late_sign>[-−])?
     (?P<digits>9{{1,3}}(?:[\s'’]999)+(?:[.,]9+)?|9[9.,]*(?<![.,])|[.,]9+)(?P<exponent>e[-+]?9{{1,3}})?
     (?P<suffix>(?:[.,]-)?\s*(?P<unit>{CURRENCY}|{UNITS}|{"|".join(MULTIPLIERS)})|[.,]-)?
     (?P<last_sign>-)?(?(bracket)\))\s*""",
@@ -43,6 +44,7 @@ class NumberStyle:
     scale: float = 1.0  # what a written 1 is worth: a million under "jt"
 
     def spell(self, value: float) -> str:
+        """Returns the value written in this style."""
         whole, _, fraction = np.format_float_positional(abs(value) / self.scale, 14, fractional=False).partition(".")
         fraction = fraction.rstrip("0").ljust(self.places, "0")
         digits = f"{int(whole):,}".replace(",", self.grouping) + (self.decimal + fraction if fraction else "")
@@ -51,6 +53,8 @@ class NumberStyle:
 
 @dataclass(frozen=True, eq=False)
 class Numerals:
+    """A column's different texts, read as numbers."""
+
     values: Floats  # one for each text; NaN where it is no number
     style: NumberStyle
     shown_decimal: str | None  # the decimal mark, where these texts themselves prove it
@@ -69,6 +73,7 @@ class _Shape:
     currency: str
 
     def settled(self, decimal: str) -> NumberStyle:
+        """Returns the style of these texts in a column with this decimal mark."""
         if not self.doubtful_mark:
             return self.style
         if self.doubtful_mark == decimal:
@@ -77,6 +82,7 @@ class _Shape:
 
 
 def is_numeral(text: str) -> bool:
+    """Returns whether a text is spelled like a number."""
     return _shape(text.translate(_TO_SHAPE)) is not None
 
 

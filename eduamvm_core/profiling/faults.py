@@ -23,20 +23,25 @@ class Fault(Enum):
     STRAY = auto()
     RANGE = auto()
 
+    @property
+    def described(self) -> Message:
+        """The fault in a few words, as in "3 cells hold a year that cannot be right"."""
+        return _DESCRIBED[self]
 
-_REASONS = {
-    Fault.CODE: msg("This looks like a code for “unknown”."),
-    Fault.NO_MARK: msg("This 0 is far below all other marks, so it may mean “no mark yet”."),
-    Fault.LOST_DECIMAL: msg("This seems to have lost its decimal mark."),
-    Fault.UNITS: msg("This seems to be in other units than the rest of its column."),
-    Fault.PERIOD: msg("This seems to be for another length of time than the rest of its column."),
-    Fault.YEAR: msg("This is not a year like the rest of its column."),
-    Fault.IMPOSSIBLE: msg("This is outside the possible values of its column."),
-    Fault.FAR: msg("This is far from all other values of its column."),
-    Fault.UNLIKELY: msg("The applicant's other cells make this very unlikely."),
-    Fault.WORD: msg("This is not a number like the rest of its column."),
-    Fault.STRAY: msg("This is not like the other answers in its column."),
-    Fault.RANGE: msg("This gives a range, not one value."),
+
+_DESCRIBED = {
+    Fault.CODE: msg("what looks like a code for “unknown”"),
+    Fault.NO_MARK: msg("a 0 that may mean “no mark yet”"),
+    Fault.LOST_DECIMAL: msg("a number that seems to have lost its decimal mark"),
+    Fault.UNITS: msg("a number that seems to be in other units"),
+    Fault.PERIOD: msg("an amount that seems to be for another period, such as a year instead of a month"),
+    Fault.YEAR: msg("a year that cannot be right"),
+    Fault.IMPOSSIBLE: msg("a value outside the column’s possible values"),
+    Fault.FAR: msg("a value far from all the others"),
+    Fault.UNLIKELY: msg("a value that the applicant’s other cells make very unlikely"),
+    Fault.WORD: msg("something that cannot be used as a number"),
+    Fault.STRAY: msg("an answer unlike the others"),
+    Fault.RANGE: msg("a range instead of one value"),
 }
 
 
@@ -47,8 +52,9 @@ class Suspect:
     fault: Fault
     proposed: float = math.nan  # the likely reading, if there is one
     bounds: tuple[float, float] = (-math.inf, math.inf)  # what the cell itself says of its value, as "1-2 jt" does
+    contradicted_by: int | None = None  # the column that makes it unlikely
 
     @property
     def reason(self) -> Message:
         """Why the cell is flagged, in whole sentences."""
-        return msg("{fault} It is left as typed and not learned from.", fault=_REASONS[self.fault])
+        return msg("This cell holds {fault}. It is left as typed and not learned from.", fault=self.fault.described)

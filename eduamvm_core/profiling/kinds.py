@@ -1,6 +1,7 @@
 """Decide what kind of thing a column holds, from its answers and its heading."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +10,7 @@ from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.table import Mark
 from eduamvm_core.profiling.distinct_values import DistinctValues
 from eduamvm_core.profiling.headings import Hint
-from eduamvm_core.profiling.levels import MOST_BANDS, group_levels, is_band, natural_order
+from eduamvm_core.profiling.levels import MOST_BANDS, group_levels, natural_order, order_of_most
 from eduamvm_core.profiling.markers import blank_markers
 from eduamvm_core.profiling.profile import Level
 from eduamvm_core.settings import ColumnSettings, Kind
@@ -42,12 +43,13 @@ def guess_kind(answers: DistinctValues, heading: frozenset[Hint], own: ColumnSet
     numbers = given & answers.is_number
     words = seen & ~answers.is_number & ~answers.among(blank_markers(answers, own, among_numbers=True))
     share = answers.counts[numbers].sum() / max(answers.counts[numbers | words].sum(), 1)
-    strays = share >= 0.8 and (numbers.sum() > _MOST_COUNTED or answers.counts[words].sum() < 3)
+    strays = (share >= 0.5 and numbers.sum() > _MOST_COUNTED) or (share >= 0.8 and answers.counts[words].sum() < 3)
     few = numbers.sum() <= MOST_BANDS and len(set(answers.words[words][:1000])) <= MOST_BANDS  # a quick no
     few = few and len(set(answers.words[words])) + numbers.sum() <= MOST_BANDS
     if words.any() and few and not strays and ordered_levels(answers, own, bool(heading & {Hint.SCORE, Hint.GPA})):
         return Kind.ORDERED
-    if share >= 0.8 or (numbers.sum() >= 3 * words.sum() and (share >= 0.4 or numbers.sum() > _MOST_COUNTED)):
+    strays = strays and numbers.sum() > words.sum()
+    if strays or share >= 0.8 or (numbers.sum() >= 3 * words.sum() and (share >= 0.4 or numbers.sum() > _MOST_COUNTED)):
         return _kind_of_numbers(answers, numbers, heading)
     return _kind_of_words(answers, given, heading)
 
@@ -62,11 +64,11 @@ def ordered_levels(
         levels = levels_of(answers, given, own.merge_spellings)
         if ordered := natural_order(levels, graded):
             return ordered, markers
-    bands = [level for level in levels if is_band(level)]
-    keys = {key for level in bands for key in level.keys}
-    banded = sum(n for i, n in enumerate(answers.counts) if answers.key(i, own.merge_spellings) in keys)
-    mostly = own.suspects != "accept" and banded >= 0.9 * answers.counts[given].sum()  # the rest are stray words
-    return (ordered, markers) if mostly and (ordered := natural_order(bands)) else None
+    counts: Counter[str | float] = Counter()
+    for i in np.flatnonzero(given).tolist():
+        counts[answers.key(i, own.merge_spellings)] += answers.counts[i]
+    ordered = None if own.suspects == "accept" else order_of_most(levels, counts, graded)
+    return (ordered, markers) if ordered else None
 
 
 def is_whole(numbers: Floats) -> bool:
@@ -134,7 +136,8 @@ def _looks_coded(numbers: Floats, counts: Ints) -> bool:
     if len(numbers) == 2:
         return bool(counts.sum() >= 8 or set(numbers) == {0, 1})
     common = numbers[counts >= 5]
-    if len(common) < 3 or counts[counts < 5].sum() > 0.03 * counts.sum():
+    marks = numbers[-1] <= 100 and (numbers[0] >= 50 or numbers[-1] == 100)  # such as 75, 80, 90 and 100
+    if marks or len(common) < 3 or counts[counts < 5].sum() > 0.03 * counts.sum():
         return False
     gaps = np.diff(common)
     in_blocks = common[0] >= 100 and gaps.min() == 1 and gaps.mean() >= 5

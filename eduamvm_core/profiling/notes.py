@@ -10,6 +10,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
 from eduamvm_core.profiling.distinct_values import DistinctValues
 from eduamvm_core.profiling.profile import ColumnProfile, Note
+from eduamvm_core.profiling.value_questions import quoted
 from eduamvm_core.settings import ColumnSettings, Kind
 
 _EXAMPLES = 3
@@ -42,34 +43,18 @@ def not_applicable_reason(column: ColumnProfile, columns: Sequence[ColumnProfile
     )
 
 
-def suspect_reason(column: ColumnProfile, number: float) -> Message:
-    """Why a cell that holds `number`, or NaN for a word, is flagged."""
-    if number in column.reading.codes:
-        return msg("This looks like a code for “unknown”. It is left as typed and not learned from.")
-    if column.kind.has_levels:
-        return msg("This is not like the other answers in its column. It is left as typed and not learned from.")
-    if np.isnan(number):
-        return msg("This is not a number like the rest of its column. It is left as typed and not learned from.")
-    return msg("This is outside the possible values of its column. It is left as typed and not learned from.")
-
-
 def column_notes(
     column: ColumnProfile, answers: DistinctValues, own: ColumnSettings, columns: Sequence[ColumnProfile]
 ) -> Iterator[Note]:
-    if column.kind.is_numeric and answers.numerals.ambiguous:
-        yield _ambiguity_note(column, answers.numerals.ambiguous)
     if count := column.count(Status.SUSPECT):
         text = plural(
-            "{count:,} cell ({examples}) looks like a code or a mistake. It is left as typed and not learned from.",
-            "{count:,} cells ({examples}) look like codes or mistakes. They are left as typed and not learned from.",
+            "{count:,} cell ({examples}) is suspect. It is left as typed and not learned from.",
+            "{count:,} cells ({examples}) are suspect. They are left as typed and not learned from.",
             count,
             examples=_examples(answers, np.flatnonzero(column.states == Status.SUSPECT)),
         )
-        accept = (msg("They are correct"), {"suspects": "accept"})
-        yield Note(text, ((msg("Treat as blanks"), {"suspects": "blank"}), accept), asks=own.suspects == "flag")
-    if count := column.count(Status.NIL):
-        text = msg("{count:,} dashes run in blocks and probably mean nil, so they are not filled.", count=count)
-        yield Note(text, ((msg("They mean 0"), {"dashes": "nil"}), (msg("They are blanks"), {"dashes": "blank"})), True)
+        yield Note(text)
+    yield from _reading_notes(column, answers)
     if column.applies_unless:
         text = msg(
             "{reason} {count:,} blanks stay blank.",
@@ -80,19 +65,19 @@ def column_notes(
     yield from _spelling_notes(column, answers)
 
 
-def _ambiguity_note(column: ColumnProfile, example: str) -> Note:
-    mark, other = example[-4], "," if example[-4] == "." else "."
-    meanings = {mark: f"{float(example.replace(',', '.')):g}", other: example.replace(mark, "")}
-    chosen = column.reading.style.decimal
-    rejected = other if chosen == mark else mark
-    text = msg(
-        "“{example}” could mean {chosen} or {other}. It was read as {chosen}.",
-        example=example,
-        chosen=meanings[chosen],
-        other=meanings[rejected],
-    )
-    remedies = tuple((msg("It means {value}", value=meanings[m]), {"decimal": m}) for m in (chosen, rejected))
-    return Note(text, remedies, asks=True)
+def _reading_notes(column: ColumnProfile, distinct: DistinctValues) -> Iterator[Note]:
+    zeros = np.flatnonzero(distinct.rows_of(distinct.among(column.reading.zeros)) & (column.states == Status.KNOWN))
+    if len(zeros):
+        yield Note(
+            plural(
+                "{count:,} cell that says {examples} counts as 0.",
+                "{count:,} cells that say {examples} count as 0.",
+                len(zeros),
+                examples=_examples(distinct, zeros),
+            )
+        )
+    if column.kind.is_numeric and distinct.phrases.has_ranks:
+        yield Note(msg("A rank such as 95/312 counts as 95, whatever the size of the class."))
 
 
 def _spelling_notes(column: ColumnProfile, answers: DistinctValues) -> Iterator[Note]:
@@ -122,4 +107,4 @@ def _spelling_notes(column: ColumnProfile, answers: DistinctValues) -> Iterator[
 def _examples(answers: DistinctValues, rows: Ints) -> Message:
     found, counts = np.unique(answers.of_row[rows], return_counts=True)
     cells = [answers.cell(answer) for answer in found[np.argsort(-counts, kind="stable")[:_EXAMPLES]]]
-    return listing(f"“{cell:.15g}”" if isinstance(cell, float) else f"“{str(cell).strip()[:30]}”" for cell in cells)
+    return listing(map(quoted, cells))

@@ -10,8 +10,9 @@ from eduamvm_core.base.messages import Message, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
-from eduamvm_core.profiling.faults import Suspect
+from eduamvm_core.profiling.faults import Fault, Suspect
 from eduamvm_core.profiling.questions import Question
+from eduamvm_core.profiling.tally import Quantity
 from eduamvm_core.settings import Category, Kind, Meaning, Severity
 
 
@@ -38,23 +39,31 @@ class Reading:
     text_scale: float = 1.0  # 0.01 where "85%" is typed among cells that store 0.85
     stored: bool = False  # whether the file stores these numbers as numbers
     decimals: int = 0  # the precision: 2 for hundredths, -3 for whole thousands
-    codes: tuple[float, ...] = ()  # such as 999
-    possible: tuple[float, float] = (-np.inf, np.inf)
+    quantity: Quantity = Quantity.OTHER
+    zeros: frozenset[str] = frozenset()  # keys of the words that are 0, such as "no income"
+    odd: Mapping[float, Suspect] = field(default_factory=dict, hash=False)  # the numbers that look wrong
+    usual: tuple[float, float] = (-np.inf, np.inf)  # a number beyond is suspect, though it may be true
+    possible: tuple[float, float] = (-np.inf, np.inf)  # the column's scale: no true value is beyond
     suspects_are_blank: bool = False
     suspects_are_known: bool = False  # then `possible` binds only the fills
 
+    @property
+    def codes(self) -> tuple[float, ...]:
+        """The numbers that seem to stand for "unknown", such as 999."""
+        return tuple(number for number, suspect in self.odd.items() if suspect.fault is Fault.CODE)
+
     def cell(self, value: float) -> Cell:
-        """The value as its neighbours in the file are written."""
+        """Returns the value as its neighbours in the file are written."""
         if self.levels:
             return self.levels[int(value)].cell
         return value if self.stored else self.style.spell(value / self.text_scale)
 
     def show(self, value: float) -> str:
-        """The value for reading in a sentence."""
+        """Returns the value for reading in a sentence."""
         return self.levels[int(value)].label if self.levels else self._readable(value).spell(value / self.text_scale)
 
     def show_amount(self, amount: float, digits: int = 2) -> str:
-        """A typical error or a difference, to a few significant digits."""
+        """Returns a typical error or a difference, to a few significant digits."""
         style = self._readable(amount)
         rounded = float(f"{amount / self.text_scale:.{digits}g}")
         return NumberStyle(style.decimal, style.grouping, style.prefix, style.suffix, 0, style.scale).spell(rounded)
@@ -161,7 +170,9 @@ class Profile:
         return len(self.columns[0].states)
 
     def of_rows(self, rows: Ints) -> "Profile":
-        return Profile(tuple(replace(c, values=c.values[rows], states=c.states[rows]) for c in self.columns))
+        return Profile(
+            tuple(replace(c, values=c.values[rows], states=c.states[rows], suspects={}) for c in self.columns)
+        )
 
     @property
     def usable(self) -> list[int]:

@@ -20,6 +20,8 @@ from eduamvm_core.profiling.notes import column_notes, set_aside_reason
 from eduamvm_core.profiling.profile import AppliesUnless, ColumnProfile, Profile
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
+from eduamvm_core.profiling.suspect_cells import with_suspects
+from eduamvm_core.profiling.value_questions import value_questions
 from eduamvm_core.settings import Category, Kind, Settings
 
 _PROFILING = msg("Profiling the columns")
@@ -33,6 +35,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         _profile_column(answers[j], settings, j in blocks)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
+    columns = with_suspects(columns, answers, settings)
     usable = {j: column for j, column in enumerate(columns) if not column.set_aside}
     finder = NotApplicableFinder(usable, progress.cancel_only(0.9))
     for j, column in progress.part(0.9, 0.95).over(list(usable.items()), _PROFILING):
@@ -47,6 +50,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
     )
     questions: list[Question] = []
+    questions += value_questions(finished, answers, settings)
     return Profile(finished, choose_naming(table, finished), tuple(sorted(questions, key=lambda each: -each.weight)))
 
 
@@ -56,7 +60,7 @@ def read_like(profile: Profile, table: Table) -> Profile:
     for old, cells in zip(profile.columns, table.columns, strict=True):
         distinct = with_meanings(distinct_values(cells, old.reading.decimal), old.reading.meanings, old.reading.markers)
         values, states = read_cells(distinct, old.reading)
-        columns.append(replace(old, values=values, states=states, notes=()))
+        columns.append(replace(old, values=values, states=states, notes=(), suspects={}))
     return Profile(tuple(_gated(column, column.applies_unless, columns) for column in columns))
 
 

@@ -109,6 +109,7 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     blank_markers: tuple[str, ...] | None = None
     dashes: Literal["blank", "nil"] | None = None
     suspects: Literal["flag", "blank", "accept"] = "flag"
+    left_as_typed: tuple[str, ...] = ()  # suspect values that the user has seen, and is not asked about again
     always_applies: bool = False
     use_relations: bool = True
     lower: float | None = None

@@ -1,15 +1,15 @@
 """The selected cell: its value, how far to trust it, and why."""
 
+import math
 from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
 from eduamvm_core.base.messages import tr
-from eduamvm_core.base.numerals import read_numerals
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.reasons import Account, Reasons, percent
-from eduamvm_core.profiling.notes import not_applicable_reason, suspect_reason
+from eduamvm_core.profiling.notes import not_applicable_reason
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
@@ -83,11 +83,12 @@ def _about(content: Content, at: int, j: int) -> object:
     if content.status(at, j) is Status.VERIFIED:
         return tr("You entered this as the true value. It counts as a known cell.")
     if column.states[at] == Status.SUSPECT:
-        cell = cells.cell(at)
-        number = (
-            cell if isinstance(cell, float) else read_numerals([str(cell)], decimal=column.reading.decimal).values[0]
+        suspect = column.suspects[at]
+        if math.isnan(suspect.proposed):
+            return suspect.reason
+        return tr(
+            "{reason} It is probably {value}.", reason=suspect.reason, value=column.reading.show(suspect.proposed)
         )
-        return suspect_reason(column, float(number))
     if column.states[at] == Status.NOT_APPLICABLE:
         return not_applicable_reason(column, opened.profile.columns)
     if cells.marks[at] & Mark.ESTIMATE.value:
