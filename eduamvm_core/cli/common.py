@@ -88,10 +88,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     )
     if lacking := lacking_columns(now, settings):
         warn(lacking)
-    for column in now.profile.columns:
-        for note in column.notes:
-            if note.asks:
-                warn(msg("{column}: {note}", column=column.name, note=note.text))
+    for question in now.profile.questions:
+        warn(question.text)
     return now
 
 

@@ -49,6 +49,6 @@ def run(arguments: argparse.Namespace) -> Outcome:
         for column, choice in pairs
     ]
     headings = [tr("Column"), tr("Kind"), tr("Category"), tr("Severity"), tr("Rule's method"), tr("Blanks")]
-    notes = [f"{column.name}: {note.text}" for column, _ in pairs for note in column.notes if not note.asks]
+    notes = [f"{column.name}: {note.text}" for column, _ in pairs for note in column.notes]
     data = {"sheet": layout.sheet, "rows": len(now.table), "understood": str(layout.summary), "columns": columns}
     return Outcome(data, ResultTable(str(layout.summary), headings, rows, 5, "\n".join(notes)).as_text())

@@ -56,7 +56,7 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
 
     waits = _waits(columns, undecided, codes, follows, settings) if undecided else {}
     for j in usable:
-        if own[j].blanks == "leave" or (own[j].method or settings.method) == LEAVE_BLANK:
+        if own[j].blanks == "leave" or own[j].method == LEAVE_BLANK:
             waits[j] = Wait(Cause.CHOSEN, msg("You chose to leave this column's blanks as they are."))
     return [replace(column, waits=waits[j]) if j in waits else column for j, column in enumerate(columns)]
 

@@ -130,7 +130,6 @@ class Note:
 
     text: Message
     remedies: tuple[tuple[Message, Mapping[str, object]], ...] = ()  # a button's label, and column settings
-    asks: bool = False  # whether the user should look before relying on the result
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,6 +112,7 @@ class FilledColumn(Struct):
 class Bounds(Struct):
     decimals: Annotated[int, Meta(ge=-300, le=300)]
     ends: Array  # (3, 2): seen, within reach, possible
+    steps: tuple[float, ...] = ()
 
 
 class Equation(Struct):
@@ -119,6 +120,9 @@ class Equation(Struct):
     weights: tuple[float, ...]
     constant: float
     exact: bool
+    slack: tuple[float, float] = (0.0, 0.0)
+    shifts: tuple[float, ...] = ()
+    skips_blanks: bool = False
 
 
 class Filled(Struct):

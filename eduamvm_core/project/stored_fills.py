@@ -1,10 +1,13 @@
 """Fills into the schema and out again, checking every index on the way out."""
 
+from dataclasses import asdict
+
 import numpy as np
+from msgspec import structs
 
 from eduamvm_core.imputation.calibration import Spread
 from eduamvm_core.imputation.constraints import Constraints, Limits
-from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelUncertainty, NumberUncertainty
+from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelUncertainty, NumberUncertainty, looked_up_by
 from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.imputation.relation import Relation
 from eduamvm_core.profiling.profile import Profile
@@ -27,10 +30,12 @@ def stored_fills(fills: Fills) -> schema.Filled:
         for j, choice in enumerate(fills.plan)
     ]
     bounds = {
-        int(j): schema.Bounds(limits.decimals, np.array([limits.seen, limits.reach, limits.possible], float))
+        int(j): schema.Bounds(
+            limits.decimals, np.array([limits.seen, limits.reach, limits.possible], float), limits.steps
+        )
         for j, limits in fills.constraints.limits.items()
     }
-    relations = [schema.Equation(r.columns, r.weights, r.constant, r.exact) for r in fills.constraints.relations]
+    relations = [schema.Equation(**asdict(relation)) for relation in fills.constraints.relations]
     return schema.Filled(columns, fills.columns, bounds, relations, fills.precision, fills.row_order)
 
 
@@ -46,7 +51,9 @@ def restored_fills(stored: schema.Filled, profile: Profile) -> Fills:
             order.index(j)
             estimated[j] = _restored_estimates(own.estimated, profile, j, relations)
         if cells := own.deduced:
-            used = checked(cells.relations, "i", len(cells.rows), within=range(relations))
+            used = checked(
+                cells.relations, "i", len(cells.rows), within=range(looked_up_by(len(profile.columns) - 1), relations)
+            )
             deduced[j] = Deduced(*_cells(cells.rows, cells.values, profile, j), used)
     size = len(order) if estimated else None  # only estimates are drawn
     precision = checked(stored.precision, "f", size, size)
@@ -102,9 +109,16 @@ def _doubt(d: schema.Ranges | schema.Chances, count: int, levels: int) -> Number
 def _constraints(stored: schema.Filled) -> Constraints:
     checked(np.array(list(stored.bounds), int), "i", None, within=range(len(stored.column_order)))
     limits = {
-        j: Limits(bounds.decimals, *map(tuple, checked(bounds.ends, "f", 3, 2).tolist()))
+        j: Limits(
+            bounds.decimals, *map(tuple, checked(bounds.ends, "f", 3, 2).tolist()), steps=tuple(sorted(bounds.steps))
+        )
         for j, bounds in stored.bounds.items()
     }
     if any(len(r.columns) != len(r.weights) or not limits.keys() >= set(r.columns) for r in stored.relations):
         raise ValueError("a relation among columns that hold no numbers")
-    return Constraints(limits, tuple(Relation(r.columns, r.weights, r.constant, r.exact) for r in stored.relations))
+    relations = tuple(Relation(**structs.asdict(each)) for each in stored.relations)
+    if any(r.shifts and not len(r.shifts) == len(r.columns) == 3 for r in relations):
+        raise ValueError("a product that has not two factors")
+    if any(r.is_rounded and not 0 < r.slack[1] - r.slack[0] < np.inf for r in relations):
+        raise ValueError("a rounding with no room")
+    return Constraints(limits, relations)

@@ -18,7 +18,7 @@ from eduamvm_core.results.history import Entry, correction_changes, entry, setti
 from eduamvm_core.results.round import Round
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.selection.tested import tested
-from eduamvm_core.settings import ColumnSettings, ReadOptions, Settings
+from eduamvm_core.settings import LEAVE_BLANK, ColumnSettings, ReadOptions, Settings
 
 _USUAL = Settings()
 _PROFILING = 0.2  # its share of the bar, where filling follows
@@ -131,12 +131,15 @@ def _for_fills(settings: Settings) -> Settings:
 
 
 def _for_profile(settings: Settings) -> Settings:
-    columns = {name: structs.replace(own, method=None) for name, own in settings.columns.items()}
+    """A column's own method says whether its blanks are to be estimated, but which method it is does not matter."""
+    columns = {
+        name: own if own.method in (None, LEAVE_BLANK) else structs.replace(own, method="any")
+        for name, own in settings.columns.items()
+    }
     return structs.replace(
         _for_fills(settings),
         columns={name: own for name, own in columns.items() if own != ColumnSettings()},
         strategy=_USUAL.strategy,
         method=None,
-        fill_empty_rows=False,
         seed=_USUAL.seed,
     )

@@ -68,7 +68,7 @@ class ColumnCard(QFrame):
         if gappy or expanded:
             layout.addWidget(text(choice.why, "muted"))
         for note in column.notes:
-            if note.asks or expanded or column.applies_unless:
+            if expanded or column.applies_unless:
                 layout.addWidget(self._note(note))
         if expanded:
             layout.addLayout(self._options())
@@ -93,9 +93,7 @@ class ColumnCard(QFrame):
 
     def _note(self, note: Note) -> QFrame:
         remedies = (button(words, partial(self._change, changes), "link") for words, changes in note.remedies)
-        return frame(
-            stack(text(note.text), row(*remedies, None), gap=2, margin=6), "question" if note.asks else "aside"
-        )
+        return frame(stack(text(note.text), row(*remedies, None), gap=2, margin=6), "aside")
 
     def _options(self) -> QLayout:
         column, own = self.column, self._document.settings.column(self.column.name)

@@ -97,7 +97,8 @@ class ColumnsPanel(QWidget):
 
     def _widgets(self, profile: Profile) -> Iterator[QWidget]:
         columns = profile.columns
-        asking = [any(note.asks for note in column.notes) for column in columns]
+        asked = {j for question in profile.questions for j in question.columns}
+        asking = [j in asked for j in range(len(columns))]
         needy = [j for j, column in enumerate(columns) if column.missing or asking[j]]
         needy.sort(key=lambda j: (not asking[j], -columns[j].share_missing))
         others = [j for j, column in enumerate(columns) if not column.missing and not asking[j]]

@@ -55,7 +55,9 @@ def test_identical_applicants_get_identical_fills(method):
 def test_order_header_case_and_the_unit_of_money_change_no_fill(method):
     other = GAPPY.sample(frac=1, random_state=3).iloc[:, ::-1].rename(columns=str.upper)
     other["PARENTAL INCOME"] /= 1000
-    back = filled(other, method=method, estimate_all=True).table.sort_index().iloc[:, ::-1].set_axis(GAPPY.columns, axis=1)
+    back = (
+        filled(other, method=method, estimate_all=True).table.sort_index().iloc[:, ::-1].set_axis(GAPPY.columns, axis=1)
+    )
     back["Parental income"] *= 1000
     pd.testing.assert_frame_equal(back, result(method).table)
 
