@@ -135,7 +135,7 @@ class Engine:
         later = np.ones(len(self.row_order), bool)
         later[np.unique(self.profile.person[self.row_order], return_index=True)[1]] = False
         values = self.training.values.copy()
-        values[np.ix_(later, constant)] = np.nan
+        values[np.ix_(later, np.array(constant))] = np.nan
         to_fill = self.encoded.to_estimate[self.row_order] & ~later[:, None]
         once = Training(values, self.encoding.fields, self._settings.seed, to_fill)
         parts = [replace(group, members=np.setdiff1d(group.members, constant)) for group in groups]

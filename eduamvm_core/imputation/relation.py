@@ -35,7 +35,7 @@ class Relation:
     @property
     def decimals(self) -> int:
         """Those to which a rounded total is rounded."""
-        return round(-np.log10(self.slack[1] - self.slack[0]))
+        return round(-float(np.log10(self.slack[1] - self.slack[0])))
 
     @property
     def is_average(self) -> bool:

@@ -17,7 +17,8 @@ _ROUND = 0.5  # the share of different numbers that end in 0, from which they ar
 _FEW_VALUES = 12  # up to which each value is common enough for the counts to show a shape
 _EVEN_NOISE = 0.45  # the standard error of evenly spread numbers' deviation, as a share, times the root of their count
 _CLEARLY = 2.5  # such errors
-_MARKS = range(10, 1000)  # where the lowest of a column of marks lies; codes start at 1 or are longer
+_LOW_MARK = 10  # marks out of 100 start above this, and codes at 1
+_PASS_MARK = 40  # the same for a few different numbers, since a few codes are often 10, 20 and 30
 _RELATED = 0.3  # the rank correlation from which a column counts as predictable
 _SURE = 3.5  # standard errors, which chance rarely reaches even over dozens of columns
 _FEWEST_ISSUED = 20  # numbers, to show that they are spread evenly
@@ -78,7 +79,7 @@ def _look_measured(numbers: Floats, counts: Ints) -> bool:
         return False
     if numbers[0] < 0 or (len(numbers) >= 5 and _are_round(numbers)):
         return True
-    if len(numbers) > _FEW_VALUES and numbers[0] in _MARKS and numbers[-1] <= 100:
+    if numbers[0] >= (_LOW_MARK if len(numbers) > _FEW_VALUES else _PASS_MARK) and numbers[-1] <= 100:
         return True
     if numbers[0] == 1 and numbers[-1] < 100 and counts[0] > 0.7 * counts.max():
         return False  # lists of codes start at 1 with their commonest entry

@@ -18,7 +18,7 @@ from eduamvm_core.profiling.sensitive import is_harmless
 from eduamvm_core.settings import LEAVE_BLANK, ColumnSettings, Kind, Settings
 
 _MUCH_BLANK = 1 / 3  # the paper's worst column lacks 29%
-_FEWEST_BLANKS = 3  # fewer are a large share only because the list is short
+_MOSTLY_BLANK = 0.5  # the same for a GPA, which every student has
 _MOSTLY_ONES = 0.35  # of a count that never says 0: its zeros are then probably the blanks
 _ZEROS_PER_ONE = 0.75  # the fewest blanks for each 1 that could be those zeros
 _MANY_ZEROS = 0.2  # of an amount's known cells, from which having none is usual
@@ -119,9 +119,11 @@ def _waiting(cause: Cause, why: Message, columns: tuple[int, ...] = ()) -> Wait:
 
 
 def _is_much_blank(column: ColumnProfile, rows: Bools) -> bool:
+    """A short list may be above the limit by chance, so it is allowed one standard error more."""
     blanks = np.count_nonzero((column.states == Status.BLANK) & rows)
-    answers = np.count_nonzero((column.states != Status.NOT_APPLICABLE) & ~column.blank & rows)
-    return bool(blanks > _MUCH_BLANK * (blanks + answers) and (blanks >= _FEWEST_BLANKS or blanks > answers))
+    asked = blanks + np.count_nonzero(~column.blank & rows)
+    share = _MOSTLY_BLANK if Hint.GPA in hints(column.name) else _MUCH_BLANK
+    return bool(blanks > share * asked + np.sqrt(share * (1 - share) * asked))
 
 
 def _is_far_from_zero(column: ColumnProfile) -> bool:

@@ -108,12 +108,10 @@ def _doubt(d: schema.Ranges | schema.Chances, count: int, levels: int) -> Number
 
 def _constraints(stored: schema.Filled) -> Constraints:
     checked(np.array(list(stored.bounds), int), "i", None, within=range(len(stored.column_order)))
-    limits = {
-        j: Limits(
-            bounds.decimals, *map(tuple, checked(bounds.ends, "f", 3, 2).tolist()), steps=tuple(sorted(bounds.steps))
-        )
-        for j, bounds in stored.bounds.items()
-    }
+    limits = {}
+    for j, bounds in stored.bounds.items():
+        seen, reach, possible = map(tuple, checked(bounds.ends, "f", 3, 2).tolist())
+        limits[j] = Limits(bounds.decimals, seen, reach, possible, tuple(sorted(bounds.steps)))
     if any(len(r.columns) != len(r.weights) or not limits.keys() >= set(r.columns) for r in stored.relations):
         raise ValueError("a relation among columns that hold no numbers")
     relations = tuple(Relation(**structs.asdict(each)) for each in stored.relations)

@@ -128,7 +128,7 @@ def test_a_short_list_or_some_zeros_do_not_hide_that_a_wage_does_not_apply():
 
 
 def test_whoever_has_a_wage_is_employed_and_no_wage_rests_on_a_guess():
-    done = filled(blanked(wages(), [9, 12, 13], "Status"), method="mean")
+    done = filled(blanked(wages(), [9, 12, 13], "Status"), method="mean", estimate_all=True)
     assert done.table["Status"][[9, 12]].tolist() == ["Employed"] * 2
     assert "not known" in str(done.account(13, "Wage").reason)
 
@@ -164,7 +164,7 @@ def test_a_table_with_no_usable_column_is_left_alone():
 def test_a_tick_box_is_not_ticked_for_everyone_but_a_constant_count_is_filled():
     half = np.arange(40) % 2 == 0
     table = applicants(40).assign(Orphan=pd.Series(["x"] * 40).where(half), Semester=np.where(half, 1, np.nan))
-    done = filled(table, method="knn").table
+    done = filled(table, method="knn", estimate_all=True).table
     assert done["Orphan"].equals(table["Orphan"])
     assert (done["Semester"] == 1).all()
 

@@ -22,7 +22,7 @@ def fitted():
 
 
 def test_it_runs_the_same_engine_and_transform_agrees_with_fit_transform(fitted):
-    expected = filled(GAPPY).table
+    expected = filled(GAPPY, estimate_all=True).table
     pd.testing.assert_frame_equal(AdaptiveImputer().fit_transform(GAPPY), expected)
     pd.testing.assert_frame_equal(fitted.transform(GAPPY), expected)
 

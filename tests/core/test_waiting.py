@@ -160,7 +160,7 @@ def test_the_papers_gaps_raise_no_question(scenario):
 )
 def test_a_smaller_share_of_blanks_waits_where_something_says_that_they_mean_none(name, cells):
     table = applicants(len(cells)).assign(**{name: np.random.default_rng(0).permutation(np.array(cells, float))})
-    assert [str(option.label) for option in profiled(table).questions[0].options][0] == "None"
+    assert str(profiled(table).questions[0].options[0].label) == "None"
 
 
 @pytest.mark.parametrize("kind", [prizes, declarations, reviewers, codes, skipped])
