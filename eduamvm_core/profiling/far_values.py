@@ -32,6 +32,7 @@ _SMALL_COUNT = 20
 
 _LOWEST_MARK = 0.25  # of the top: hardly anyone has less
 _FAILING = 0.02  # the share who do
+_STEPS_TO_ZERO = 3  # with fewer, 0 is just the next step down, as from 25, 50, 75 and 100
 _MOST_UNMARKED = {Quantity.MARK: 0.6, Quantity.OTHER: 0.3}  # under an unknown heading, more zeros are a real "none"
 
 _YEARS_AHEAD, _YEARS_BEHIND = 25, 60  # empty years, after and before the rest
@@ -47,7 +48,7 @@ _BEYOND_CHANCE = math.log(1000)
 def far_from_the_rest(tally: Tally, quantity: Quantity) -> Bools:
     """Returns for each number whether it stands apart. A 0 does so only among years."""
     sizes = np.abs(tally.numbers)
-    given = Tally.of(sizes[sizes > 0], tally.counts[sizes > 0])
+    given = Tally.of(sizes[sizes > 0], tally.counts[sizes > 0]) if (tally.numbers < 0).any() else tally[sizes > 0]
     if given.total <= _FEWEST:
         return np.zeros(len(tally), bool)
     if quantity is Quantity.YEAR:
@@ -107,6 +108,8 @@ def _has_heap(sizes: Tally, factor: float) -> bool:
         start, stop = np.searchsorted(sizes.numbers, sorted(sizes.median * factor**place for place in places))
         return sizes[start:stop]
 
+    if not sizes.numbers[0] <= sizes.median * factor ** _HEAP[0] <= sizes.numbers[-1]:
+        return False
     heap = between(_HEAP)
     if 1 / MONTHS <= factor <= MONTHS and heap.total > _MINORITY * sizes.total:  # so near, it may be a real group
         return False
@@ -159,7 +162,9 @@ def _look_like_marks(positive: Tally, quantity: Quantity) -> bool:
 def zero_is_no_mark(tally: Tally, quantity: Quantity) -> bool:
     """Returns whether these are marks, with more zeros than those who nearly got one can explain."""
     marks = tally[tally.numbers > 0]
-    if marks.total < _FEWEST or len(marks) < REPEATED or not _look_like_marks(marks, quantity):
+    if not REPEATED <= len(marks) < len(tally) or marks.total < _FEWEST or not _look_like_marks(marks, quantity):
+        return False
+    if marks.quantile(_FAILING) < _STEPS_TO_ZERO * _step(marks):
         return False
     failing = marks[marks.numbers < _LOWEST_MARK * marks.numbers[-1]].total
     return _HEAP_OVER_VALLEY * failing < tally.total - marks.total <= _MOST_UNMARKED[quantity] * tally.total

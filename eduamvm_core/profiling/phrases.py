@@ -16,13 +16,14 @@ from eduamvm_core.profiling.tally import YEARS, Tally
 
 T = TypeVar("T")
 
-_MONTH, _YEAR = 12, 1  # a period is how often it comes in a year
+_DAY, _MONTH, _YEAR = 365, 12, 1  # a period is how often it comes in a year
 _PERIOD_WORDS = {
     _MONTH: ("bulan|bln|month|mth|mo", "sebulan|bulanan|monthly|pcm"),
     _YEAR: ("tahun|thn|th|year|yr|annum", r"setahun|tahunan|yearly|annual(?:ly)?|p\.a"),
     2: ("semester|smt", "semesterly"),
     52: ("minggu|week|wk", "seminggu|mingguan|weekly"),
-    math.nan: ("hari|day|jam|hour|hr", "sehari|harian|daily|hourly"),  # nobody says how many of them are worked
+    _DAY: ("hari|day", "sehari|harian|daily"),
+    24 * _DAY: ("jam|hour|hr", "sejam|hourly"),
 }
 _PERIODS = {
     times: rf"(?:/|per|tiap|\ban?\b|\beach)\s*(?:{nouns})|{adverbs}"
@@ -33,6 +34,8 @@ _PER = re.compile(rf"(.*?\d.*?)\s*({PERIOD})\.?\s*", re.IGNORECASE)
 _OUT_OF = re.compile(r"\s*(\d+(?:[.,]\d+)?)(\s*(?:/|out of|of|dari)\s*([1-9]\d*(?:[.,]\d+)?))\s*", re.IGNORECASE)
 _MARK_SCALES = (4, 4.3, 4.5, 5, 7, 10, 20, 100)
 _LONGEST_MONTH = 31  # a class is larger than this somewhere, which tells ranks from dates
+_NEARLY_ALL = 0.9
+_FEWEST = 3  # plain amounts, to show what period they are for
 _LONGEST = 50  # characters
 _SAMPLE = 300  # texts, of a column with hardly a number, that show whether it holds phrases
 _MONTHS_LEAD = 1.2  # forms mostly ask for a month, so a year has to fit better by this logarithm
@@ -52,39 +55,46 @@ def read_phrases(
 ) -> Phrases:
     """Reads a column's different texts with `read`, and then the phrases among those that are no numbers."""
     numerals = read(texts)
-    words = np.flatnonzero(np.isnan(numerals.values) & (counts > 0))
-    if len(words) > 0.9 * len(texts) and not any(_matches(texts, words[:: 1 + len(words) // _SAMPLE])):
+    is_plain = ~np.isnan(numerals.values)
+    words = np.flatnonzero(~is_plain & (counts > 0))
+    if len(words) > _NEARLY_ALL * len(texts) and not any(_matches(texts, words[:: 1 + len(words) // _SAMPLE])):
         return Phrases(numerals)
     periods, fractions = _matches(texts, words)
-    tops = {i: _plain(match[3]) for i, match in fractions.items()}
-    are_marks = set(tops.values()) <= set(_MARK_SCALES)
-    fractions = _scores_or_ranks(fractions, are_marks, heading)
-    if not periods and not fractions:
+    are_marks = all(_plain(match[3]) in _MARK_SCALES for match in fractions.values())
+    fractions = _marks_or_ranks(fractions, are_marks, heading)
+    if not (phrases := periods | fractions):
         return Phrases(numerals)
 
-    bare = list(texts)
-    for i, match in (periods | fractions).items():
-        bare[i] = match[1]
-    is_plain = ~np.isnan(numerals.values)
-    numerals = read(bare)
+    numerals = read([phrases[i][1] if i in phrases else text for i, text in enumerate(texts)])
     values = numerals.values
     plain = Tally.of(np.append(values[is_plain], stored.numbers), np.append(counts[is_plain], stored.counts))
     plain = plain[plain.numbers > 0]
-    otherwise: dict[int, Suspect] = {}
-    if times := {i: _times_a_year(match[2]) for i, match in periods.items() if not np.isnan(values[i])}:
-        usual = _usual_period(times, values, counts, plain, heading)
-        otherwise |= {
-            i: Suspect(Fault.PERIOD, round(values[i] * own / usual, 2)) for i, own in times.items() if own is not usual
-        }
-    if fractions and are_marks:
-        top = _usual_top({i: tops[i] for i in fractions}, counts, plain)
-        otherwise |= {i: Suspect(Fault.UNITS, round(values[i] / tops[i] * top, 2)) for i in fractions if tops[i] != top}
-        alike = [i for i in fractions if tops[i] == top]
-        if counts[alike].sum() > plain.total:
-            suffix = _commonest({i: fractions[i][2] for i in alike}, counts)
-            numerals = replace(numerals, style=replace(numerals.style, suffix=suffix))
+    times = {i: _times_a_year(match[2]) for i, match in periods.items() if not np.isnan(values[i])}
+    tops = {i: _plain(match[3]) for i, match in fractions.items() if are_marks}
+    otherwise = _of_other_periods(times, values, counts, plain, heading) | _on_other_scales(tops, values, counts, plain)
     values[list(otherwise)] = np.nan
+    endings = {i: texts[i][phrases[i].end(1) :].rstrip() for i in times | tops if i not in otherwise}
+    if counts[list(endings)].sum() > plain.total:  # then a fill ends like its neighbours
+        style = replace(numerals.style, suffix=numerals.style.suffix + _commonest(endings, counts))
+        numerals = replace(numerals, style=style)
     return Phrases(numerals, otherwise, bool(fractions) and not are_marks)
+
+
+def _of_other_periods(
+    times: dict[int, int], values: Floats, counts: Ints, plain: Tally, heading: str
+) -> dict[int, Suspect]:
+    """Nobody says how many days or hours they work, so those have no likely reading."""
+    usual = _usual_period(times, values, counts, plain, heading) if times else _MONTH
+    return {
+        i: Suspect(Fault.PERIOD, values[i] * own / usual if max(own, usual) < _DAY else math.nan)
+        for i, own in times.items()
+        if own != usual
+    }
+
+
+def _on_other_scales(tops: dict[int, float], values: Floats, counts: Ints, plain: Tally) -> dict[int, Suspect]:
+    usual = _usual_top(tops, counts, plain) if tops else math.nan
+    return {i: Suspect(Fault.UNITS, values[i] / top * usual) for i, top in tops.items() if top != usual}
 
 
 def _matches(texts: Sequence[str], places: Ints) -> tuple[dict[int, re.Match[str]], dict[int, re.Match[str]]]:
@@ -98,7 +108,7 @@ def _plain(digits: str) -> float:
     return float(digits.replace(",", "."))
 
 
-def _scores_or_ranks(fractions: dict[int, re.Match[str]], are_marks: bool, heading: str) -> dict[int, re.Match[str]]:
+def _marks_or_ranks(fractions: dict[int, re.Match[str]], are_marks: bool, heading: str) -> dict[int, re.Match[str]]:
     """Those that are marks or ranks; none if they are rather dates, school years or house numbers."""
     pairs = {i: (_plain(match[1]), _plain(match[3])) for i, match in fractions.items()}
     within = {
@@ -106,7 +116,7 @@ def _scores_or_ranks(fractions: dict[int, re.Match[str]], are_marks: bool, headi
         for i, (part, whole) in pairs.items()
         if part <= whole and not YEARS[0] <= whole <= YEARS[1] and not re.match(r"0\d", fractions[i][1])
     }
-    if len(within) < 0.9 * len(fractions) or not within:
+    if len(within) < _NEARLY_ALL * len(fractions) or not within:
         return {}
     named = re.search("rank|peringkat", heading, re.IGNORECASE)
     in_a_row = all(whole == part + 1 for part, whole in pairs.values())
@@ -114,23 +124,23 @@ def _scores_or_ranks(fractions: dict[int, re.Match[str]], are_marks: bool, headi
     return within if are_marks or are_ranks else {}
 
 
-def _times_a_year(text: str) -> float:
-    """One of the keys of `_PERIODS` itself, so that `is` can compare the one that is NaN; 0 if none is named."""
+def _times_a_year(text: str) -> int:
+    """The period that a text names; 0 if none."""
     return next((times for times, pattern in _PERIODS.items() if re.search(f"(?:{pattern})\\b", text.lower())), 0)
 
 
-def _usual_period(times: dict[int, float], values: Floats, counts: Ints, plain: Tally, heading: str) -> float:
+def _usual_period(times: dict[int, int], values: Floats, counts: Ints, plain: Tally, heading: str) -> int:
     """The period of the cells that name none: the heading's, or the one that makes the others like them."""
     commonest = _commonest(times, counts)
     if named := _times_a_year(heading):
         return named
-    if plain.total <= counts[list(times)].sum():
+    if plain.total < _FEWEST:
         return commonest
     yearly = Tally.of(np.array([values[i] * own for i, own in times.items()]), counts[list(times)])
     yearly = yearly[yearly.numbers > 0]
     if not len(yearly):
         return _MONTH
-    misfit = {own: abs(math.log(yearly.median / own / plain.median)) for own in (_MONTH, _YEAR, commonest) if own > 0}
+    misfit = {own: abs(math.log(yearly.median / own / plain.median)) for own in (commonest, _MONTH, _YEAR)}
     misfit[_MONTH] -= _MONTHS_LEAD * (commonest == _MONTH)
     return min(misfit, key=misfit.__getitem__)
 

@@ -88,7 +88,7 @@ def numbers_as_read(distinct: DistinctValues, reading: Reading) -> Floats:
     numbers[(np.abs(numbers) >= _LARGEST) | ((np.abs(numbers) < _SMALLEST) & (numbers != 0))] = np.nan
     if reading.text_scale != 1:
         numbers[: distinct.text_count] = np.round(numbers[: distinct.text_count] * reading.text_scale, 12)
-    if reading.zeros:
+    if reading.zeros and not distinct.is_number.all():
         numbers[distinct.among(reading.zeros)] = 0
     return numbers
 

@@ -18,7 +18,7 @@ from eduamvm_core.profiling.faults import Fault, Suspect
 from eduamvm_core.profiling.headings import Hint
 from eduamvm_core.profiling.tally import YEARS, Quantity, Tally
 
-_CODES = np.array(
+_CODES = np.sort(
     [-1, -9, -8, -7, 99.9, 99.99, 999.9, 9.99]
     + [sign * (10**digits - less) for digits in range(2, 13) for less in (1, 2) for sign in (1, -1)]
     + [sign * int(digit * digits) for digit in "78" for digits in range(2, 7) for sign in (1, -1)]
@@ -26,6 +26,7 @@ _CODES = np.array(
 _SCALES = {Hint.GPA: (4, 5, 10, 20, 100), Hint.PERCENT: (100,), Hint.SCORE: (100,), Hint.AGE: (120,)}
 _OFF_THE_SCALE = 0.05  # of the cells at most, or the heading is wrong about the scale
 _TWO_DIGITS = 99
+_ANY = (-math.inf, math.inf)
 _NEARER_TWELVE, _NEARER_A_THOUSAND = 60, 150  # times off the median; in between, no reading is proposed
 # How far beyond the values seen a proposed reading may lie, as a ratio.
 _REACH = {Quantity.AMOUNT: 3.0}
@@ -44,13 +45,14 @@ class Verdict:
 def judge_numbers(tally: Tally, quantity: Quantity, heading: frozenset[Hint]) -> Verdict:
     """Returns the numbers that look wrong, each with its fault and likely reading, and the column's scale."""
     numbers = tally.numbers
-    is_code = np.isin(numbers, likely_codes(tally))
+    is_code = _are_codes(tally)
     odd = is_code.copy()
     odd[~odd] = far_from_the_rest(tally[~odd], quantity)
-    is_code |= np.isin(numbers, likely_codes(tally[~odd | np.isin(numbers, _CODES)]))  # which a slip may have hidden
-    if (odd & ~is_code).any():  # beside 75 and 93, an 88 is one more slip
-        is_code &= (tally.counts >= REPEATED) | (numbers < 0) | (numbers > _TWO_DIGITS)
-    odd |= is_code
+    if (odd & ~is_code).any():
+        judged = ~odd | np.isin(numbers, _CODES)
+        is_code[judged] |= _are_codes(tally[judged])  # which the slips may have hidden
+        odd |= is_code
+        is_code &= (tally.counts >= REPEATED) | (numbers < 0) | (numbers > _TWO_DIGITS)  # beside 93, 88 is a slip too
     if quantity is Quantity.YEAR:
         possible = float(numbers[~odd].min(initial=YEARS[0])), YEARS[1]
     else:
@@ -62,8 +64,8 @@ def judge_numbers(tally: Tally, quantity: Quantity, heading: frozenset[Hint]) ->
     if quantity is Quantity.AMOUNT:
         yearly[~odd] = yearly_among_monthly(tally[~odd])
     body = tally[~odd & ~yearly]
-    if not len(body):
-        return Verdict({}, (-math.inf, math.inf), (-math.inf, math.inf))
+    if len(body) in (0, len(tally)):
+        return Verdict({}, _ANY, possible if len(body) else _ANY)
 
     found = _diagnoses(tally[odd & ~is_code], body, quantity, possible)
     found |= dict.fromkeys(numbers[is_code].tolist(), Suspect(Fault.CODE))
@@ -76,10 +78,14 @@ def judge_numbers(tally: Tally, quantity: Quantity, heading: frozenset[Hint]) ->
 
 def likely_codes(tally: Tally) -> tuple[float, ...]:
     """Returns the values such as 999 and -99 that stand far from the rest."""
-    shaped = np.isin(tally.numbers, _CODES)
+    return tuple(tally.numbers[_are_codes(tally)].tolist())
+
+
+def _are_codes(tally: Tally) -> Bools:
+    shaped = _CODES.take(_CODES.searchsorted(tally.numbers), mode="clip") == tally.numbers
     rest = tally.numbers[~shaped]
     if len(rest) < 2:
-        return ()
+        return np.zeros(len(tally), bool)
     low, high = rest.min(), rest.max()
 
     def stands_out(code: float, count: int) -> bool:
@@ -89,8 +95,8 @@ def likely_codes(tally: Tally) -> tuple[float, ...]:
         beyond = high if nines >= 4 else high + (high - low) / 3 if nines and count > 2 else 2 * high
         return bool(code > min(beyond, 2 * high) or code < low / 50)
 
-    codes = tally[shaped]
-    return tuple(float(code) for code, n in zip(codes.numbers, codes.counts, strict=True) if stands_out(code, n))
+    shaped[shaped] = list(map(stands_out, tally.numbers[shaped], tally.counts[shaped]))
+    return np.asarray(shaped)
 
 
 def _named_scale(tally: Tally, heading: frozenset[Hint]) -> tuple[float, float]:
@@ -106,7 +112,7 @@ def _named_scale(tally: Tally, heading: frozenset[Hint]) -> tuple[float, float]:
 
     tops = next((tops for hint, tops in _SCALES.items() if hint in heading), ())
     if not len(numbers) or not (tops or heading & {Hint.COUNT, Hint.MONEY}):
-        return -np.inf, np.inf
+        return _ANY
     return 0.0 if holds(-numbers) else -np.inf, next((float(top) for top in tops if holds(numbers - top)), np.inf)
 
 

@@ -50,7 +50,7 @@ class Tally:
         """Returns the lowest number that this share of the cells do not exceed."""
         return float(self.numbers[np.searchsorted(self._up_to, share * self.total)])
 
-    @property
+    @cached_property
     def median(self) -> float:
         """The middle cell's number."""
         return self.quantile(0.5)

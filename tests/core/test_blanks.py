@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from eduamvm_core.base.status import Status
-from eduamvm_core.settings import Kind
+from eduamvm_core.settings import ColumnSettings, Kind, Settings
 from tests.core.tables import applicants, blanked, column_of, filled, profiled, settings_for, with_gaps
 
 
@@ -42,7 +42,11 @@ def loans():
 def test_dashes_in_blocks_are_left_and_asked_about():
     done = filled(loans())
     assert (done.fills.total, done.column("Loans").count(Status.NIL)) == (0, 10)
-    assert any(note.asks for note in done.column("Loans").notes)
+    (question,) = done.profile.questions
+    assert (question.columns, question.rows.tolist()) == ((1, 2), list(range(10)))
+    for option in question.options:
+        columns = {name: ColumnSettings(**option.columns[j]) for j, name in ((1, "Loans"), (2, "Amount"))}
+        assert not profiled(loans(), Settings(columns=columns)).questions
 
 
 def test_the_user_says_what_dashes_mean():
@@ -95,11 +99,10 @@ def test_a_code_stays_as_typed_and_teaches_nothing():
     assert (done[10:20] == round(coded()["Dependants"][5:].mean())).all()
 
 
-def test_each_remedy_for_a_code_works():
-    (note,) = profiled(coded()).columns[3].notes
+def test_codes_can_be_filled_or_taken_as_true():
     as_blanks, as_correct = (
-        filled(coded(), settings_for("Dependants", method="mean", **own)).table["Dependants"]
-        for _, own in note.remedies
+        filled(coded(), settings_for("Dependants", method="mean", suspects=choice)).table["Dependants"]
+        for choice in ("blank", "accept")
     )
     assert as_blanks.between(0, 7).all()
     assert as_correct[10] > 50

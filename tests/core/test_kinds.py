@@ -73,7 +73,7 @@ def test_a_stray_word_among_bands_is_flagged_and_the_order_stays():
     assert "lupa" in labels(column_of([*BANDS * 6, "lupa"], "Penghasilan", suspects="accept"))
 
 
-@pytest.mark.parametrize("word", ["ask father", "< 1 jt", "tidak ada"])
+@pytest.mark.parametrize("word", ["ask father", "< 1 jt", "tidak menentu"])
 def test_a_stray_word_does_not_turn_numbers_into_anything_else(word):
     column = column_of([*range(1_000_000, 3_000_000, 100_000), word], "Income")
     assert (column.kind, column.states[-1]) == (Kind.INTEGER, Status.SUSPECT)

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from tests.core.vouching import vouched
 
 from eduamvm_core.base.status import Status
 from eduamvm_core.dataset.frames import table_of
 from eduamvm_core.profiling.faults import Fault
 from eduamvm_core.profiling.profiler import profile_table, read_like
 from eduamvm_core.profiling.questions import Topic
+from eduamvm_core.profiling.verified import with_verified
 from eduamvm_core.settings import Kind, Settings
 from tests.core.tables import applicants, blanked, column_of, filled, mixed, profiled, settings_for
 
@@ -28,6 +28,10 @@ def marks(rows):
 
 def years(rows):
     return 2005.0 + (np.arange(rows) + 7) % 20
+
+
+def vouched(table, cells):
+    return with_verified(table, {(table.row_numbers[row], table.columns[j].name): c for (row, j), c in cells.items()})
 
 
 def about_values(profile):
@@ -94,6 +98,8 @@ def test_the_poorest_the_rich_and_those_without_income_are_honest(heading, rows)
         ("Watt", [450, 900, 1300] * 20 + [5500]),
         ("Irmãos", [*range(6)] * 9 + [12]),
         ("Credits", [*range(18, 25)] * 9 + [0, 0, 3]),
+        ("Waiver %", [0, 25, 50, 75, 100] * 9),
+        ("Grade", [0, 1, 2, 3, 4] * 9),
         ("Score", [*range(101)] + [0] * 9),
     ],
 )
