@@ -22,7 +22,8 @@ _WIDE_GAP = 20  # in any column: the richest is seldom this many times the next
 _TAIL_LENGTHS = 8  # a tail that thins out steadily leaves a gap of this many of its own lengths once in 3,000
 _FAR_BELOW = 150  # times under the median: the poorest honest amount is above it, and one in thousands below
 # An amount in thousands would win, so less proof will do where honest amounts do not trail down towards it.
-_IN_THOUSANDS, _POOREST, _GAP_TO_THOUSANDS = 300, 30, 10  # it and its neighbour under the median; the gap between
+_POOREST = 30  # times under the median, for the next amount up
+_GAP_TO_THOUSANDS = 10
 _GAP_ABOVE = 2.5  # for values that keep together: 255 among marks, but not a student of 50
 _GAP_TO_A_CODE = 1.5  # the same where one value repeats
 _GAP_BELOW = 3.5  # 8.5 among marks from 50
@@ -31,6 +32,7 @@ _CLOSE = 1.8  # the median over the lowest tenth, which is more among incomes th
 _SMALL_COUNT = 20
 
 _LOWEST_MARK = 0.25  # of the top: hardly anyone has less
+_MARK_DECIMALS = 3  # at most; more are a measurement's
 _FAILING = 0.02  # the share who do
 _STEPS_TO_ZERO = 3  # with fewer, 0 is just the next step down, as from 25, 50, 75 and 100
 _MOST_UNMARKED = {Quantity.MARK: 0.6, Quantity.OTHER: 0.3}  # under an unknown heading, more zeros are a real "none"
@@ -138,7 +140,8 @@ def _lowest(sizes: Tally, quantity: Quantity) -> float:
     falling = sizes[::-1]
     for last in _gaps(falling.numbers[:-1] / falling.numbers[1:], falling):
         inside, edge, first = falling[: last + 1], falling.numbers[last], falling.numbers[last + 1]
-        in_thousands = quantity is Quantity.AMOUNT and _IN_THOUSANDS * first <= sizes.median <= _POOREST * edge
+        in_thousands = quantity is Quantity.AMOUNT and 1000 * first <= sizes.quantile(0.9)
+        in_thousands &= sizes.median <= _POOREST * edge
         needed = _GAP_TO_THOUSANDS if in_thousands else _wide_gap(Tally(-np.log(inside.numbers), inside.counts))
         is_wide = edge >= needed * first
         # One or two have honestly failed, unless their marks have decimals that no other has.
@@ -155,6 +158,7 @@ def _look_like_marks(positive: Tally, quantity: Quantity) -> bool:
     """Whether the numbers keep to the upper part of a scale, as marks do."""
     top = positive.numbers[-1]
     unnamed = quantity is Quantity.OTHER and len(positive) > _FEWEST
+    unnamed = unnamed and np.allclose(positive.numbers, positive.numbers.round(_MARK_DECIMALS), rtol=0)
     is_mark = quantity is Quantity.MARK or (unnamed and not positive.has_long_tail)
     return bool(is_mark and positive.quantile(_FAILING) >= _LOWEST_MARK * top)
 

@@ -164,7 +164,7 @@ def _about_a_word(doubts: Sequence[_Doubt]) -> Question:
         word=quoted(doubts[0].typed),
     )
     blank = _option(msg("The value is unknown: treat them as blanks"), _Changes.blank, doubts)
-    leave = _option(msg("Leave them as typed"), _Changes.leave, doubts)
+    leave = _option(_leave_them(count), _Changes.leave, doubts)
     if among_numbers:
         zero = _option(msg("These {count:,} cells are 0", count=count), _Changes.zero, doubts)
         return _question(
@@ -202,7 +202,7 @@ def _about_odd_cells(
     options.append(_option(plural("Treat it as a blank", "Treat them as blanks", count), _Changes.blank, doubts))
     if any(doubt.column.profile.kind.has_levels or not math.isnan(doubt.number) for doubt in doubts):
         options.append(_option(plural("It is correct", "They are correct", count), _Changes.confirm, doubts))
-    options.append(_option(plural("Leave it as typed", "Leave them as typed", count), _Changes.leave, doubts))
+    options.append(_option(_leave_them(count), _Changes.leave, doubts))
     return _question(sentences([*parts, msg("What should be done?")]), options, doubts)
 
 
@@ -231,7 +231,7 @@ def _about_dashes(columns: Sequence[_Column]) -> Iterator[Question]:
     options = (
         Option(msg("They mean 0"), _for_each(dashed, {"dashes": "nil"})),
         Option(msg("They are blanks"), _for_each(dashed, {"dashes": "blank"})),
-        Option(msg("Leave them as typed"), left),
+        Option(_leave_them(count), left),
     )
     rows = np.flatnonzero(np.any([column.profile.states == Status.NIL for column in dashed], axis=0))
     yield Question(Topic.VALUES, text, options, tuple(left), rows, count)
@@ -259,6 +259,10 @@ def _about_decimal_marks(columns: Sequence[_Column]) -> Iterator[Question]:
         )
         weight = sum(column.profile.count(Status.KNOWN) for column in same)
         yield Question(Topic.VALUES, text, options, tuple(column.index for column in same), weight=weight)
+
+
+def _leave_them(count: int) -> Message:
+    return plural("Leave it as typed", "Leave them as typed", count)
 
 
 def _for_each(columns: Sequence[_Column], fields: Mapping[str, object]) -> dict[int, Mapping[str, object]]:
