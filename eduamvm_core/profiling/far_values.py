@@ -22,7 +22,8 @@ _WIDE_GAP = 20  # in any column: the richest is seldom this many times the next
 _TAIL_LENGTHS = 8  # a tail that thins out steadily leaves a gap of this many of its own lengths once in 3,000
 _FAR_BELOW = 150  # times under the median: the poorest honest amount is above it, and one in thousands below
 # An amount in thousands would win, so less proof will do where honest amounts do not trail down towards it.
-_IN_THOUSANDS, _POOREST, _GAP_TO_THOUSANDS = 300, 30, 10  # it and its neighbour under the median; the gap between
+_POOREST = 30  # times under the median, for the next amount up
+_GAP_TO_THOUSANDS = 10
 _GAP_ABOVE = 2.5  # for values that keep together: 255 among marks, but not a student of 50
 _GAP_TO_A_CODE = 1.5  # the same where one value repeats
 _GAP_BELOW = 3.5  # 8.5 among marks from 50
@@ -31,7 +32,9 @@ _CLOSE = 1.8  # the median over the lowest tenth, which is more among incomes th
 _SMALL_COUNT = 20
 
 _LOWEST_MARK = 0.25  # of the top: hardly anyone has less
+_MARK_DECIMALS = 3  # at most; more are a measurement's
 _FAILING = 0.02  # the share who do
+_STEPS_TO_ZERO = 3  # with fewer, 0 is just the next step down, as from 25, 50, 75 and 100
 _MOST_UNMARKED = {Quantity.MARK: 0.6, Quantity.OTHER: 0.3}  # under an unknown heading, more zeros are a real "none"
 
 _YEARS_AHEAD, _YEARS_BEHIND = 25, 60  # empty years, after and before the rest
@@ -47,7 +50,7 @@ _BEYOND_CHANCE = math.log(1000)
 def far_from_the_rest(tally: Tally, quantity: Quantity) -> Bools:
     """Returns for each number whether it stands apart. A 0 does so only among years."""
     sizes = np.abs(tally.numbers)
-    given = Tally.of(sizes[sizes > 0], tally.counts[sizes > 0])
+    given = Tally.of(sizes[sizes > 0], tally.counts[sizes > 0]) if (tally.numbers < 0).any() else tally[sizes > 0]
     if given.total <= _FEWEST:
         return np.zeros(len(tally), bool)
     if quantity is Quantity.YEAR:
@@ -107,6 +110,8 @@ def _has_heap(sizes: Tally, factor: float) -> bool:
         start, stop = np.searchsorted(sizes.numbers, sorted(sizes.median * factor**place for place in places))
         return sizes[start:stop]
 
+    if not sizes.numbers[0] <= sizes.median * factor ** _HEAP[0] <= sizes.numbers[-1]:
+        return False
     heap = between(_HEAP)
     if 1 / MONTHS <= factor <= MONTHS and heap.total > _MINORITY * sizes.total:  # so near, it may be a real group
         return False
@@ -135,7 +140,8 @@ def _lowest(sizes: Tally, quantity: Quantity) -> float:
     falling = sizes[::-1]
     for last in _gaps(falling.numbers[:-1] / falling.numbers[1:], falling):
         inside, edge, first = falling[: last + 1], falling.numbers[last], falling.numbers[last + 1]
-        in_thousands = quantity is Quantity.AMOUNT and _IN_THOUSANDS * first <= sizes.median <= _POOREST * edge
+        in_thousands = quantity is Quantity.AMOUNT and 1000 * first <= sizes.quantile(0.9)
+        in_thousands &= sizes.median <= _POOREST * edge
         needed = _GAP_TO_THOUSANDS if in_thousands else _wide_gap(Tally(-np.log(inside.numbers), inside.counts))
         is_wide = edge >= needed * first
         # One or two have honestly failed, unless their marks have decimals that no other has.
@@ -152,6 +158,7 @@ def _look_like_marks(positive: Tally, quantity: Quantity) -> bool:
     """Whether the numbers keep to the upper part of a scale, as marks do."""
     top = positive.numbers[-1]
     unnamed = quantity is Quantity.OTHER and len(positive) > _FEWEST
+    unnamed = unnamed and np.allclose(positive.numbers, positive.numbers.round(_MARK_DECIMALS), rtol=0)
     is_mark = quantity is Quantity.MARK or (unnamed and not positive.has_long_tail)
     return bool(is_mark and positive.quantile(_FAILING) >= _LOWEST_MARK * top)
 
@@ -159,7 +166,9 @@ def _look_like_marks(positive: Tally, quantity: Quantity) -> bool:
 def zero_is_no_mark(tally: Tally, quantity: Quantity) -> bool:
     """Returns whether these are marks, with more zeros than those who nearly got one can explain."""
     marks = tally[tally.numbers > 0]
-    if marks.total < _FEWEST or len(marks) < REPEATED or not _look_like_marks(marks, quantity):
+    if not REPEATED <= len(marks) < len(tally) or marks.total < _FEWEST or not _look_like_marks(marks, quantity):
+        return False
+    if marks.quantile(_FAILING) < _STEPS_TO_ZERO * _step(marks):
         return False
     failing = marks[marks.numbers < _LOWEST_MARK * marks.numbers[-1]].total
     return _HEAP_OVER_VALLEY * failing < tally.total - marks.total <= _MOST_UNMARKED[quantity] * tally.total
