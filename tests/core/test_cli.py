@@ -12,7 +12,8 @@ from tests.core.tables import applicants, blanked, command, csv_of, like_the_pap
 @pytest.fixture
 def source(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return csv_of(tmp_path, with_gaps(mixed(40)))
+    table = mixed(40)
+    return csv_of(tmp_path, with_gaps(table).assign(Housing=table["Housing"]))
 
 
 def test_profile_describes_each_column(tmp_path, capsys):
