@@ -30,6 +30,8 @@ from eduamvm_core.profiling.rows.repeats import about_repeats
 from eduamvm_core.profiling.rows.surroundings import about_surroundings
 from eduamvm_core.profiling.rows.waiting import set_layout_aside
 from eduamvm_core.profiling.sensitive import is_sensitive
+from eduamvm_core.profiling.suspect_cells import with_suspects
+from eduamvm_core.profiling.value_questions import value_questions
 from eduamvm_core.settings import Category, Kind, Settings
 
 _PROFILING = msg("Profiling the columns")
@@ -52,6 +54,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
     columns, about_layout = set_layout_aside(table, answers, columns, settings)
+    columns = with_suspects(columns, answers, settings)
     columns = weigh_blanks(columns, settings, progress.part(0.9, 0.95))
     finished = tuple(
         replace(
@@ -65,6 +68,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     naming = choose_naming(table, finished, settings.naming)
     people = find_people(table, answers, finished, naming)
     questions: list[Question] = [*blank_questions(finished, settings)]
+    questions += value_questions(finished, answers, settings)
     questions += [*held.questions, *about_layout, *about_surroundings(table, naming, settings)]
     questions += about_repeats(table, finished, naming, people, settings)
     questions.sort(key=lambda each: -each.weight)
@@ -77,7 +81,7 @@ def read_like(profile: Profile, table: Table) -> Profile:
     for old, cells in zip(profile.columns, table.columns, strict=True):
         distinct = with_meanings(distinct_values(cells, old.reading.decimal), old.reading.meanings, old.reading.markers)
         values, states = read_cells(distinct, old.reading)
-        columns.append(replace(old, values=values, states=states, notes=()))
+        columns.append(replace(old, values=values, states=states, notes=(), suspects={}))
     return Profile(tuple(with_rule(column, column.applies_unless, columns) for column in columns))
 
 

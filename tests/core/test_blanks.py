@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from eduamvm_core.base.status import Status
-from eduamvm_core.settings import Kind
+from eduamvm_core.settings import ColumnSettings, Kind, Settings
 from tests.core.tables import applicants, blanked, column_of, filled, profiled, settings_for, with_gaps
 
 
@@ -42,7 +42,11 @@ def loans():
 def test_dashes_in_blocks_are_left_and_asked_about():
     done = filled(loans())
     assert (done.fills.total, done.column("Loans").count(Status.NIL)) == (0, 10)
-    assert any(note.asks for note in done.column("Loans").notes)
+    (question,) = done.profile.questions
+    assert (question.columns, question.rows.tolist()) == ((1, 2), list(range(10)))
+    for option in question.options:
+        columns = {name: ColumnSettings(**option.columns[j]) for j, name in ((1, "Loans"), (2, "Amount"))}
+        assert not profiled(loans(), Settings(columns=columns)).questions
 
 
 def test_the_user_says_what_dashes_mean():
@@ -95,11 +99,10 @@ def test_a_code_stays_as_typed_and_teaches_nothing():
     assert (done[10:20] == round(coded()["Dependants"][5:].mean())).all()
 
 
-def test_each_remedy_for_a_code_works():
-    (note,) = profiled(coded()).columns[3].notes
+def test_codes_can_be_filled_or_taken_as_true():
     as_blanks, as_correct = (
-        filled(coded(), settings_for("Dependants", method="mean", **own)).table["Dependants"]
-        for _, own in note.remedies
+        filled(coded(), settings_for("Dependants", method="mean", suspects=choice)).table["Dependants"]
+        for choice in ("blank", "accept")
     )
     assert as_blanks.between(0, 7).all()
     assert as_correct[10] > 50
@@ -128,7 +131,7 @@ def test_a_short_list_or_some_zeros_do_not_hide_that_a_wage_does_not_apply():
 
 
 def test_whoever_has_a_wage_is_employed_and_no_wage_rests_on_a_guess():
-    done = filled(blanked(wages(), [9, 12, 13], "Status"), method="mean")
+    done = filled(blanked(wages(), [9, 12, 13], "Status"), method="mean", estimate_all=True)
     assert done.table["Status"][[9, 12]].tolist() == ["Employed"] * 2
     assert "not known" in str(done.account(13, "Wage").reason)
 
@@ -164,7 +167,7 @@ def test_a_table_with_no_usable_column_is_left_alone():
 def test_a_tick_box_is_not_ticked_for_everyone_but_a_constant_count_is_filled():
     half = np.arange(40) % 2 == 0
     table = applicants(40).assign(Orphan=pd.Series(["x"] * 40).where(half), Semester=np.where(half, 1, np.nan))
-    done = filled(table, method="knn").table
+    done = filled(table, method="knn", estimate_all=True).table
     assert done["Orphan"].equals(table["Orphan"])
     assert (done["Semester"] == 1).all()
 

@@ -21,7 +21,7 @@ GAPPY = pd.concat([GAPPY, GAPPY[GAPPY.isna().any(axis=1)].head(3)], ignore_index
 
 @cache
 def result(method):
-    return filled(GAPPY, method=method)
+    return filled(GAPPY, method=method, estimate_all=True)
 
 
 def assert_valid(table, known):
@@ -55,7 +55,9 @@ def test_identical_applicants_get_identical_fills(method):
 def test_order_header_case_and_the_unit_of_money_change_no_fill(method):
     other = GAPPY.sample(frac=1, random_state=3).iloc[:, ::-1].rename(columns=str.upper)
     other["PARENTAL INCOME"] /= 1000
-    back = filled(other, method=method).table.sort_index().iloc[:, ::-1].set_axis(GAPPY.columns, axis=1)
+    back = (
+        filled(other, method=method, estimate_all=True).table.sort_index().iloc[:, ::-1].set_axis(GAPPY.columns, axis=1)
+    )
     back["Parental income"] *= 1000
     pd.testing.assert_frame_equal(back, result(method).table)
 
@@ -107,6 +109,6 @@ def test_errors_on_known_cells_are_not_flattered(method):
 def test_ten_rows_with_a_constant_column_and_a_level_seen_once_are_enough(method):
     table = applicants(10).assign(Year=2024.0, Housing=np.array(["Rented"] * 9 + ["Owned"], object))
     table = blanked(blanked(table, [0, 1], "GPA", "Year"), [2], "Housing", "Parental income")
-    done = filled(table, method=method).table
+    done = filled(table, method=method, estimate_all=True).table
     assert done.notna().all(axis=None)
     assert (done["Year"] == 2024).all()
