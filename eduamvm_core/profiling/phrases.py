@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from eduamvm_core.base.numerals import Numerals
 from eduamvm_core.profiling.faults import Fault, Suspect
 from eduamvm_core.profiling.tally import YEARS, Tally
 
-T = TypeVar("T")
+T = TypeVar("T", int, float)
 
 _DAY, _MONTH, _YEAR = 365, 12, 1  # a period is how often it comes in a year
 _PERIOD_WORDS = {
@@ -73,10 +73,6 @@ def read_phrases(
     tops = {i: _plain(match[3]) for i, match in fractions.items() if are_marks}
     otherwise = _of_other_periods(times, values, counts, plain, heading) | _on_other_scales(tops, values, counts, plain)
     values[list(otherwise)] = np.nan
-    endings = {i: texts[i][phrases[i].end(1) :].rstrip() for i in times | tops if i not in otherwise}
-    if counts[list(endings)].sum() > plain.total:  # then a fill ends like its neighbours
-        style = replace(numerals.style, suffix=numerals.style.suffix + _commonest(endings, counts))
-        numerals = replace(numerals, style=style)
     return Phrases(numerals, otherwise, bool(fractions) and not are_marks)
 
 
@@ -157,4 +153,4 @@ def _commonest(choices: Mapping[int, T], counts: Ints) -> T:
     tally: Counter[T] = Counter()
     for i, choice in choices.items():
         tally[choice] += counts[i]
-    return max(sorted(tally, key=str), key=tally.__getitem__)
+    return max(sorted(tally), key=tally.__getitem__)

@@ -21,6 +21,7 @@ from eduamvm_core.settings import ColumnSettings, Meaning, Settings
 _EXAMPLES = 3
 _QUOTED = 30  # characters
 _WORDS_ASKED_APART = 3  # in one column; rarer ones join its other odd cells
+_COMMON = 0.05  # of the rows, from which a word is likelier to say "nothing" than "unknown"
 _WORDS = (Fault.WORD, Fault.STRAY)
 _RECURRING = (Fault.CODE, Fault.NO_MARK, *_WORDS)  # these will mean the same next year, so the answer is a setting
 _DASH = "-"
@@ -167,9 +168,9 @@ def _about_a_word(doubts: Sequence[_Doubt]) -> Question:
     leave = _option(_leave_them(count), _Changes.leave, doubts)
     if among_numbers:
         zero = _option(msg("These {count:,} cells are 0", count=count), _Changes.zero, doubts)
-        return _question(
-            sentences([found, msg("That is not a number. What does it mean?")]), [zero, blank, leave], doubts
-        )
+        is_common = count >= _COMMON * sum(len(doubt.column.profile.states) for doubt in doubts)
+        text = sentences([found, msg("That is not a number. What does it mean?")])
+        return _question(text, [zero, blank, leave] if is_common else [blank, zero, leave], doubts)
     answer = _option(msg("It is an answer of its own, after the others"), _Changes.confirm, doubts)
     text = sentences([found, msg("That has no place among the other answers. What does it mean?")])
     return _question(text, [blank, leave, answer], doubts)

@@ -53,6 +53,15 @@ def test_only_blanks_change_and_a_second_fill_gives_the_same_file(tmp_path_facto
     assert fill_file(once, folder / "twice.csv").read_bytes() == once.read_bytes()
 
 
+@pytest.mark.parametrize(("name", "spelling"), [("GPA", "{:.2f}/4"), ("Parental income", "{:.0f}/bulan")])
+def test_a_fill_among_phrases_reopens_as_an_estimate(tmp_path, name, spelling):
+    table = blanked(applicants(40), range(4), name)
+    table[name] = table[name].map(spelling.format, na_action="ignore")
+    once = fill_file(xlsx_file(tmp_path, rows_of(table)), tmp_path / "once.xlsx")
+    assert float(cells_of(once)[1][table.columns.get_loc(name)]) > 0
+    assert open_round(once, Settings()).profile.missing == 4
+
+
 def test_a_reopened_workbook_counts_its_estimates_as_blanks(tmp_path):
     table = with_gaps(mixed(40).assign(Employed=[True, False] * 20).astype({"Employed": object}))
     once = fill_file(xlsx_file(tmp_path, rows_of(table)), tmp_path / "once.xlsx")

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from eduamvm_core.base.status import Status
+from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
 from eduamvm_core.dataset.frames import table_of
 from eduamvm_core.profiling.faults import Fault
 from eduamvm_core.profiling.profiler import profile_table, read_like
 from eduamvm_core.profiling.questions import Topic
-from eduamvm_core.profiling.verified import with_verified
 from eduamvm_core.settings import Kind, Settings
 from tests.core.tables import applicants, blanked, column_of, filled, mixed, profiled, settings_for
 
@@ -31,7 +31,8 @@ def years(rows):
 
 
 def vouched(table, cells):
-    return with_verified(table, {(table.row_numbers[row], table.columns[j].name): c for (row, j), c in cells.items()})
+    said = {CellKey(row, table.columns[j].name): Correction(cell) for (row, j), cell in cells.items()}
+    return corrected(table, np.arange(len(table)), Corrections(said))
 
 
 def about_values(profile):
@@ -98,6 +99,8 @@ def test_the_poorest_the_rich_and_those_without_income_are_honest(heading, rows)
         ("Watt", [450, 900, 1300] * 20 + [5500]),
         ("Irmãos", [*range(6)] * 9 + [12]),
         ("Credits", [*range(18, 25)] * 9 + [0, 0, 3]),
+        ("ln", [0] * 9 + list(np.linspace(3, 9, 50))),
+        ("Income", [0, 0.25, *np.linspace(5, 220, 48).round(2)]),
         ("Waiver %", [0, 25, 50, 75, 100] * 9),
         ("Grade", [0, 1, 2, 3, 4] * 9),
         ("Score", [*range(101)] + [0] * 9),
@@ -192,8 +195,8 @@ def test_what_each_option_does_to_the_cells():
 
 def test_a_repeated_word_can_be_zero_in_every_column_at_once():
     (question,) = [each for each in about_values(profiled(untidy())) if "sem renda" in str(each.text)]
-    assert str(question.options[0].label) == "These 8 cells are 0"
-    columns = answered(untidy(), question.options[0]).columns
+    assert str(question.options[1].label) == "These 8 cells are 0"
+    columns = answered(untidy(), question.options[1]).columns
     assert [columns[j].values[50] for j in question.columns] == [0, 0]
 
 

@@ -85,7 +85,7 @@ def test_a_place_in_a_class_is_a_rank():
 def test_a_mark_out_of_its_scale_is_a_mark_and_one_on_another_scale_is_converted_only_as_a_proposal():
     column = column_of(["3.5/4", "2.75/4", "3.1/4", "3.9", "8/10"], "Nota")
     assert column.values[:4].tolist() == [3.5, 2.75, 3.1, 3.9]
-    assert (column.suspects[4].proposed, column.reading.cell(3.25)) == (3.2, "3.25/4")
+    assert (column.suspects[4].proposed, column.reading.cell(3.25)) == (3.2, "3.25")
 
 
 @pytest.mark.parametrize(

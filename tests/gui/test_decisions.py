@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QLineEdit, QPushButton
 
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.status import Status
@@ -54,15 +54,14 @@ def test_a_column_can_be_left_blank(user):
     assert user.document.fills.count(GPA) == 24
 
 
-def test_one_click_treats_codes_as_blanks(user, tmp_path):
+def test_a_code_is_flagged_and_the_inspector_says_why(user, tmp_path):
     rows = [f"{2 + n % 7},{999 if n % 9 == 0 else n % 5}" for n in range(1, 61)]
     (tmp_path / "coded.csv").write_text("\n".join(["Semester,Dependants", *rows]))
     user.open(tmp_path / "coded.csv")
     model = user.window.table.model
     assert (model.content.statuses == Status.SUSPECT).sum() == 6
-    user.click(link(user.window.table.columns, "Treat as blanks"))
-    user.settle()
-    assert (model.content.statuses == Status.BLANK).sum() == 6
+    select(user, 8, 1)
+    assert any("a code for “unknown”" in label.text() for label in user.window.table.inspector.findChildren(QLabel))
 
 
 def test_a_similar_applicant_is_one_click_away(user):
