@@ -11,8 +11,9 @@ from itertools import islice
 import numpy as np
 
 from eduamvm_core.awards.calculated import calculated_from_gaps
+from eduamvm_core.awards.columns import find_column
 from eduamvm_core.awards.ordering import sorted_by
-from eduamvm_core.awards.scoring import ColumnRules, find_column
+from eduamvm_core.awards.scoring import ColumnRules
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress, chunks
@@ -50,9 +51,9 @@ class ColumnDraws:
         place[self.rows] = np.arange(len(self.rows))
         return place
 
-    def open_cells(self, measure: ColumnRules) -> Bools:
+    def open_cells(self, rule: ColumnRules) -> Bools:
         """Those whose worth has to be drawn: all that are not known, unless the policy says what they score."""
-        stated = (self.status == Status.NOT_APPLICABLE) & (measure.not_applicable is not None)
+        stated = (self.status == Status.NOT_APPLICABLE) & (rule.not_applicable is not None)
         return np.asarray((self.status >= Status.ESTIMATED) & ~stated)
 
     def drawn(self, rows: Ints, which: slice = ALL) -> Floats:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eduamvm_core.awards.columns import amounts, holds_numbers
 from eduamvm_core.awards.decision import Decision
-from eduamvm_core.awards.scoring import amounts, holds_numbers
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
@@ -76,10 +76,10 @@ def fairness(decision: Decision, trials: Trials, by: int | None = None, progress
     names, group = [*names, msg("Small groups together")], np.where(small[group], len(names), group)
 
     sizes = np.bincount(group)
-    statuses = [decision.draws.columns[j].status for j in rules.measures]
+    statuses = [decision.draws.columns[j].status for j in rules.columns]
     missing = np.mean([(own >= Status.ESTIMATED) & (own != Status.NOT_APPLICABLE) for own in statuses], axis=0)
     shares = np.array([np.bincount(group, own) for own in (missing, ranking.placed, ranking.chance)])
-    tried = {j: trials[j] for j in rules.measures if j in trials and j != rules.group_by}
+    tried = {j: trials[j] for j in rules.columns if j in trials and j != rules.group_by}
     errors = {j: (group[rows], _errors(decision, j, rows, answers)) for j, (rows, answers) in tried.items()}
     figures = []
     for g in progress.over(np.flatnonzero(sizes >= SMALLEST_GROUP).tolist(), msg("Comparing the groups")):
@@ -107,12 +107,12 @@ def _groups(column: ColumnProfile) -> tuple[list[str | Message], Ints]:
 
 
 def _errors(decision: Decision, j: int, rows: Ints, answers: Floats) -> Floats:
-    measure = decision.rules.measures[j]
-    column = measure.column
+    rule = decision.rules.columns[j]
+    column = rule.column
     if not column.reading.levels:
         return np.asarray(answers - column.values[rows])
     levels = np.arange(len(column.reading.levels), dtype=float)
-    worth = amounts(column, levels) if holds_numbers(column) else measure.points(levels)
+    worth = amounts(column, levels) if holds_numbers(column) else rule.points(levels)
     return np.asarray(answers @ worth / answers.sum(axis=1) - worth[column.values[rows].astype(int)])
 
 

@@ -102,7 +102,7 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
 
 def deciding_cells(draws: Draws, rules: ScoringRules, tied: Bools) -> dict[int, Bools]:
     """By column, the cells that bear on an outcome and are not known. A tie-break bears only on those who tie."""
-    cells = {j: draws.columns[j].open_cells(measure) for j, measure in rules.measures.items()}
+    cells = {j: draws.columns[j].open_cells(rule) for j, rule in rules.columns.items()}
     return cells | {
         j: tied & (draws.columns[j].status >= Status.ESTIMATED) for j, _ in rules.tie_breaks if j not in cells
     }

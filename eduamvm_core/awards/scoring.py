@@ -1,7 +1,6 @@
 """A policy read against a table: checked, completed, and turned into what each column's values are worth."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -9,20 +8,25 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from msgspec.structs import replace
 
+from eduamvm_core.awards.columns import (
+    amounts,
+    by_level,
+    find_column,
+    holds_numbers,
+    need_answers,
+    need_levels,
+    need_numbers,
+    need_order,
+    some_names,
+)
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import listing, msg
-from eduamvm_core.base.numerals import read_numerals
-from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.levels import level_key
+from eduamvm_core.base.messages import msg
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
-from eduamvm_core.settings import Kind
 from eduamvm_core.settings.policy import Condition, Criterion, Policy
-from eduamvm_core.settings.terms import term
 
 _TESTS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _FLOOR_AND_CAP = (2, 98)  # percentiles
-_NAMES_LISTED = 12
 # Remembered, since the window asks at every change of the policy.
 _USUAL_LIMITS: WeakKeyDictionary[ColumnProfile, list[tuple[float, float]]] = WeakKeyDictionary()
 
@@ -99,10 +103,10 @@ class ScoringRules:
         self.profile = profile
         self.policy = policy = replace(policy, criteria=tuple(map(self._completed, policy.criteria)))
         self.group_by = find_column(profile, policy.group_by) if policy.group_by else None
-        self.measures = {find_column(profile, name): self._measure(name) for name in policy.deciding_columns}
+        self.columns = {find_column(profile, name): self._column_rules(name) for name in policy.deciding_columns}
         self.tie_breaks = [(find_column(profile, part.column), part.better) for part in policy.tie_breaks]
         for j, _ in self.tie_breaks:
-            _need_order(profile.columns[j])
+            need_order(profile.columns[j])
         self.groups: tuple[str, ...] = ("",)
         self.places: Ints = np.array([policy.places])
         if self.group_by is not None:
@@ -116,88 +120,35 @@ class ScoringRules:
             scored = by_level(column, criterion.points)
             if lacking := [level.label for i, level in enumerate(column.reading.levels) if i not in scored]:
                 raise UserError(
-                    msg("{column} has no points yet for {answers}.", column=column.name, answers=_some(lacking))
+                    msg("{column} has no points yet for {answers}.", column=column.name, answers=some_names(lacking))
                 )
             return criterion
-        (_need_numbers if criterion.bands else _need_order)(column)
+        (need_numbers if criterion.bands else need_order)(column)
         if criterion.bands or not holds_numbers(column):
             return criterion
         floor, cap = floor_and_cap(column, criterion)
         return replace(criterion, floor=floor, cap=cap)
 
-    def _measure(self, name: str) -> ColumnRules:
+    def _column_rules(self, name: str) -> ColumnRules:
         j = find_column(self.profile, name)
         column = self.profile.columns[j]
         criteria = tuple(c for c in self.policy.criteria if c.weight and find_column(self.profile, c.column) == j)
         conditions = tuple(c for c in self.policy.conditions if find_column(self.profile, c.column) == j)
         for condition in conditions:
             if not condition.among:
-                _need_numbers(column)
+                need_numbers(column)
             else:
                 need_answers(column, condition.among)
         return ColumnRules(column, criteria, conditions, j == self.group_by)
 
     def _set_groups(self, column: ColumnProfile) -> None:
-        _need_levels(column)
+        need_levels(column)
         self.groups = tuple(level.label for level in column.reading.levels)
         for name, places in self.policy.group_places.items():
             if not by_level(column, {name: places}):
                 raise UserError(msg("{column} has no group called “{name}”.", column=column.name, name=name))
         own = by_level(column, self.policy.group_places)
         self.places = np.array([own.get(g, self.policy.places) for g in range(len(self.groups))], int)
-
-
-def find_column(profile: Profile, name: str) -> int:
-    """By its exact name, or else whatever the capitals and spaces."""
-    names = [column.name for column in profile.columns]
-    found = [j for j, own in enumerate(names) if own == name]
-    found = found or [j for j, own in enumerate(names) if level_key(own) == level_key(name)]
-    if not found:
-        raise UserError(msg("There is no column called “{name}”. There are {names}.", name=name, names=_some(names)))
-    column = profile.columns[found[0]]
-    if not can_be_used(column):
-        kind = term(Kind.EMPTY if column.kind.is_numeric or column.kind.has_levels else column.kind)
-        raise UserError(
-            msg("{column} holds no numbers or categories to go by. Its kind is: {kind}.", column=column.name, kind=kind)
-        )
-    return found[0]
-
-
-def can_be_used(column: ColumnProfile) -> bool:
-    return (column.kind.is_numeric or column.kind.has_levels) and column.count(Status.KNOWN) > 0
-
-
-def holds_numbers(column: ColumnProfile) -> bool:
-    """Codes such as 1 to 5 count: the administrator knows whether more is better."""
-    return all(isinstance(level.keys[0], float) for level in column.reading.levels)
-
-
-def has_order(column: ColumnProfile) -> bool:
-    return holds_numbers(column) or column.kind is Kind.ORDERED
-
-
-def amounts(column: ColumnProfile, values: Floats) -> Floats:
-    """The numbers that the values stand for. Ordered words stand for their positions."""
-    if not column.reading.levels or not holds_numbers(column):
-        return values
-    return np.take([level.keys[0] for level in column.reading.levels], values.astype(int))
-
-
-def typed_number(column: ColumnProfile, text: str, decimal: str | None = None) -> float:
-    """A limit, typed as the column's cells are: Rp 2.000.000, 2 jt or 3,5."""
-    reading = column.reading
-    number = float(read_numerals([text], usual_decimal=decimal or reading.decimal).values[0]) * reading.text_scale
-    if not np.isfinite(number):
-        raise UserError(msg("{column} takes a number, not “{typed}”.", column=column.name, typed=text.strip()))
-    return round(number, 12)
-
-
-def plain_number(text: str, decimal: str = ".") -> float:
-    """A weight, or points."""
-    number = float(read_numerals([text], usual_decimal=decimal).values[0])
-    if not np.isfinite(number):
-        raise UserError(msg("“{text}” is not a number.", text=text))
-    return number
 
 
 def floor_and_cap(column: ColumnProfile, criterion: Criterion) -> tuple[float, float]:
@@ -223,46 +174,3 @@ def _usual_limits(column: ColumnProfile) -> list[tuple[float, float]]:
         least, (low, high) = known.min(), np.percentile(known, _FLOOR_AND_CAP)
         _USUAL_LIMITS[column] = [(low, high), (least, known.max()), (least, least + 1)]
     return _USUAL_LIMITS[column]
-
-
-def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:
-    """Labels that this file lacks are passed over, since a policy outlives one year's answers."""
-    _need_levels(column)
-    by_key = {level_key(label): value for label, value in by_label.items()}
-    found = {}
-    for i, level in enumerate(column.reading.levels):
-        named = [by_key[key] for key in (level_key(level.label), *level.keys) if key in by_key]
-        if named:
-            found[i] = by_label.get(level.label, named[0])
-    return found
-
-
-def need_answers(column: ColumnProfile, answers: Sequence[str]) -> None:
-    """At least one of them."""
-    if not by_level(column, dict.fromkeys(answers, 1)):
-        raise UserError(msg("Nobody’s {column} is {answers}.", column=column.name, answers=_some(answers)))
-
-
-def _need_levels(column: ColumnProfile) -> None:
-    if not column.reading.levels:
-        raise UserError(
-            msg("{column} holds numbers, not categories. Use bands, or change its kind.", column=column.name)
-        )
-
-
-def _need_numbers(column: ColumnProfile) -> None:
-    if not holds_numbers(column):
-        raise UserError(msg("{column} holds words, not numbers. Name its answers instead.", column=column.name))
-
-
-def _need_order(column: ColumnProfile) -> None:
-    if not has_order(column):
-        raise UserError(
-            msg("The answers in {column} have no order. Give points for each of them instead.", column=column.name)
-        )
-
-
-def _some(names: Iterable[str]) -> object:
-    quoted = [f"“{name}”" for name in names]
-    more = [msg("{count:,} more", count=len(quoted) - _NAMES_LISTED)] if len(quoted) > _NAMES_LISTED else []
-    return listing([*quoted[:_NAMES_LISTED], *more])

@@ -7,8 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from eduamvm_core.awards.columns import amounts
 from eduamvm_core.awards.draws import ALL, CELLS_AT_ONCE, Draws
-from eduamvm_core.awards.scoring import ScoringRules, amounts
+from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress, chunks
@@ -25,9 +26,9 @@ class AwardSimulation:
     def __init__(self, draws: Draws, rules: ScoringRules, progress: Progress = SILENT) -> None:
         self.draws, self.rules = draws, rules
         count = len(draws.twin)
-        self.open_cells = {j: draws.columns[j].open_cells(measure) for j, measure in rules.measures.items()}
+        self.open_cells = {j: draws.columns[j].open_cells(rule) for j, rule in rules.columns.items()}
         self._settled_score, self.surely_failed = np.zeros(count), np.zeros(count, bool)
-        for j in progress.part(0, 0.02).over(list(rules.measures), RANKING):
+        for j in progress.part(0, 0.02).over(list(rules.columns), RANKING):
             self._add_settled_cells(j)
 
         self.expected, self.low, self.high = (self._settled_score.round(DECIMALS) for _ in range(3))
@@ -51,13 +52,13 @@ class AwardSimulation:
         draws = len(range(self.draws.count)[which])
         scores = np.repeat(self._settled_score[rows, None], draws, axis=1)
         failures = np.repeat(self.surely_failed[rows, None].astype(np.uint8), draws, axis=1)
-        for j, measure in self.rules.measures.items():
+        for j, rule in self.rules.columns.items():
             own = np.flatnonzero(self.open_cells[j][rows])
             values = self.draws.columns[j].drawn(rows[own], which)
-            if measure.criteria:
-                scores[own] += measure.points(values)
-            if measure.conditions:
-                failures[own] += ~measure.passes(values)
+            if rule.criteria:
+                scores[own] += rule.points(values)
+            if rule.conditions:
+                failures[own] += ~rule.passes(values)
         return scores.round(DECIMALS, out=scores), failures
 
     def cut_offs(self, group: int) -> Floats:
@@ -66,8 +67,8 @@ class AwardSimulation:
 
     def offered_and_needed(self, j: int, rows: Ints) -> tuple[Floats, Floats]:
         """The points that these open cells of column `j` give, and those above which they win, all else as drawn."""
-        measure, values = self.rules.measures[j], self.draws.columns[j].drawn(rows)
-        points, passes, groups = measure.points(values), measure.passes(values), self._groups(rows)
+        rule, values = self.rules.columns[j], self.draws.columns[j].drawn(rows)
+        points, passes, groups = rule.points(values), rule.passes(values), self._groups(rows)
         scores, failures = self.scores(rows)
         rival = 2 * (groups * self.draws.count + np.arange(self.draws.count)) + self.wins[rows]
         ahead = rows[:, None] < self._rivals.take(rival)
@@ -95,11 +96,11 @@ class AwardSimulation:
         return self.draws.columns[self.rules.group_by].over(rows, which).astype(int)
 
     def _add_settled_cells(self, j: int) -> None:
-        column, measure = self.draws.columns[j], self.rules.measures[j]
+        column, rule = self.draws.columns[j], self.rules.columns[j]
         settled = column.status < Status.ESTIMATED
-        self._settled_score[settled] += measure.points(column.best[settled])
-        self.surely_failed[settled] |= ~measure.passes(column.best[settled])
-        if stated := measure.not_applicable:
+        self._settled_score[settled] += rule.points(column.best[settled])
+        self.surely_failed[settled] |= ~rule.passes(column.best[settled])
+        if stated := rule.not_applicable:
             exempt = column.status == Status.NOT_APPLICABLE
             self._settled_score[exempt] += stated[0]
             self.surely_failed[exempt] |= not stated[1]

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.awards.scoring import ColumnRules, has_order
+from eduamvm_core.awards.columns import has_order
+from eduamvm_core.awards.scoring import ColumnRules
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 
 _HALVINGS = 50
@@ -42,51 +43,51 @@ def usual_bar(needed: Floats) -> tuple[Floats, Bools]:
     return ranked[:, needed.shape[1] // 2], np.isclose(ranked[:, 0], ranked[:, -1], rtol=0, atol=1e-7)
 
 
-def tippings(measure: ColumnRules, bar: Floats, certain: Bools) -> Tippings:
-    probes, levels = _probes(measure), measure.column.reading.levels
+def tippings(rule: ColumnRules, bar: Floats, certain: Bools) -> Tippings:
+    probes, levels = _probes(rule), rule.column.reading.levels
     if levels:  # all that matters is which answers clear the bar
-        points = np.unique([-np.inf, *measure.points(probes)])
+        points = np.unique([-np.inf, *rule.points(probes)])
         bar = points[np.searchsorted(points, bar, "right") - 1]
     bar, cases = np.unique(bar, return_inverse=True)
-    winning = np.pad(_wins(measure, probes[None, :], bar[:, None]), ((0, 0), (1, 1)))
+    winning = np.pad(_wins(rule, probes[None, :], bar[:, None]), ((0, 0), (1, 1)))
     owners, edges = np.nonzero(winning[:, :-1] != winning[:, 1:])
     ends, inner = np.where(edges, np.inf, -np.inf), (edges > 0) & (edges < len(probes))
     cells, before = owners[inner], edges[inner] - 1
     rising = winning[cells, before + 2]
     inside, outside = probes[before + rising], probes[before + ~rising]
-    turns, ends[inner] = (inside, inside) if levels else _turns(measure, inside, outside, bar[cells])
+    turns, ends[inner] = (inside, inside) if levels else _turns(rule, inside, outside, bar[cells])
 
     values = np.full(len(bar), np.nan)
-    if has_order(measure.column):
+    if has_order(rule.column):
         turning, first = np.unique(cells, return_index=True)
         values[turning] = turns[first]
     return Tippings(cases, certain, values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)))
 
 
-def _wins(measure: ColumnRules, values: Floats, bar: Floats) -> Bools:
-    return np.asarray(measure.passes(values) & (measure.points(values) > bar))
+def _wins(rule: ColumnRules, values: Floats, bar: Floats) -> Bools:
+    return np.asarray(rule.passes(values) & (rule.points(values) > bar))
 
 
-def _probes(measure: ColumnRules) -> Floats:
+def _probes(rule: ColumnRules) -> Floats:
     """Values between any two neighbours of which the outcome turns once at most."""
-    column = measure.column
+    column = rule.column
     if column.reading.levels:
         return np.arange(len(column.reading.levels), dtype=float)
     step = 10.0**-column.reading.decimals
-    marks = np.array([np.nanmin(column.values), np.nanmax(column.values), *measure.turning_points])
+    marks = np.array([np.nanmin(column.values), np.nanmax(column.values), *rule.turning_points])
     floor, cap = column.reading.possible
     floor = max(floor, 0) if marks.min() >= 0 else floor
     return np.unique(np.clip([marks - step, marks, marks + step], floor, cap))
 
 
-def _turns(measure: ColumnRules, inside: Floats, outside: Floats, bar: Floats) -> tuple[Floats, Floats]:
+def _turns(rule: ColumnRules, inside: Floats, outside: Floats, bar: Floats) -> tuple[Floats, Floats]:
     """The exact turning points, and the nearest winning values that the column could hold."""
     inward = np.sign(inside - outside)
     for _ in range(_HALVINGS):
         middle = (inside + outside) / 2
-        wins = _wins(measure, middle, bar)
+        wins = _wins(rule, middle, bar)
         inside, outside = np.where(wins, middle, inside), np.where(wins, outside, middle)
-    decimals = measure.column.reading.decimals
+    decimals = rule.column.reading.decimals
     ends = np.round(inside, decimals)
-    ends = np.where(_wins(measure, ends, bar), ends, np.round(ends + inward * 10.0**-decimals, decimals))
+    ends = np.where(_wins(rule, ends, bar), ends, np.round(ends + inward * 10.0**-decimals, decimals))
     return np.round(inside, decimals + 3) + 0.0, ends + 0.0

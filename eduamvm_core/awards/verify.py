@@ -67,12 +67,12 @@ def cells_to_verify(simulation: AwardSimulation, ranking: Ranking, progress: Pro
     incomplete = ranking.verdict == Verdict.INCOMPLETE
     in_doubt = incomplete | ((ranking.chance > 0) & (ranking.chance < 1))
     at_most = 2 * ranking.chance * (1 - ranking.chance)
-    deciding, found, parts = list(dict.fromkeys([*rules.measures, *dict(rules.tie_breaks)])), {}, []
+    deciding, found, parts = list(dict.fromkeys([*rules.columns, *dict(rules.tie_breaks)])), {}, []
     for done, j in enumerate(deciding):
         rows = draws.columns[j].rows
-        rows = rows[(simulation.open_cells[j] & in_doubt)[rows]] if j in rules.measures else rows
+        rows = rows[(simulation.open_cells[j] & in_doubt)[rows]] if j in rules.columns else rows
         places: Ints = np.zeros(len(rows), int)
-        if j not in rules.measures:
+        if j not in rules.columns:
             usefulness = at_most[rows] * simulation.tied[rows]
         elif j == rules.group_by:
             usefulness = at_most[rows]
@@ -80,7 +80,7 @@ def cells_to_verify(simulation: AwardSimulation, ranking: Ranking, progress: Pro
             share = progress.part(0, 0.9).part(done / len(deciding), (done + 1) / len(deciding))
             usefulness, places, found[j] = _scored(simulation, j, rows, share)
         usefulness, statuses = alike_for_twins(usefulness, draws.twin[rows]), draws.columns[j].status[rows]
-        urgent = (statuses > Status.ESTIMATED) & incomplete[rows] & (j in rules.measures)
+        urgent = (statuses > Status.ESTIMATED) & incomplete[rows] & (j in rules.columns)
         wanted = urgent | (usefulness > 0)
         parts.append([own[wanted] for own in (rows, np.full(len(rows), j), statuses, usefulness, places, urgent)])
 
@@ -107,4 +107,4 @@ def _scored(simulation: AwardSimulation, j: int, rows: Ints, progress: Progress)
         usefulness[some] = np.mean(flips, axis=0)
         bar[some], certain[some] = usual_bar(needed)
     _, first, family = np.unique(simulation.draws.twin[rows], return_index=True, return_inverse=True)
-    return usefulness, family, tippings(simulation.rules.measures[j], bar[first], certain[first])
+    return usefulness, family, tippings(simulation.rules.columns[j], bar[first], certain[first])

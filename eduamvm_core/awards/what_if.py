@@ -26,7 +26,7 @@ class WhatIf:
 
 def shiftable_columns(decision: Decision) -> list[int]:
     """The number columns that count and have blanks, those with the most first."""
-    numbers = [j for j, measure in decision.rules.measures.items() if measure.column.kind.is_numeric]
+    numbers = [j for j, rule in decision.rules.columns.items() if rule.column.kind.is_numeric]
     counts = {j: np.count_nonzero(decision.open_cells[j]) for j in numbers}
     return sorted((j for j in counts if counts[j]), key=lambda j: -counts[j])
 

@@ -11,12 +11,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from eduamvm_core.awards.answers import read_answers
+from eduamvm_core.awards.columns import amounts, find_column, holds_numbers
 from eduamvm_core.awards.decision import Decision, decide
 from eduamvm_core.awards.draws import draw_applicants
 from eduamvm_core.awards.fairness import Fairness, fairness, try_known_cells
 from eduamvm_core.awards.identity import Identity
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.scoring import ScoringRules, amounts, find_column, holds_numbers
+from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, what_if
 from eduamvm_core.base.errors import UserError
@@ -78,7 +79,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     )
     decision = decide(draws, rules, progress)
     cases = [what_if(decision, j, sign * a.change / 100, progress) for j in shifted for sign in (1, -1)]
-    trials = try_known_cells(profile, settings, fills, rules.measures if groupings else (), progress)
+    trials = try_known_cells(profile, settings, fills, rules.columns if groupings else (), progress)
     compared = [fairness(decision, trials, j) for j in groupings]
     words = AwardWords(decision, opened.table, Identity(opened.table, profile))
     saved = _save(a, words, settings, progress)

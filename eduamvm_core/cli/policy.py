@@ -6,7 +6,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from eduamvm_core.awards.scoring import by_level, find_column, need_answers, plain_number, typed_number
+from eduamvm_core.awards.columns import by_level, find_column, need_answers, plain_number, typed_number
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.cli import common

@@ -42,7 +42,7 @@ def export_requests(destination: Path, words: AwardWords, applicants: int, progr
 
 def _ranking(words: AwardWords, progress: Progress) -> Rows:
     rules, ranking = words.decision.rules, words.decision.ranking
-    names = [measure.column.name for measure in rules.measures.values()]
+    names = [rule.column.name for rule in rules.columns.values()]
     yield [
         *([tr("Group")] if rules.group_by is not None else []),
         *(tr("Rank"), *words.identity.headings, str(ROW), tr("Gets a place"), tr("Verdict"), tr("Chance (%)")),
@@ -70,8 +70,8 @@ def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
     for score in (ranking.score, ranking.low, ranking.high):
         yield _numbers(np.where(incomplete, np.nan, score[rows].round(words.decimals + 2)))
     sources = {status: str(word) for status, word in STATUS_WORDS.items()}
-    for j, measure in rules.measures.items():
-        values, reading = _numbers(draws.columns[j].best[rows]), measure.column.reading
+    for j, rule in rules.columns.items():
+        values, reading = _numbers(draws.columns[j].best[rows]), rule.column.reading
         yield [None if value is None else reading.show(value) for value in values] if reading.levels else values
         yield [sources[status] for status in draws.columns[j].status[rows].tolist()]
 

@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
+from eduamvm_core.awards.columns import has_order
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.identity import Identity
 from eduamvm_core.awards.ranking import IN_FROM, OUT_UP_TO, VERDICTS, Ranking, Verdict
-from eduamvm_core.awards.scoring import has_order
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.arrays import Ints
@@ -75,12 +75,12 @@ def cautions(decision: Decision) -> list[str]:
     incomplete = ranking.verdict == Verdict.INCOMPLETE
     if count := incomplete.sum():
         said.append(str(plural("{count:,} applicant is incomplete.", "{count:,} applicants are incomplete.", count)))
-    for j, measure in rules.measures.items():
+    for j, rule in rules.columns.items():
         statuses = decision.draws.columns[j].status[incomplete & decision.open_cells[j]]
         for status, remedy in _REMEDIES.items():
             if count := np.count_nonzero(statuses == status):
                 applicants = plural("{count:,} applicant", "{count:,} applicants", count)
-                said.append(str(replace(remedy, params={"column": measure.column.name, "applicants": applicants})))
+                said.append(str(replace(remedy, params={"column": rule.column.name, "applicants": applicants})))
     if ranking.places and (spare := int(rules.places.sum()) - ranking.places):
         unused = plural(
             "{count:,} place has no eligible applicant.", "{count:,} places have no eligible applicant.", spare

@@ -1,8 +1,8 @@
 """Fairness figures in words and a table."""
 
+from eduamvm_core.awards.columns import holds_numbers
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import SMALLEST_GROUP, Bias, Fairness
-from eduamvm_core.awards.scoring import holds_numbers
 from eduamvm_core.base.messages import figure, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.awards import NONE

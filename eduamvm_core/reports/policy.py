@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from eduamvm_core.awards.scoring import ScoringRules, find_column, floor_and_cap, holds_numbers
+from eduamvm_core.awards.columns import find_column, holds_numbers
+from eduamvm_core.awards.scoring import ScoringRules, floor_and_cap
 from eduamvm_core.base.messages import either, figure, msg, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.settings.policy import Condition, Criterion

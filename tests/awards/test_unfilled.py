@@ -21,7 +21,7 @@ def with_criterion(criterion):
 
 
 @pytest.mark.parametrize(
-    ("criterion", "typed", "basis"),
+    ("criterion", "typed", "status"),
     [
         (Criterion("Dependants", 20), 999, Status.SUSPECT),
         (Criterion("Sex", points={"F": 5, "M": 0}), "", Status.BLANK),

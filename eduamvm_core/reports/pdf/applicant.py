@@ -112,8 +112,8 @@ class ApplicantSheet:
         )
         facts[tr("Group")] = words.group(row) or ""
         facts[tr("Known values used")] = "; ".join(
-            f"{measure.column.name}: {measure.column.reading.show(float(own.best[row]))}"
-            for j, measure in rules.measures.items()
+            f"{rule.column.name}: {rule.column.reading.show(float(own.best[row]))}"
+            for j, rule in rules.columns.items()
             if (own := words.decision.draws.columns[j]).status[row] <= Status.VERIFIED
         )
         yield Facts({name: short(fact, 2 * letters) for name, fact in facts.items() if fact not in ("", NONE)})
@@ -132,10 +132,10 @@ class ApplicantSheet:
         decision, row = words.decision, self._row
         if decision.ranking.ineligible[row]:
             failed = [
-                measure.column.name
-                for j, measure in decision.rules.measures.items()
+                rule.column.name
+                for j, rule in decision.rules.columns.items()
                 if (own := decision.draws.columns[j]).status[row] < Status.ESTIMATED
-                and not measure.passes(own.best[[row]])[0]
+                and not rule.passes(own.best[[row]])[0]
             ]
             yield tr("No estimate would: a condition of the policy is not met.")
             yield from (tr("Only a correction to {column} could meet it.", column=name) for name in failed)
@@ -172,7 +172,7 @@ def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Reque
         simulation = AwardSimulation(decision.draws, decision.rules, progress)
         for j in others:
             tipping = None
-            if j in decision.rules.measures and j != decision.rules.group_by:
+            if j in decision.rules.columns and j != decision.rules.group_by:
                 _, needed = simulation.offered_and_needed(j, np.array([row]))
-                tipping = tippings(decision.rules.measures[j], *usual_bar(needed))[0]
+                tipping = tippings(decision.rules.columns[j], *usual_bar(needed))[0]
             yield Request(row, j, Status(decision.draws.columns[j].status[row]), 0, tipping)

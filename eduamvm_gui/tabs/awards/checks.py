@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from eduamvm_core.awards.columns import can_be_used
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import Fairness, Trials, fairness, try_known_cells
-from eduamvm_core.awards.scoring import can_be_used
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, shiftable_columns, what_if
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.reports.awards import AwardWords

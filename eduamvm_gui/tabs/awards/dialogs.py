@@ -6,7 +6,8 @@ from itertools import chain, pairwise
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
-from eduamvm_core.awards.scoring import by_level, floor_and_cap, has_order, holds_numbers, plain_number
+from eduamvm_core.awards.columns import by_level, has_order, holds_numbers, plain_number
+from eduamvm_core.awards.scoring import floor_and_cap
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import figure, msg, spoken, tr
 from eduamvm_core.base.status import Status

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton
 
-from eduamvm_core.awards.scoring import typed_number
+from eduamvm_core.awards.columns import typed_number
 from eduamvm_core.base.messages import tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.policy import show_number

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QSignalBlocker
 from PySide6.QtWidgets import QFrame, QLayout, QSpinBox, QToolButton, QWidget
 
-from eduamvm_core.awards.scoring import can_be_used, find_column, floor_and_cap, has_order, holds_numbers
+from eduamvm_core.awards.columns import can_be_used, find_column, has_order, holds_numbers
+from eduamvm_core.awards.scoring import floor_and_cap
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import figure, msg, tr
 from eduamvm_core.base.status import Status

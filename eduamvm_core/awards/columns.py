@@ -1,0 +1,121 @@
+"""Find the columns and answers that a policy names, and check that they can be used that way."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import listing, msg
+from eduamvm_core.base.numerals import read_numerals
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.levels import level_key
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.settings import Kind
+from eduamvm_core.settings.terms import term
+
+_NAMES_LISTED = 12
+
+
+def find_column(profile: Profile, name: str) -> int:
+    """Return the usable column of this exact name, or else of this name in other capitals and spaces."""
+    names = [column.name for column in profile.columns]
+    found = [j for j, own in enumerate(names) if own == name]
+    found = found or [j for j, own in enumerate(names) if level_key(own) == level_key(name)]
+    if not found:
+        raise UserError(
+            msg("There is no column called “{name}”. There are {names}.", name=name, names=some_names(names))
+        )
+    column = profile.columns[found[0]]
+    if not can_be_used(column):
+        kind = term(Kind.EMPTY if column.kind.is_numeric or column.kind.has_levels else column.kind)
+        raise UserError(
+            msg("{column} holds no numbers or categories to go by. Its kind is: {kind}.", column=column.name, kind=kind)
+        )
+    return found[0]
+
+
+def can_be_used(column: ColumnProfile) -> bool:
+    """Say whether a policy can go by the column: it holds numbers or categories, and some are known."""
+    return (column.kind.is_numeric or column.kind.has_levels) and column.count(Status.KNOWN) > 0
+
+
+def holds_numbers(column: ColumnProfile) -> bool:
+    """Say whether every answer is a number. Codes such as 1 to 5 count: the officer knows whether more is better."""
+    return all(isinstance(level.keys[0], float) for level in column.reading.levels)
+
+
+def has_order(column: ColumnProfile) -> bool:
+    """Say whether one answer can be called higher than another."""
+    return holds_numbers(column) or column.kind is Kind.ORDERED
+
+
+def amounts(column: ColumnProfile, values: Floats) -> Floats:
+    """Return the numbers that the values stand for. Ordered words stand for their positions."""
+    if not column.reading.levels or not holds_numbers(column):
+        return values
+    return np.take([level.keys[0] for level in column.reading.levels], values.astype(int))
+
+
+def typed_number(column: ColumnProfile, text: str, decimal: str | None = None) -> float:
+    """Read a limit that is typed as the column's cells are: Rp 2.000.000, 2 jt or 3,5."""
+    reading = column.reading
+    number = float(read_numerals([text], usual_decimal=decimal or reading.decimal).values[0]) * reading.text_scale
+    if not np.isfinite(number):
+        raise UserError(msg("{column} takes a number, not “{typed}”.", column=column.name, typed=text.strip()))
+    return round(number, 12)
+
+
+def plain_number(text: str, decimal: str = ".") -> float:
+    """Read a typed weight or number of points."""
+    number = float(read_numerals([text], usual_decimal=decimal).values[0])
+    if not np.isfinite(number):
+        raise UserError(msg("“{text}” is not a number.", text=text))
+    return number
+
+
+def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:
+    """Key the figures by level. Labels that this file lacks are passed over, since a policy outlives one year."""
+    need_levels(column)
+    by_key = {level_key(label): value for label, value in by_label.items()}
+    found = {}
+    for i, level in enumerate(column.reading.levels):
+        named = [by_key[key] for key in (level_key(level.label), *level.keys) if key in by_key]
+        if named:
+            found[i] = by_label.get(level.label, named[0])
+    return found
+
+
+def need_answers(column: ColumnProfile, answers: Sequence[str]) -> None:
+    """Refuse answers of which the column holds none."""
+    if not by_level(column, dict.fromkeys(answers, 1)):
+        raise UserError(msg("Nobody’s {column} is {answers}.", column=column.name, answers=some_names(answers)))
+
+
+def need_levels(column: ColumnProfile) -> None:
+    """Refuse a column that holds no categories."""
+    if not column.reading.levels:
+        raise UserError(
+            msg("{column} holds numbers, not categories. Use bands, or change its kind.", column=column.name)
+        )
+
+
+def need_numbers(column: ColumnProfile) -> None:
+    """Refuse a column that holds words."""
+    if not holds_numbers(column):
+        raise UserError(msg("{column} holds words, not numbers. Name its answers instead.", column=column.name))
+
+
+def need_order(column: ColumnProfile) -> None:
+    """Refuse a column whose answers have no order."""
+    if not has_order(column):
+        raise UserError(
+            msg("The answers in {column} have no order. Give points for each of them instead.", column=column.name)
+        )
+
+
+def some_names(names: Iterable[str]) -> object:
+    """Quote the first few names, and count the rest."""
+    quoted = [f"“{name}”" for name in names]
+    more = [msg("{count:,} more", count=len(quoted) - _NAMES_LISTED)] if len(quoted) > _NAMES_LISTED else []
+    return listing([*quoted[:_NAMES_LISTED], *more])
