@@ -7,8 +7,9 @@ import numpy as np
 
 from eduamvm_core.awards.draws import Draws
 from eduamvm_core.awards.ordering import sorted_by
+from eduamvm_core.awards.scores import DECIMALS, RANGE, RANKING
 from eduamvm_core.awards.scoring import ScoringRules
-from eduamvm_core.awards.simulation import DECIMALS, RANGE, RANKING, AwardSimulation
+from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
@@ -69,32 +70,34 @@ class Ranking:
 
 
 def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
-    draws, rules, tied = simulation.draws, simulation.rules, simulation.tied > 0
+    draws, rules, tied = simulation.draws, simulation.rules, simulation.allocation.tied > 0
     progress.report(0, RANKING)
     open_cells = np.array(list(deciding_cells(draws, rules, tied).values())).sum(axis=0, dtype=np.int16)
     unfilled = np.any(
-        [own & (draws.columns[j].status > Status.ESTIMATED) for j, own in simulation.open_cells.items()], 0
+        [own & (draws.columns[j].status > Status.ESTIMATED) for j, own in simulation.scores.open_cells.items()], 0
     )
 
     doubtful = np.flatnonzero(open_cells)
-    chance = simulation.wins.sum(axis=1, dtype=np.uint16) / draws.count
-    score, low, high = simulation.expected.copy(), simulation.low.copy(), simulation.high.copy()
+    chance = simulation.allocation.wins.sum(axis=1, dtype=np.uint16) / draws.count
+    score, low, high = simulation.scores.expected.copy(), simulation.scores.low.copy(), simulation.scores.high.copy()
     for figure in (chance, score, low, high):
         figure[doubtful] = alike_for_twins(figure[doubtful], draws.twin[doubtful])
 
     verdict = np.select(
-        [unfilled & ~simulation.surely_failed, chance >= IN_FROM, chance <= OUT_UP_TO],
+        [unfilled & ~simulation.scores.surely_failed, chance >= IN_FROM, chance <= OUT_UP_TO],
         [Verdict.INCOMPLETE, Verdict.IN, Verdict.OUT],
         Verdict.DEPENDS,
     ).astype(np.uint8)
     group = _likeliest_groups(simulation)
-    order = sorted_by([group, -chance, simulation.surely_failed, -score, *_tie_keys(simulation)], progress, RANKING)
+    order = sorted_by(
+        [group, -chance, simulation.scores.surely_failed, -score, *_tie_keys(simulation)], progress, RANKING
+    )
     ranks = np.empty(len(order), int)
     ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
     placed = (ranks <= rules.places[group]) & (chance > 0)
-    lowest = map(simulation.cut_offs, range(len(rules.places)))
+    lowest = map(simulation.allocation.cut_offs, range(len(rules.places)))
     cut_offs = np.array([np.quantile(s, (RANGE[0], 0.5, RANGE[1])) if len(s) else [np.nan] * 3 for s in lowest])
-    ineligible, places = simulation.surely_failed, int(placed.sum())
+    ineligible, places = simulation.scores.surely_failed, int(placed.sum())
     return Ranking(
         order, group, ranks, chance, verdict, placed, score, low, high, ineligible, open_cells, tied, cut_offs, places
     )
@@ -126,5 +129,5 @@ def _tie_keys(simulation: AwardSimulation) -> list[Floats]:
     keys = []
     for j, better in simulation.rules.tie_breaks:
         best = simulation.draws.columns[j].best
-        keys.append(np.where(np.isnan(best), np.inf, simulation.tie_key(j, better, np.nan_to_num(best))))
+        keys.append(np.where(np.isnan(best), np.inf, simulation.scores.tie_key(j, better, np.nan_to_num(best))))
     return keys

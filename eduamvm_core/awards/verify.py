@@ -70,10 +70,10 @@ def cells_to_verify(simulation: AwardSimulation, ranking: Ranking, progress: Pro
     deciding, found, parts = list(dict.fromkeys([*rules.columns, *dict(rules.tie_breaks)])), {}, []
     for done, j in enumerate(deciding):
         rows = draws.columns[j].rows
-        rows = rows[(simulation.open_cells[j] & in_doubt)[rows]] if j in rules.columns else rows
+        rows = rows[(simulation.scores.open_cells[j] & in_doubt)[rows]] if j in rules.columns else rows
         places: Ints = np.zeros(len(rows), int)
         if j not in rules.columns:
-            usefulness = at_most[rows] * simulation.tied[rows]
+            usefulness = at_most[rows] * simulation.allocation.tied[rows]
         elif j == rules.group_by:
             usefulness = at_most[rows]
         else:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from eduamvm_core.awards import simulation, verify
+from eduamvm_core.awards import allocation, scores, verify
 from eduamvm_core.awards.decision import decide
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.scoring import ScoringRules
@@ -82,12 +82,12 @@ def test_each_draw_is_awarded_as_a_plain_sort_would(gappy, places, weight, least
         draws.twin,
     )
     simulation, everyone = AwardSimulation(few, ScoringRules(gappy.opened.profile, policy)), np.arange(len(draws.twin))
-    scores, _ = simulation.scores(everyone)
+    points, _ = simulation.scores.drawn(everyone)
     for draw in range(4):
         gpa, test, faculty = (few.columns[gappy.column(n)].at(everyone, draw) for n in ("GPA", "Test", "Faculty"))
-        ranked = sorted(everyone[gpa >= least], key=lambda i: (-scores[i, draw], -test[i], i))
+        ranked = sorted(everyone[gpa >= least], key=lambda i: (-points[i, draw], -test[i], i))
         lists = [[i for i in ranked if faculty[i] == g] for g in range(3)] if grouped else [ranked]
-        assert set(np.flatnonzero(simulation.wins[:, draw])) == {i for own in lists for i in own[:places]}
+        assert set(np.flatnonzero(simulation.allocation.wins[:, draw])) == {i for own in lists for i in own[:places]}
 
 
 def test_the_order_of_the_rows_changes_nothing(tmp_path):
@@ -168,7 +168,7 @@ def test_a_tie_won_on_an_estimate_is_not_called_known(tmp_path):
 
 
 def test_working_in_small_pieces_changes_nothing(gappy, monkeypatch):
-    for module in (simulation, verify):
+    for module in (allocation, scores, verify):
         monkeypatch.setattr(module, "CELLS_AT_ONCE", 3000)
     again = decide(gappy.decision.draws, gappy.decision.rules)
     np.testing.assert_equal(vars(again.ranking), vars(gappy.ranking))
