@@ -1,68 +1,118 @@
-"""Give the places to the highest scores, once for every draw."""
+"""Give each group's places to the highest scores, once for every draw. The order of the rows plays no part."""
+
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from eduamvm_core.awards.draws import CELLS_AT_ONCE
-from eduamvm_core.awards.scores import RANKING, Scores
 from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress, chunks
 
-_NOBODY = -1
+OUT = -np.inf  # the score of someone who does not compete, and of a rival who does not exist
+RANKING = msg("Ranking")
+
+
+class Entrants(NamedTuple):
+    """The rows that compete in a group in some draw, with their least and greatest score there."""
+
+    rows: Ints
+    least: Floats
+    most: Floats
+
+
+class Candidates(Protocol):
+    """What an allocation asks about those who compete."""
+
+    shape: tuple[int, int]  # rows and draws
+
+    def entrants(self, group: int) -> Entrants:
+        """Return those who compete in a group in some draw."""
+
+    def standing(self, rows: Ints, group: int, which: slice) -> Floats:
+        """Return the scores with which rows compete in a group in some draws, or `OUT`."""
+
+    def tie_keys(self, rows: Ints, which: Ints) -> list[Floats]:
+        """Return the keys that part equal scores, for each row in one draw. The higher wins."""
+
+
+class Rivals:
+    """One applicant at the edge of each group in each draw, by score and tie keys."""
+
+    def __init__(self, places: Ints, draws: int, tie_keys: int) -> None:
+        self.keys = np.full((1 + tie_keys, len(places), draws), OUT)
+        self.keys[0, places == 0] = np.inf  # nobody can get into such a group
+
+    @property
+    def scores(self) -> Floats:
+        """By group and draw."""
+        return np.asarray(self.keys[0])
+
+    def lead(self, keys: list[Floats], groups: Ints) -> Ints:
+        """Return 1 where a score and tie keys beat the rival's in a draw, 0 where they equal them, and else -1."""
+        at, lead = groups * self.keys.shape[2] + np.arange(self.keys.shape[2]), np.zeros((), np.int8)
+        for own, rivals in zip(keys[::-1], self.keys[::-1], strict=True):
+            rival = rivals.take(at)
+            lead = np.where(own == rival, lead, np.where(own > rival, np.int8(1), np.int8(-1)))
+        return np.where(keys[0] == OUT, np.int8(-1), lead)
 
 
 class Allocation:
-    """Who gets each group's places in each draw. It knows nothing of criteria."""
+    """Who gets the places. It knows nothing of criteria. Arrays give, for each row, a share of the draws."""
 
-    def __init__(self, scores: Scores, places: Ints, progress: Progress = SILENT) -> None:
-        self._scores, self._places, draws, count = scores, places, scores.draws, len(scores.expected)
-        self.wins = np.zeros((count, draws.count), bool)
-        self.tied = np.zeros(count)  # the share of draws in which a tie-break decides
-        # For each group and draw: the last applicant in and the first one out, and their scores.
-        self.rivals = np.full((len(places), draws.count, 2), _NOBODY)
-        self.rival_scores = np.full(self.rivals.shape, -np.inf)
+    def __init__(self, candidates: Candidates, places: Ints, progress: Progress = SILENT) -> None:
+        self._candidates, (rows, self._draws) = candidates, candidates.shape
+        self.won = np.zeros(rows)  # outright
+        self.tied = np.zeros(rows)  # for the last places, with nothing to part those who tie
+        self.chance = np.zeros(rows)  # won, or an equal share of the places that are tied for
+        self.on_the_cut_off = np.zeros(rows)  # level in score across it, so that the tie-breaks count
+        tie_keys = len(candidates.tie_keys(np.empty(0, int), np.empty(0, int)))
+        self.last_in, self.first_out = (Rivals(places, self._draws, tie_keys) for _ in range(2))
         awarding = np.flatnonzero(places).tolist()
         for done, group in enumerate(awarding):
-            self._award(group, progress.part(done / len(awarding), (done + 1) / len(awarding)))
+            self._award(group, int(places[group]), progress.part(done / len(awarding), (done + 1) / len(awarding)))
+        self.chance += self.won
+        for counts in (self.won, self.tied, self.chance, self.on_the_cut_off):
+            counts /= self._draws
 
-    def cut_offs(self, group: int) -> Floats:
-        """The lowest winning score, in the draws that give away all of a group's places."""
-        return np.asarray(self.rival_scores[group, self.rivals[group, :, 0] != _NOBODY, 0])
-
-    def _award(self, group: int, progress: Progress) -> None:
+    def _award(self, group: int, places: int, progress: Progress) -> None:
         """Only those who can be the last one in or the first one out are looked at draw by draw."""
-        rows, places = self._scores.entrants(group), int(self._places[group])
-        worst, best = self._scores.worst[rows], self._scores.best[rows]
-        surely_in = worst > _nth_highest(best, places)
-        self.wins[rows[surely_in]] = True
-        near = rows[~surely_in & (best >= _nth_highest(worst, places + 1))]
-        for which in chunks(self._scores.draws.count, len(near), progress, RANKING, cells=CELLS_AT_ONCE):
+        rows, least, most = self._candidates.entrants(group)
+        surely_in = least > _nth_highest(most, places)
+        self.won[rows[surely_in]] += self._draws
+        near = rows[~surely_in & (most >= _nth_highest(least, places + 1))]
+        for which in chunks(self._draws, len(near), progress, RANKING, cells=CELLS_AT_ONCE):
             self._award_among(near, group, places - int(surely_in.sum()), which)
 
     def _award_among(self, rows: Ints, group: int, places: int, draws: slice) -> None:
-        scores, failures = self._scores.drawn(rows, draws)
-        scores[(failures > 0) | (self._scores.groups(rows, draws) != group)] = -np.inf
+        scores = self._candidates.standing(rows, group, draws)
         if len(rows) < places:
-            self.wins[rows, draws] |= scores > -np.inf
+            self.won[rows] += (scores > OUT).sum(axis=1)
             return
-        by_draw = np.full((scores.shape[1], len(rows) + 1), -np.inf)
+        by_draw = np.full((scores.shape[1], len(rows) + 1), OUT)
         by_draw[:, :-1] = scores.T
         parted = np.partition(by_draw, -places - 1, axis=1)
         first_out, last_in = parted[:, [-places - 1]], parted[:, -places:].min(axis=1, keepdims=True)
         above = by_draw > last_in
-        self.wins[rows, draws] |= above[:, :-1].T
+        self.won[rows] += above[:, :-1].sum(axis=0)
 
         # Only those at the very edge have to be put in order.
-        which, who = np.nonzero(~above & (by_draw >= first_out) & (by_draw > -np.inf))
-        order = np.lexsort([*self._scores.tie_keys(rows[who], draws.start + which)[::-1], -by_draw[which, who], which])
-        which, who = which[order], who[order]
+        which, who = np.nonzero(~above & (by_draw >= first_out) & (by_draw > OUT))
+        keys = np.array([by_draw[which, who], *self._candidates.tie_keys(rows[who], draws.start + which)])
+        order = np.lexsort([*-keys[::-1], which])
+        which, who, keys = which[order], who[order], keys[:, order]
         past_the_last = np.arange(len(which)) - np.searchsorted(which, which) + 1 - places + above.sum(axis=1)[which]
-        self.wins[rows[who[past_the_last <= 0]], draws.start + which[past_the_last <= 0]] = True
-        for side in (0, 1):
-            draw, rival = which[past_the_last == side], who[past_the_last == side]
-            self.rivals[group, draws.start + draw, side] = rows[rival]
-            self.rival_scores[group, draws.start + draw, side] = by_draw[draw, rival]
-        self.tied[rows] += np.bincount(who, (first_out == last_in)[which, 0], len(rows)) / self._scores.draws.count
+        tied = np.ones(len(which), bool)
+        for side, rivals in enumerate((self.last_in, self.first_out)):
+            rivals.keys[:, group, draws.start + which[past_the_last == side]] = keys[:, past_the_last == side]
+            tied &= (keys == rivals.keys[:, group, draws.start + which]).all(axis=0)
+        inside = past_the_last <= 0
+        share = np.bincount(which, tied & inside) / np.maximum(np.bincount(which, tied), 1)
+        self.won[rows] += np.bincount(who, inside & ~tied, len(rows))
+        self.tied[rows] += np.bincount(who, tied, len(rows))
+        self.chance[rows] += np.bincount(who, tied * share[which], len(rows))
+        self.on_the_cut_off[rows] += np.bincount(who, (first_out == last_in)[which, 0], len(rows))
 
 
 def _nth_highest(scores: Floats, n: int) -> float:
-    return float(np.partition(scores, -n)[-n]) if len(scores) >= n else -np.inf
+    return float(np.partition(scores, -n)[-n]) if len(scores) >= n else OUT

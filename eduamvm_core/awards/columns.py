@@ -51,9 +51,11 @@ def has_order(column: ColumnProfile) -> bool:
 
 
 def amounts(column: ColumnProfile, values: Floats) -> Floats:
-    """Return the numbers that the values stand for. Ordered words stand for their positions."""
-    if not column.reading.levels or not holds_numbers(column):
+    """Return the numbers that the values stand for. Ordered words stand for their positions, from 1."""
+    if not column.reading.levels:
         return values
+    if not holds_numbers(column):
+        return values + 1
     return np.take([level.keys[0] for level in column.reading.levels], values.astype(int))
 
 
@@ -75,7 +77,10 @@ def plain_number(text: str, decimal: str = ".") -> float:
 
 
 def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:
-    """Key the figures by level. Labels that this file lacks are passed over, since a policy outlives one year."""
+    """Key the figures by level. Labels that this file lacks are passed over, since a policy outlives one year.
+
+    A cell with several ticks that is not named itself has the highest figure of its ticks.
+    """
     need_levels(column)
     by_key = {level_key(label): value for label, value in by_label.items()}
     found = {}
@@ -83,6 +88,8 @@ def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, 
         named = [by_key[key] for key in (level_key(level.label), *level.keys) if key in by_key]
         if named:
             found[i] = by_label.get(level.label, named[0])
+        elif ticked := [by_key[key] for key in map(level_key, level.ticks) if key in by_key]:
+            found[i] = max(ticked)
     return found
 
 

@@ -1,6 +1,6 @@
 """The applicants as a policy's columns see them, with plausible values for whatever is not known.
 
-Drawing is the slow part, so a pool is made once and serves every policy on the same columns.
+Drawing is the slow part, so one set of draws serves every policy on the same columns.
 """
 
 from collections.abc import Iterable
@@ -10,20 +10,21 @@ from itertools import islice
 
 import numpy as np
 
-from eduamvm_core.awards.calculated import calculated_from_gaps
+from eduamvm_core.awards.calculated import find_stale_results
+from eduamvm_core.awards.cells import ColumnCells, column_cells, with_disputes
 from eduamvm_core.awards.columns import find_column
+from eduamvm_core.awards.lot import lot_columns
 from eduamvm_core.awards.ordering import sorted_by
-from eduamvm_core.awards.scoring import ColumnRules
+from eduamvm_core.awards.people import counted_rows
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress, chunks
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Table
+from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.imputation.duplicate_rows import fingerprints
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.imputation.statuses import column_statuses
-from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.sheets.source import Source
 
 ALL = slice(None)  # of the draws
@@ -31,37 +32,40 @@ CELLS_AT_ONCE = 1_000_000  # applicants times draws that are worked on together
 _DRAWING = msg("Drawing plausible values")
 _MOST_DRAWS, _FEWEST_DRAWS = 1000, 200
 _CELLS = 10_000_000  # applicants times draws
+_PROPOSAL_DOUBTED = 5  # a suspect cell has its proposed reading in all but one draw in so many
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnDraws:
-    """One column. A cell that was not filled is drawn from the known cells at large, so that it is never a zero."""
+    """One column. A cell that was not filled is drawn too, so that others' chances allow for it."""
 
-    status: Ints
-    best: Floats  # the known or filled value; NaN where there is none
+    cells: ColumnCells
     rows: Ints  # whose values are drawn
     # (rows, draws). Counted in steps of the column's precision, seven digits stay exact in half the memory.
     steps: Floats
     decimals: int
 
+    @property
+    def status(self) -> Ints:
+        return self.cells.status
+
+    @property
+    def best(self) -> Floats:
+        return self.cells.best
+
     @cached_property
     def place(self) -> Ints:
-        """Of each of the table's rows in `rows`, or -1."""
+        """For each of the table's rows, where it is in `rows`, or -1."""
         place = np.full(len(self.best), -1, np.int32)
         place[self.rows] = np.arange(len(self.rows))
         return place
 
-    def open_cells(self, rule: ColumnRules) -> Bools:
-        """Those whose worth has to be drawn: all that are not known, unless the policy says what they score."""
-        stated = (self.status == Status.NOT_APPLICABLE) & (rule.not_applicable is not None)
-        return np.asarray((self.status >= Status.ESTIMATED) & ~stated)
-
     def drawn(self, rows: Ints, which: slice = ALL) -> Floats:
-        """(row, draw), for rows whose values are drawn."""
+        """Return a value for each row and draw, for rows whose values are drawn."""
         return _shifted(self.steps[self.place[rows], which], -self.decimals)
 
     def over(self, rows: Ints, which: slice = ALL) -> Floats:
-        """(row, draw), for any rows."""
+        """Return a value for each row and draw, for any rows."""
         own = np.flatnonzero(self.place[rows] >= 0)
         drawn = self.drawn(rows[own], which)
         values = np.repeat(self.best[rows, None], drawn.shape[1], axis=1)
@@ -69,13 +73,13 @@ class ColumnDraws:
         return values
 
     def at(self, rows: Ints, which: Ints) -> Floats:
-        """Each row's value in one draw. The two are broadcast together."""
+        """Return each row's value in one draw. The two are broadcast together."""
         place, which = np.broadcast_arrays(self.place[rows], which)
         drawn = _shifted(self.steps[place, which], -self.decimals) if len(self.rows) else 0
         return np.where(place < 0, self.best[rows], drawn)
 
     def moved(self, change: float, low: float, high: float) -> "ColumnDraws":
-        """Every draw by a share of its size, but not past the limits."""
+        """Return the column with every draw moved by a share of its size, but not past the limits."""
         steps = np.abs(self.steps)
         steps *= change
         steps += self.steps
@@ -84,12 +88,22 @@ class ColumnDraws:
 
 @dataclass(frozen=True, eq=False)
 class Draws:
+    """All that a ranking needs to know of the applicants."""
+
     columns: dict[int, ColumnDraws]  # by the table's column
     count: int
     twin: Ints  # for each row, the first one that nothing tells it from
+    counted: Ints  # for each row, the one under which its person competes; NOBODY if it is left out
+    lot_columns: tuple[Column, ...]  # what a lot goes by
+    answered: int  # how many applicants have a verified cell
+
+    @cached_property
+    def absent(self) -> Bools:
+        """The rows that do not compete: left out, or a person's other entry."""
+        return np.asarray(self.counted != np.arange(len(self.counted)))
 
     def without_draws(self) -> "Draws":
-        """All that a list or a table of figures needs, and a small part of the whole."""
+        """Return all that a list or a table of figures needs, which is a small part of the whole."""
         return replace(
             self, columns={j: replace(own, steps=own.steps[:, :0].copy()) for j, own in self.columns.items()}
         )
@@ -104,37 +118,74 @@ def draw_applicants(
     seed: int,
     progress: Progress = SILENT,
 ) -> Draws:
+    """Draw plausible values for every cell of the named columns that is not known."""
     columns = sorted({find_column(profile, name) for name in names}, key=lambda j: profile.columns[j].name)
     count = int(np.clip(_CELLS // len(table), _FEWEST_DRAWS, _MOST_DRAWS))
-    doubtful = calculated_from_gaps(source, table, profile, columns, progress.part(0, 0.02))
-    cells = {j: _cells(table, profile, fills, j, doubtful.get(j)) for j in columns}
-    keys = [key for status, best in cells.values() for key in (status, np.nan_to_num(best))]
+    stale = find_stale_results(source, table, profile, fills, columns, progress.part(0, 0.02))
+    cells = {j: column_cells(table, profile, fills, j, stale[j]) for j in columns}
+    counted = counted_rows(table, profile, [own.status for own in cells.values()])
+    cells = {j: with_disputes(own, counted) for j, own in cells.items()}
+    keys = [key for j, own in cells.items() for key in _telling_apart(profile.columns[j], own)]
     order, twin = _arrange(profile, fills, keys[::-1], progress.part(0.02, 0.08))
 
-    random, plausible = np.random.default_rng([seed, 1]), {}
-    for done, (j, (status, best)) in enumerate(cells.items()):
+    random, drawn = np.random.default_rng([seed, 1]), {}
+    for done, (j, own) in enumerate(cells.items()):
         share = progress.part(0.08, 0.1).part(done / len(cells), (done + 1) / len(cells))
         share.report(0, _DRAWING)
-        filled, unfilled = order[status[order] == Status.ESTIMATED], order[status[order] > Status.ESTIMATED]
+        filled, unfilled = order[own.status[order] == Status.ESTIMATED], order[own.status[order] > Status.ESTIMATED]
         rows, column = np.concatenate([filled, unfilled]), profile.columns[j]
         decimals = 0 if column.reading.levels else column.reading.decimals
-        plausible[j] = ColumnDraws(status, best, rows, np.empty((len(rows), count), np.float32), decimals)
-        known = best[status < Status.ESTIMATED]
-        if not len(known):  # every formula read a gap
-            known = column.values[~np.isnan(column.values)]
-        known, rest = _shifted(np.sort(known), decimals), plausible[j].steps[len(filled) :]
-        for some in chunks(len(rest), count, share, _DRAWING, cells=CELLS_AT_ONCE):
-            rest[some] = random.choice(known, rest[some].shape)
+        drawn[j] = ColumnDraws(own, rows, np.empty((len(rows), count), np.float32), decimals)
+        _draw_unfilled(column, drawn[j], len(filled), random, share)
 
     if estimated := [j for j in columns if j in fills.estimated]:
         position = np.argsort(fills.row_order)
         turns = {j: np.argsort(position[fills.estimated[j].rows]) for j in estimated}
+        turns = {j: own[cells[j].status[fills.estimated[j].rows[own]] == Status.ESTIMATED] for j, own in turns.items()}
         each = plausible_values(profile, fills, seed, estimated, progress.part(0.1, 0.2))
         for d, draw in enumerate(islice(each, count)):
             progress.report(0.2 + 0.8 * d / count, _DRAWING)
             for j, values in draw.items():
-                plausible[j].steps[: len(values), d] = _shifted(values[turns[j]], plausible[j].decimals)
-    return Draws(plausible, count, twin)
+                drawn[j].steps[: len(turns[j]), d] = _shifted(values[turns[j]], drawn[j].decimals)
+    return Draws(drawn, count, twin, counted, lot_columns(table, profile), _answered(table))
+
+
+def _draw_unfilled(
+    column: ColumnProfile, draws: ColumnDraws, first: int, random: np.random.Generator, progress: Progress
+) -> None:
+    """Fill the draws from row `first` on: from what the cell itself suggests, or else from the known cells at large."""
+    known = draws.best[draws.status < Status.ESTIMATED]
+    if not len(known):  # every formula read a gap
+        known = column.values[~np.isnan(column.values)]
+    known, rest, count = _shifted(np.sort(known), draws.decimals), draws.steps[first:], draws.steps.shape[1]
+    for some in chunks(len(rest), count, progress, _DRAWING, cells=CELLS_AT_ONCE):
+        rest[some] = random.choice(known, rest[some].shape)
+
+    proposed = _shifted(_proposals(column)[draws.rows[first:], None], draws.decimals)
+    np.copyto(rest, proposed, where=~np.isnan(proposed) & (np.arange(count) % _PROPOSAL_DOUBTED > 0), casting="unsafe")
+    for narrowed in draws.cells.narrowed:
+        order = np.argsort(draws.place[narrowed.rows])
+        places, candidates = draws.place[narrowed.rows[order]], _shifted(narrowed.candidates[order], draws.decimals)
+        if draws.status[narrowed.rows[0]] == Status.DISPUTED:
+            picks = random.integers(candidates.shape[1], size=(len(places), count))
+            draws.steps[places] = np.take_along_axis(candidates, picks, axis=1)
+        else:
+            within = np.clip(known[[0, -1]], candidates[:, :1], candidates[:, 1:])
+            low, high = np.where(np.isfinite(candidates), candidates, within).T[:, :, None]
+            draws.steps[places] = random.uniform(low, high, (len(places), count))
+
+
+def _proposals(column: ColumnProfile) -> Floats:
+    proposed = np.full(len(column.values), np.nan)
+    proposed[list(column.suspects)] = [suspect.proposed for suspect in column.suspects.values()]
+    return proposed
+
+
+def _answered(table: Table) -> int:
+    verified = np.zeros(len(table), bool)
+    for column in table.columns:
+        verified |= column.marks & Mark.VERIFIED.value > 0
+    return int(verified.sum())
 
 
 def _shifted(values: Floats, digits: int) -> Floats:
@@ -143,14 +194,16 @@ def _shifted(values: Floats, digits: int) -> Floats:
     return np.asarray(scale(values, 10.0 ** abs(digits), dtype=float))
 
 
-def _cells(table: Table, profile: Profile, fills: Fills, j: int, doubtful: Bools | None) -> tuple[Ints, Floats]:
-    status, best = column_statuses(table, profile, fills, j), profile.columns[j].values.copy()
-    if doubtful is not None:
-        doubtful = doubtful & (status == Status.KNOWN)
-        status[doubtful], best[doubtful] = Status.CALCULATED, np.nan
-    rows, values = fills.of_column(j)
-    best[rows] = values
-    return status, best
+def _telling_apart(column: ColumnProfile, cells: ColumnCells) -> list[Floats | Ints]:
+    """Keys in which two rows agree only if their cells are worth the same and are drawn alike."""
+    keys: list[Floats | Ints] = [cells.status, np.nan_to_num(cells.best)]
+    if column.suspects:
+        keys.append(np.nan_to_num(_proposals(column)))
+    for narrowed in cells.narrowed:
+        ends = np.zeros((narrowed.candidates.shape[1], len(cells.best)))
+        ends[:, narrowed.rows] = narrowed.candidates.T
+        keys += list(ends)
+    return keys
 
 
 def _arrange(profile: Profile, fills: Fills, own: list[Floats | Ints], progress: Progress) -> tuple[Ints, Ints]:
@@ -165,7 +218,7 @@ def _arrange(profile: Profile, fills: Fills, own: list[Floats | Ints], progress:
     alike[fills.row_order] = np.cumsum(np.append(True, prints[1:] != prints[:-1]))
     keys = [alike, *own]
     order = sorted_by(keys, progress, _DRAWING)
-    starts = np.append(True, np.any([np.diff(key[order]) != 0 for key in keys], axis=0))
+    starts = np.append(True, np.any([key[order][1:] != key[order][:-1] for key in keys], axis=0))
     twin = np.empty(len(order), int)
     twin[order] = order[starts][np.cumsum(starts) - 1]
     return order, twin

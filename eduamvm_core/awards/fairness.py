@@ -33,6 +33,8 @@ class Bias:
 
 @dataclass(frozen=True)
 class GroupFigures:
+    """How gaps, errors and places fall on one group."""
+
     name: str | Message
     applicants: int
     share_missing: float  # of the cells that decide
@@ -43,6 +45,8 @@ class GroupFigures:
 
 @dataclass(frozen=True)
 class Fairness:
+    """The figures of all the groups that are compared."""
+
     column: int | None  # None for complete against incomplete applicants
     groups: tuple[GroupFigures, ...]
     suppressed: int  # groups too small to show by themselves
@@ -52,6 +56,7 @@ class Fairness:
 def try_known_cells(
     profile: Profile, settings: Settings, fills: Fills, columns: Iterable[int], progress: Progress = SILENT
 ) -> Trials:
+    """Estimate known cells of the columns as if they were blank."""
     wanted = [column for column in columns if column in fills.estimated]
     if not wanted:
         return {}
@@ -66,19 +71,21 @@ def try_known_cells(
 
 
 def fairness(decision: Decision, trials: Trials, by: int | None = None, progress: Progress = SILENT) -> Fairness:
+    """Compare the groups of the column `by`, or else complete applicants with the others."""
     ranking, rules = decision.ranking, decision.rules
     names: list[str | Message] = [msg("Complete"), msg("With blanks")]
     group: Ints = (ranking.open_cells > 0).astype(int)
     if by is not None:
         names, group = _groups(rules.profile.columns[by])
-    sizes = np.bincount(group, minlength=len(names))
+    present = ~decision.draws.absent
+    sizes = np.bincount(group[present], minlength=len(names))
     small = (sizes > 0) & (sizes < SMALLEST_GROUP)
     names, group = [*names, msg("Small groups together")], np.where(small[group], len(names), group)
 
-    sizes = np.bincount(group)
+    sizes = np.bincount(group, present).astype(int)
     statuses = [decision.draws.columns[j].status for j in rules.columns]
     missing = np.mean([(own >= Status.ESTIMATED) & (own != Status.NOT_APPLICABLE) for own in statuses], axis=0)
-    shares = np.array([np.bincount(group, own) for own in (missing, ranking.placed, ranking.chance)])
+    shares = np.array([np.bincount(group, own) for own in (missing * present, ranking.placed, ranking.chance)])
     tried = {j: trials[j] for j in rules.columns if j in trials and j != rules.group_by}
     errors = {j: (group[rows], _errors(decision, j, rows, answers)) for j, (rows, answers) in tried.items()}
     figures = []

@@ -10,7 +10,7 @@ from eduamvm_core.base.progress import Progress
 
 
 def sorted_by(keys: Sequence[Floats | Ints | Bools], progress: Progress, doing: Message) -> Ints:
-    """The order by the first key, then by the next, and at last by position."""
+    """Return the order by the first key, then by the next, and at last by position."""
     order = np.arange(len(keys[0]))
     for key in progress.over(keys[::-1], doing):
         order = order[np.argsort(key[order], kind="stable")]

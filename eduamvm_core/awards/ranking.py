@@ -1,15 +1,19 @@
-"""Rank by the chance of a place, then by expected score. A mean score alone would pull blanks toward the middle."""
+"""Rank by the chance of a place, then by expected score, and give each applicant a verdict.
+
+A mean score alone would pull blanks toward the middle.
+"""
 
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
-from eduamvm_core.awards.draws import Draws
+from eduamvm_core.awards.allocation import RANKING, Rivals
+from eduamvm_core.awards.deadline import DeadlineOutcome, at_deadline
 from eduamvm_core.awards.ordering import sorted_by
-from eduamvm_core.awards.scores import DECIMALS, RANGE, RANKING
-from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.awards.scores import DECIMALS, RANGE, total
 from eduamvm_core.awards.simulation import AwardSimulation
+from eduamvm_core.awards.ties import LAST
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
@@ -19,14 +23,20 @@ IN_FROM, OUT_UP_TO = 0.95, 0.05
 
 
 class Verdict(IntEnum):
-    IN = 0
+    """How far an applicant's outcome is settled. Projects store these numbers."""
+
+    IN = 0  # holds a place, and would whatever their own open cells turn out to be
     DEPENDS = 1
     OUT = 2
     INCOMPLETE = 3  # something that the policy needs was neither known nor filled
+    PROVISIONAL = 4  # holds a place, which their own open cells could cost them
+    TIED = 5  # nothing but the order of the rows puts them on one side of the cut-off
 
 
 VERDICTS = {
     Verdict.IN: msg("In"),
+    Verdict.PROVISIONAL: msg("Provisional"),
+    Verdict.TIED: msg("Tied"),
     Verdict.DEPENDS: msg("Depends"),
     Verdict.OUT: msg("Out"),
     Verdict.INCOMPLETE: msg("Incomplete"),
@@ -35,7 +45,7 @@ VERDICTS = {
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Arrays have an entry for each of the table's rows."""
+    """The list as it stands. Arrays have an entry for each of the table's rows."""
 
     order: Ints  # the rows, group by group and best first
     group: Ints  # the likeliest, where it is not known
@@ -43,76 +53,94 @@ class Ranking:
     chance: Floats
     verdict: Ints
     placed: Bools  # gets a place if the list is taken as it stands
-    score: Floats  # expected
+    points: dict[int, Floats]  # expected, by the column of each criterion. An unfilled cell has the lowest
+    score: Floats  # their sum
     low: Floats  # the score's 90% range
     high: Floats
     ineligible: Bools  # by known values
-    open_cells: Ints  # how many of the cells that decide are estimated or unfilled
-    tied: Bools  # for the last place, in some draw, so that the tie-breaks decide too
+    deciding: dict[int, Bools]  # by column, the cells that bear on an outcome and are not known
+    open_cells: Ints  # how many of those each row has
+    incomplete: Bools  # one that gives points, eligibility or a group has no estimate either
+    undecided: Bools  # their own open cells, at their best or worst, can change their outcome
+    deadline: DeadlineOutcome
     cut_offs: Floats  # for each group: the low end, middle and high end of the last winning score; NaN if none
-    places: int  # that are given away; fewer than the policy's where too few are eligible
+    places: int  # that can be given away; fewer than the policy's where too few are eligible
 
     def count(self, verdict: Verdict) -> int:
+        """Return how many applicants have a verdict."""
         return int(np.count_nonzero(self.verdict == verdict))
 
     def of_group(self, group: int) -> Ints:
-        """Its rows, best first."""
+        """Return a group's rows, best first."""
         return self.order[np.count_nonzero(self.group < group) : np.count_nonzero(self.group <= group)]
 
     @property
     def settled(self) -> int:
-        return int(np.count_nonzero(self.placed & (self.verdict == Verdict.IN)))
+        return self.count(Verdict.IN)
 
     @property
     def rests_on_others(self) -> Bools:
         """Complete applicants whose outcome someone else's blank can change."""
-        return np.asarray((self.open_cells == 0) & (self.chance > 0) & (self.chance < 1))
+        moved = (self.chance > 0) & (self.chance < 1) & (self.verdict != Verdict.TIED)
+        return np.asarray((self.open_cells == 0) & (moved | (self.verdict == Verdict.DEPENDS)))
 
 
 def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
-    draws, rules, tied = simulation.draws, simulation.rules, simulation.allocation.tied > 0
-    progress.report(0, RANKING)
-    open_cells = np.array(list(deciding_cells(draws, rules, tied).values())).sum(axis=0, dtype=np.int16)
-    unfilled = np.any(
-        [own & (draws.columns[j].status > Status.ESTIMATED) for j, own in simulation.scores.open_cells.items()], 0
-    )
-
-    doubtful = np.flatnonzero(open_cells)
-    chance = simulation.allocation.wins.sum(axis=1, dtype=np.uint16) / draws.count
-    score, low, high = simulation.scores.expected.copy(), simulation.scores.low.copy(), simulation.scores.high.copy()
-    for figure in (chance, score, low, high):
-        figure[doubtful] = alike_for_twins(figure[doubtful], draws.twin[doubtful])
-
-    verdict = np.select(
-        [unfilled & ~simulation.scores.surely_failed, chance >= IN_FROM, chance <= OUT_UP_TO],
-        [Verdict.INCOMPLETE, Verdict.IN, Verdict.OUT],
-        Verdict.DEPENDS,
-    ).astype(np.uint8)
+    """Put the applicants in order, give the places to the first, and judge how sure each outcome is."""
+    draws, rules, scores, allocation = simulation.draws, simulation.rules, simulation.scores, simulation.allocation
     group = _likeliest_groups(simulation)
-    order = sorted_by(
-        [group, -chance, simulation.scores.surely_failed, -score, *_tie_keys(simulation)], progress, RANKING
-    )
+    deadline = at_deadline(scores, group, progress.part(0, 0.1))
+    level = (allocation.on_the_cut_off > 0) | deadline.on_the_cut_off
+    deciding = {j: own & level for j, own in scores.ties.open_cells.items()} | scores.open_cells
+    open_cells = np.array(list(deciding.values())).sum(axis=0, dtype=np.int16)
+    doubtful, incomplete = np.flatnonzero(open_cells), np.any(list(scores.unfilled.values()), axis=0)
+
+    sure, could_win = allocation.won.copy(), np.zeros(len(group), bool)
+    sure[doubtful] = simulation.holds_at_worst(doubtful, group[doubtful], progress.part(0.1, 0.3))
+    could_win[doubtful] = simulation.could_win(doubtful, group[doubtful], progress.part(0.3, 0.5))
+    # Nobody is ranked on values drawn at large: those only keep the others' chances honest.
+    chance, claim = allocation.chance.round(DECIMALS), allocation.chance.round(DECIMALS)
+    unfilled = np.any([own & (draws.columns[j].status > Status.ESTIMATED) for j, own in deciding.items()], axis=0)
+    claimants = np.flatnonzero(unfilled & (chance > 0))
+    claim[claimants] = simulation.wins_without_unfilled(claimants, progress.part(0.5, 0.7))
+    points, low, high = {j: own.copy() for j, own in scores.points.items()}, scores.low.copy(), scores.high.copy()
+    for figure in (chance, claim, low, high, *points.values()):
+        figure[doubtful] = alike_for_twins(figure[doubtful], draws.twin[doubtful])
+    score = total(list(points.values()))
+    low, high = np.where(incomplete, np.minimum(low, score), low), np.where(incomplete, np.maximum(high, score), high)
+
+    listed = scores.sometimes_eligible
+    keys: list[Floats | Ints | Bools] = [group, draws.absent, -claim, ~listed, scores.ineligible, -score]
+    keys += [-key for key in scores.ties.fixed(LAST, estimates_stand=True)]
+    order = sorted_by(keys, progress.part(0.7, 1), RANKING)
     ranks = np.empty(len(order), int)
     ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
-    placed = (ranks <= rules.places[group]) & (chance > 0)
-    lowest = map(simulation.allocation.cut_offs, range(len(rules.places)))
-    cut_offs = np.array([np.quantile(s, (RANGE[0], 0.5, RANGE[1])) if len(s) else [np.nan] * 3 for s in lowest])
-    ineligible, places = simulation.scores.surely_failed, int(placed.sum())
-    return Ranking(
-        order, group, ranks, chance, verdict, placed, score, low, high, ineligible, open_cells, tied, cut_offs, places
-    )
+    placed = (ranks <= rules.places[group]) & listed
+    undecided = (open_cells > 0) & (could_win | placed) & (sure < 1)
 
-
-def deciding_cells(draws: Draws, rules: ScoringRules, tied: Bools) -> dict[int, Bools]:
-    """By column, the cells that bear on an outcome and are not known. A tie-break bears only on those who tie."""
-    cells = {j: draws.columns[j].open_cells(rule) for j, rule in rules.columns.items()}
-    return cells | {
-        j: tied & (draws.columns[j].status >= Status.ESTIMATED) for j, _ in rules.tie_breaks if j not in cells
+    verdicts = {
+        Verdict.IN: placed & (sure >= IN_FROM) & deadline.won,
+        Verdict.PROVISIONAL: placed & undecided,
+        Verdict.INCOMPLETE: incomplete & ~scores.ineligible,
+        Verdict.TIED: (open_cells == 0) & ((allocation.tied >= IN_FROM) | _parted_by_row_order(keys, order, placed)),
+        Verdict.DEPENDS: placed | (np.maximum(chance, allocation.won + allocation.tied) > OUT_UP_TO),
     }
+    verdict = np.select(list(verdicts.values()), list(verdicts), Verdict.OUT).astype(np.uint8)
+    hopeful = np.bincount(group[placed | undecided], minlength=len(rules.places))
+    return Ranking(
+        *(order, group, ranks, chance, verdict, placed, points, score, low, high, scores.ineligible),
+        deciding=deciding,
+        open_cells=open_cells,
+        incomplete=incomplete,
+        undecided=undecided,
+        deadline=deadline,
+        cut_offs=_cut_offs(allocation.last_in),
+        places=int(np.minimum(hopeful, rules.places).sum()),
+    )
 
 
 def alike_for_twins(figures: Floats, twins: Ints) -> Floats:
-    """Identical applicants differ only by the luck of their draws, so they share their average."""
+    """Return the figures with each applicant's averaged over their twins, who differ only by the luck of the draws."""
     return np.asarray((np.bincount(twins, figures)[twins] / np.bincount(twins)[twins]).round(DECIMALS))
 
 
@@ -124,10 +152,14 @@ def _likeliest_groups(simulation: AwardSimulation) -> Ints:
     return np.nan_to_num(column.best, nan=int(np.bincount(known, minlength=1).argmax())).astype(int)
 
 
-def _tie_keys(simulation: AwardSimulation) -> list[Floats]:
-    """They part those of equal chance and expected score. A value that was not filled comes last."""
-    keys = []
-    for j, better in simulation.rules.tie_breaks:
-        best = simulation.draws.columns[j].best
-        keys.append(np.where(np.isnan(best), np.inf, simulation.scores.tie_key(j, better, np.nan_to_num(best))))
-    return keys
+def _parted_by_row_order(keys: list[Floats | Ints | Bools], order: Ints, placed: Bools) -> Bools:
+    """Those who agree in every key of the list, where only some of them are placed."""
+    kind = np.empty(len(order), int)
+    kind[order] = np.cumsum(np.append(False, np.any([key[order][1:] != key[order][:-1] for key in keys], axis=0)))
+    given = np.bincount(kind, placed)
+    return np.asarray(((given > 0) & (given < np.bincount(kind)))[kind])
+
+
+def _cut_offs(last_in: Rivals) -> Floats:
+    given = [scores[np.isfinite(scores)] for scores in last_in.scores]
+    return np.array([np.quantile(own, (RANGE[0], 0.5, RANGE[1])) if len(own) else [np.nan] * 3 for own in given])

@@ -1,9 +1,9 @@
-"""A policy read against a table: checked, completed, and turned into what each column's values are worth."""
+"""A policy read against a table: checked, and turned into what each column's values are worth."""
 
 import operator
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,6 +19,7 @@ from eduamvm_core.awards.columns import (
     need_order,
     some_names,
 )
+from eduamvm_core.awards.scales import SawScale, Scale, SlidingScale, scale_of
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
@@ -26,9 +27,15 @@ from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings.policy import Condition, Criterion, Policy
 
 _TESTS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
-_FLOOR_AND_CAP = (2, 98)  # percentiles
-# Remembered, since the window asks at every change of the policy.
-_USUAL_LIMITS: WeakKeyDictionary[ColumnProfile, list[tuple[float, float]]] = WeakKeyDictionary()
+
+
+class Worth(NamedTuple):
+    """The worst and the best that some cells can turn out to be worth. All four are exact for a known cell."""
+
+    lowest: Floats
+    highest: Floats
+    surely_passes: Bools
+    may_pass: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,22 +44,78 @@ class ColumnRules:
 
     column: ColumnProfile
     criteria: tuple[Criterion, ...]
+    scales: tuple[Scale | None, ...]  # of each criterion; None for points and bands
     conditions: tuple[Condition, ...]
     groups: bool  # whether the places are shared out by it
 
     def points(self, values: Floats) -> Floats:
+        """Return what each value adds to a score."""
         return self._of_levels[0][values.astype(int)] if self.column.reading.levels else self._points(values)
 
     def passes(self, values: Floats) -> Bools:
+        """Return whether each value meets the conditions."""
         return self._of_levels[1][values.astype(int)] if self.column.reading.levels else self._passes(values)
+
+    @property
+    def bars(self) -> bool:
+        """Whether an applicant can have no place until this cell is known."""
+        return bool(self.conditions) or self.groups
+
+    @property
+    def not_applicable(self) -> tuple[float, bool] | None:
+        """What "does not apply" scores and whether it passes, if the policy says."""
+        parts: list[Criterion | Condition] = [*self.criteria, *self.conditions]
+        if self.groups or any(part.not_applicable is None for part in parts):
+            return None
+        offers = [(*points_on_offer(criterion), criterion.not_applicable or 0) for criterion in self.criteria]
+        points = sum(least + share * (most - least) for least, most, share in offers)
+        return points, all(condition.not_applicable for condition in self.conditions)
+
+    @cached_property
+    def telling_values(self) -> Floats:
+        """Possible values, the extremes among them, between which a value's worth only rises or only falls."""
+        column = self.column
+        if column.reading.levels:
+            return np.arange(len(column.reading.levels), dtype=float)
+        least, most = float(np.nanmin(column.values)), float(np.nanmax(column.values))
+        marks = [least, most, *(mark for scale in self.scales if scale for mark in scale.marks)]
+        marks += [band.up_to for c in self.criteria for band in c.bands if band.up_to is not None]
+        marks += [condition.value for condition in self.conditions if condition.value is not None]
+        around = np.add.outer(marks, np.array([-1, 0, 1]) * 10.0**-column.reading.decimals)
+        low, high = column.reading.possible
+        return np.unique(np.clip([-np.inf, *around.ravel(), np.inf], min(low, least), max(high, most)))
+
+    def worth_of_any(self) -> Worth:
+        """Return the worth of one cell that could be anything: whatever is possible, and not just what was seen."""
+        worth = self._worth(self.telling_values[None, :])
+        if self.column.reading.levels:  # the policy may have points for an answer that nobody has given
+            least, most = np.sum([(0, 0), *map(points_on_offer, self.criteria)], axis=0)
+            worth = worth._replace(lowest=np.minimum(worth.lowest, least), highest=np.maximum(worth.highest, most))
+        return worth._replace(surely_passes=np.array([not self.bars]))
+
+    def worth_among(self, candidates: Floats) -> Worth:
+        """Return the worth of cells that each hold one of a row of answers, or a number in the span of a row."""
+        if not self.column.reading.levels:
+            low, high = candidates.min(axis=1, keepdims=True), candidates.max(axis=1, keepdims=True)
+            candidates = np.hstack([candidates, np.clip(self.telling_values, low, high)])
+        return self._worth(candidates)
+
+    def _worth(self, values: Floats) -> Worth:
+        points, passes = self.points(values), self.passes(values)
+        best = points.copy()
+        for criterion, scale in zip(self.criteria, self.scales, strict=True):
+            if isinstance(scale, SawScale):
+                best += criterion.weight * scale.lead_of_a_new_best(amounts(self.column, values))
+        surely, maybe = np.asarray(passes.all(axis=1) & (not self.groups)), np.asarray(passes.any(axis=1))
+        return Worth(points.min(axis=1), np.where(passes | ~maybe[:, None], best, -np.inf).max(axis=1), surely, maybe)
 
     @cached_property
     def _of_levels(self) -> tuple[Floats, Bools]:
-        levels = np.arange(len(self.column.reading.levels), dtype=float)
-        return self._points(levels), self._passes(levels)
+        return self._points(self.telling_values), self._passes(self.telling_values)
 
     def _points(self, values: Floats) -> Floats:
-        return sum((c.weight * self._unweighted(c, values) for c in self.criteria), np.zeros(values.shape))
+        parts = zip(self.criteria, self.scales, strict=True)
+        return sum((c.weight * self._unweighted(c, scale, values) for c, scale in parts), np.zeros(values.shape))
 
     def _passes(self, values: Floats) -> Bools:
         passes = np.ones(values.shape, bool)
@@ -63,45 +126,25 @@ class ColumnRules:
                 passes &= _TESTS[condition.test](amounts(self.column, values), condition.value)
         return passes
 
-    @property
-    def not_applicable(self) -> tuple[float, bool] | None:
-        """What "does not apply" scores and whether it passes, if the policy says."""
-        parts: list[Criterion | Condition] = [*self.criteria, *self.conditions]
-        if self.groups or any(part.not_applicable is None for part in parts):
-            return None
-        points = 0.0
-        for criterion in self.criteria:
-            offered = [*criterion.points.values(), *(band.points for band in criterion.bands)] or [0, 1]
-            points += criterion.weight * (min(offered) + (criterion.not_applicable or 0) * float(np.ptp(offered)))
-        return points, all(condition.not_applicable for condition in self.conditions)
-
-    @property
-    def turning_points(self) -> list[float]:
-        """Between these numbers, a value's worth only rises or only falls."""
-        ends = [end for c in self.criteria for end in (c.floor, c.cap, *(band.up_to for band in c.bands))]
-        return [end for end in (*ends, *(condition.value for condition in self.conditions)) if end is not None]
-
-    def _unweighted(self, criterion: Criterion, values: Floats) -> Floats:
+    def _unweighted(self, criterion: Criterion, scale: Scale | None, values: Floats) -> Floats:
         if criterion.points:
             points = by_level(self.column, criterion.points)
             return np.take([points[level] for level in sorted(points)], values.astype(int))
         numbers = amounts(self.column, values)
-        if criterion.bands:
-            edges = [band.up_to for band in criterion.bands if band.up_to is not None]
-            return np.array([band.points for band in criterion.bands])[np.searchsorted(edges, numbers)]
-        floor, cap = floor_and_cap(self.column, criterion)
-        scaled: Floats = np.clip((numbers - floor) / (cap - floor), 0, 1)
-        return scaled if criterion.better == "higher" else 1 - scaled
+        if scale:
+            return scale.shares(numbers)
+        edges = [band.up_to for band in criterion.bands if band.up_to is not None]
+        return np.array([band.points for band in criterion.bands])[np.searchsorted(edges, numbers)]
 
 
 class ScoringRules:
-    """Columns are numbered as in the table. `policy` has its floors and caps filled in, for storing."""
+    """A policy that has been checked against a table. Columns are numbered as in the table."""
 
     def __init__(self, profile: Profile, policy: Policy) -> None:
         if not any(criterion.weight for criterion in policy.criteria):
             raise UserError(msg("Choose at least one criterion to rank by, with a weight above 0."))
-        self.profile = profile
-        self.policy = policy = replace(policy, criteria=tuple(map(self._completed, policy.criteria)))
+        self.profile, self.policy = profile, policy
+        self._scales = [self._checked_scale(criterion) for criterion in policy.criteria]
         self.group_by = find_column(profile, policy.group_by) if policy.group_by else None
         self.columns = {find_column(profile, name): self._column_rules(name) for name in policy.deciding_columns}
         self.tie_breaks = [(find_column(profile, part.column), part.better) for part in policy.tie_breaks]
@@ -114,32 +157,46 @@ class ScoringRules:
         if not self.places.any():
             raise UserError(msg("Say how many places there are."))
 
-    def _completed(self, criterion: Criterion) -> Criterion:
-        column = self.profile.columns[find_column(self.profile, criterion.column)]
+    @property
+    def policy_in_use(self) -> Policy:
+        """The policy with today's default floors and caps written in. It is for showing: stored, they would freeze."""
+        criteria = [
+            replace(criterion, floor=scale.floor, cap=scale.cap)
+            if isinstance(scale, SlidingScale) and holds_numbers(self._column(criterion.column))
+            else criterion
+            for criterion, scale in zip(self.policy.criteria, self._scales, strict=True)
+        ]
+        return replace(self.policy, criteria=tuple(criteria))
+
+    def _column(self, name: str) -> ColumnProfile:
+        return self.profile.columns[find_column(self.profile, name)]
+
+    def _checked_scale(self, criterion: Criterion) -> Scale | None:
+        column = self._column(criterion.column)
         if criterion.points:
             scored = by_level(column, criterion.points)
             if lacking := [level.label for i, level in enumerate(column.reading.levels) if i not in scored]:
                 raise UserError(
                     msg("{column} has no points yet for {answers}.", column=column.name, answers=some_names(lacking))
                 )
-            return criterion
-        (need_numbers if criterion.bands else need_order)(column)
-        if criterion.bands or not holds_numbers(column):
-            return criterion
-        floor, cap = floor_and_cap(column, criterion)
-        return replace(criterion, floor=floor, cap=cap)
+            return None
+        if criterion.bands:
+            need_numbers(column)
+            return None
+        need_order(column)
+        return scale_of(column, criterion, self.policy.scaling)
 
     def _column_rules(self, name: str) -> ColumnRules:
-        j = find_column(self.profile, name)
-        column = self.profile.columns[j]
-        criteria = tuple(c for c in self.policy.criteria if c.weight and find_column(self.profile, c.column) == j)
-        conditions = tuple(c for c in self.policy.conditions if find_column(self.profile, c.column) == j)
+        column, policy = self._column(name), self.policy
+        own = [k for k, c in enumerate(policy.criteria) if c.weight and self._column(c.column) is column]
+        conditions = tuple(c for c in policy.conditions if self._column(c.column) is column)
         for condition in conditions:
             if not condition.among:
                 need_numbers(column)
             else:
                 need_answers(column, condition.among)
-        return ColumnRules(column, criteria, conditions, j == self.group_by)
+        criteria, scales = tuple(policy.criteria[k] for k in own), tuple(self._scales[k] for k in own)
+        return ColumnRules(column, criteria, scales, conditions, find_column(self.profile, name) == self.group_by)
 
     def _set_groups(self, column: ColumnProfile) -> None:
         need_levels(column)
@@ -151,26 +208,13 @@ class ScoringRules:
         self.places = np.array([own.get(g, self.policy.places) for g in range(len(self.groups))], int)
 
 
-def floor_and_cap(column: ColumnProfile, criterion: Criterion) -> tuple[float, float]:
-    """The criterion's own, or else percentiles, so that one extreme value does not flatten everyone else's score."""
-    if not holds_numbers(column):
-        return 0, max(len(column.reading.levels) - 1, 1)
-    floor, cap = criterion.floor, criterion.cap
-    if floor is not None and cap is not None:
-        return floor, cap
-    for usual in _usual_limits(column):
-        decimals = 5 - int(np.log10(np.ptp(usual) or 1))  # enough to tell them apart, and few enough to read
-        low, high = (round(float(end), decimals) for end in usual)
-        low, high = low if floor is None else floor, high if cap is None else cap
-        if low < high:
-            return low, high
-    raise UserError(msg("The floor of {column} has to be below its cap.", column=column.name))
+def points_on_offer(criterion: Criterion) -> tuple[float, float]:
+    """Return the least and the most that a criterion adds to a score, its scale's ends taken as the limits."""
+    offered = [*criterion.points.values(), *(band.points for band in criterion.bands)] or [0, 1]
+    return criterion.weight * min(offered), criterion.weight * max(offered)
 
 
-def _usual_limits(column: ColumnProfile) -> list[tuple[float, float]]:
-    """A column that is nearly all one value needs its whole range, and one that is all one value any range."""
-    if column not in _USUAL_LIMITS:
-        known = amounts(column, column.values[~np.isnan(column.values)])
-        least, (low, high) = known.min(), np.percentile(known, _FLOOR_AND_CAP)
-        _USUAL_LIMITS[column] = [(low, high), (least, known.max()), (least, least + 1)]
-    return _USUAL_LIMITS[column]
+def weight_shares(policy: Policy) -> list[float]:
+    """Return each criterion's share of all the points that can be won or lost."""
+    spans = [most - least for least, most in map(points_on_offer, policy.criteria)]
+    return [span / (sum(spans) or 1) for span in spans]

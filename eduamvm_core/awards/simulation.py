@@ -1,41 +1,80 @@
-"""Score and allocate in every draw, and say what one cell would have to be worth to win."""
-
-from functools import cached_property
+"""Score and allocate in every draw, and ask what would become of one applicant whose own cells were otherwise."""
 
 import numpy as np
 
-from eduamvm_core.awards.allocation import Allocation
-from eduamvm_core.awards.draws import Draws
-from eduamvm_core.awards.scores import DECIMALS, Scores
+from eduamvm_core.awards.allocation import OUT, RANKING, Allocation, Rivals
+from eduamvm_core.awards.draws import CELLS_AT_ONCE, Draws
+from eduamvm_core.awards.scores import MARGIN, Scores
 from eduamvm_core.awards.scoring import ScoringRules
-from eduamvm_core.base.arrays import Floats, Ints
-from eduamvm_core.base.progress import SILENT, Progress
-
-_MARGIN = 10.0 ** (1 - DECIMALS)
+from eduamvm_core.awards.ties import FIRST, LAST
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.progress import SILENT, Progress, chunks
 
 
 class AwardSimulation:
-    """The scores of every draw, and the allocation of the places to them."""
+    """The scores of every draw, and the allocation of the places to them.
+
+    Whoever beats the first one out has a place, and whoever equals the last one in may have one. So a question about
+    one applicant needs no new allocation.
+    """
 
     def __init__(self, draws: Draws, rules: ScoringRules, progress: Progress = SILENT) -> None:
         self.draws, self.rules = draws, rules
         self.scores = Scores(draws, rules, progress.part(0, 0.5))
         self.allocation = Allocation(self.scores, rules.places, progress.part(0.5, 1))
 
+    def holds_at_worst(self, rows: Ints, groups: Ints, progress: Progress = SILENT) -> Floats:
+        """Return the share of draws in which each row would win with all its own open cells at their worst."""
+        keys = [self.scores.lowest, *self.scores.ties.fixed(LAST)]
+        return _share_ahead(self.allocation.first_out, [key[rows] for key in keys], groups, 1, progress)
+
+    def could_win(self, rows: Ints, groups: Ints, progress: Progress = SILENT) -> Bools:
+        """Return whether each row would win or tie in any draw with all its own open cells at their best."""
+        rivals, highest = self.allocation.last_in, self.scores.highest[rows]
+        keys = [highest, *(key[rows] for key in self.scores.ties.fixed(FIRST))]
+        could = _share_ahead(rivals, keys, groups, 0, progress) > 0
+        if self.rules.group_by is not None:
+            could |= (
+                self.scores.open_cells[self.rules.group_by][rows] & (highest >= rivals.scores.min()) & (highest > OUT)
+            )
+        return could
+
+    def wins_without_unfilled(self, rows: Ints, progress: Progress = SILENT) -> Floats:
+        """Return the share of draws that each row wins with its unfilled cells at their worst, and estimates drawn."""
+        shares = np.zeros(len(rows))
+        for some in chunks(len(rows), self.draws.count, progress, RANKING, cells=CELLS_AT_ONCE):
+            scores, failures = self.scores.drawn(rows[some], cautious=True)
+            keys = [np.where(failures, OUT, scores), *self._tie_keys(rows[some], cautious=True)]
+            shares[some] = (self.allocation.first_out.lead(keys, self.scores.groups(rows[some])) > 0).mean(axis=1)
+        return shares
+
     def offered_and_needed(self, j: int, rows: Ints) -> tuple[Floats, Floats]:
-        """The points that these open cells of column `j` give, and those above which they win, all else as drawn."""
+        """Return the points that these open cells of column `j` give, and those above which they win outright."""
         rule, values = self.rules.columns[j], self.draws.columns[j].drawn(rows)
         points, passes, groups = rule.points(values), rule.passes(values), self.scores.groups(rows)
-        scores, failures = self.scores.drawn(rows)
-        rival = 2 * (groups * self.draws.count + np.arange(self.draws.count)) + self.allocation.wins[rows]
-        ahead = rows[:, None] < self.allocation.rivals.take(rival)
-        for (k, better), keys in zip(self.rules.tie_breaks[::-1], self._rival_keys[::-1], strict=True):
-            own, other = self.scores.tie_key(k, better, self.draws.columns[k].over(rows)), keys.take(rival)
-            ahead = (own < other) | (ahead & (own == other))
-        needed = self.allocation.rival_scores.take(rival) + (_MARGIN - 2 * _MARGIN * ahead) - scores + points
-        barred = (failures > ~passes) | (self.rules.places[groups] == 0)
-        return np.where(passes, points, -np.inf), np.where(barred, np.inf, needed)
+        (scores, failures), ties = self.scores.drawn(rows), self._tie_keys(rows)
+        last_in, first_out = self.allocation.last_in, self.allocation.first_out
+        # A winner has to stay ahead of the first one out, and anyone else has to pass the last one in.
+        winning = first_out.lead([np.where(failures, OUT, scores), *ties], groups) > 0
+        needed = np.where(winning, _bar(first_out, ties, groups), _bar(last_in, ties, groups)) - scores + points
+        return np.where(passes, points, OUT), np.where(failures > ~passes, np.inf, needed)
 
-    @cached_property
-    def _rival_keys(self) -> list[Floats]:
-        return self.scores.tie_keys(self.allocation.rivals, np.arange(self.draws.count)[:, None])
+    def _tie_keys(self, rows: Ints, cautious: bool = False) -> list[Floats]:
+        return self.scores.ties.drawn(rows[:, None], np.arange(self.draws.count), cautious)
+
+
+def _bar(rivals: Rivals, tie_keys: list[Floats], groups: Ints) -> Floats:
+    """The score to exceed: the rival's less a margin if the tie keys favour one, plus one if equal, and else three."""
+    level = rivals.scores[groups, np.arange(rivals.scores.shape[1])]
+    return np.asarray(level + MARGIN * (1 - 2 * rivals.lead([level, *tie_keys], groups)))
+
+
+def _share_ahead(rivals: Rivals, keys: list[Floats], groups: Ints, least_lead: int, progress: Progress) -> Floats:
+    """The share of draws in which keys that are the same in all of them lead the rival's by so much."""
+    scores, draws = keys[0], rivals.scores.shape[1]
+    shares = (scores > rivals.scores.max(axis=1)[groups]).astype(float)
+    near = np.flatnonzero((shares == 0) & (scores >= rivals.scores.min(axis=1)[groups]) & (scores > OUT))
+    for some in chunks(len(near), draws, progress, RANKING, cells=CELLS_AT_ONCE):
+        lead = rivals.lead([key[near[some], None] for key in keys], groups[near[some], None])
+        shares[near[some]] = (lead >= least_lead).mean(axis=1)
+    return np.asarray(shares)

@@ -5,27 +5,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from eduamvm_core.awards.columns import has_order
+from eduamvm_core.awards.scores import MARGIN
 from eduamvm_core.awards.scoring import ColumnRules
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 
-_HALVINGS = 50
+_HALVINGS = 60
+_FAR = 100  # times the largest value that was seen or named. Nobody needs to hear of a turn beyond that
 
 
 @dataclass(frozen=True)
 class Tipping:
-    """Where other cells are open too, these are the values that make a place likelier than not."""
+    """The values of one cell that win a place. Where other cells are open too, they make it likelier than not."""
 
     value: float | None  # where the outcome turns, if there is such a point; for ordered answers, the last that wins
     spans: tuple[tuple[float, float], ...]  # of winning numbers or levels, ends included; an open end is infinite
     certain: bool  # nothing else that is open can move it
+    ties: bool  # the best that any value does is to tie for the last place, and the spans are those that do
 
 
 @dataclass(frozen=True, eq=False)
 class Tippings:
-    """Those of many cells, in arrays. Cells that have to clear the same bar share one case."""
+    """The tippings of many cells, in arrays. Cells that have to clear the same bar share one case."""
 
     cases: Ints  # of each cell
     certain: Bools
+    ties: Bools
     values: Floats  # of each case; NaN for None
     ends: Floats  # of every span, case after case
     starts: Ints  # of each case among `ends`, and one past the last
@@ -34,17 +38,21 @@ class Tippings:
         case = self.cases[cell]
         value, ends = float(self.values[case]), self.ends[self.starts[case] : self.starts[case + 1]].tolist()
         spans = tuple(zip(ends[::2], ends[1::2], strict=True))
-        return Tipping(None if np.isnan(value) else value, spans, bool(self.certain[cell]))
+        return Tipping(None if np.isnan(value) else value, spans, bool(self.certain[cell]), bool(self.ties[cell]))
 
 
 def usual_bar(needed: Floats) -> tuple[Floats, Bools]:
-    """Of the points above which each cell wins in each draw: the median, and whether every draw agrees."""
+    """Return the median of the points above which each cell wins in each draw, and whether all draws agree."""
     ranked = np.sort(needed, axis=1)
     return ranked[:, needed.shape[1] // 2], np.isclose(ranked[:, 0], ranked[:, -1], rtol=0, atol=1e-7)
 
 
 def tippings(rule: ColumnRules, bar: Floats, certain: Bools) -> Tippings:
+    """Find the values with which cells that each need so many points get a place."""
     probes, levels = _probes(rule), rule.column.reading.levels
+    most = rule.points(probes)[rule.passes(probes)].max(initial=-np.inf)
+    ties = (most <= bar) & (bar < most + 2 * MARGIN)
+    bar = np.where(ties, most - MARGIN, bar)
     if levels:  # all that matters is which answers clear the bar
         points = np.unique([-np.inf, *rule.points(probes)])
         bar = points[np.searchsorted(points, bar, "right") - 1]
@@ -61,7 +69,7 @@ def tippings(rule: ColumnRules, bar: Floats, certain: Bools) -> Tippings:
     if has_order(rule.column):
         turning, first = np.unique(cells, return_index=True)
         values[turning] = turns[first]
-    return Tippings(cases, certain, values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)))
+    return Tippings(cases, certain, ties, values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)))
 
 
 def _wins(rule: ColumnRules, values: Floats, bar: Floats) -> Bools:
@@ -70,14 +78,11 @@ def _wins(rule: ColumnRules, values: Floats, bar: Floats) -> Bools:
 
 def _probes(rule: ColumnRules) -> Floats:
     """Values between any two neighbours of which the outcome turns once at most."""
-    column = rule.column
-    if column.reading.levels:
-        return np.arange(len(column.reading.levels), dtype=float)
-    step = 10.0**-column.reading.decimals
-    marks = np.array([np.nanmin(column.values), np.nanmax(column.values), *rule.turning_points])
-    floor, cap = column.reading.possible
-    floor = max(floor, 0) if marks.min() >= 0 else floor
-    return np.unique(np.clip([marks - step, marks, marks + step], floor, cap))
+    values = rule.telling_values
+    finite = values[np.isfinite(values)]
+    far = _FAR * np.abs(finite).max()
+    never_negative = np.nanmin(rule.column.values) >= 0
+    return np.unique(np.clip(values, 0 if never_negative else -far, far))
 
 
 def _turns(rule: ColumnRules, inside: Floats, outside: Floats, bar: Floats) -> tuple[Floats, Floats]:

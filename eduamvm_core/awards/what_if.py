@@ -17,6 +17,8 @@ USUAL_CHANGE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class WhatIf:
+    """The ranking with one column's plausible values moved."""
+
     column: int
     change: float  # 0.3 for 30% more
     ranking: Ranking
@@ -25,14 +27,14 @@ class WhatIf:
 
 
 def shiftable_columns(decision: Decision) -> list[int]:
-    """The number columns that count and have blanks, those with the most first."""
+    """Return the number columns that count and have blanks, those with the most first."""
     numbers = [j for j, rule in decision.rules.columns.items() if rule.column.kind.is_numeric]
-    counts = {j: np.count_nonzero(decision.open_cells[j]) for j in numbers}
+    counts = {j: np.count_nonzero(decision.ranking.deciding[j]) for j in numbers}
     return sorted((j for j in counts if counts[j]), key=lambda j: -counts[j])
 
 
 def what_if(decision: Decision, j: int, change: float, progress: Progress = SILENT) -> WhatIf:
-    """The same draws, moved, so that nothing but the change can alter a verdict."""
+    """Rank again on the same draws, moved, so that nothing but the change can alter a verdict."""
     draws, before, own = decision.draws, decision.ranking, decision.rules.profile.columns[j]
     if j not in shiftable_columns(decision):
         raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.name))

@@ -20,6 +20,7 @@ class Status(IntEnum):
     LOCKED = 8  # an error, a formula with no result, or the hidden part of a merged cell
     CALCULATED = 9  # a formula whose stored result took a gap for a value
     LEFT_OUT = 10  # the user has taken its applicant out of the round
+    DISPUTED = 11  # another row of the same person gives another value
 
     @property
     def in_audit(self) -> str:

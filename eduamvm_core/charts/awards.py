@@ -35,12 +35,13 @@ class AroundCutOff:
 
 
 def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
+    """Choose the applicants to show: all whose verdict is open, and a few on each side."""
     """Pick a group's applicants near its last place, with all whose place is in doubt."""
     ranking, places, name = decision.ranking, int(decision.rules.places[group]), decision.rules.groups[group]
     rows = ranking.of_group(group)
-    rows = rows[~ranking.ineligible[rows]]
+    rows = rows[~ranking.ineligible[rows] & ~decision.draws.absent[rows]]
     last = min(places, len(rows))
-    in_doubt = np.flatnonzero(ranking.verdict[rows] == Verdict.DEPENDS)
+    in_doubt = np.flatnonzero(np.isin(ranking.verdict[rows], (Verdict.DEPENDS, Verdict.PROVISIONAL, Verdict.TIED)))
     start, stop = in_doubt.min(initial=last) - _EACH_SIDE // 2, in_doubt.max(initial=last) + _EACH_SIDE // 2
     rows = rows[max(min(start, last - _EACH_SIDE), 0) : max(stop, last + _EACH_SIDE)]
     step = len(rows) // _MOST + 1
@@ -50,12 +51,15 @@ def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
 
 
 def cut_off_chart(shown: AroundCutOff, palette: Palette = LIGHT) -> Figure:
+    """Draw each applicant's score and its range against their rank."""
     """Draw each applicant's score and range against their rank, with the cut-off."""
     from matplotlib.ticker import MaxNLocator
 
     name, step = shown.group, shown.step
     looks = {
         Verdict.IN: (palette.good, "o"),
+        Verdict.PROVISIONAL: (palette.series[1], "^"),
+        Verdict.TIED: (palette.text, "P"),
         Verdict.DEPENDS: (palette.series[4], "D"),
         Verdict.OUT: (palette.muted, "x"),
         Verdict.INCOMPLETE: (palette.series[3], "s"),

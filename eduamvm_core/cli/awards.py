@@ -31,7 +31,8 @@ from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.profiling.verified import Verified
 from eduamvm_core.reports.award_sheets import export_ranking, export_requests
-from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
+from eduamvm_core.reports.award_summary import cautions, conclusion
+from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.settings import Settings

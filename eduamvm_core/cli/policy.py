@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from typing import cast
+from typing import cast, get_args
 
 from msgspec.structs import replace
 
@@ -11,13 +11,14 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.cli import common
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
-from eduamvm_core.settings.policy import Band, Comparison, Condition, Criterion, Direction, Policy, TieBreak
+from eduamvm_core.settings.policy import Band, Comparison, Condition, Criterion, Deadline, Direction, Policy, TieBreak
 
 _THE_REST = "*"
 _SHARES = {"lowest": 0.0, "middle": 0.5, "highest": 1.0}
 
 
 def add_policy_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that state a policy."""
     group = parser.add_argument_group(tr("the policy (most of these can be repeated)"))
 
     def add(name: str, metavar: str, about: str) -> None:
@@ -26,16 +27,36 @@ def add_policy_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--places", type=common.whole_number(0), metavar="N", help=tr("with --per: in each group"))
     add("--higher", "COL=WEIGHT", tr("a criterion in which higher is better"))
     add("--lower", "COL=WEIGHT", tr("a criterion in which lower is better"))
-    add("--scale", "COL=FLOOR:CAP", tr("default: the 2nd and 98th percentiles"))
+    add(
+        "--scale",
+        "COL=FLOOR:CAP",
+        tr("values beyond these score as they do (default: round numbers, and no such limit)"),
+    )
+    group.add_argument(
+        "--saw", dest="scaling", action="store_const", const="saw", help=tr("score by simple additive weighting")
+    )
+    group.add_argument(
+        "--sliding",
+        dest="scaling",
+        action="store_const",
+        const="sliding",
+        help=tr("score on sliding scales (the default)"),
+    )
     add("--points", "COL=ANSWER:POINTS;...", tr("points for answers, or for numbers up to a limit; * is the rest"))
     add("--require", "COL>=NUMBER", tr("a condition of eligibility; also >, <=, <, and COL=ANSWER;ANSWER"))
     add("--not-applicable", "COL=SCORE", tr("lowest, middle or highest for a criterion; pass or fail for a condition"))
-    add("--tie-break", "COL=higher|lower", tr("what is still tied goes to the earlier row"))
+    add("--tie-break", "COL=higher|lower", tr("parts applicants of equal score"))
+    group.add_argument(
+        "--lot", type=common.whole_number(0), metavar="N", help=tr("settle ties by the lot with this number")
+    )
+    unanswered = tr("what a cell still unanswered at the deadline scores (default: lowest)")
+    group.add_argument("--deadline", choices=get_args(Deadline), help=unanswered)
     group.add_argument("--per", metavar="COL", help=tr("award places within each group, such as each faculty"))
     add("--group-places", "GROUP=N", tr("one group’s own number of places"))
 
 
 def policy_from(arguments: argparse.Namespace, stored: Policy, profile: Profile) -> Policy:
+    """Return the stored policy with the parts that the options give in place of its own."""
     a = arguments
 
     def named(options: list[str], usual: str = "") -> list[tuple[ColumnProfile, str]]:
@@ -49,10 +70,11 @@ def policy_from(arguments: argparse.Namespace, stored: Policy, profile: Profile)
     changes = {
         "criteria": tuple(criteria),
         "conditions": tuple(_condition(text, profile) for text in a.require),
-        "tie_breaks": tuple(TieBreak(column.name, _direction(way)) for column, way in named(a.tie_break, "higher")),
+        "tie_breaks": tuple(TieBreak(column.name, _direction(column, way)) for column, way in named(a.tie_break, "?")),
         "group_places": {name: _places(n) for name, n in (_split(text, "=") for text in a.group_places)},
     }
-    policy = replace(stored, **{k: v for k, v in changes.items() if v}, **common.given(places=a.places, group_by=a.per))
+    single = common.given(places=a.places, group_by=a.per, lot=a.lot, scaling=a.scaling, deadline=a.deadline)
+    policy = replace(stored, **{k: v for k, v in changes.items() if v}, **single)
     if a.group_places and not policy.group_by:
         raise UserError(msg("--group-places needs --per, to say which column holds the groups."))
     for column, text in named(a.scale):
@@ -85,9 +107,9 @@ def _places(text: str) -> int:
     return int(text)
 
 
-def _direction(word: str) -> Direction:
+def _direction(column: ColumnProfile, word: str) -> Direction:
     if word not in ("higher", "lower"):
-        raise UserError(msg("A tie-break is higher or lower, not “{word}”.", word=word))
+        raise UserError(msg("Say which wins a tie: “{column}=higher” or “{column}=lower”.", column=column.name))
     return cast(Direction, word)
 
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from eduamvm_core.awards.answers import ANSWER, ASKED, ROW
-from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.verify import Request, first_applicants
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.table import Cell
-from eduamvm_core.reports.awards import STATUS_WORDS, AwardWords, cautions, conclusion, how_ranked
+from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, how_ranked
+from eduamvm_core.reports.awards import STATUS_WORDS, AwardWords
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
 
@@ -24,13 +24,14 @@ _ROWS_AT_ONCE = 2000
 
 
 def export_ranking(destination: Path, words: AwardWords, progress: Progress = SILENT) -> None:
+    """Save the ranked list, and beside it the policy, as a workbook."""
     if destination.suffix.lower() != ".xlsx":
         raise UserError(msg("The ranked list is saved as a workbook, so its name has to end in .xlsx."))
     write_xlsx(destination, {tr("Ranking"): _ranking(words, progress), tr("Policy"): _about(words)})
 
 
 def export_requests(destination: Path, words: AwardWords, applicants: int, progress: Progress = SILENT) -> None:
-    """For the first so many applicants on the list to verify."""
+    """Save the request sheet for the first so many applicants on the list to verify."""
     rows = _requests(words, progress.over(first_applicants(words.decision.requests, applicants), msg("Saving")))
     if destination.suffix.lower() == ".csv":
         write_csv(destination, rows)
@@ -47,6 +48,8 @@ def _ranking(words: AwardWords, progress: Progress) -> Rows:
         *([tr("Group")] if rules.group_by is not None else []),
         *(tr("Rank"), *words.identity.headings, str(ROW), tr("Gets a place"), tr("Verdict"), tr("Chance (%)")),
         *(tr("Rests on an estimate"), tr("Score"), tr("Score from"), tr("Score to")),
+        *(tr("Place at the deadline"), tr("Score at the deadline")),
+        *(tr("{column}: points", column=rules.columns[j].column.name) for j in ranking.points),
         *(text for name in names for text in (name, tr("{column}: source", column=name))),
     ]
     for start in progress.over(range(0, len(ranking.order), _ROWS_AT_ONCE), msg("Saving")):
@@ -66,9 +69,13 @@ def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
     yield map(words.verdict, each)
     yield [round(100 * chance, 1) for chance in ranking.chance[rows].tolist()]
     yield rests_on
-    incomplete = ranking.verdict[rows] == Verdict.INCOMPLETE
-    for score in (ranking.score, ranking.low, ranking.high):
-        yield _numbers(np.where(incomplete, np.nan, score[rows].round(words.decimals + 2)))
+
+    def scores(figures: Floats) -> list[float | None]:
+        return _numbers(np.where(draws.absent[rows], np.nan, figures[rows].round(words.decimals + 2)))
+
+    yield from map(scores, (ranking.score, ranking.low, ranking.high))
+    yield map(words.at_deadline, each)
+    yield from map(scores, (ranking.deadline.score, *ranking.points.values()))
     sources = {status: str(word) for status, word in STATUS_WORDS.items()}
     for j, rule in rules.columns.items():
         values, reading = _numbers(draws.columns[j].best[rows]), rule.column.reading
@@ -90,6 +97,7 @@ def _about(words: AwardWords) -> Rows:
     decision = words.decision
     for text in (
         conclusion(decision),
+        *filter(None, [at_the_deadline(decision)]),
         *cautions(decision),
         "",
         *policy_lines(decision.rules),
@@ -100,8 +108,16 @@ def _about(words: AwardWords) -> Rows:
 
 
 def _requests(words: AwardWords, requests: Iterable[Request]) -> Rows:
-    yield [*words.identity.headings, str(ROW), str(ASKED), str(ANSWER), tr("For now"), tr("What it decides")]
+    yield [
+        *words.identity.headings,
+        str(ROW),
+        str(ASKED),
+        str(ANSWER),
+        tr("For now"),
+        tr("What it decides"),
+        tr("Verdict"),
+    ]
     for request in requests:
         who: list[Cell] = [*words.identity.cells(request.row), float(words.table.row_numbers[request.row])]
         asked = words.table.columns[request.column].name
-        yield [*who, asked, None, words.now(request), words.what_it_decides(request)]
+        yield [*who, asked, None, words.now(request), words.what_it_decides(request), words.verdict(request.row)]

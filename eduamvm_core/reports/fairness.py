@@ -10,6 +10,7 @@ from eduamvm_core.reports.result_table import ResultTable
 
 
 def fairness_conclusion(fairness: Fairness) -> str:
+    """Say in one sentence how far apart the groups' shares of places are."""
     if len(fairness.groups) < 2:
         return tr("There are not two groups of {least} or more applicants to compare.", least=SMALLEST_GROUP)
     lowest, *_, highest = sorted(fairness.groups, key=lambda group: group.award_rate)
@@ -23,6 +24,7 @@ def fairness_conclusion(fairness: Fairness) -> str:
 
 
 def fairness_table(decision: Decision, fairness: Fairness) -> ResultTable:
+    """Return the groups' figures as a table."""
     columns = decision.rules.profile.columns
     tried = sorted({j for group in fairness.groups for j in group.bias})
     missing, placed, expected = tr("Missing"), tr("Get a place"), tr("Expected")

@@ -2,30 +2,45 @@
 
 from collections.abc import Iterator
 
-from eduamvm_core.awards.columns import find_column, holds_numbers
-from eduamvm_core.awards.scoring import ScoringRules, floor_and_cap
+import numpy as np
+
+from eduamvm_core.awards.columns import amounts, find_column, holds_numbers
+from eduamvm_core.awards.scales import SawScale, scale_of
+from eduamvm_core.awards.scoring import ScoringRules, weight_shares
 from eduamvm_core.base.messages import either, figure, msg, tr
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.settings.policy import Condition, Criterion
+from eduamvm_core.settings.policy import Condition, Criterion, Direction, Scaling
 
 COMPARISONS = {">=": msg("at least"), ">": msg("above"), "<=": msg("at most"), "<": msg("below")}
 DIRECTIONS = {"higher": msg("higher is better"), "lower": msg("lower is better")}
+SCALINGS = {"sliding": msg("Sliding scales"), "saw": msg("Simple additive weighting (SAW)")}
+DEADLINES = {
+    "lowest": msg("A cell still unanswered at the deadline scores lowest, and fails a condition."),
+    "estimate": msg(
+        "A cell still unanswered at the deadline keeps its estimate, so a place may then rest on an estimate. "
+        "It still fails a condition."
+    ),
+}
 
 
 def policy_lines(rules: ScoringRules) -> Iterator[str]:
+    """Yield the whole policy, a rule to a line."""
     policy, profile = rules.policy, rules.profile
     if policy.group_by:
         each = "; ".join(f"{group}: {places}" for group, places in zip(rules.groups, rules.places, strict=True))
         yield tr("Places by {column}. {each}", column=policy.group_by, each=each)
     else:
         yield tr("Places: {places:,}", places=policy.places)
-    for criterion in policy.criteria:
+    if policy.scaling == "saw":
+        yield str(SCALINGS["saw"])
+    for criterion, share in zip(policy.criteria, weight_shares(policy), strict=True):
         column = profile.columns[find_column(profile, criterion.column)]
         line = tr(
-            "{column}, weight {weight:g}: {how}",
+            "{column}, weight {weight:g} ({share:.0%}): {how}",
             column=column.name,
             weight=criterion.weight,
-            how=scoring(column, criterion),
+            share=share,
+            how=scoring(column, criterion, policy.scaling),
         )
         if criterion.not_applicable is not None:
             line = tr("{line}; “does not apply” scores {share:.0%}", line=line, share=criterion.not_applicable)
@@ -37,10 +52,13 @@ def policy_lines(rules: ScoringRules) -> Iterator[str]:
         )
     for part in policy.tie_breaks:
         yield tr("Ties go by {column}: {direction}", column=part.column, direction=DIRECTIONS[part.better])
-    yield tr("Any tie that remains goes to the earlier row of the sheet.")
+    if policy.lot is not None:
+        yield tr("Any tie that remains goes by lot number {lot}.", lot=str(policy.lot))
+    yield str(DEADLINES[policy.deadline])
 
 
-def scoring(column: ColumnProfile, criterion: Criterion) -> str:
+def scoring(column: ColumnProfile, criterion: Criterion, scaling: Scaling) -> str:
+    """Say how a criterion turns values into points."""
     if criterion.points:
         return "; ".join(f"{answer} = {figure(points, 'g')}" for answer, points in criterion.points.items())
     if criterion.bands:
@@ -51,22 +69,53 @@ def scoring(column: ColumnProfile, criterion: Criterion) -> str:
         return "; ".join(
             f"{name} = {figure(band.points, 'g')}" for name, band in zip(names, criterion.bands, strict=True)
         )
-    return f"{DIRECTIONS[criterion.better]}, {scale(column, criterion)}"
+    return f"{DIRECTIONS[criterion.better]}, {scale(column, criterion, scaling)}"
 
 
-def scale(column: ColumnProfile, criterion: Criterion) -> str:
-    if holds_numbers(column):
-        low, high = (show_number(column, end) for end in floor_and_cap(column, criterion))
+def scale(column: ColumnProfile, criterion: Criterion, scaling: Scaling) -> str:
+    """Say what a criterion's values are measured against."""
+    own = scale_of(column, criterion, scaling)
+
+    def shown(number: float) -> str:
+        return show_number(column, number) if holds_numbers(column) else f"{number:g}"
+
+    if not isinstance(own, SawScale):
+        low, high = shown(own.floor), shown(own.cap)
+        if not holds_numbers(column):
+            low, high = column.reading.levels[0].label, column.reading.levels[-1].label
+        return tr("scaled from {low} to {high}", low=low, high=high)
+    if criterion.better == "higher":
+        parts = [tr("the value ÷ {best}", best=shown(own.best))]
     else:
-        low, high = column.reading.levels[0].label, column.reading.levels[-1].label
-    return tr("scaled from {low} to {high}", low=low, high=high)
+        parts = [tr("{best} ÷ the value", best=shown(own.best))]
+        if own.has_zeros:
+            parts.append(tr("0 scores just above {best}", best=shown(own.best)))
+    if not holds_numbers(column):
+        return tr("{scale}, counting “{first}” as 1", scale=parts[0], first=column.reading.levels[0].label)
+    if criterion.floor is not None:
+        parts.append(tr("floor {value}", value=shown(criterion.floor)))
+    if criterion.cap is not None:
+        parts.append(tr("cap {value}", value=shown(criterion.cap)))
+    return "; ".join(parts)
+
+
+def direction_by_example(column: ColumnProfile, better: Direction) -> str:
+    """Word a direction with the value that it puts first, so that nobody has to guess what "higher" means."""
+    known = column.values[~np.isnan(column.values)]
+    numbers = amounts(column, known)
+    first = column.reading.show(float(known[numbers.argmax() if better == "higher" else numbers.argmin()]))
+    if better == "higher":
+        return tr("Higher is better: {value} comes first", value=first)
+    return tr("Lower is better: {value} comes first", value=first)
 
 
 def show_number(column: ColumnProfile, number: float) -> str:
+    """Write a limit as the column's cells are written."""
     return f"{number:.12g}" if column.reading.levels else column.reading.show(number)
 
 
 def requirement(column: ColumnProfile, condition: Condition) -> str:
+    """Write a condition as a clause, such as "GPA is at least 3"."""
     if condition.value is None:
         test = str(either(condition.among))
     else:

@@ -14,22 +14,26 @@ from eduamvm_core.base.messages import msg
 from eduamvm_core.settings.choices import Choices
 
 Direction = Literal["higher", "lower"]  # which is better
+Scaling = Literal["sliding", "saw"]  # from floor to cap, or simple additive weighting
+Deadline = Literal["lowest", "estimate"]  # what an unanswered cell scores. It fails a condition under both
 Comparison = Literal[">=", ">", "<=", "<"]
 Places = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class Band(Choices, frozen=True):
+    """The points for the numbers above the band before, and up to a limit."""
+
     up_to: float | None  # inclusive; None in the last band, which takes the rest
     points: float
 
 
 class Criterion(Choices, frozen=True):
-    """Adds `weight` times either the points of an answer or band, or the value scaled 0-1 from floor to cap."""
+    """Adds `weight` times either the points of an answer or band, or the value's share on its scale."""
 
     column: str
     weight: float = 1.0
     better: Direction = "higher"
-    floor: float | None = None
+    floor: float | None = None  # values beyond a stated end score as it does. Unset, the end follows the column
     cap: float | None = None
     points: dict[str, float] = msgspec.field(default_factory=dict)
     bands: tuple[Band, ...] = ()
@@ -67,26 +71,34 @@ class Condition(Choices, frozen=True):
 
 
 class TieBreak(Choices, frozen=True):
+    """A column that parts applicants of equal score."""
+
     column: str
     better: Direction = "higher"
 
 
 class Policy(Choices, frozen=True):
+    """All the rules of a round."""
+
     places: Places = 0  # with `group_by`: in each group that `group_places` does not name
     criteria: tuple[Criterion, ...] = ()
     conditions: tuple[Condition, ...] = ()
     group_by: str | None = None
     group_places: dict[str, Places] = msgspec.field(default_factory=dict)
-    tie_breaks: tuple[TieBreak, ...] = ()  # in turn; what is still tied goes to the earlier row
+    tie_breaks: tuple[TieBreak, ...] = ()  # in turn
+    lot: Annotated[int, msgspec.Meta(ge=0)] | None = None  # the number of the lot that parts those who are still tied
+    scaling: Scaling = "sliding"
+    deadline: Deadline = "lowest"
 
     @property
     def deciding_columns(self) -> tuple[str, ...]:
-        """Those without which an applicant is incomplete."""
+        """The columns without which an applicant is incomplete."""
         scored = [criterion.column for criterion in self.criteria if criterion.weight]
         grouped = [self.group_by] if self.group_by else []
         return tuple(dict.fromkeys([*scored, *(condition.column for condition in self.conditions), *grouped]))
 
     @property
     def columns(self) -> frozenset[str]:
+        """Every column that the policy names."""
         parts: list[Criterion | TieBreak] = [*self.criteria, *self.tie_breaks]
         return frozenset(self.deciding_columns).union(part.column for part in parts)

@@ -92,30 +92,45 @@ def stale_formulas(
     formulas: Iterable[Formula], names: Names, changed: Mapping[tuple[str, int], Ints], progress: Progress
 ) -> dict[str, list[Area]]:
     """The result areas, by sheet, of all that depends on the `changed` rows of some sheets' columns."""
-    flat_reads, flat_results = array("i"), array("i")
-    for i, formula in enumerate(formulas):
-        flat_results.extend((names.places[formula.sheet.lower()], *formula.area))
-        for sheet, area in names.read_by(formula):
-            flat_reads.extend((i, sheet, *area))
-    reads, results = np.array(flat_reads, int).reshape(-1, 6), np.array(flat_results, int).reshape(-1, 5)
-    limits.check_size(cells=int((results[:, 3:] - results[:, 1:3] + 1).prod(axis=1).sum()))
-    dirty = {(names.places[sheet.lower()], column): rows for (sheet, column), rows in changed.items() if len(rows)}
-    stale: dict[str, list[Area]] = defaultdict(list)
-    rounds, every_row = 0, np.arange(limits.ROWS)
-    while dirty:
-        fresh = _readers(reads, dirty, progress) if rounds < _MOST_ROUNDS else np.unique(reads[:, 0])
-        reads = reads[~np.isin(reads[:, 0], fresh)]
-        rounds += 1
-        touched: dict[tuple[int, int], list[int]] = defaultdict(list)
-        for sheet, top, left, bottom, right in results[fresh].tolist():
-            stale[names.sheets[sheet]].append(Area(top, left, bottom, right))
-            for column in range(left, right + 1):
-                touched[sheet, column].extend(range(top, bottom + 1))
-        dirty = {
-            place: np.unique(rows) if rounds < _EXACT_ROUNDS else every_row[min(rows) :]
-            for place, rows in touched.items()
-        }
-    return dict(stale)
+    return Dependencies(formulas, names).stale(changed, progress)
+
+
+class Dependencies:
+    """What each formula reads, parsed once for any number of questions. It is false if there is no formula."""
+
+    def __init__(self, formulas: Iterable[Formula], names: Names) -> None:
+        flat_reads, flat_results = array("i"), array("i")
+        for i, formula in enumerate(formulas):
+            flat_results.extend((names.places[formula.sheet.lower()], *formula.area))
+            for sheet, area in names.read_by(formula):
+                flat_reads.extend((i, sheet, *area))
+        reads, results = np.array(flat_reads, int).reshape(-1, 6), np.array(flat_results, int).reshape(-1, 5)
+        limits.check_size(cells=int((results[:, 3:] - results[:, 1:3] + 1).prod(axis=1).sum()))
+        self._names, self._reads, self._results = names, reads, results
+
+    def __bool__(self) -> bool:
+        return bool(len(self._results))
+
+    def stale(self, changed: Mapping[tuple[str, int], Ints], progress: Progress) -> dict[str, list[Area]]:
+        """Return the result areas, by sheet, of all that depends on the `changed` rows of some sheets' columns."""
+        names, reads, results = self._names, self._reads, self._results
+        dirty = {(names.places[sheet.lower()], column): rows for (sheet, column), rows in changed.items() if len(rows)}
+        stale: dict[str, list[Area]] = defaultdict(list)
+        rounds = 0
+        while dirty:
+            fresh = _readers(reads, dirty, progress) if rounds < _MOST_ROUNDS else np.unique(reads[:, 0])
+            reads = reads[~np.isin(reads[:, 0], fresh)]
+            rounds += 1
+            touched: dict[tuple[int, int], list[int]] = defaultdict(list)
+            for sheet, top, left, bottom, right in results[fresh].tolist():
+                stale[names.sheets[sheet]].append(Area(top, left, bottom, right))
+                for column in range(left, right + 1):
+                    touched[sheet, column].extend(range(top, bottom + 1))
+            dirty = {
+                place: np.unique(rows) if rounds < _EXACT_ROUNDS else np.arange(min(rows), limits.ROWS)
+                for place, rows in touched.items()
+            }
+        return dict(stale)
 
 
 def _readers(reads: Ints, dirty: Dirty, progress: Progress) -> Ints:

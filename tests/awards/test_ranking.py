@@ -9,7 +9,7 @@ from eduamvm_core.awards.decision import decide
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.simulation import AwardSimulation
-from eduamvm_core.reports.awards import cautions, conclusion
+from eduamvm_core.reports.award_summary import cautions, conclusion
 from eduamvm_core.settings.policy import Band, Condition, Criterion, Policy, TieBreak
 from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
 

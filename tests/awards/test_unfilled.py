@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.status import Status
-from eduamvm_core.reports.awards import cautions
+from eduamvm_core.reports.award_summary import cautions
 from eduamvm_core.settings.policy import Condition, Criterion, Policy
 from tests.awards.applicants import NEED_AND_MERIT, QUICK, award, made_up, write_rows
 

@@ -168,11 +168,11 @@ def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Reque
     decision = words.decision
     listed = {request.column: request for request in decision.requests[np.flatnonzero(decision.requests.rows == row)]}
     yield from listed.values()
-    if others := [j for j, cells in decision.open_cells.items() if cells[row] and j not in listed]:
+    if others := [j for j, cells in decision.ranking.deciding.items() if cells[row] and j not in listed]:
         simulation = AwardSimulation(decision.draws, decision.rules, progress)
         for j in others:
             tipping = None
             if j in decision.rules.columns and j != decision.rules.group_by:
                 _, needed = simulation.offered_and_needed(j, np.array([row]))
                 tipping = tippings(decision.rules.columns[j], *usual_bar(needed))[0]
-            yield Request(row, j, Status(decision.draws.columns[j].status[row]), 0, tipping)
+            yield Request(row, j, j, Status(decision.draws.columns[j].status[row]), 0, tipping)

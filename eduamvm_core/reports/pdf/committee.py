@@ -13,7 +13,7 @@ from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.charts.diagnostics import distributions_chart, map_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
 from eduamvm_core.methods.registry import METHODS, label
-from eduamvm_core.reports import awards, diagnostics
+from eduamvm_core.reports import award_summary, diagnostics
 from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.pdf.accuracy import accuracy
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
@@ -40,7 +40,7 @@ def committee_report(subject: Subject, progress: Progress) -> list[Block]:
     findings += [diagnostics.conclusion(diagnosis)] if diagnosis.patterns else []
     findings += [how_accurate]
     if words:
-        findings.append(awards.conclusion(words.decision) if isinstance(words, AwardWords) else words)
+        findings.append(award_summary.conclusion(words.decision) if isinstance(words, AwardWords) else words)
     return [
         Text(TITLE, Role.TITLE),
         identification(subject),
@@ -126,10 +126,10 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
         yield str(words)
         return
     decision, ranking = words.decision, words.decision.ranking
-    yield Text(awards.conclusion(decision), Role.LEAD)
-    yield from awards.cautions(decision)
+    yield Text(award_summary.conclusion(decision), Role.LEAD)
+    yield from award_summary.cautions(decision)
     yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rules))
-    yield awards.how_ranked(decision)
+    yield award_summary.how_ranked(decision)
     if ranking.places:
         yield cut_off_chart(around_cut_off(decision, decision.most_open_group))
     listed = ranking.placed | np.isin(ranking.verdict, (Verdict.DEPENDS, Verdict.INCOMPLETE))

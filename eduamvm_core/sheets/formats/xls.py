@@ -1,6 +1,7 @@
 """Excel 97-2003 workbooks, which are read and never written."""
 
 import io
+from collections.abc import Iterator
 
 import xlrd  # type: ignore[import-untyped]
 
@@ -8,6 +9,8 @@ from eduamvm_core.base.progress import READING, SILENT, Progress
 from eduamvm_core.base.table import Mark
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.dates import to_iso
+from eduamvm_core.sheets.formats.xls_formulas import formula_cells
+from eduamvm_core.sheets.formulas import Formula
 from eduamvm_core.sheets.grid import Grid, GridBuilder, Look, display
 
 
@@ -32,11 +35,19 @@ class XlsBook:
         cells = self._book.sheet_by_name(sheet)
         builder = GridBuilder()
         builder.merges = [Area(top, left, end - 1, edge - 1) for top, end, left, edge in cells.merged_cells]
+        formulas = {cell[:2] for cell in formula_cells(self._book, cells.number)}
         for row in progress.over(range(cells.nrows)[:first_rows], READING):
             for column, cell in enumerate(cells.row(row)):
-                if cell.value != "":
-                    builder.add_cell(row, column, *self._content(cell), cell.xf_index)
+                if (calculated := (row, column) in formulas) or cell.value != "":
+                    value, marks = self._content(cell)
+                    builder.add_cell(row, column, value, marks | Mark.FORMULA * calculated, cell.xf_index)
         return builder.finish(self._looks, progress)
+
+    def formulas(self, progress: Progress) -> Iterator[Formula]:
+        """Yield the formulas of every sheet."""
+        for number, sheet in enumerate(self.sheets):
+            for cell in progress.over(formula_cells(self._book, number), READING):
+                yield Formula(sheet, Area(*cell[:2], *cell[:2]), cell.text(self._book))
 
     def _content(self, cell: xlrd.sheet.Cell) -> tuple[float | str, int]:
         if cell.ctype == xlrd.XL_CELL_BOOLEAN:

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 from itertools import chain, pairwise
+from typing import get_args
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from eduamvm_core.awards.columns import by_level, has_order, holds_numbers, plain_number
-from eduamvm_core.awards.scoring import floor_and_cap
+from eduamvm_core.awards.scales import usual_ends
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import figure, msg, spoken, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.reports.policy import COMPARISONS
-from eduamvm_core.settings.policy import Band, Comparison, Condition, Criterion, Policy
+from eduamvm_core.reports.policy import COMPARISONS, direction_by_example, show_number
+from eduamvm_core.settings.policy import Band, Comparison, Condition, Criterion, Direction, Policy, Scaling
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards.answer_list import AnswerList, named
 from eduamvm_gui.tabs.awards.fields import LimitBox
@@ -21,13 +22,16 @@ from eduamvm_gui.widgets.basic import DropDown, button, check_box, row, stack, t
 
 
 class CriterionDialog(FormDialog):
-    def __init__(self, parent: QWidget, column: ColumnProfile, criterion: Criterion) -> None:
+    """Asks how a column's values are scored."""
+
+    def __init__(self, parent: QWidget, column: ColumnProfile, criterion: Criterion, scaling: Scaling) -> None:
         super().__init__(parent, tr("Rank by {column}", column=column.name))
-        self._column, self._criterion = column, criterion
+        self._column, self._criterion, self._scaling = column, criterion, scaling
+        self._first_way = "points" if criterion.points else "bands" if criterion.bands else "scale"
         self._pages: dict[str, QWidget] = {}
         ways = []
         if has_order(column):
-            ways.append(("scale", tr("On a sliding scale")))
+            ways.append(("scale", tr("By SAW") if scaling == "saw" else tr("On a sliding scale")))
             self._pages["scale"] = self._scale_page()
         if column.reading.levels:
             ways.append(("points", tr("By points for each answer")))
@@ -35,7 +39,6 @@ class CriterionDialog(FormDialog):
         if holds_numbers(column):
             ways.append(("bands", tr("By points for bands")))
             self._pages["bands"] = self._bands_page()
-        self._first_way = "points" if criterion.points else "bands" if criterion.bands else "scale"
         self.way = DropDown(ways, self._first_way)
         self.way.activated.connect(self._show_page)
         self.form.addRow(tr("Scored"), self.way)
@@ -61,10 +64,12 @@ class CriterionDialog(FormDialog):
             used = [(limit, points) for limit, points in self.bands if (limit.text() + points.text()).strip()]
             bands = [Band(limit.value, _points(points)) for limit, points in used]
             return replace(new, bands=(*bands, Band(None, _points(self.rest))))
+        if self.better.value is None:
+            raise UserError(msg("Choose whether higher or lower is better."))
+        new = replace(new, better=self.better.value)
         if not holds_numbers(column):
             return new
         floor, cap = (box.value if box.text().strip() else None for box in (self.floor, self.cap))
-        floor, cap = floor_and_cap(column, replace(new, floor=floor, cap=cap))
         return replace(new, floor=floor, cap=cap)
 
     def _show_page(self) -> None:
@@ -74,17 +79,26 @@ class CriterionDialog(FormDialog):
         self.adjustSize()
 
     def _scale_page(self) -> QWidget:
-        column = self._column
+        column, criterion, page = self._column, self._criterion, QWidget()
+        ways: list[tuple[object, str]] = [(way, direction_by_example(column, way)) for way in get_args(Direction)]
+        if self._first_way == "scale":
+            self.better = DropDown(ways, criterion.better, tr("Direction"))
+        else:  # points have no direction, so none has been chosen yet
+            self.better = DropDown([(None, tr("Choose which is better")), *ways], name=tr("Direction"))
         if not holds_numbers(column):
             order = " < ".join(level.label for level in column.reading.levels)
-            return text(tr("The answers are equal steps apart, in this order: {order}", order=order), "muted")
-        self.floor, self.cap = (LimitBox(column, end) for end in floor_and_cap(column, self._criterion))
+            about = tr("The answers are equal steps apart, in this order: {order}", order=order)
+            page.setLayout(stack(self.better, text(about, "muted")))
+            return page
+        self.floor, self.cap = LimitBox(column, criterion.floor), LimitBox(column, criterion.cap)
+        for box, end in zip((self.floor, self.cap), usual_ends(column), strict=True):
+            box.setPlaceholderText(tr("None") if self._scaling == "saw" else show_number(column, end))
         about = tr(
-            "Values beyond these score as the floor or the cap does, so one extreme value reorders nobody. "
-            "Empty a box for the usual limit, which has 2% of the applicants beyond it."
+            "Values beyond a floor or cap that you type all score the same. "
+            "With the boxes empty, the scale follows the column, and a better value always scores higher."
         )
-        page = QWidget()
-        page.setLayout(stack(named(tr("Floor"), self.floor), named(tr("Cap"), self.cap), text(about, "muted")))
+        ends = named(tr("Floor"), self.floor), named(tr("Cap"), self.cap)
+        page.setLayout(stack(self.better, *ends, text(about, "muted")))
         return page
 
     def _points_page(self) -> QWidget:
@@ -114,6 +128,8 @@ class CriterionDialog(FormDialog):
 
 
 class ConditionDialog(FormDialog):
+    """Asks which values of a column are eligible."""
+
     def __init__(self, parent: QWidget, column: ColumnProfile, old: Condition | None, usual: Comparison) -> None:
         super().__init__(parent, tr("Eligibility"))
         self._column = column
@@ -142,6 +158,8 @@ class ConditionDialog(FormDialog):
 
 
 class GroupPlacesDialog(FormDialog):
+    """Asks for each group's own number of places."""
+
     def __init__(self, parent: QWidget, column: ColumnProfile, policy: Policy) -> None:
         super().__init__(parent, tr("Places in each {column}", column=column.name))
         own, self._usual = by_level(column, policy.group_places), policy.places

@@ -1,27 +1,31 @@
 """The small controls of the policy form."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import get_args
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton
 
-from eduamvm_core.awards.columns import typed_number
+from eduamvm_core.awards.columns import has_order, typed_number
 from eduamvm_core.base.messages import tr
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.reports.policy import show_number
+from eduamvm_core.reports.policy import direction_by_example, show_number
+from eduamvm_core.settings.policy import Direction
 from eduamvm_gui.widgets.basic import tip, with_role
 
 _LONGEST_NAME = 480  # pixels
 
 
 class ColumnButton(QPushButton):
-    """Opens a menu of `columns`."""
+    """Opens a menu of `columns`. If `directed`, one that has an order can be chosen only along with its direction."""
 
-    def __init__(self, title: str, chosen: Callable[[ColumnProfile], object]) -> None:
+    def __init__(
+        self, title: str, chosen: Callable[[ColumnProfile, Direction | None], object], directed: bool = False
+    ) -> None:
         super().__init__(f"+ {title}", autoDefault=False)
         self.columns: Sequence[ColumnProfile] = ()
-        self.choices = QMenu(self)
-        self.choices.triggered.connect(lambda action: chosen(self.columns[action.data()]))
+        self.choices, self._chosen, self._directed = QMenu(self), chosen, directed
         self.clicked.connect(self._offer)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -29,15 +33,32 @@ class ColumnButton(QPushButton):
 
     def _offer(self) -> None:
         self.choices.clear()
-        for place, column in enumerate(self.columns):
-            name = self.fontMetrics().elidedText(
-                " ".join(column.name.split()), Qt.TextElideMode.ElideMiddle, _LONGEST_NAME
-            )
-            self.choices.addAction(name.replace("&", "&&")).setData(place)
+        for old in self.choices.findChildren(QMenu):
+            old.deleteLater()
+        for column in self.columns:
+            if self._directed and has_order(column):
+                menu = self.choices.addMenu(self._label(column.name))
+                menu.aboutToShow.connect(partial(self._offer_directions, menu, column))
+            else:
+                self._add(self.choices, column.name, column, None)
         self.choices.popup(self.mapToGlobal(self.rect().bottomLeft()))
+
+    def _offer_directions(self, menu: QMenu, column: ColumnProfile) -> None:
+        menu.clear()
+        for better in get_args(Direction):
+            self._add(menu, direction_by_example(column, better), column, better)
+
+    def _add(self, menu: QMenu, words: str, column: ColumnProfile, better: Direction | None) -> None:
+        menu.addAction(self._label(words)).triggered.connect(lambda: self._chosen(column, better))
+
+    def _label(self, words: str) -> str:
+        short = self.fontMetrics().elidedText(" ".join(words.split()), Qt.TextElideMode.ElideMiddle, _LONGEST_NAME)
+        return short.replace("&", "&&")
 
 
 class WeightBox(QDoubleSpinBox):
+    """A criterion's weight."""
+
     def __init__(self, weight: float, name: str) -> None:
         super().__init__(decimals=4, maximum=max(weight, 9999), singleStep=5 if weight > 5 else 0.1)
         self.setValue(weight)
@@ -64,7 +85,7 @@ class LimitBox(QLineEdit):
 
     @property
     def value(self) -> float:
-        """Exactly what it was, unless it has been changed. May raise `UserError`."""
+        """The number: exactly what it was, unless it has been changed. May raise `UserError`."""
         if self._number is not None and self.text() == self._shown:
             return self._number
         return typed_number(self._column, self.text(), self._column.reading.typed_decimal)

@@ -1,5 +1,6 @@
 """The policy as a form. Each change is one undoable step of the document."""
 
+import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -7,16 +8,16 @@ from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QSignalBlocker
-from PySide6.QtWidgets import QFrame, QLayout, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QSpinBox, QToolButton, QWidget
 
-from eduamvm_core.awards.columns import can_be_used, find_column, has_order, holds_numbers
-from eduamvm_core.awards.scoring import floor_and_cap
+from eduamvm_core.awards.columns import can_be_used, find_column, has_order
+from eduamvm_core.awards.scoring import weight_shares
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import figure, msg, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
-from eduamvm_core.reports.policy import DIRECTIONS, requirement, scale, scoring
+from eduamvm_core.reports.policy import DEADLINES, DIRECTIONS, SCALINGS, requirement, scale, scoring
 from eduamvm_core.settings.policy import Condition, Criterion, Direction, Policy, TieBreak
 from eduamvm_gui import theme
 from eduamvm_gui.dialogs.form import FormDialog
@@ -40,9 +41,12 @@ from eduamvm_gui.widgets.basic import (
 
 _USUAL_WEIGHT = 50.0
 _MOST_GROUPS = 200
+_LOTS = range(100_000, 1_000_000)  # six digits are easy to read out and to put in the minutes
 
 
 class PolicyForm(QFrame):
+    """The places, criteria, conditions, ties and deadline rule of the document's policy."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -55,9 +59,14 @@ class PolicyForm(QFrame):
         self.per.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.per.activated.connect(self._choose_groups)
         self.each_group = button("", self._edit_groups, "link")
-        self.add_criterion = ColumnButton(tr("Add a criterion"), self._new_criterion)
-        self.add_condition = ColumnButton(tr("Add a condition"), self._new_condition)
-        self.add_tie_break = ColumnButton(tr("Add a tie-break"), self._new_tie_break)
+        self.add_criterion = ColumnButton(tr("Add a criterion"), self._new_criterion, directed=True)
+        self.add_condition = ColumnButton(tr("Add a condition"), lambda column, _: self._new_condition(column))
+        self.add_tie_break = ColumnButton(tr("Add a tie-break"), self._new_tie_break, directed=True)
+        self.scaling = self._choice("scaling", [(way, str(name)) for way, name in SCALINGS.items()], tr("Scoring"))
+        rules = [("lowest", tr("Scores lowest, or fails")), ("estimate", tr("Keeps its estimate"))]
+        self.deadline = self._choice("deadline", rules, tr("A cell still unanswered at the deadline"))
+        self.lot, self._lot_note = button("", self._draw_lots, "link"), text(role="muted")
+        self._shares: dict[int, QLabel] = {}  # by the criterion's place
         self._lists = {field: stack(gap=GAP // 2) for field in ("criteria", "conditions", "tie_breaks")}
 
         page, places = QWidget(), row(self.places, self.per)
@@ -67,8 +76,12 @@ class PolicyForm(QFrame):
             self._section(tr("Rank by"), self.add_criterion, "criteria"),
             self._section(tr("Eligible only if"), self.add_condition, "conditions"),
             self._section(tr("Ties"), self.add_tie_break, "tie_breaks"),
+            stack(text(self.deadline.accessibleName(), "strong"), self.deadline, gap=GAP // 2),
         )
-        sections[-1].addWidget(text(tr("What is still tied goes to the earlier row."), "muted"))
+        sections[1].addWidget(self.scaling)
+        lots = row(self._lot_note, self.lot)
+        lots.setStretch(0, 1)
+        sections[3].addLayout(lots)
         page.setLayout(stack(*sections, None, gap=GAP + 4, margin=GAP))
         area = scrolling(page)
         for part in (page, area.viewport()):
@@ -78,6 +91,7 @@ class PolicyForm(QFrame):
         with_role(self, "card")
 
     def follow(self) -> None:
+        """Show the document's policy."""
         opened = self._session.document.opened
         if opened and (opened.profile, self._policy) != self._shown:
             self._shown = opened.profile, self._policy
@@ -100,6 +114,7 @@ class PolicyForm(QFrame):
         """A change that the form has `shown` already does not rebuild it, which would take away the focus."""
         if shown and self._shown:
             self._shown = self._shown[0], policy
+            self._show_shares(policy)
         self._session.set_policy(msg("Change the policy"), policy)
         self.follow()
 
@@ -112,7 +127,12 @@ class PolicyForm(QFrame):
     def _adjust(self, field: str, place: int, **changes: object) -> None:
         self._put(field, place, replace(getattr(self._policy, field)[place], **changes), shown=True)
 
-    def _section(self, title: str, adder: ColumnButton, field: str) -> QLayout:
+    def _choice(self, field: str, options: list[tuple[str, str]], name: str) -> DropDown:
+        choice = DropDown(options, name=name)
+        choice.activated.connect(lambda: self._set(replace(self._policy, **{field: choice.value})))
+        return choice
+
+    def _section(self, title: str, adder: ColumnButton, field: str) -> QBoxLayout:
         return stack(row(text(title, "strong", wrap=False), None, adder), self._lists[field], gap=GAP // 2)
 
     def _rebuild(self, profile: Profile, policy: Policy) -> None:
@@ -127,10 +147,24 @@ class PolicyForm(QFrame):
         self.each_group.setText(tr("Some have their own number…") if policy.group_places else tr("Vary by group…"))
         with QSignalBlocker(self.places):
             self.places.setValue(min(policy.places, self.places.maximum()))
+        self.scaling.choose(policy.scaling)
+        self.scaling.setVisible(bool(policy.criteria))
+        self.deadline.choose(policy.deadline)
+        self.deadline.setToolTip(tip(str(DEADLINES[policy.deadline])))
+        self.lot.setText(tr("Draw lots") if policy.lot is None else tr("Remove"))
+        by_lot = tr("Any tie that remains goes by lot number {lot}.", lot=str(policy.lot))
+        self._lot_note.setText(tr("What is still tied stays open.") if policy.lot is None else by_lot)
+        self._shares.clear()
         for field, make in (("criteria", self._criterion), ("conditions", self._condition), ("tie_breaks", self._tie)):
             clear(self._lists[field])
             for place, part in enumerate(getattr(policy, field)):
                 self._lists[field].addWidget(frame(make(place, part), "aside"))
+        self._show_shares(policy)
+
+    def _show_shares(self, policy: Policy) -> None:
+        shares = weight_shares(policy)
+        for place, label in self._shares.items():
+            label.setText(figure(shares[place], ".0%"))
 
     def _column(self, name: str) -> ColumnProfile | None:
         """None where a policy from another year names one that this file lacks."""
@@ -145,16 +179,23 @@ class PolicyForm(QFrame):
         if not column:
             return _block(row(name, remove), text(tr("This file has no such column to go by."), "muted"))
         edit = button(tr("Change…"), lambda: self._ask_criterion(column, self._policy.criteria[place], place), "link")
+        share = self._shares[place] = text(role="strong", wrap=False)
+        share.setToolTip(tip(tr("This criterion’s share of all the weights.")))
+        title, scaling = row(name, share, edit, remove), self._policy.scaling
         if criterion.points or criterion.bands or not has_order(column):
-            points = scoring(column, criterion) if criterion.points or criterion.bands else tr("none yet")
+            points = scoring(column, criterion, scaling) if criterion.points or criterion.bands else tr("none yet")
             times = "" if criterion.weight == 1 else f"{figure(criterion.weight, 'g')} × "
-            return _block(row(name, edit, remove), OneLine(times + tr("Points: {points}", points=points), "muted"))
+            return _block(title, OneLine(times + tr("Points: {points}", points=points), "muted"))
         weight = WeightBox(criterion.weight, tr("Weight of {column}", column=column.name))
         weight.valueChanged.connect(lambda value: self._adjust("criteria", place, weight=value))
         controls = row(
             self._direction("criteria", place, criterion.better), None, text(tr("Weight"), wrap=False), weight
         )
-        return _block(row(name, edit, remove), controls, OneLine(_capital(scale(column, criterion)), "muted"))
+        try:
+            how = _capital(scale(column, criterion, scaling))
+        except UserError as error:
+            how = str(error.message)
+        return _block(title, controls, OneLine(how, "muted"))
 
     def _condition(self, place: int, condition: Condition) -> QLayout:
         column, remove = self._column(condition.column), self._remover("conditions", place, condition.column)
@@ -182,25 +223,30 @@ class PolicyForm(QFrame):
         remove.clicked.connect(lambda: self._put(field, place, None))
         return remove
 
-    def _new_criterion(self, column: ColumnProfile) -> None:
-        criterion = Criterion(column.name, _USUAL_WEIGHT, _usual_direction(column))
-        if holds_numbers(column):
-            floor, cap = floor_and_cap(column, criterion)
-            criterion = replace(criterion, floor=floor, cap=cap)
+    def _new_criterion(self, column: ColumnProfile, better: Direction | None) -> None:
+        """Answers without an order have no direction, and are given points."""
+        criterion = Criterion(column.name, _USUAL_WEIGHT, better) if better else Criterion(column.name, _USUAL_WEIGHT)
         if has_order(column) and not column.count(Status.NOT_APPLICABLE):
             self._put("criteria", None, criterion)
         else:
             self._ask_criterion(column, criterion, None)
 
     def _ask_criterion(self, column: ColumnProfile, criterion: Criterion, place: int | None) -> None:
-        _ask(CriterionDialog(self, column, criterion), partial(self._put, "criteria", place))
+        _ask(CriterionDialog(self, column, criterion, self._policy.scaling), partial(self._put, "criteria", place))
 
     def _new_condition(self, column: ColumnProfile, old: Condition | None = None, place: int | None = None) -> None:
-        dialog = ConditionDialog(self, column, old, "<=" if _usual_direction(column) == "lower" else ">=")
+        dialog = ConditionDialog(self, column, old, "<=" if Hint.MONEY in hints(column.name) else ">=")
         _ask(dialog, partial(self._put, "conditions", place))
 
-    def _new_tie_break(self, column: ColumnProfile) -> None:
-        self._put("tie_breaks", None, TieBreak(column.name, _usual_direction(column)))
+    def _new_tie_break(self, column: ColumnProfile, better: Direction | None) -> None:
+        assert better  # only columns with an order are offered
+        self._put("tie_breaks", None, TieBreak(column.name, better))
+
+    def _draw_lots(self) -> None:
+        lot = secrets.choice(_LOTS) if self._policy.lot is None else None
+        step = msg("Remove the lot") if lot is None else msg("Draw lot number {lot}", lot=str(lot))
+        self._session.set_policy(step, replace(self._policy, lot=lot))
+        self.follow()
 
     def _choose_groups(self) -> None:
         if self.per.value != self._policy.group_by:
@@ -210,11 +256,6 @@ class PolicyForm(QFrame):
         if column := self._column(self._policy.group_by or ""):
             dialog = GroupPlacesDialog(self, column, self._policy)
             _ask(dialog, lambda places: self._set(replace(self._policy, group_places=places)))
-
-
-def _usual_direction(column: ColumnProfile) -> Direction:
-    """Scholarships go to low incomes and high marks."""
-    return "lower" if Hint.MONEY in hints(column.name) else "higher"
 
 
 def _ask(dialog: FormDialog, chosen: Callable[[Any], object]) -> None:

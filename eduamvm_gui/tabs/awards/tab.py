@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.reports.award_sheets import export_ranking
-from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
+from eduamvm_core.reports.award_summary import cautions, conclusion
+from eduamvm_core.reports.awards import AwardWords
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
 from eduamvm_gui.tabs.awards.checks import FairnessPage, WhatIfPage

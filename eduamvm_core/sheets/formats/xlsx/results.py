@@ -9,7 +9,7 @@ from eduamvm_core.sheets.edits import CellEdits
 from eduamvm_core.sheets.formats.package import Element, discard
 from eduamvm_core.sheets.formats.xlsx.book import CONTENT_TYPES, XlsxBook, links, result_area
 from eduamvm_core.sheets.formats.xlsx.markup import attributes, text_of
-from eduamvm_core.sheets.formulas import UNKNOWN, Formula, NamedTable, Names, stale_formulas
+from eduamvm_core.sheets.formulas import UNKNOWN, Dependencies, Formula, NamedTable, Names, stale_formulas
 
 _CHARTS = ":charts"  # no sheet can have this name, so charts can pose as one, with a row for each series
 
@@ -45,6 +45,11 @@ def stale_results(
             discard(point)
             edited[part] = charts[part]
     return stale, edited
+
+
+def dependencies_of_xlsx(book: XlsxBook, progress: Progress) -> Dependencies:
+    """Return what each formula of a workbook's cells reads."""
+    return Dependencies((each for sheet in book.sheets for each in _formulas(book, sheet, progress)), _names(book))
 
 
 def _names(book: XlsxBook) -> Names:

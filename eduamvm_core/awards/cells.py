@@ -1,0 +1,67 @@
+"""What is known of each cell of a policy's column, before anything is drawn."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from eduamvm_core.awards.calculated import StaleResults
+from eduamvm_core.awards.people import disputes
+from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Mark, Table
+from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.imputation.statuses import column_statuses
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
+
+
+@dataclass(frozen=True, eq=False)
+class Narrowed:
+    """Cells that cannot be just anything: typed as a range, or given two ways by one person."""
+
+    rows: Ints
+    candidates: Floats  # (rows, a few): the possible answers, or numbers that span the possible ones
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnCells:
+    """One column's cells. The arrays have an entry for each of the table's rows."""
+
+    status: Ints
+    best: Floats  # the known or filled value; NaN where there is none
+    is_calculated: Bools  # a formula, or a stale result: not something that an applicant can be asked for
+    narrowed: tuple[Narrowed, ...] = ()
+    missing_inputs: dict[int, Bools] = field(default_factory=dict)  # of its formula, by the table's column
+
+    def candidates(self, row: int) -> list[float]:
+        """Return what a narrowed cell can be, in order, and nothing for any other."""
+        found = [own.candidates[own.rows == row].ravel() for own in self.narrowed]
+        return list(np.unique(np.concatenate([[], *found])).tolist())
+
+
+def column_cells(table: Table, profile: Profile, fills: Fills, j: int, stale: StaleResults) -> ColumnCells:
+    """Return the cells of column `j`, with stale results recalculated or set aside."""
+    status, best = column_statuses(table, profile, fills, j), profile.columns[j].values.copy()
+    rows, values = fills.of_column(j)
+    best[rows] = values
+    best[stale.rows] = stale.recalculated
+    status[stale.rows] = np.where(np.isnan(stale.recalculated), Status.CALCULATED, Status.DEDUCED)
+    is_calculated = (table.columns[j].marks & Mark.FORMULA.value > 0) | (status == Status.CALCULATED)
+    return ColumnCells(status, best, is_calculated, _typed_ranges(profile.columns[j], status), stale.missing_inputs)
+
+
+def with_disputes(cells: ColumnCells, counted: Ints) -> ColumnCells:
+    """Return the cells with those that a person gave two ways no longer known."""
+    rows, given = disputes(counted, cells.status, cells.best)
+    if not len(rows):
+        return cells
+    status, best = cells.status.copy(), cells.best.copy()
+    status[rows], best[rows] = Status.DISPUTED, np.nan
+    return replace(cells, status=status, best=best, narrowed=(*cells.narrowed, Narrowed(rows, given)))
+
+
+def _typed_ranges(column: ColumnProfile, status: Ints) -> tuple[Narrowed, ...]:
+    bounds = {row: own.bounds for row, own in column.suspects.items() if np.isfinite(own.bounds).any()}
+    bounds = {row: ends for row, ends in bounds.items() if status[row] == Status.SUSPECT}
+    if not bounds or column.reading.levels:
+        return ()
+    return (Narrowed(np.array(list(bounds)), np.clip(list(bounds.values()), *column.reading.possible)),)

@@ -1,0 +1,149 @@
+"""What a ranking comes to, and what the officer has to know before relying on it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from eduamvm_core.awards.decision import Decision
+from eduamvm_core.awards.people import NOBODY
+from eduamvm_core.awards.ranking import Verdict
+from eduamvm_core.base.messages import Message, listing, msg, plural, sentences, tr
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.questions import Question, Topic
+
+_ABOUT_ROWS = (Topic.ROWS, Topic.DUPLICATES, Topic.SHEETS)
+_MOST_QUESTIONS = 5  # that are spelled out
+_REMEDIES = {
+    Status.NOT_APPLICABLE: msg("{column} does not apply to {applicants}. Say in the policy what that counts as."),
+    Status.BLANK: msg("{column} was left blank for {applicants}."),
+    Status.SUSPECT: msg("{column} looks like a code or a mistake for {applicants}."),
+    Status.NIL: msg("{column} is a dash for {applicants}. Say in the column’s settings what dashes mean."),
+    Status.LOCKED: msg("{column} is an error or has no result for {applicants}."),
+    Status.CALCULATED: msg("{column} was calculated from a blank or an estimate for {applicants}."),
+    Status.DISPUTED: msg("{column} differs between the entries of {applicants}."),
+}
+
+
+def conclusion(decision: Decision) -> str:
+    """Say in one sentence how many places are settled, and why the others are not."""
+    ranking = decision.ranking
+    if not ranking.places:
+        return tr("Nobody is eligible for a place.")
+    if ranking.settled == ranking.places:
+        return str(plural("The only place is settled.", "All {count:,} places are settled.", ranking.places))
+    settled = plural(
+        "{count:,} of {places:,} places is settled",
+        "{count:,} of {places:,} places are settled",
+        ranking.settled,
+        places=ranking.places,
+    )
+    provisional, tied = ranking.count(Verdict.PROVISIONAL), np.sum(ranking.placed & (ranking.verdict == Verdict.TIED))
+    others = ranking.places - ranking.settled - provisional - tied
+    parts = [
+        plural("{count:,} is provisional", "{count:,} are provisional", provisional),
+        plural("{count:,} is tied", "{count:,} are tied", tied),
+        plural("{count:,} depends on missing data", "{count:,} depend on missing data", others),
+    ]
+    return tr("{settled}; {rest}.", settled=settled, rest=listing(part for part in parts if part.params["count"]))
+
+
+def at_the_deadline(decision: Decision) -> str:
+    """Say what becomes of the list if no more answers come. Empty where no cell that decides is open."""
+    ranking = decision.ranking
+    if not ranking.open_cells[~ranking.ineligible].any():
+        return ""
+    if decision.rules.policy.deadline == "estimate":
+        rule = msg("If no more answers come, the estimates stand, but none meets a condition.")
+    else:
+        rule = msg("If no more answers come, an unanswered cell scores lowest or fails.")
+    lost = np.sum(ranking.placed & ~ranking.deadline.won & ~ranking.deadline.tied)
+    outcome = plural("{count:,} on the list then loses the place.", "{count:,} on the list then lose the place.", lost)
+    return str(sentences([rule, outcome if lost else msg("Nobody on the list then loses the place.")]))
+
+
+def cautions(decision: Decision) -> list[str]:
+    """List what the officer has to know before relying on the list."""
+    parts = _about_rows, _about_ties, _about_incomplete, _about_places
+    return [str(message) for part in parts for message in part(decision)]
+
+
+def questions_about_rows(decision: Decision) -> list[Question]:
+    """Return the open questions about who is an applicant at all."""
+    return [question for question in decision.rules.profile.questions if question.topic in _ABOUT_ROWS]
+
+
+def how_ranked(decision: Decision) -> str:
+    """Explain the draws and the verdicts."""
+    return tr(
+        "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
+        "In means a chance of 95% or more even if the applicant’s own unverified cells turn out as badly as they can. "
+        "A place that such a cell could cost is Provisional. Out means a chance of 5% or less.",
+        draws=decision.draws.count,
+    )
+
+
+def _about_rows(decision: Decision) -> Iterator[Message]:
+    questions, draws = questions_about_rows(decision), decision.draws
+    for question in questions[:_MOST_QUESTIONS]:
+        held = np.sum(decision.ranking.placed[question.rows])
+        stake = plural("It concerns {count:,} place.", "It concerns {count:,} places.", held)
+        yield sentences([msg("Open question: {question}", question=question.text), *[stake] * bool(held)])
+    if more := len(questions[_MOST_QUESTIONS:]):
+        yield plural(
+            "{count:,} more question about rows is open.", "{count:,} more questions about rows are open.", more
+        )
+    if people := len(np.unique(draws.counted[draws.absent & (draws.counted != NOBODY)])):
+        yield plural(
+            "{count:,} applicant is entered more than once, and competes only once.",
+            "{count:,} applicants are entered more than once, and each competes only once.",
+            people,
+        )
+
+
+def _about_ties(decision: Decision) -> Iterator[Message]:
+    if tied := decision.ranking.count(Verdict.TIED):
+        yield plural(
+            "{count:,} applicant ties for the last place. Add a tie-break, or draw lots.",
+            "{count:,} applicants tie for the last places. Add a tie-break, or draw lots.",
+            tied,
+        )
+
+
+def _about_incomplete(decision: Decision) -> Iterator[Message]:
+    ranking = decision.ranking
+    incomplete = ranking.verdict == Verdict.INCOMPLETE
+    if count := incomplete.sum():
+        yield plural("{count:,} applicant is incomplete.", "{count:,} applicants are incomplete.", count)
+    for j, rule in decision.rules.columns.items():
+        cells = decision.draws.columns[j].cells
+        statuses = cells.status[incomplete & ranking.deciding[j]]
+        for status, remedy in _REMEDIES.items():
+            if count := np.count_nonzero(statuses == status):
+                applicants = plural("{count:,} applicant", "{count:,} applicants", count)
+                yield replace(remedy, params={"column": rule.column.name, "applicants": applicants})
+        nothing_to_ask = ~np.any([~cells.is_calculated, *cells.missing_inputs.values()], axis=0)
+        if count := np.sum(nothing_to_ask & ranking.undecided & ranking.deciding[j]):
+            yield plural(
+                "{column} has to be calculated again for {count:,} applicant. Save the table, let Excel "
+                "recalculate it, and open that.",
+                "{column} has to be calculated again for {count:,} applicants. Save the table, let Excel "
+                "recalculate it, and open that.",
+                count,
+                column=rule.column.name,
+            )
+
+
+def _about_places(decision: Decision) -> Iterator[Message]:
+    ranking = decision.ranking
+    if ranking.places and (spare := int(decision.rules.places.sum()) - ranking.places):
+        yield plural(
+            "{count:,} place has no eligible applicant.", "{count:,} places have no eligible applicant.", spare
+        )
+    long_shots = np.sum(ranking.undecided & (ranking.verdict == Verdict.OUT))
+    if long_shots and ranking.settled == ranking.places:
+        yield plural(
+            "{count:,} applicant could still win a place with an unlikely answer, and is on the list to verify.",
+            "{count:,} applicants could still win a place with an unlikely answer, and are on the list to verify.",
+            long_shots,
+        )
