@@ -36,6 +36,24 @@ class Candidates(Protocol):
         """Return the keys that part equal scores, for each row in one draw. The higher wins."""
 
 
+class FixedScores:
+    """Candidates with one score each, of whom nothing is drawn."""
+
+    def __init__(self, scores: Floats, groups: Ints, tie_keys: list[Floats]) -> None:
+        self._scores, self._groups, self._tie_keys = scores, groups, tie_keys
+        self.shape = len(scores), 1
+
+    def entrants(self, group: int) -> Entrants:
+        rows = np.flatnonzero((self._groups == group) & (self._scores > OUT))
+        return Entrants(rows, self._scores[rows], self._scores[rows])
+
+    def standing(self, rows: Ints, group: int, which: slice) -> Floats:
+        return self._scores[rows, None]
+
+    def tie_keys(self, rows: Ints, which: Ints) -> list[Floats]:
+        return [key[rows] for key in self._tie_keys]
+
+
 class Rivals:
     """One applicant at the edge of each group in each draw, by score and tie keys."""
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.awards.allocation import OUT, Allocation, Entrants
+from eduamvm_core.awards.allocation import OUT, Allocation, FixedScores
 from eduamvm_core.awards.scores import Scores, total
 from eduamvm_core.awards.ties import LAST
 from eduamvm_core.base.arrays import Bools, Floats, Ints
@@ -36,24 +36,6 @@ def at_deadline(scores: Scores, groups: Ints, progress: Progress = SILENT) -> De
         points[-1][estimated] = rule.points(column.best[estimated])
         competes &= worth.surely_passes | (estimated & (not rule.conditions))
     score = total(points)
-    fixed = _FixedScores(np.where(competes, score, OUT), groups, scores.ties.fixed(LAST, stand))
+    fixed = FixedScores(np.where(competes, score, OUT), groups, scores.ties.fixed(LAST, stand))
     allocation = Allocation(fixed, rules.places, progress)
     return DeadlineOutcome(score, allocation.won > 0, allocation.tied > 0, allocation.on_the_cut_off > 0)
-
-
-class _FixedScores:
-    """Candidates of whom nothing is drawn."""
-
-    def __init__(self, scores: Floats, groups: Ints, tie_keys: list[Floats]) -> None:
-        self._scores, self._groups, self._tie_keys = scores, groups, tie_keys
-        self.shape = len(scores), 1
-
-    def entrants(self, group: int) -> Entrants:
-        rows = np.flatnonzero((self._groups == group) & (self._scores > OUT))
-        return Entrants(rows, self._scores[rows], self._scores[rows])
-
-    def standing(self, rows: Ints, group: int, which: slice) -> Floats:
-        return self._scores[rows, None]
-
-    def tie_keys(self, rows: Ints, which: Ints) -> list[Floats]:
-        return [key[rows] for key in self._tie_keys]

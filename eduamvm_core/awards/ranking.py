@@ -27,7 +27,7 @@ class Verdict(IntEnum):
 
     IN = 0  # holds a place, and would whatever their own open cells turn out to be
     DEPENDS = 1
-    OUT = 2
+    OUT = 2  # unlikely to get a place, and gets none at the deadline
     INCOMPLETE = 3  # something that the policy needs was neither known nor filled
     PROVISIONAL = 4  # holds a place, which their own open cells could cost them
     TIED = 5  # nothing but the order of the rows puts them on one side of the cut-off
@@ -62,6 +62,7 @@ class Ranking:
     open_cells: Ints  # how many of those each row has
     incomplete: Bools  # one that gives points, eligibility or a group has no estimate either
     undecided: Bools  # their own open cells, at their best or worst, can change their outcome
+    rests_on_others: Bools  # they have no open cell, but someone else's can change their outcome
     deadline: DeadlineOutcome
     cut_offs: Floats  # for each group: the low end, middle and high end of the last winning score; NaN if none
     places: int  # that can be given away; fewer than the policy's where too few are eligible
@@ -77,12 +78,6 @@ class Ranking:
     @property
     def settled(self) -> int:
         return self.count(Verdict.IN)
-
-    @property
-    def rests_on_others(self) -> Bools:
-        """Complete applicants whose outcome someone else's blank can change."""
-        moved = (self.chance > 0) & (self.chance < 1) & (self.verdict != Verdict.TIED)
-        return np.asarray((self.open_cells == 0) & (moved | (self.verdict == Verdict.DEPENDS)))
 
 
 def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
@@ -123,7 +118,10 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
         Verdict.PROVISIONAL: placed & undecided,
         Verdict.INCOMPLETE: incomplete & ~scores.ineligible,
         Verdict.TIED: (open_cells == 0) & ((allocation.tied >= IN_FROM) | _parted_by_row_order(keys, order, placed)),
-        Verdict.DEPENDS: placed | (np.maximum(chance, allocation.won + allocation.tied) > OUT_UP_TO),
+        Verdict.DEPENDS: placed
+        | deadline.won
+        | deadline.tied
+        | (np.maximum(chance, allocation.won + allocation.tied) > OUT_UP_TO),
     }
     verdict = np.select(list(verdicts.values()), list(verdicts), Verdict.OUT).astype(np.uint8)
     hopeful = np.bincount(group[placed | undecided], minlength=len(rules.places))
@@ -133,6 +131,7 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
         open_cells=open_cells,
         incomplete=incomplete,
         undecided=undecided,
+        rests_on_others=(open_cells == 0) & simulation.can_be_moved(group),
         deadline=deadline,
         cut_offs=_cut_offs(allocation.last_in),
         places=int(np.minimum(hopeful, rules.places).sum()),

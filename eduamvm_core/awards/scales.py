@@ -19,6 +19,9 @@ BEYOND = 0.01
 _EXTREME = 0.02  # the share of values at each end that has no say in a default scale
 _FEWEST_TO_TRIM = 5  # among fewer values, none can be called extreme
 _ROUND = (1, 2, 5, 10)  # so coarse that neither blanks nor late answers often move an end
+# Fewer answers to a column's blanks leave its scale alone, so that one moves nobody else's score. More have their
+# say, or the scale would hang on who left blanks.
+_ANSWERS_THAT_COUNT = 5
 # Remembered, since the window asks at every change of the policy.
 _USUAL_ENDS: WeakKeyDictionary[ColumnProfile, tuple[float, float]] = WeakKeyDictionary()
 
@@ -34,6 +37,7 @@ class SlidingScale:
 
     @property
     def marks(self) -> tuple[float, ...]:
+        """The numbers at which the scale bends."""
         return self.floor, self.cap
 
     def shares(self, numbers: Floats) -> Floats:
@@ -53,12 +57,13 @@ class SawScale:
 
     @property
     def marks(self) -> tuple[float, ...]:
+        """The numbers at which the scale bends."""
         return self.best, *(end for end in self.clips if end < inf)
 
     def shares(self, numbers: Floats) -> Floats:
         """Return the share of the weight that each number earns."""
         ratio = self._ratio(numbers)
-        return np.minimum(ratio, 1) + BEYOND * self._past_best(ratio)
+        return np.asarray(np.minimum(ratio, 1) + BEYOND * self._past_best(ratio))
 
     def lead_of_a_new_best(self, numbers: Floats) -> Floats:
         """Return the share that everyone else could lose, if one of these numbers became the best."""
@@ -98,7 +103,12 @@ def scale_of(column: ColumnProfile, criterion: Criterion, scaling: Scaling) -> S
 def usual_ends(column: ColumnProfile) -> tuple[float, float]:
     """Return the default floor and cap: the column's own scale, such as 0 to 4, or round numbers around its values."""
     if column not in _USUAL_ENDS:
-        (low, high), (least, most) = _without_extremes(_known(column)), column.reading.possible
+        values = (
+            column.values
+            if len(column.answered) >= _ANSWERS_THAT_COUNT
+            else np.delete(column.values, list(column.answered))
+        )
+        (low, high), (least, most) = _without_extremes(_known(column, values)), column.reading.possible
         # A limit that the values come nowhere near is a guard against slips, and not their scale.
         own_scale = least < most and least <= low and most - least <= 2 * (high - least) < inf
         _USUAL_ENDS[column] = (least, most) if own_scale else _round_ends(low, high)
@@ -106,7 +116,7 @@ def usual_ends(column: ColumnProfile) -> tuple[float, float]:
 
 
 def _saw_scale(column: ColumnProfile, criterion: Criterion, clips: tuple[float, float]) -> SawScale:
-    known = np.clip(_known(column), *clips)
+    known = np.clip(_known(column, column.values), *clips)
     if known.min() < 0:
         raise UserError(
             msg(
@@ -120,8 +130,8 @@ def _saw_scale(column: ColumnProfile, criterion: Criterion, clips: tuple[float, 
     return SawScale(float(best), criterion.better, (max(clips[0], 0), clips[1]), not known.all())
 
 
-def _known(column: ColumnProfile) -> Floats:
-    return amounts(column, column.values[~np.isnan(column.values)])
+def _known(column: ColumnProfile, values: Floats) -> Floats:
+    return amounts(column, values[~np.isnan(values)])
 
 
 def _without_extremes(known: Floats) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eduamvm_core.awards.allocation import OUT, RANKING, Allocation, Rivals
+from eduamvm_core.awards.allocation import OUT, RANKING, Allocation, FixedScores, Rivals
 from eduamvm_core.awards.draws import CELLS_AT_ONCE, Draws
 from eduamvm_core.awards.scores import MARGIN, Scores
 from eduamvm_core.awards.scoring import ScoringRules
@@ -38,6 +38,17 @@ class AwardSimulation:
                 self.scores.open_cells[self.rules.group_by][rows] & (highest >= rivals.scores.min()) & (highest > OUT)
             )
         return could
+
+    def can_be_moved(self, groups: Ints) -> Bools:
+        """Return whose outcome with everyone's open cells at their worst is not that with them all at their best."""
+        scores, places = self.scores, self.rules.places
+        worst = Allocation(FixedScores(scores.lowest, groups, scores.ties.fixed(LAST)), places)
+        best = Allocation(FixedScores(scores.highest, groups, scores.ties.fixed(FIRST)), places)
+        moved: Bools = worst.chance != best.chance
+        if self.rules.group_by is not None:  # someone whose group is open could turn up in any
+            roaming = scores.highest[scores.open_cells[self.rules.group_by]]
+            moved |= (worst.chance > 0) & (scores.lowest <= roaming.max(initial=OUT))
+        return moved
 
     def wins_without_unfilled(self, rows: Ints, progress: Progress = SILENT) -> Floats:
         """Return the share of draws that each row wins with its unfilled cells at their worst, and estimates drawn."""

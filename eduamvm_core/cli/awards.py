@@ -2,30 +2,23 @@
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import msgspec
-import numpy as np
 from msgspec.structs import replace
 
-from eduamvm_core.awards.columns import amounts, find_column, holds_numbers
-from eduamvm_core.awards.decision import Decision
+from eduamvm_core.awards.columns import find_column
 from eduamvm_core.awards.fairness import Fairness, fairness, try_known_cells
-from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, what_if
 from eduamvm_core.base.messages import Message, msg, plural, tr
 from eduamvm_core.base.progress import Progress
-from eduamvm_core.base.status import Status
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.cli import common
+from eduamvm_core.cli.awards_json import fairness_data, ranking_data, what_if_data
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.dataset.request_sheet import read_answers
-from eduamvm_core.reports.award_summary import cautions, conclusion
+from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, left_unasked
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_core.reports.policy import policy_lines
@@ -39,6 +32,7 @@ _LINES = 20  # of each table in the text; the JSON and the exports have all
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options."""
     common.add_reading_options(parser)
     add_policy_options(parser)
     add, change = parser.add_argument, common.whole_number(1, 100)
@@ -55,6 +49,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
+    """Rank the applicants, save what was asked for, and return the text or the JSON."""
     a, progress = arguments, common.console_progress()
     now = common.round_from(a)
     files = {
@@ -82,9 +77,9 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if not a.json:  # which has an entry for every applicant
         saved_lines = "\n".join(common.saved_lines(saved))
         return Outcome({}, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
-    data = _data(words) | {"mismatches": mismatches, "saved": saved}
-    data["what_if"] = [_what_if_data(words, case) for case in cases]
-    data["fairness"] = [_fairness_data(decision, each) for each in compared]
+    data = ranking_data(words) | {"mismatches": mismatches, "saved": saved}
+    data["what_if"] = [what_if_data(words, case) for case in cases]
+    data["fairness"] = [fairness_data(decision, each) for each in compared]
     return Outcome(data, "")
 
 
@@ -107,6 +102,8 @@ def _save(a: argparse.Namespace, now: Round, words: AwardWords, progress: Progre
     if a.requests:
         count = a.ask or decision.worth_asking
         outputs.save_requests(now, a.requests, words, count, overwrite=a.overwrite, progress=progress)
+        if warning := left_unasked(decision, count):
+            common.warn(warning)
     if a.chart:
         chart = partial(cut_off_chart, around_cut_off(decision, decision.most_open_group))
         outputs.save_chart(now, a.chart, chart, overwrite=a.overwrite)
@@ -116,7 +113,7 @@ def _save(a: argparse.Namespace, now: Round, words: AwardWords, progress: Progre
 
 def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> Iterator[str]:
     decision, ranking = words.decision, words.decision.ranking
-    yield "\n".join([conclusion(decision), *cautions(decision)])
+    yield "\n".join(filter(None, [conclusion(decision), at_the_deadline(decision), *cautions(decision)]))
     yield "\n".join(policy_lines(decision.rules))
     for group, (name, places) in enumerate(zip(decision.rules.groups, decision.rules.places.tolist(), strict=True)):
         rows = ranking.of_group(group)
@@ -130,72 +127,3 @@ def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> I
         yield table.as_text() if table.rows else table.title
     for each in compared:
         yield fairness_table(decision, each).as_text()
-
-
-def _data(words: AwardWords) -> dict[str, Any]:
-    decision, ranking = words.decision, words.decision.ranking
-    incomplete = ranking.verdict == Verdict.INCOMPLETE
-    columns = {
-        "row": words.table.row_numbers,
-        "rank": ranking.rank,
-        "chance": ranking.chance,
-        "verdict": np.array([verdict.name.lower() for verdict in Verdict])[ranking.verdict],
-        "placed": ranking.placed,
-        "eligible": ~ranking.ineligible,
-        "rests_on_estimate": ((ranking.open_cells > 0) | ranking.rests_on_others) & ~ranking.ineligible,
-        **{key: np.where(incomplete, np.nan, getattr(ranking, key)) for key in ("score", "low", "high")},
-    }
-    if decision.rules.group_by is not None:
-        columns["group"] = np.array([words.group(row) for row in range(len(words.table))], object)
-    lines = zip(*(column[ranking.order].tolist() for column in columns.values()), strict=True)
-    return {
-        "conclusion": conclusion(decision),
-        "cautions": cautions(decision),
-        "places": ranking.places,
-        "settled": ranking.settled,
-        "draws": decision.draws.count,
-        "policy": msgspec.to_builtins(decision.rules.policy),
-        "applicants": [dict(zip(columns, line, strict=True)) for line in lines],
-        "verify": [_request_data(words, request) for request in decision.requests],
-    }
-
-
-def _request_data(words: AwardWords, request: Request) -> dict[str, Any]:
-    column = words.decision.rules.profile.columns[request.column]
-    value: float | str | None = request.tipping.value if request.tipping else None
-    if isinstance(value, float) and column.reading.levels:
-        value = float(amounts(column, np.array([value]))[0]) if holds_numbers(column) else column.reading.show(value)
-    return {
-        "row": int(words.table.row_numbers[request.row]),
-        "column": column.name,
-        "tipping_value": value,
-        "decides": words.what_it_decides(request),
-        "basis": "left blank" if request.status is Status.BLANK else request.status.name.lower().replace("_", " "),
-        "usefulness": request.usefulness,
-    }
-
-
-def _what_if_data(words: AwardWords, case: WhatIf) -> dict[str, Any]:
-    before, after = words.decision.ranking, case.ranking
-    changed = [
-        {
-            "row": words.table.row_numbers[row],
-            "verdict": Verdict(before.verdict[row]).name.lower(),
-            "new_verdict": Verdict(after.verdict[row]).name.lower(),
-            "new_chance": after.chance[row],
-            "new_placed": after.placed[row],
-        }
-        for row in case.changed.tolist()
-    ]
-    name = words.table.columns[case.column].name
-    return {"column": name, "change": case.change, "places_moved": case.places_moved, "changed": changed}
-
-
-def _fairness_data(decision: Decision, compared: Fairness) -> dict[str, Any]:
-    names = [column.name for column in decision.rules.profile.columns]
-    groups = [
-        vars(group) | {"name": str(group.name), "bias": {names[j]: asdict(bias) for j, bias in group.bias.items()}}
-        for group in compared.groups
-    ]
-    column = None if compared.column is None else names[compared.column]
-    return {"column": column, "groups": groups, "suppressed": compared.suppressed}

@@ -22,7 +22,7 @@ def answered_profile(unanswered: Profile, table: Table, settings: Settings) -> P
         if len(rows := _answered_rows(column, cells)):
             values, states = column.values.copy(), column.states.copy()
             values[rows], states[rows] = _read(column, cells, rows)
-            column = replace(column, values=values, states=states)
+            column = replace(column, values=values, states=states, answered=tuple(rows.tolist()))
             columns[j] = replace(column, severity=settings.rules.severity(column.share_missing))
     if all(new is old for new, old in zip(columns, unanswered.columns, strict=True)):
         return unanswered

@@ -119,6 +119,9 @@ def _correction(
     correction = dataset.correction(row, j, line.answer, line.origin)
     if column.states[row] != Status.KNOWN or cells.marks[row] & Mark.VERIFIED.value:
         return dataset.key(row, j), correction
+    entries = column.values[dataset.profile.person == dataset.profile.person[row]]
+    if len(np.unique(entries[~np.isnan(entries)])) > 1:  # the person's rows disagree, so the answer settles which
+        return dataset.key(row, j), correction
     value = float(column.values[row])
     known: Cell = cells.cell(row) if np.isnan(value) else column.reading.cell(value)
     if correction.value == known:

@@ -110,6 +110,7 @@ class ColumnProfile:
     applies_unless: AppliesUnless | None = None
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
+    answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

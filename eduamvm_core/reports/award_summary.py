@@ -10,7 +10,7 @@ from eduamvm_core.awards.people import NOBODY
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import Message, listing, msg, plural, sentences, tr
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.questions import Question, Topic
+from eduamvm_core.profiling.questions import Topic
 
 _ABOUT_ROWS = (Topic.ROWS, Topic.DUPLICATES, Topic.SHEETS)
 _MOST_QUESTIONS = 5  # that are spelled out
@@ -68,9 +68,15 @@ def cautions(decision: Decision) -> list[str]:
     return [str(message) for part in parts for message in part(decision)]
 
 
-def questions_about_rows(decision: Decision) -> list[Question]:
-    """Return the open questions about who is an applicant at all."""
-    return [question for question in decision.rules.profile.questions if question.topic in _ABOUT_ROWS]
+def left_unasked(decision: Decision, asked: int) -> Message | None:
+    """Return a warning if a request sheet for so few applicants leaves out someone whose verdict is open."""
+    if asked >= decision.pressing:
+        return None
+    return msg(
+        "The request sheet asks {asked:,} of the {needed:,} applicants whose answers the open places need.",
+        asked=asked,
+        needed=decision.pressing,
+    )
 
 
 def how_ranked(decision: Decision) -> str:
@@ -78,13 +84,13 @@ def how_ranked(decision: Decision) -> str:
     return tr(
         "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
         "In means a chance of 95% or more even if the applicant’s own unverified cells turn out as badly as they can. "
-        "A place that such a cell could cost is Provisional. Out means a chance of 5% or less.",
+        "A place that such a cell could cost is Provisional. Out means a chance of 5% or less, and no place at the deadline.",
         draws=decision.draws.count,
     )
 
 
 def _about_rows(decision: Decision) -> Iterator[Message]:
-    questions, draws = questions_about_rows(decision), decision.draws
+    questions, draws = [each for each in decision.rules.profile.questions if each.topic in _ABOUT_ROWS], decision.draws
     for question in questions[:_MOST_QUESTIONS]:
         held = np.sum(decision.ranking.placed[question.rows])
         stake = plural("It concerns {count:,} place.", "It concerns {count:,} places.", held)

@@ -53,10 +53,9 @@ class AwardWords:
     def __init__(self, decision: Decision, table: Table, identity: Identity) -> None:
         self.decision, self.table, self.identity = decision, table, identity
         self._columns = decision.rules.profile.columns
-        self._on_others = decision.ranking.rests_on_others
         self.has_deadline = bool(decision.ranking.open_cells.any())  # or that outcome is the list itself
         top = float(np.abs(decision.ranking.high).max())
-        self.decimals = int(np.clip(3 - np.ceil(np.log10(max(top, 1e-6))), 1, 6))
+        self.decimals = int(np.clip(4 - np.ceil(np.log10(max(top, 1e-6))), 1, 6))
 
     def score(self, row: int) -> str:
         """Write the expected score, with its range if it has one."""
@@ -68,10 +67,17 @@ class AwardWords:
         )
         return score if low == high else tr("{score} ({low} to {high})", score=score, low=low, high=high)
 
+    def points(self, row: int) -> str:
+        """Write what each criterion adds to the score."""
+        points = {} if self.decision.draws.absent[row] else self.decision.ranking.points
+        return "; ".join(
+            f"{self._columns[j].name}: {figure(own[row], f'.{self.decimals}f')}" for j, own in points.items()
+        )
+
     def chance(self, row: int, ranking: Ranking | None = None) -> str:
         """Write the chance of a place, in this decision's ranking or in another."""
         ranking = ranking or self.decision.ranking
-        unmoved = ranking.chance[row] in (0, 1) and not ranking.open_cells[row]
+        unmoved = not (ranking.open_cells[row] or ranking.rests_on_others[row])
         return show_chance(float(ranking.chance[row]), bool(unmoved or ranking.ineligible[row]))
 
     def group(self, row: int) -> str | None:
@@ -103,7 +109,7 @@ class AwardWords:
                 names.setdefault(Status(decision.draws.columns[j].status[row]), []).append(self._columns[j].name)
         if names:
             return "; ".join(f"{listing(own)} ({STATUS_WORDS[status]})" for status, own in names.items())
-        return tr("Other applicants’ blanks") if self._on_others[row] else ""
+        return tr("Other applicants’ blanks") if decision.ranking.rests_on_others[row] else ""
 
     def now(self, request: Request) -> str:
         """Say what stands in for the true value."""

@@ -104,7 +104,9 @@ class ApplicantSheet:
         facts = {
             tr("Verdict"): words.verdict(row),
             tr("Chance of a place"): words.chance(row),
+            tr("Place if no more answers come"): words.at_deadline(row) if words.has_deadline else "",
             tr("Score"): words.score(row),
+            tr("Points"): words.points(row),
         }
         facts[tr("Rank")] = tr(
             "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rules.places[ranking.group[row]]
@@ -129,6 +131,9 @@ class ApplicantSheet:
 
     def _what_would_change(self, words: AwardWords, progress: Progress) -> Iterator[str]:
         decision, row = words.decision, self._row
+        if decision.draws.absent[row]:
+            yield tr("Only a correction to the list of applicants could.")
+            return
         if decision.ranking.ineligible[row]:
             failed = [
                 rule.column.name
@@ -149,6 +154,12 @@ class ApplicantSheet:
 
 def _standing(words: AwardWords, row: int) -> Message:
     ranking = words.decision.ranking
+    if words.decision.draws.absent[row]:
+        return msg("This row does not compete: it is left out, or the applicant competes under another.")
+    if ranking.verdict[row] == Verdict.TIED:
+        return msg("This applicant ties with others for the last place, and the policy does not yet part them.")
+    if ranking.verdict[row] == Verdict.PROVISIONAL:
+        return msg("This applicant holds a place provisionally, until the missing values are verified.")
     if ranking.ineligible[row]:
         return msg("This applicant is not eligible, by known values.")
     if ranking.verdict[row] == Verdict.INCOMPLETE:

@@ -126,12 +126,13 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
         return
     decision, ranking = words.decision, words.decision.ranking
     yield Text(award_summary.conclusion(decision), Role.LEAD)
+    yield from filter(None, [award_summary.at_the_deadline(decision)])
     yield from award_summary.cautions(decision)
     yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rules))
     yield award_summary.how_ranked(decision)
     if ranking.places:
         yield cut_off_chart(around_cut_off(decision, decision.most_open_group))
-    listed = ranking.placed | np.isin(ranking.verdict, (Verdict.DEPENDS, Verdict.INCOMPLETE))
+    listed = ranking.verdict != Verdict.OUT
     lists = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rules.groups)))]
     longest = _longest_list([len(rows) for rows in lists])
     for name, rows in zip(decision.rules.groups, lists, strict=True):

@@ -45,6 +45,8 @@ class _Check(QWidget):
 
 
 class WhatIfPage(_Check):
+    """Shows the outcomes that change if one column's blanks are really higher or lower."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.column = DropDown([], name=tr("Column"))
@@ -93,6 +95,8 @@ class WhatIfPage(_Check):
 
 
 class FairnessPage(_Check):
+    """Compares gaps, errors and places between groups of applicants."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._trials: tuple[object, Trials] = None, {}  # with the draws that they are for

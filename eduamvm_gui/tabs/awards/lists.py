@@ -9,6 +9,8 @@ from eduamvm_gui.widgets.figures import ResultTableView
 
 
 class ListView(ResultTableView):
+    """A result table that takes the width it is given."""
+
     def __init__(self) -> None:
         super().__init__()
         self._widths: list[int] = []

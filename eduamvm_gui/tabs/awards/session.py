@@ -31,6 +31,8 @@ class _Drawn:
 
 
 class Session(QObject):
+    """The latest ranking of the document, and the work on the next."""
+
     changed = Signal()
 
     def __init__(self, document: Document, parent: QObject) -> None:
@@ -56,6 +58,7 @@ class Session(QObject):
         return None
 
     def follow(self) -> None:
+        """Rank again if the data, the fills or the policy have changed."""
         document = self.document
         asked = document.dataset, document.fills, document.settings.policy
         if document.dataset and not document.busy and asked != self._asked:
@@ -69,6 +72,7 @@ class Session(QObject):
         self.changed.emit()
 
     def retry(self) -> None:
+        """Rank again after a failure, filling first if need be."""
         self._asked = None
         if self.document.fills:
             self.follow()
@@ -76,6 +80,7 @@ class Session(QObject):
             self.document.fill()
 
     def set_policy(self, step: Message, policy: Policy) -> None:
+        """Change the policy, as one step that can be undone."""
         self.document.revise(step, structs.replace(self.document.settings, policy=policy))
 
     def verify(self, step: Message, cells: Mapping[CellKey, Correction], news: Message) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
-from eduamvm_core.reports.award_summary import cautions, conclusion
+from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.round.outputs import save_ranking
 from eduamvm_gui.dialogs import files
@@ -26,10 +26,13 @@ _CHART_HEIGHTS = (200, 380)
 
 
 class AwardsTab(QWidget):
+    """The policy, and the ranking that it gives."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self.session = document, Session(document, self)
         self._shown: AwardWords | None = None
+        self._at_the_deadline = ""
         self.headline, self.detail, self.caution = text(role="headline"), text(role="muted"), text()
         self._caution_box = frame(row(self.caution, margin=GAP), "question")
         self.start = button("", self.session.retry, "primary")
@@ -83,13 +86,14 @@ class AwardsTab(QWidget):
             part.setVisible(words is not None)
         self.export.setEnabled(not working)
         self.group.setVisible(bool(words and words.decision.rules.group_by is not None))
-        self.detail.setVisible(not words)
+        self.detail.setVisible(not words or words.has_deadline)
         self._caution_box.setVisible(bool(words and self.caution.text()))
         ready = bool(self._document.settings.policy.criteria) and not self.session.trouble
         self.start.setVisible(ready and not words and not working)
         self.start.setText(tr("Rank") if self._document.fills else tr("Fill and rank"))
         if words:
             self.headline.setText(tr("Ranking again…") if working else conclusion(words.decision))
+            self.detail.setText(self._at_the_deadline)
         elif self.session.trouble:
             self.headline.setText(tr("The policy cannot be applied yet."))
             self.detail.setText(str(self.session.trouble))
@@ -109,6 +113,7 @@ class AwardsTab(QWidget):
             self.group.choose(decision.most_open_group)
         if not before:
             self.pages.setCurrentWidget(self.verify if decision.requests else self.ranking)
+        self._at_the_deadline = at_the_deadline(decision)
         self.caution.setText(" ".join(cautions(decision)))
         self._show_group()
 

@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpin
 
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg, plural, tr
+from eduamvm_core.base.messages import msg, plural, sentences, tr
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.dataset.request_sheet import ReturnedAnswers, read_answers
+from eduamvm_core.reports.award_summary import left_unasked
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.round.outputs import save_requests
 from eduamvm_core.sheets.grid import display
@@ -26,6 +27,8 @@ _MOST_MISMATCHES = 1000
 
 
 class VerifyPage(QWidget):
+    """The list to verify, with a box for an answer and the buttons of the request sheet."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -115,7 +118,10 @@ class VerifyPage(QWidget):
     def _export(self) -> None:
         if path := files.choose_destination(self, tr("Request sheet"), tr("request sheet"), (".xlsx", ".csv")):
             news = msg("Saved {file}. Type the answers under “True value”, then choose Merge answers.", file=path.name)
-            arguments = path, self._session.words, self.count.value()
+            words, count = self._session.words, self.count.value()
+            if words and (warning := left_unasked(words.decision, count)):
+                news = sentences([news, warning])
+            arguments = path, words, count
             save_output(self, self._session.document, save_requests, *arguments, rename=self._export, news=news)
 
     def _merge(self) -> None:
@@ -149,6 +155,8 @@ class VerifyPage(QWidget):
 
 
 class MismatchDialog(FormDialog):
+    """Lists the lines of a request sheet that do not fit, and offers to take the rest."""
+
     def __init__(self, parent: QWidget, answers: ReturnedAnswers) -> None:
         super().__init__(parent, tr("Merge answers"))
         self._answers, self.lines = answers, QPlainTextEdit(readOnly=True)
