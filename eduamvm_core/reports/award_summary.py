@@ -84,7 +84,8 @@ def how_ranked(decision: Decision) -> str:
     return tr(
         "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
         "In means a chance of 95% or more even if the applicant’s own unverified cells turn out as badly as they can. "
-        "A place that such a cell could cost is Provisional. Out means a chance of 5% or less, and no place at the deadline.",
+        "A place that such a cell could cost is Provisional. "
+        "Out means a chance of 5% or less, and no place at the deadline.",
         draws=decision.draws.count,
     )
 

@@ -17,6 +17,8 @@ _TALLEST = 300
 
 
 class AnswerList(QWidget, Generic[W]):
+    """A control for each of a column's answers, made a batch at a time."""
+
     def __init__(self, levels: Sequence[Level], make: Callable[[int, str], W]) -> None:
         """`make` is given an answer's index and label."""
         super().__init__()
@@ -55,6 +57,7 @@ class AnswerList(QWidget, Generic[W]):
 
 
 def named(label: str, field: QWidget) -> QLayout:
+    """Return a line with a field after its label."""
     field.setAccessibleName(label)
     field.setFixedWidth(140)
     return row(OneLine(label), field)
