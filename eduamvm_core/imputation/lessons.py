@@ -33,9 +33,9 @@ class _Prior(NamedTuple):
 
 
 _PRIORS = (
-    _Prior(0.6, shift=0.1, stretch=0.05, slope=0, bumps=0),  # by accident
-    _Prior(0.2, shift=1, stretch=0.3, slope=0, bumps=0),  # for a reason that the other columns do not show
-    _Prior(0.2, shift=0.1, stretch=0.1, slope=1, bumps=0.7),  # because of the value itself
+    _Prior(0.8, shift=0.03, stretch=0.02, slope=0, bumps=0),  # by accident
+    _Prior(0.1, shift=1, stretch=0.3, slope=0, bumps=0),  # for a reason that the other columns do not show
+    _Prior(0.1, shift=0.1, stretch=0.1, slope=1, bumps=0.7),  # because of the value itself
 )
 
 
