@@ -1,0 +1,131 @@
+"""Carry a round over to a newer export of its spreadsheet, and say what changed."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.messages import Message, msg, plural, sentences
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.dataset.comparison import Export, match_rows
+from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, rows_of
+from eduamvm_core.dataset.dataset import Dataset, profiled, read_dataset
+from eduamvm_core.profiling.typed import typed_cell
+from eduamvm_core.reports.export_changes import export_changes
+from eduamvm_core.results.history import settings_changes
+from eduamvm_core.results.round import Round
+from eduamvm_core.round.changes import fill_blanks, noted, with_fills
+from eduamvm_core.settings import ReadOptions, Settings
+from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.source import Source, open_source
+
+
+@dataclass(frozen=True, eq=False)
+class Updated:
+    """A round on its newer export. The last entry of its history lists the changes, what needs a look first."""
+
+    round: Round
+    summary: Message
+    needs_a_look: bool
+
+
+def update_from(before: Round, path: Path, progress: Progress = SILENT) -> Updated:
+    """Go over to a newer export. Corrections follow their applicants, and a table that was filled is filled again."""
+    plain, comparing = before.dataset, progress.cancel_only(0.2)
+    if before.corrections:
+        plain = profiled(
+            plain.source, plain.as_read, plain.roster, Corrections(), before.settings, progress.part(0, 0.05)
+        )
+    old = Export(plain, comparing)
+    dataset, settings = _read_like(old, open_source(path), before.settings, progress.part(0.05, 0.2))
+    new = Export(dataset, comparing)
+    if not (pairs := match_rows(old, new, comparing)):
+        raise UserError(
+            msg(
+                "None of the applicants in {file} is in this table. For a new round, open that file and load "
+                "this round's settings.",
+                file=path.name,
+            )
+        )
+    corrections, troubles = _carried(Export(before.dataset, comparing), old, new, pairs)
+    summary, details = export_changes(old, new, pairs, comparing)
+    if before.corrections.cells:
+        count = len(corrections.cells)
+        summary.append(plural("{count:,} verified value was kept.", "{count:,} verified values were kept.", count))
+    if troubles:
+        summary.append(
+            plural("{count:,} correction needs a look.", "{count:,} corrections need a look.", len(troubles))
+        )
+    roster = plain.roster.moved(plain.table, dataset.table, pairs)
+    if corrections:
+        dataset = profiled(dataset.source, dataset.as_read, roster, corrections, settings, progress.part(0.2, 0.3))
+    after = Round(replace(dataset, roster=roster), settings, before.history)
+    if before.fills:
+        after = with_fills(after, fill_blanks(dataset.unanswered, settings, progress.part(0.3, 1)))
+    lines = sentences(summary), *troubles, *details, *settings_changes(before.settings, settings)
+    return Updated(noted(after, msg("Update from {file}", file=path.name), lines), lines[0], bool(troubles))
+
+
+def _read_like(old: Export, source: Source, settings: Settings, progress: Progress) -> tuple[Dataset, Settings]:
+    """As the old file was read, if that finds the same columns. A fixed range would cut off the late applicants."""
+    alike = structs.replace(settings, reading=structs.replace(settings.reading, cell_range=None))
+    afresh = structs.replace(settings, reading=ReadOptions(decimal=settings.reading.decimal))
+    if alike != afresh:
+        with suppress(UserError):
+            dataset = read_dataset(source, alike, progress=progress)
+            if sum(column.name in old.places for column in dataset.table.columns) > len(old.places) / 2:
+                return dataset, alike
+    return read_dataset(source, afresh, progress=progress), afresh
+
+
+def _carried(true: Export, old: Export, new: Export, pairs: dict[int, int]) -> tuple[Corrections, list[Message]]:
+    """The corrections that still have a place, and what needs a look. `true` is `old` with its corrections."""
+    corrections = true.dataset.corrections
+    rows = rows_of(corrections.applicants, old.dataset.applicants)
+    matched = {applicant for applicant, row in rows.items() if row in pairs}
+    cells: dict[CellKey, Correction] = {}
+    troubles = [
+        msg(
+            "{who} was left out, but could not be matched. Check that they are not back.",
+            who=old.identity.label(rows[a]),
+        )
+        for a in sorted(corrections.left_out & rows.keys() - matched)
+    ]
+    for key, correction in sorted(corrections.cells.items()):
+        row, name = rows.get(key.applicant), key.column
+        who = msg("Someone who is not in the table") if row is None else old.identity.label(row)
+        about = {"who": who, "column": name, "value": display(correction.value)}
+        if row is None or row not in pairs:
+            troubles.append(
+                msg("{who}: {column} was verified as “{value}”, but the applicant could not be matched.", **about)
+            )
+        elif name not in new.places or name not in old.places:
+            troubles.append(msg("{who}: {column} was verified as “{value}”, but the column is gone.", **about))
+        elif why := new.dataset.why_locked(pairs[row], new.places[name]):
+            troubles.append(
+                msg("{who}: {column} was verified as “{value}”, which was not kept. {why}", why=why, **about)
+            )
+        else:
+            at, meant = pairs[row], true.meanings(name)[row]
+            cells[key] = _respelled(correction, meant, new, name)
+            if new.meanings(name)[at] not in ("", meant, old.meanings(name)[row]):
+                troubles.append(
+                    msg(
+                        "{who}: {column} was verified as “{value}”, but the newer export says “{other}”. "
+                        "The verified value was kept.",
+                        other=new.text(at, name),
+                        **about,
+                    )
+                )
+    return Corrections(cells, corrections.left_out & matched, corrections.kept & matched), troubles
+
+
+def _respelled(correction: Correction, meant: float | str, new: Export, name: str) -> Correction:
+    """The newer file may write its numbers in another way."""
+    column = new.dataset.profile.columns[new.places[name]]
+    with suppress(UserError):
+        if isinstance(meant, float) and column.kind.is_numeric:
+            return correction._replace(value=typed_cell(column, meant))
+    return correction
