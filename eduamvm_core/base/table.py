@@ -12,6 +12,8 @@ from eduamvm_core.base.messages import Message
 
 Cell = float | str | bool | None
 
+SPILL_COLUMNS = 3  # past the last heading, into which stray commas may have pushed a row: 1,500,000 makes two
+
 
 class Mark(IntFlag):
     """What the file says of a cell besides its value."""
@@ -37,7 +39,7 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Each cell is a stored number, a text, or empty. In a CSV file every cell is text or empty.
+    """One column's cells, each a stored number, a text, or empty. In a CSV file none is a stored number.
 
     Texts are kept once each, so reading them costs by the number of different texts, not of rows.
     """
@@ -51,9 +53,11 @@ class Column:
     number_format: str = ""  # the Excel format of most of its numbers, such as #,##0
     group: str = ""  # merged headings above its own, where they are not part of `name`
     replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
+    copied: frozenset[int] = frozenset()  # rows whose verified cell repeats the one above
     origins: Mapping[int, Origin] = field(default_factory=dict)  # by row: of verified values that came from a file
 
     def cell(self, row: int) -> Cell:
+        """Return a row's cell, or None if it is empty."""
         code = self.text_codes[row]
         if code < 0:
             return None if np.isnan(self.numbers[row]) else float(self.numbers[row])
@@ -61,7 +65,7 @@ class Column:
         return text == "TRUE" if self.marks[row] & Mark.BOOLEAN.value else text
 
     def cells(self, rows: Ints | slice = slice(None)) -> Texts:
-        """`cell` for many rows at once."""
+        """Return the cells of many rows at once."""
         cells = cells_of(self.numbers[rows], self.text_codes[rows], self.texts)
         boolean = (self.marks[rows] & Mark.BOOLEAN.value > 0) & (self.text_codes[rows] >= 0)
         cells[boolean] = cells[boolean] == "TRUE"
@@ -75,10 +79,21 @@ class Column:
 
 
 def cells_of(numbers: Floats, text_codes: Ints, texts: Texts) -> Texts:
+    """Put stored numbers and coded texts together as one array of cells."""
     cells = np.full(numbers.shape, None, object)
     stored, typed = ~np.isnan(numbers), text_codes >= 0
     cells[stored], cells[typed] = numbers[stored], texts[text_codes[typed]]
     return cells
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """What the file holds besides the table's cells. Rows are numbered as a spreadsheet shows them."""
+
+    hidden: Ints = field(default_factory=lambda: np.empty(0, int))  # rows, by hand or by a filter
+    spilled: Mapping[int, tuple[Cell, ...]] = field(default_factory=dict)  # by row: its cells past the last heading
+    passed_over: Mapping[int, str] = field(default_factory=dict)  # the first text of unread rows that may be applicants
+    like_sheets: tuple[str, ...] = ()  # others with the same headings; looked for only where no sheet was named
 
 
 @dataclass(frozen=True)
@@ -94,10 +109,13 @@ class Layout:
     encoding: str | None
     separator: str | None
     summary: Message  # one line on what was understood and what was left out
+    surroundings: Surroundings = field(default_factory=Surroundings, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The applicants' rows of one sheet, by column."""
+
     columns: tuple[Column, ...]
     row_numbers: Ints  # as a spreadsheet shows them; skipped rows leave gaps
     layout: Layout | None = None  # None for a table that came from no file

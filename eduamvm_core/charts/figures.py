@@ -28,7 +28,7 @@ _UNKNOWN_SCRIPT = r"Glyph \d+ .* missing from font|Matplotlib currently does not
 
 @contextmanager
 def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iterator[Figure]:
-    """Draw inside the block: matplotlib reads the style when it makes each part."""
+    """Make a figure in the shared style. Draw inside the block: matplotlib reads the style as it makes each part."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -69,7 +69,7 @@ def new_figure(palette: Palette, size: tuple[float, float] = (6.4, 4.0)) -> Iter
 def picture_of(
     draw: Draw, palette: Palette, size: tuple[int, int], scale: float, progress: Progress = SILENT
 ) -> tuple[Ints, str]:
-    """Its RGBA pixels and its title, for a screen with `scale` pixels to each point of `size`."""
+    """Draw a chart as RGBA pixels, with its title, for a screen with `scale` pixels to each point of `size`."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
     figure = draw(palette)
