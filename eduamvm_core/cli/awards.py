@@ -11,10 +11,10 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from eduamvm_core.awards.columns import amounts, find_column, holds_numbers
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import Fairness, fairness, try_known_cells
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.scoring import amounts, find_column, holds_numbers
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, what_if
 from eduamvm_core.base.messages import Message, msg, plural, tr
@@ -25,7 +25,8 @@ from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.dataset.request_sheet import read_answers
-from eduamvm_core.reports.awards import AwardWords, cautions, conclusion
+from eduamvm_core.reports.award_summary import cautions, conclusion
+from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.fairness import fairness_table
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.results.round import Round
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     now = fill(now, progress)
     decision = rank(now, progress=progress)
     cases = [what_if(decision, j, sign * a.change / 100, progress) for j in shifted for sign in (1, -1)]
-    trials = try_known_cells(now.profile, now.settings, now.filled, rules.measures if groupings else (), progress)
+    trials = try_known_cells(now.profile, now.settings, now.filled, rules.columns if groupings else (), progress)
     compared = [fairness(decision, trials, j) for j in groupings]
     words = in_words(now, decision)
     _save(a, now, words, progress)

@@ -111,8 +111,8 @@ class ApplicantSheet:
         )
         facts[tr("Group")] = words.group(row) or ""
         facts[tr("Known values used")] = "; ".join(
-            f"{measure.column.name}: {measure.column.reading.show(float(own.best[row]))}"
-            for j, measure in rules.measures.items()
+            f"{rule.column.name}: {rule.column.reading.show(float(own.best[row]))}"
+            for j, rule in rules.columns.items()
             if (own := words.decision.draws.columns[j]).status[row] <= Status.VERIFIED
         )
         yield Facts({name: short(fact, 2 * letters) for name, fact in facts.items() if fact not in ("", NONE)})
@@ -131,10 +131,10 @@ class ApplicantSheet:
         decision, row = words.decision, self._row
         if decision.ranking.ineligible[row]:
             failed = [
-                measure.column.name
-                for j, measure in decision.rules.measures.items()
+                rule.column.name
+                for j, rule in decision.rules.columns.items()
                 if (own := decision.draws.columns[j]).status[row] < Status.ESTIMATED
-                and not measure.passes(own.best[[row]])[0]
+                and not rule.passes(own.best[[row]])[0]
             ]
             yield tr("No estimate would: a condition of the policy is not met.")
             yield from (tr("Only a correction to {column} could meet it.", column=name) for name in failed)
@@ -167,11 +167,11 @@ def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Reque
     decision = words.decision
     listed = {request.column: request for request in decision.requests[np.flatnonzero(decision.requests.rows == row)]}
     yield from listed.values()
-    if others := [j for j, cells in decision.open_cells.items() if cells[row] and j not in listed]:
+    if others := [j for j, cells in decision.ranking.deciding.items() if cells[row] and j not in listed]:
         simulation = AwardSimulation(decision.draws, decision.rules, progress)
         for j in others:
             tipping = None
-            if j in decision.rules.measures and j != decision.rules.group_by:
+            if j in decision.rules.columns and j != decision.rules.group_by:
                 _, needed = simulation.offered_and_needed(j, np.array([row]))
-                tipping = tippings(decision.rules.measures[j], *usual_bar(needed))[0]
-            yield Request(row, j, Status(decision.draws.columns[j].status[row]), 0, tipping)
+                tipping = tippings(decision.rules.columns[j], *usual_bar(needed))[0]
+            yield Request(row, j, j, Status(decision.draws.columns[j].status[row]), 0, tipping)
