@@ -10,12 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from eduamvm_core.dataset.frames import declared, table_of, with_changes
 from eduamvm_core.imputation.engine import EncodedTable, Engine
-from eduamvm_core.imputation.filling import fill_values
-from eduamvm_core.imputation.plan import Plan
+from eduamvm_core.imputation.filling import fill_values, final_plan
+from eduamvm_core.imputation.plan import MethodChoice, Plan
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table, read_like
 from eduamvm_core.reports.audit import spelled
 from eduamvm_core.selection.rules import plan_by_rules
-from eduamvm_core.selection.tested import plan_by_tests, tested
+from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import Settings, Strategy
 from eduamvm_core.sheets.changes import ColumnChanges
 
@@ -24,6 +25,7 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
     """Fills each column of a DataFrame by the method that suits it. Known cells never change.
 
     The result has the input's index and dtypes. A numpy array comes back as an array.
+    Every NaN is taken for a gap, so no column waits for an answer as it would in the window.
     Identifiers, dates, free text, blanks that do not apply and rows with nothing to go on stay blank.
 
     Parameters
@@ -41,7 +43,7 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
 
     Attributes
     ----------
-    plan_ : dict of column name to Choice
+    plan_ : dict of column name to MethodChoice
         Each column's method, and why.
     """
 
@@ -60,15 +62,16 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         self.settings = settings
 
     def fit(self, X: Any, y: object = None) -> Self:
+        """Learns from a table, and chooses each column's method."""
         by_rules = self._prepare(pd.DataFrame(X))
-        self._keep(plan_by_tests(self._engine, by_rules))
+        self._plan = final_plan(self._engine, by_rules, tested)
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Any:
+        """Learns from a table, and returns it filled."""
         frame = pd.DataFrame(X)
         by_rules = self._prepare(frame)
-        plan, filled = self._filled(frame, self._engine.sheet, by_rules)
-        self._keep(plan)
+        self._plan, filled = self._filled(frame, self._engine.encoded, by_rules)
         return _like(X, filled)
 
     def transform(self, X: Any) -> Any:
@@ -83,9 +86,14 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         if frame.empty:
             return _like(X, frame.copy())
         engine = self._engine
-        sheet = engine.sheet_of(read_like(engine.profile, table_of(frame)))
+        encoded = engine.encode(read_like(engine.profile, table_of(frame)))
         # A column that was complete in `fit` is tested, on the rows of `fit`, only once it needs filling.
-        return _like(X, self._filled(frame, sheet, self._plan)[1])
+        return _like(X, self._filled(frame, encoded, self._plan)[1])
+
+    @property
+    def plan_(self) -> dict[Any, MethodChoice]:
+        """Each column's method, and why."""
+        return dict(zip(self._labels, self._plan, strict=True))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -102,21 +110,20 @@ class AdaptiveImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
             strategy=Strategy(self.strategy),
             method=self.method,
             use_sensitive=self.use_sensitive,
+            blanks_are_gaps=True,
             seed=given.seed if self.random_state is None else int(self.random_state),
         )
-        profile = profile_table(table_of(frame), settings)
+        # Each row by itself, as `transform` takes it, even where several are one person's.
+        profile = Profile(profile_table(table_of(frame), settings).columns)
         self._engine, self._labels = Engine(profile, settings), frame.columns
         self.n_features_in_ = frame.shape[1]
         if all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = np.array(frame.columns, object)
         return plan_by_rules(profile, settings)
 
-    def _keep(self, plan: Plan) -> None:
-        self._plan, self.plan_ = plan, dict(zip(self._labels, plan, strict=True))
-
-    def _filled(self, frame: pd.DataFrame, sheet: EncodedTable, plan: Plan) -> tuple[Plan, pd.DataFrame]:
+    def _filled(self, frame: pd.DataFrame, encoded: EncodedTable, plan: Plan) -> tuple[Plan, pd.DataFrame]:
         columns = self._engine.profile.columns
-        plan, filled = fill_values(self._engine, plan, sheet, tested)
+        plan, filled = fill_values(self._engine, plan, encoded, tested)
         changes = (ColumnChanges(j, rows, spelled(columns[j].reading, values)) for j, (rows, values) in filled.items())
         return plan, with_changes(frame, (change for change in changes if change.cells))
 

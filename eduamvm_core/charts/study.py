@@ -51,7 +51,7 @@ def completeness_chart(study: Study, context: Context, measure: Measure, palette
 
 
 def study_charts(study: Study) -> dict[str, Draw]:
-    """Each context's two, by a name for its file."""
+    """Return each context's charts of performance and uncertainty, keyed by a name for their files."""
     charts: dict[str, Draw] = {}
     for context in study.contexts:
         table = f"table{study.scopes.index(context.scope) + 1}-" if len(study.scopes) > 1 else ""

@@ -1,4 +1,4 @@
-"""One column's estimates with their doubts and causes, taken from its method so that the method can be let go."""
+"""One column's estimates with their errors and causes, taken from its method so that the method can be let go."""
 
 from dataclasses import dataclass
 
@@ -16,11 +16,12 @@ from eduamvm_core.methods.training import Training
 _NAMED = 3  # drivers and donors kept for each cell
 _WORTH_NAMING = 0.1  # a driver's least share of the influence
 _LEVELS_KEPT = 12
-_FINE = 20  # different values from which a range's ends are rounded inward
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnEstimates:
+    """What a method answered for a column's blanks, before it is made valid."""
+
     rows: Ints
     best: Floats
     drivers: Ints
@@ -31,12 +32,14 @@ class ColumnEstimates:
 
 
 def best_of(engine: Engine, j: int, estimates: Estimates) -> Floats:
+    """Returns each estimate in the column's units, or its likeliest level."""
     if engine.encoding.fields[j].levels:
         return np.asarray(estimates.values.argmax(axis=1).astype(float))
     return engine.encoding.in_units(j, estimates.values[:, 0])
 
 
 def estimate_column(engine: Engine, j: int, method: str) -> ColumnEstimates:
+    """Returns one method's estimates for a column, with their causes and how far they may be off."""
     training, power = engine.training, None
     if training.fields[j].levels:
         power = calibrate_levels(engine.method(j, method).held_out, training.values[training.trial(j), j].astype(int))
@@ -49,7 +52,7 @@ def estimate_column(engine: Engine, j: int, method: str) -> ColumnEstimates:
             detail = np.take_along_axis(sharpened(estimates.values, power), levels, axis=1).astype(np.float32)
         return best_of(engine, j, estimates), _drivers(engine, j, estimates), _donors(engine, estimates), detail, levels
 
-    rows, place, chunks = engine.estimates(engine.sheet, j, method)
+    rows, place, chunks = engine.estimates(engine.encoded, j, method)
     parts = zip(*(reduced(*chunk) for chunk in chunks), strict=True)
     best, drivers, donors, detail, levels = (np.concatenate(part)[place] for part in parts)
     return ColumnEstimates(
@@ -99,17 +102,10 @@ def _donors(engine: Engine, estimates: Estimates) -> Ints:
 
 
 def ranges_of(engine: Engine, j: int, own: ColumnEstimates, spread: Spread, final: Floats) -> NumberUncertainty:
-    training, limits = engine.training, engine.constraints.limits[j]
-    scale = spread.scale(own.best, own.detail)
-    low: Floats
-    high: Floats
-    low, high = (np.clip(own.best + scale * spread.miss(own.best, level), *limits.reach) for level in (0.05, 0.95))
-    for _, least, most in engine.constraints.intervals(j, engine.sheet.values, own.rows):
-        low, high = np.clip(low, least, most), np.clip(high, least, most)
-    if len(np.unique(training.column(j))) > _FINE:  # the same valid values lie between these ends
-        low, high = limits.within(low, low, high), limits.within(high, low, high)
-    else:  # on a coarse scale, each end takes in the value that it would round to
-        low, high = limits.within(low, *limits.reach), limits.within(high, *limits.reach)
+    """Returns the 90% range of each estimate, whose ends are valid values that hold the `final` one."""
+    scale, different = spread.scale(own.best, own.detail), len(np.unique(engine.training.column(j)))
+    least, most = (own.best + scale * spread.miss(own.best, level) for level in (0.05, 0.95))
+    low, high = engine.constraints.valid_ranges(j, engine.encoded.values, own.rows, least, most, different)
     return NumberUncertainty(np.minimum(low, final), np.maximum(high, final), own.best, scale, spread)
 
 

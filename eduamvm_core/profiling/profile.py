@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
-from eduamvm_core.base.messages import Message, spoken
+from eduamvm_core.base.messages import Message, msg, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
@@ -14,9 +15,13 @@ from eduamvm_core.profiling.faults import Suspect
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.settings import Category, Kind, Meaning, Severity
 
+_TAKEN_OUT = msg("You left this row out, so it is neither filled nor learned from.")
+
 
 @dataclass(frozen=True)
 class Level:
+    """One of the answers that a column holds."""
+
     label: str
     cell: Cell  # its commonest spelling, which a fill copies
     keys: tuple[str | float, ...]  # every spelling, as `levels.level_key` reduces it
@@ -85,6 +90,29 @@ class AppliesUnless:
 
     by: int
     values: tuple[float, ...]
+    certain: bool = True  # or else only likely, and the user is asked
+
+
+class Cause(Enum):
+    """Why the blanks of a column are not estimated."""
+
+    CHOSEN = auto()  # the user said to leave them
+    SHARED_OUT = auto()  # each applicant has only some of several like columns
+    SECTION = auto()  # the same applicants left several columns blank
+    MAYBE_NONE = auto()  # a blank may mean none
+    MUCH_BLANK = auto()  # many lack it, and it is no amount that could be 0
+    GROUP = auto()  # who left it blank follows another column
+    CODE = auto()  # its numbers may be codes
+    ANSWER = auto()  # its answers have no order
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Why a column's blanks stay, until the user says otherwise. Its known cells are as good as any."""
+
+    cause: Cause
+    why: Message
+    columns: tuple[int, ...] = ()  # those that share the cause, or the one that the blanks follow
 
 
 @dataclass(frozen=True)
@@ -98,6 +126,8 @@ class Note:
 
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
+    """A column as it was read, and what was decided about it."""
+
     name: str
     reading: Reading
     values: Floats  # NaN wherever the state is not KNOWN, and throughout dates, identifiers and text
@@ -108,6 +138,9 @@ class ColumnProfile:
     set_aside: Message | None  # why the column is neither filled nor learned from
     severity: Severity = Severity.NONE
     applies_unless: AppliesUnless | None = None
+    waits: Wait | None = None
+    may_teach: bool = True  # see `learned_from`
+    idle: bool = False  # knowing it says nothing about an applicant
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
@@ -121,7 +154,18 @@ class ColumnProfile:
     def kind(self) -> Kind:
         return self.reading.kind
 
+    @property
+    def learned_from(self) -> bool:
+        """Whether it helps to estimate other columns."""
+        return self.may_teach and not self.set_aside
+
+    @property
+    def estimated(self) -> bool:
+        """Whether its blanks are estimated, where they apply."""
+        return not self.set_aside and not self.waits
+
     def count(self, state: Status) -> int:
+        """Returns how many of its cells are in a state."""
         return self._counts[state]
 
     @property
@@ -159,10 +203,13 @@ class Naming:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
+    """A table as it was read, with the questions that it raises."""
+
     columns: tuple[ColumnProfile, ...]
     naming: Naming = field(default_factory=Naming)
     questions: tuple[Question, ...] = ()  # the most consequential first
     person: Ints = field(default_factory=lambda: np.empty(0, int))  # for each row, the first row of the same person
+    held_back: Mapping[int, Message] = field(default_factory=dict)  # why each is left out until the user answers
 
     def __post_init__(self) -> None:
         if self.columns and not len(self.person):
@@ -172,19 +219,29 @@ class Profile:
         return len(self.columns[0].states)
 
     def of_rows(self, rows: Ints) -> "Profile":
+        """Returns the columns for some rows, each taken as a person of its own."""
         return Profile(tuple(replace(c, values=c.values[rows], states=c.states[rows]) for c in self.columns))
+
+    def applicants_among(self, rows: Ints) -> Ints:
+        """Return those of the rows that are not left out, in the same order."""
+        return np.asarray(rows[self.columns[0].states[rows] != Status.LEFT_OUT])
+
+    def why_left_out(self, row: int) -> Message:
+        """Say why a row whose cells are `LEFT_OUT` is so."""
+        return self.held_back.get(row, _TAKEN_OUT)
 
     @property
     def usable(self) -> list[int]:
-        """The columns that are filled and learned from."""
+        """The columns that hold numbers or answers, and are not set aside."""
         return [j for j, column in enumerate(self.columns) if not column.set_aside]
 
     @property
     def has_something_to_go_on(self) -> Bools:
-        """For each row."""
+        """For each row, whether it has a known cell that is learned from and says something about the applicant."""
         known = np.zeros(len(self), bool)
-        for j in self.usable:
-            known |= self.columns[j].states == Status.KNOWN
+        for column in self.columns:
+            if column.learned_from and not column.idle:
+                known |= column.states == Status.KNOWN
         return known
 
     @property

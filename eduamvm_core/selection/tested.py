@@ -6,10 +6,9 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Floats
 from eduamvm_core.base.messages import Message, msg, sentences
-from eduamvm_core.base.progress import SILENT, Progress
-from eduamvm_core.imputation.columnwise import columnwise
+from eduamvm_core.imputation.column_groups import WIDE
 from eduamvm_core.imputation.engine import Engine
-from eduamvm_core.imputation.plan import MethodChoice, Plan
+from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import label, method_by_id
 from eduamvm_core.profiling.profile import ColumnProfile
@@ -30,21 +29,6 @@ class _Trial:
         return float(gains.mean() / (gains.std() / np.sqrt(len(gains)) + 1e-12))
 
 
-def plan_by_tests(engine: Engine, plan: Plan, progress: Progress = SILENT) -> Plan:
-    """Tests the columns that have something to estimate, without filling them."""
-
-    def test(column: int) -> MethodChoice:
-        choice = tested(engine, column, plan[column])
-        engine.release(engine.position[column])
-        return choice
-
-    to_estimate = engine.sheet.to_estimate
-    columns = [column for column, j in engine.position.items() if plan[column].fills and to_estimate[:, j].any()]
-    choices = columnwise(test, columns, len(engine.profile), progress, msg("Testing methods on the known cells"))
-    chosen = dict(zip(columns, choices, strict=True))
-    return tuple(chosen.get(*pair) for pair in enumerate(plan))
-
-
 def tested(engine: Engine, column: int, choice: MethodChoice) -> MethodChoice:
     """The last word on a column's method, which owns up to any sampling."""
     return _with_shortcuts(engine, _choose(engine, column, choice.method) if choice.open_to_test else choice)
@@ -54,7 +38,7 @@ def _with_shortcuts(engine: Engine, choice: MethodChoice) -> MethodChoice:
     why, most = [choice.why], method_by_id(choice.method).most_rows
     if most and len(engine.training.values) > most:
         why.append(msg("To stay quick, it learns mainly from a random sample of up to {count:,} rows.", count=most))
-    if most and len(engine.groups) > 1:
+    if most and len(engine.position) > WIDE:
         count = len(engine.groups[0].columns) - 1
         why.append(msg("In so wide a table, it learns from {count:,} related columns.", count=count))
     return replace(choice, why=sentences(why)) if len(why) > 1 else choice
@@ -88,6 +72,7 @@ def _try(engine: Engine, j: int, method: str) -> _Trial:
 
 
 def describe_error(column: ColumnProfile, error: float) -> Message:
+    """Returns a method's error on known cells, in words."""
     if column.kind.has_levels:
         return msg("wrong {share} of the time", share=f"{error:.0%}")
     return msg("typically off by {amount}", amount=column.reading.show_amount(error))

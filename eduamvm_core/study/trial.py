@@ -54,14 +54,14 @@ class Trial:
         for column, turns in zip(self._train.columns, self._turns, strict=True):
             hidden = turns < round(share * len(turns))
             values, states = np.where(hidden, np.nan, column.values), np.where(hidden, Status.BLANK, column.states)
-            columns.append(replace(column, values=values, states=states, severity=severity))
+            columns.append(replace(column, values=values, states=states, severity=severity, waits=None))
         return Engine(Profile(tuple(columns)), self._settings)
 
     def filled(self, engine: Engine, method: str, progress: Progress = SILENT) -> list[Floats]:
         """Each column, as filling with that method or strategy would leave it."""
         plan = plan_by_rules(engine.profile, filling_with(self._settings, method))
         columns = [column.values.copy() for column in engine.profile.columns]
-        for j, (rows, values) in fill_values(engine, plan, engine.sheet, tested, progress)[1].items():
+        for j, (rows, values) in fill_values(engine, plan, engine.encoded, tested, progress)[1].items():
             columns[j][rows] = values
         return columns
 

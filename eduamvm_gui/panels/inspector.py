@@ -11,6 +11,7 @@ from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.reasons import Account, Reasons, percent
 from eduamvm_core.profiling.notes import not_applicable_reason, suspect_reason
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.rows.as_above import COPIED
 from eduamvm_core.sheets.addresses import describe_origin
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
@@ -81,6 +82,10 @@ def _about(content: Content, at: int, j: int) -> object:
     """A cell that was not filled."""
     dataset = content.dataset
     column, cells = dataset.profile.columns[j], dataset.table.columns[j]
+    if column.states[at] == Status.LEFT_OUT:
+        return dataset.profile.why_left_out(at)
+    if at in cells.copied:
+        return COPIED
     if not (origin := dataset.origin(at, j)):
         return tr("You entered this as the true value. It counts as a known cell.")
     if content.status(at, j) is Status.VERIFIED:
