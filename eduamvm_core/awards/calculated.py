@@ -24,7 +24,7 @@ from eduamvm_core.sheets.stale_results import dependencies_of, gaps_read
 _MOST = 0.5  # of the rows with a gap: where more look as if it were zero, that is no coincidence
 _FEWEST_ZEROS = 3  # that show a formula by themselves, when its shape is not recovered
 _RARE = 0.05  # the share of true zeros up to which a zero over every blank is a sign
-_ALIKE = 0.3  # the rank correlation that a result has at least with a cell that it is a multiple of
+_ALIKE = 0.9  # rank correlation. Below it, a 0 may be true: whoever earns nothing leaves their hours blank
 _MANY_VALUES = 20  # a count has fewer, and its 0 beside a blank amount is an honest "none"
 
 
@@ -88,8 +88,12 @@ class _Search:
         return StaleResults(np.flatnonzero(stale), recalculated[stale], missing)
 
     def _missing(self, k: int) -> Bools:
-        states = self._columns[k].states
-        return np.asarray((states == Status.BLANK) | (states == Status.SUSPECT))
+        """A blank whose result is always 0 can pass for one that does not apply to those with that 0."""
+        column = self._columns[k]
+        missing: Bools = (column.states == Status.BLANK) | (column.states == Status.SUSPECT)
+        rule = column.applies_unless
+        by_a_zero = rule and rule.values == (0,) and _has_many_values(self._columns[rule.by].values)
+        return missing | (column.states == Status.NOT_APPLICABLE) if by_a_zero else missing
 
     def _own_numbers(self, k: int) -> Floats:
         return np.where(self.gaps[k], np.nan, self._columns[k].values) if k in self.gaps else self._columns[k].values
@@ -111,7 +115,7 @@ class _Search:
         """The gaps over which a column of many values is 0, as it hardly is elsewhere."""
         values = self._columns[j].values
         zero = values == 0
-        if zero.sum() < _FEWEST_ZEROS or len(np.unique(values)) < _MANY_VALUES:
+        if zero.sum() < _FEWEST_ZEROS or not _has_many_values(values):
             return {}
         gaps = {k: gap for k, gap in self.gaps.items() if k in numbers and (zero & gap).sum() >= _FEWEST_ZEROS}
         return {
@@ -126,3 +130,7 @@ class _Search:
         results = formula.results({k: self._columns[k].values for k in formula.inputs})
         rounded = np.array_equal(column.values, column.values.round(column.reading.decimals), equal_nan=True)
         return results.round(column.reading.decimals) if rounded and column.reading.decimals >= 0 else results
+
+
+def _has_many_values(values: Floats) -> bool:
+    return len(np.unique(values)) >= _MANY_VALUES

@@ -29,7 +29,12 @@ def test_the_json_has_every_applicant_and_the_cells_to_verify(awards):
     result = awards(*BASIC, "--what-if", "Income", "--fairness", "Sex")
     assert sorted(each["row"] for each in result["applicants"]) == list(range(2, 122))
     assert [each["rank"] for each in result["applicants"]] == list(range(1, 121))
-    assert {each["verdict"] for each in result["applicants"]} == {"in", "depends", "out"}
+    assert {each["verdict"] for each in result["applicants"]} == {"in", "provisional", "depends", "out"}
+    assert result["settled"] == sum(each["verdict"] == "in" for each in result["applicants"])
+    assert sum(each["at_deadline"] == "in" for each in result["applicants"]) == 20
+    assert result["weight_shares"] == pytest.approx([0.4, 0.6])
+    for each in result["applicants"]:
+        assert each["points"]["GPA"] + each["points"]["Income"] == pytest.approx(each["score"])
     assert sum(each["chance"] for each in result["applicants"]) == pytest.approx(20)
     first = result["verify"][0]
     assert made_up()[first["row"] - 2][first["column"]] == ""
@@ -39,11 +44,15 @@ def test_the_json_has_every_applicant_and_the_cells_to_verify(awards):
 
 
 def test_a_saved_policy_gives_the_same_result(awards, tmp_path):
-    more = "--points=Housing=rented:0.1;*:0 --points=Dependants=2:0;*:0.1 --require=GPA>=2.8 --tie-break=Test"
+    more = "--points=Housing=rented:0.1;*:0 --points=Dependants=2:0;*:0.1 --require=GPA>=2.8 --tie-break=Test=higher"
     more += " --require=Faculty=Law;Arts --per=Faculty --group-places=Law=3 --scale=Income=1jt:5jt"
+    more += " --lot=7 --deadline=estimate"
     first = awards(*BASIC, *more.split(), "--save-settings", tmp_path / "s.json")
     assert first["places"] == 23
     assert [first["policy"]["criteria"][1][end] for end in ("floor", "cap")] == [1e6, 5e6]
+    stored = json.loads((tmp_path / "s.json").read_text())["policy"]
+    assert (first["policy"]["criteria"][0]["cap"], stored["criteria"][0]["cap"]) == (4, None)
+    assert (stored["lot"], stored["deadline"]) == (7, "estimate")
     assert awards("--settings", tmp_path / "s.json") == first | {"saved": []}
 
 
@@ -58,6 +67,14 @@ def test_answers_on_the_request_sheet_settle_places(awards, tmp_path):
     after = awards(*BASIC, "--answers", sheet)
     assert after["settled"] > before["settled"]
     assert len(after["mismatches"]) == 1
+
+
+def test_a_short_request_sheet_says_that_it_leaves_open_places_unasked(path, tmp_path, capsys):
+    assert main(["awards", str(path), *BASIC, "--saw", "--requests", str(tmp_path / "r.csv"), "--ask", "2"]) == 0
+    printed = capsys.readouterr()
+    assert "asks 2 of the" in printed.err
+    assert "If no more answers come" in printed.out
+    assert "Simple additive weighting (SAW)" in printed.out
 
 
 def test_the_text_opens_with_the_conclusion(path, tmp_path, capsys):
@@ -81,6 +98,7 @@ def test_the_text_opens_with_the_conclusion(path, tmp_path, capsys):
         ("--places 5 --points Housing=Rentd:1;*:0", "Nobody’s Housing is “Rentd”"),
         ("--places 5 --points GPA=3:1;2:0;*:2", "have to rise"),
         ("--places 5 --higher GPA --scale GPA=4:2", "below its cap"),
+        ("--places 5 --higher GPA --tie-break Test", "Say which wins a tie"),
         ("--places 5 --higher GPA --require GPA", "not a condition"),
         ("--places 5 --higher GPA --require Housing>3", "holds words"),
         ("--places 5 --higher GPA --require Housing=Tent", "Nobody’s Housing"),

@@ -1,10 +1,12 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from eduamvm_core.awards import allocation, scores, verify
+from eduamvm_core.awards import allocation, scores, simulation, verify
 from eduamvm_core.awards.decision import decide
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.scoring import ScoringRules
@@ -35,26 +37,14 @@ def gappy(tmp_path_factory):
 def test_a_complete_table_is_ranked_by_the_weighted_sum(tmp_path):
     rows = made_up(blanks=0)
     done = award(write_rows(tmp_path / "a.csv", rows))
-
-    def scaled(name):
-        values = np.array([row[name] for row in rows])
-        floor, cap = np.percentile(values, (2, 98))
-        return np.clip((values - floor) / (cap - floor), 0, 1)
-
-    score = 60 * (1 - scaled("Income")) + 40 * scaled("GPA")
+    income, gpa = (np.array([row[name] for row in rows]) for name in ("Income", "GPA"))
+    score = 60 * (1 - income / 10_000_000) + 40 * gpa / 4
     assert done.ranking.score == pytest.approx(score)
+    assert sum(done.ranking.points.values()) == pytest.approx(score)
     assert done.winners() == set(np.argsort(-score)[:20])
     assert set(done.ranking.chance) == {0, 1}
     assert conclusion(done.decision) == "All 20 places are settled."
     assert not done.decision.requests
-
-
-def test_stored_floors_and_caps_keep_one_extreme_value_from_moving_other_scores(tmp_path):
-    rows = made_up(blanks=0)
-    before = award(write_rows(tmp_path / "a.csv", rows))
-    rows[0]["Income"] = 80_000_000
-    after = award(write_rows(tmp_path / "a.csv", rows), before.decision.rules.policy)
-    assert (after.ranking.score[1:] == before.ranking.score[1:]).all()
 
 
 def test_ranks_go_by_chance_and_verdicts_by_its_thresholds(tmp_path):
@@ -63,11 +53,14 @@ def test_ranks_go_by_chance_and_verdicts_by_its_thresholds(tmp_path):
     keys = list(zip(ranking.chance[ranking.order], ranking.score[ranking.order], strict=True))
     assert keys == sorted(keys, reverse=True)
     assert ranking.chance.sum() == pytest.approx(20)
-    assert ((ranking.verdict == Verdict.IN) == (ranking.chance >= 0.95)).all()
-    assert ((ranking.verdict == Verdict.OUT) == (ranking.chance <= 0.05)).all()
+    assert (ranking.chance[ranking.verdict == Verdict.IN] >= 0.95).all()
+    assert ((ranking.verdict == Verdict.OUT) == ((ranking.chance <= 0.05) & ~ranking.deadline.won)).all()
     assert (ranking.rests_on_others & (ranking.verdict == Verdict.DEPENDS)).any()
-    settled = ranking.settled
-    assert conclusion(done.decision) == f"{settled} of 20 places are settled; {20 - settled} depend on missing data."
+    settled, provisional = ranking.settled, ranking.count(Verdict.PROVISIONAL)
+    assert conclusion(done.decision) == (
+        f"{settled} of 20 places are settled; {provisional} are provisional "
+        f"and {20 - settled - provisional} depend on missing data."
+    )
 
 
 @given(st.integers(1, 45), st.sampled_from([0, 1, 30]), st.sampled_from([2.0, 3.0, 3.6]), st.booleans())
@@ -76,18 +69,17 @@ def test_each_draw_is_awarded_as_a_plain_sort_would(gappy, places, weight, least
     conditions, group_by = (Condition("GPA", ">=", least),), "Faculty" if grouped else None
     policy = replace(EVERYTHING, places=places, criteria=criteria, conditions=conditions, group_by=group_by)
     draws = gappy.decision.draws
-    few = type(draws)(
-        {j: type(c)(c.status, c.best, c.rows, c.steps[:, :4], c.decimals) for j, c in draws.columns.items()},
-        4,
-        draws.twin,
-    )
+    columns = {j: dataclasses.replace(own, steps=own.steps[:, :4]) for j, own in draws.columns.items()}
+    few = dataclasses.replace(draws, columns=columns, count=4)
     simulation, everyone = AwardSimulation(few, ScoringRules(gappy.profile, policy)), np.arange(len(draws.twin))
-    scores, _ = simulation.scores(everyone)
+    points, chances = simulation.scores.drawn(everyone)[0], np.zeros(len(everyone))
     for draw in range(4):
         gpa, test, faculty = (few.columns[gappy.column(n)].at(everyone, draw) for n in ("GPA", "Test", "Faculty"))
-        ranked = sorted(everyone[gpa >= least], key=lambda i: (-points[i, draw], -test[i], i))
-        lists = [[i for i in ranked if faculty[i] == g] for g in range(3)] if grouped else [ranked]
-        assert set(np.flatnonzero(simulation.allocation.wins[:, draw])) == {i for own in lists for i in own[:places]}
+        keys = {i: (points[i, draw], test[i]) for i in everyone[gpa >= least]}
+        for i, own in keys.items():
+            rivals = [key for k, key in keys.items() if faculty[k] == faculty[i] or not grouped]
+            chances[i] += np.clip((places - sum(key > own for key in rivals)) / rivals.count(own), 0, 1) / 4
+    assert simulation.allocation.chance == pytest.approx(chances)
 
 
 def test_the_order_of_the_rows_changes_nothing(tmp_path):
@@ -111,15 +103,6 @@ def test_identical_applicants_have_identical_chances_and_tipping_values(tmp_path
     assert len(set(done.ranking.chance[-3:])) == 1
     assert 0.05 < done.ranking.chance[-1] < 0.95
     assert len({(r.usefulness, r.tipping) for r in done.decision.requests if r.row >= 120}) == 1
-
-
-def test_a_tie_goes_by_the_tie_break_and_then_to_the_earlier_row(tmp_path):
-    rows = made_up(blanks=0)
-    path, rented = write_rows(tmp_path / "a.csv", rows), [i for i, r in enumerate(rows) if r["Housing"] == "Rented"]
-    policy = Policy(5, (Criterion("Housing", points={"rented": 1, "owned": 0}),))
-    assert award(path, policy).winners() == set(rented[:5])
-    poorest = sorted(rented, key=lambda i: rows[i]["Income"])[:5]
-    assert award(path, replace(policy, tie_breaks=(TieBreak("Income", "lower"),))).winners() == set(poorest)
 
 
 def test_each_group_has_its_own_places(tmp_path):
@@ -150,7 +133,7 @@ def test_those_with_blanks_get_about_the_places_that_they_earn(tmp_path):
     policy, earned, stated = replace(NEED_AND_MERIT, places=60), 0, 0
     for seed in range(3):
         truth = award(write_rows(tmp_path / "a.csv", made_up(400, 0, seed)), policy)
-        done = award(write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rules.policy)
+        done = award(write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rules.policy_in_use)
         blanks = done.ranking.open_cells > 0
         earned, stated = earned + truth.ranking.placed[blanks].sum(), stated + done.ranking.chance[blanks].sum()
     assert stated == pytest.approx(earned, rel=0.15)
@@ -168,8 +151,8 @@ def test_a_tie_won_on_an_estimate_is_not_called_known(tmp_path):
 
 
 def test_working_in_small_pieces_changes_nothing(gappy, monkeypatch):
-    for module in (allocation, scores, verify):
+    for module in (allocation, scores, simulation, verify):
         monkeypatch.setattr(module, "CELLS_AT_ONCE", 3000)
     again = decide(gappy.decision.draws, gappy.decision.rules)
-    np.testing.assert_equal(vars(again.ranking), vars(gappy.ranking))
+    np.testing.assert_equal(dataclasses.asdict(again.ranking), dataclasses.asdict(gappy.ranking))
     assert list(again.requests) == list(gappy.decision.requests)

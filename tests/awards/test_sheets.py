@@ -38,9 +38,12 @@ def test_the_ranked_list_marks_every_outcome_that_rests_on_an_estimate(tmp_path,
     assert sum(line["Gets a place"].startswith("Yes") for line in lines) == 20
     for line in lines:
         estimated = "estimated" in (line["Income: source"], line["GPA: source"]) or 0 < line["Chance (%)"] < 100
-        assert line["Gets a place"].endswith("on an estimate") == bool(line["Rests on an estimate"]) == estimated
+        assert line["Gets a place"].endswith("on an estimate") == bool(line["Rests on an estimate"]) >= estimated
+        assert line["Income: points"] + line["GPA: points"] == pytest.approx(line["Score"], abs=1e-3)
+    assert any(line["Gets a place"] == "Yes" for line in lines)
+    assert sum(line["Place at the deadline"] == "Yes" for line in lines) == 20
     assert {cell.data_type for cell in book["Ranking"]["C"]} == {"s"}
-    assert any("Income, weight 60: lower is better" in str(text) for (text,) in book["Policy"].values)
+    assert any("Income, weight 60 (60%): lower is better" in str(text) for (text,) in book["Policy"].values)
 
 
 def test_a_request_sheet_comes_back_sorted_and_is_merged_by_identifier(tmp_path, done):

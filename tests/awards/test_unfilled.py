@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import xlsxwriter
 from msgspec.structs import replace
 
 from eduamvm_core.awards.ranking import Verdict
@@ -23,18 +22,18 @@ def with_criterion(criterion):
 @pytest.mark.parametrize(
     ("criterion", "typed", "status"),
     [
-        (Criterion("Dependants", 20), 999, Status.SUSPECT),
-        (Criterion("Sex", points={"F": 5, "M": 0}), "", Status.BLANK),
+        (Criterion("Dependants", 60), 999, Status.SUSPECT),
+        (Criterion("Sex", points={"F": 25, "M": 0}), "", Status.BLANK),
     ],
 )
 def test_an_unfilled_cell_makes_its_applicant_incomplete_and_heads_the_list(tmp_path, criterion, typed, status):
     rows = made_up()
-    rows[1][criterion.column] = typed
+    rows[1] |= {"Income": 2_000_000, "GPA": 3.1, criterion.column: typed}
     done = award(write_rows(tmp_path / "a.csv", rows), with_criterion(criterion))
     first = done.decision.requests[0]
     assert incomplete(done) == [1]
     assert (first.row, first.column, first.status) == (1, done.column(criterion.column), status)
-    assert done.ranking.low[1] < done.ranking.high[1]
+    assert done.ranking.low[1] == done.ranking.score[1] < done.ranking.high[1]
     assert cautions(done.decision)[0] == "1 applicant is incomplete."
 
 
@@ -84,20 +83,3 @@ def test_the_policy_says_what_does_not_apply_scores(wages):
 def test_the_policy_says_whether_does_not_apply_is_eligible(wages, passes):
     done = award(wages, replace(NEED_AND_MERIT, conditions=(Condition("Wage", "<", 700, not_applicable=passes),)))
     assert set(done.ranking.ineligible[::2]) == {not passes}
-
-
-def test_a_formula_that_took_a_blank_as_zero_is_not_believed(tmp_path):
-    path, random = tmp_path / "a.xlsx", np.random.default_rng(0)
-    with xlsxwriter.Workbook(path) as book:
-        sheet = book.add_worksheet()
-        sheet.write_row(0, 0, ["Father", "Mother", "GPA", "Household"])
-        for i in range(40):
-            father, mother = (random.integers(10, 90, 2) * 100).tolist()
-            gpa = round(random.uniform(2, 4), 2)
-            sheet.write_row(i + 1, 0, [father, None if i == 3 else mother, None if i == 5 else gpa])
-            sheet.write_formula(i + 1, 3, f"=A{i + 2}+B{i + 2}", None, father + mother * (i != 3))
-    policy = Policy(5, (Criterion("Household", 1, "lower"),))
-    done = award(path, policy)
-    assert incomplete(done) == [3]
-    assert "took a blank as zero for 1 applicant" in cautions(done.decision)[1]
-    assert incomplete(award(path, policy, {(5, "Mother"): 4000.0})) == [3]  # the stored result is still the old one

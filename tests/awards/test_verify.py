@@ -1,8 +1,10 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from eduamvm_core.awards.verify import first_applicants
+from eduamvm_core.awards.verify import first_applicants, is_pressing
 from eduamvm_core.settings.policy import Band, Condition, Criterion, Policy
 from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
 
@@ -55,15 +57,52 @@ def test_a_condition_is_a_tipping_value_too(tmp_path, test, least):
 def test_bands_can_win_in_the_middle(tmp_path):
     bands = Criterion("Dependants", bands=(Band(1, 0), Band(4, 100), Band(None, 0)))
     policy = Policy(20, (bands, Criterion("GPA", 10)))
-    _, done, _, request = one_blank(tmp_path, policy, "Dependants", Income=4_000_000)
+    _, done, _, request = one_blank(tmp_path, policy, "Dependants", GPA=3.9, Income=4_000_000)
     assert done.words.what_it_decides(request) == "Gets a place if Dependants is from 2 to 4"
 
 
 def test_for_a_category_the_winning_answers_are_named(tmp_path):
     policy = Policy(20, (Criterion("Housing", points={"Rented": 100, "Owned": 0}), Criterion("GPA", 10)))
-    _, done, _, request = one_blank(tmp_path, policy, "Housing")
+    _, done, _, request = one_blank(tmp_path, policy, "Housing", GPA=3.9)
     assert done.words.what_it_decides(request) == "Gets a place if Housing is Rented"
     assert request.tipping.value is None
+
+
+def test_a_value_that_can_only_tie_is_not_said_to_win(tmp_path):
+    policy = Policy(20, (Criterion("Housing", points={"Rented": 1, "Owned": 0}),))
+    _, done, _, request = one_blank(tmp_path, policy, "Housing")
+    assert done.words.what_it_decides(request) == "At best ties for the last place, if Housing is Rented"
+
+
+def hiding(rows, who):
+    """The rows with the incomes of a third hidden, or with every GPA under 3 hidden."""
+    order = np.argsort([row["Income"] for row in rows])
+    third = {"poorest": order[: len(rows) // 3], "richest": order[-len(rows) // 3 :]}.get(who, ())
+    rows = [row | {"Income": ""} if i in third and i % 4 else row for i, row in enumerate(rows)]
+    return [row | {"GPA": ""} if who == "ineligible" and row["GPA"] < 3 else row for row in rows]
+
+
+@pytest.mark.parametrize("who", ["poorest", "richest", "ineligible"])
+def test_answering_every_request_gives_the_true_winners_within_three_rounds(tmp_path, who):
+    rows = made_up(240, blanks=0)
+    policy = replace(NEED_AND_MERIT, conditions=(Condition("GPA", ">=", 3),), lot=1)
+    truth = award(write_rows(tmp_path / "a.csv", rows), policy)
+    path, names, answers = write_rows(tmp_path / "b.csv", hiding(rows, who)), list(rows[0]), {}
+    done = first = award(path, policy := truth.decision.rules.policy_in_use)
+    for _ in range(3):
+        asked = first_applicants(done.decision.requests, done.decision.worth_asking)
+        answers |= {(r.row + 2, names[r.column]): str(rows[r.row][names[r.column]]) for r in asked}
+        done = award(path, policy, answers)
+    assert not done.decision.requests
+    assert (done.winners(), done.ranking.settled) == (truth.winners(), 20)
+    assert len(answers) < np.count_nonzero(first.ranking.open_cells)
+
+
+def test_long_shots_wait_for_the_first_answers_and_are_then_asked(tmp_path):
+    decision = award(write_rows(tmp_path / "a.csv", made_up())).decision
+    assert decision.worth_asking == decision.pressing < decision.requests.applicants
+    later = dataclasses.replace(decision, draws=dataclasses.replace(decision.draws, answered=decision.pressing))
+    assert later.worth_asking == decision.requests.applicants
 
 
 def test_verifying_a_fifth_from_the_top_halves_the_wrong_awards(tmp_path):
@@ -71,9 +110,9 @@ def test_verifying_a_fifth_from_the_top_halves_the_wrong_awards(tmp_path):
     for seed in range(3):
         rows = made_up(400, 0, seed)
         truth = award(write_rows(tmp_path / "a.csv", rows), replace(NEED_AND_MERIT, places=40))
-        path, policy = write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rules.policy
+        path, policy = write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rules.policy_in_use
         done = award(path, policy)
-        usefulness = [request.usefulness for request in done.decision.requests]
+        usefulness = [r.usefulness for r in done.decision.requests if is_pressing(done.ranking.verdict[r.row])]
         assert usefulness == sorted(usefulness, reverse=True)
         asked, names = first_applicants(done.decision.requests, (done.ranking.open_cells > 0).sum() // 5), list(rows[0])
         answers = {(r.row + 2, names[r.column]): str(rows[r.row][names[r.column]]) for r in asked}
