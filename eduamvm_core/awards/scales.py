@@ -16,7 +16,8 @@ from eduamvm_core.settings.policy import Criterion, Direction, Scaling
 # The most that a value beyond a default end gains or loses, as a share of the weight: enough to keep the order, and
 # too little for one extreme value to outweigh another criterion.
 BEYOND = 0.01
-_EXTREME = 0.02  # the share of values at each end that has no say in a default scale
+# The share of values at each end that has no say in a default scale. With more, blanks would move its ends more often.
+_EXTREME = 0.005
 _FEWEST_TO_TRIM = 5  # among fewer values, none can be called extreme
 _ROUND = (1, 2, 5, 10)  # so coarse that neither blanks nor late answers often move an end
 # Fewer answers to a column's blanks leave its scale alone, so that one moves nobody else's score. More have their

@@ -112,7 +112,8 @@ def test_verifying_a_fifth_from_the_top_halves_the_wrong_awards(tmp_path):
         truth = award(write_rows(tmp_path / "a.csv", rows), replace(NEED_AND_MERIT, places=40))
         path, policy = write_rows(tmp_path / "b.csv", made_up(400, 0.3, seed)), truth.decision.rules.policy_in_use
         done = award(path, policy)
-        usefulness = [r.usefulness for r in done.decision.requests if is_pressing(done.ranking.verdict[r.row])]
+        estimated = [r for r in done.decision.requests if not done.ranking.incomplete[r.row]]
+        usefulness = [r.usefulness for r in estimated if is_pressing(done.ranking.verdict[r.row])]
         assert usefulness == sorted(usefulness, reverse=True)
         asked, names = first_applicants(done.decision.requests, (done.ranking.open_cells > 0).sum() // 5), list(rows[0])
         answers = {(r.row + 2, names[r.column]): str(rows[r.row][names[r.column]]) for r in asked}

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QLabel, QToolButton
+from PySide6.QtWidgets import QDialogButtonBox, QLabel, QMenu, QToolButton
 
 from eduamvm_core.base.messages import Message
 from eduamvm_core.settings.policy import Band, Condition, Criterion, Policy
@@ -33,10 +33,18 @@ class Round:
     def go_to(self, tabs, page):
         self.qtbot.mouseClick(tabs.tabBar(), LEFT, pos=tabs.tabBar().tabRect(tabs.indexOf(page)).center())
 
-    def add(self, adder, name):
+    def add(self, adder, name, direction=None):
         self.user.click(adder)
         action = next(action for action in adder.choices.actions() if action.text() == name)
         self.qtbot.mouseClick(adder.choices, LEFT, pos=adder.choices.actionGeometry(action).center())
+        if direction:
+            menu = self.submenu(adder)
+            action = next(action for action in menu.actions() if action.text().startswith(direction))
+            self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+
+    def submenu(self, adder):
+        self.user.until(lambda: any(each.isVisible() for each in adder.choices.findChildren(QMenu)))
+        return next(each for each in adder.choices.findChildren(QMenu) if each.isVisible())
 
     def type(self, box, words, key=Qt.Key.Key_Tab):
         box.selectAll()
@@ -73,9 +81,9 @@ def awards(user, tmp_path, monkeypatch):
 def test_a_policy_is_set_in_the_form_and_a_weight_reranks_without_drawing_again(awards):
     tab, form = awards.tab, awards.tab.policy
     awards.type(form.places, "20", Qt.Key.Key_Return)
-    for name in ("Income", "GPA", "<b>Extra</b>"):
-        awards.add(form.add_criterion, name)
-    assert [(c.better, c.floor < c.cap) for c in awards.policy.criteria[:2]] == [("lower", True), ("higher", True)]
+    for name, direction in (("Income", "Lower"), ("GPA", "Higher"), ("<b>Extra</b>", "Higher")):
+        awards.add(form.add_criterion, name, direction)
+    assert awards.policy.criteria[:2] == (Criterion("Income", 50, "lower"), Criterion("GPA", 50, "higher"))
     assert {label.textFormat() for label in tab.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
     awards.user.click(awards.shown(QToolButton)[2])
     awards.user.click(tab.start)
@@ -83,6 +91,7 @@ def test_a_policy_is_set_in_the_form_and_a_weight_reranks_without_drawing_again(
     assert tab.headline.text().startswith(f"{first.ranking.settled} of 20 places are settled")
 
     awards.type(awards.shown(WeightBox)[0], "5", Qt.Key.Key_Return)
+    assert {"9%", "91%"} <= {label.text() for label in awards.shown(QLabel)}
     assert (awards.decision.draws, awards.document.fills) == (first.draws, fills)
     assert (awards.decision.ranking.order != first.ranking.order).any()
     awards.document.undo.undo()
@@ -101,7 +110,7 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypa
     awards.type(dialog.points.controls["Owned"], "0")
     awards.accept(dialog)
 
-    awards.add(form.add_criterion, "Dependants")
+    awards.add(form.add_criterion, "Dependants", "Higher")
     awards.user.click([each for each in awards.shown(type(form.each_group)) if each.text() == "Change…"][1])
     dialog = awards.dialog()
     awards.qtbot.keyClick(dialog.way, Qt.Key.Key_Down)
@@ -111,7 +120,7 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypa
 
     awards.add(form.add_condition, "GPA")
     awards.type(awards.dialog().limit, "3", Qt.Key.Key_Return)
-    awards.add(form.add_tie_break, "Test")
+    awards.add(form.add_tie_break, "Test", "Lower")
     awards.qtbot.keyClick(form.per, Qt.Key.Key_Down)
     awards.user.click(form.each_group)
     awards.type(awards.dialog().places.controls["Law"], "2", Qt.Key.Key_Return)
@@ -121,6 +130,41 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypa
     awards.user.click(awards.tab.start)
     assert awards.decision.rules.places.tolist() == [12, 2, 12]
     assert awards.tab.group.isVisible()
+
+
+def test_a_criterion_is_not_added_until_its_direction_is_chosen(awards):
+    adder = awards.tab.policy.add_criterion
+    awards.add(adder, "Income")
+    menu = awards.submenu(adder)
+    incomes = [row["Income"] for row in made_up() if row["Income"]]
+    assert [action.text() for action in menu.actions()] == [
+        f"Higher is better: {max(incomes):,} comes first",
+        f"Lower is better: {min(incomes):,} comes first",
+    ]
+    assert not awards.policy.criteria
+    menu.close()
+    adder.choices.close()
+
+
+def test_a_tie_is_settled_by_a_lot_that_the_policy_records(awards):
+    awards.rank(Policy(5, (Criterion("Housing", points={"Rented": 1, "Owned": 0}),)))
+    assert awards.tab.headline.text() == "0 of 5 places are settled; 5 are tied."
+    awards.user.click(awards.tab.policy.lot)
+    assert awards.decision.ranking.settled == 5
+    assert any(f"lot number {awards.policy.lot}" in label.text() for label in awards.shown(QLabel))
+
+
+def test_saw_and_the_deadline_rule_are_chosen_in_the_form(awards):
+    tab = awards.tab
+    awards.rank()
+    assert tab.detail.isVisible()
+    assert tab.detail.text().startswith("If no more answers come, an unanswered cell scores lowest")
+    assert "At the deadline" in tab.ranking.model().table.headings
+    for choice in (tab.policy.scaling, tab.policy.deadline):
+        awards.qtbot.keyClick(choice, Qt.Key.Key_Down)
+        policy = awards.decision.rules.policy
+    assert (policy.scaling, policy.deadline) == ("saw", "estimate")
+    assert "the estimates stand" in tab.detail.text()
 
 
 def test_a_typed_answer_becomes_a_verified_cell_and_can_be_undone(awards):
