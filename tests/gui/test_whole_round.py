@@ -48,8 +48,8 @@ def test_from_an_office_list_to_a_reopened_project(user, tmp_path):
 
     awards.go_to(window.tabs, awards.tab)
     awards.type(awards.tab.policy.places, "20", Qt.Key.Key_Return)
-    for name in ("Penghasilan", "IPK"):
-        awards.add(awards.tab.policy.add_criterion, name)
+    for name, direction in (("Penghasilan", "Utamakan rendah"), ("IPK", "Utamakan tinggi")):
+        awards.add(awards.tab.policy.add_criterion, name, direction)
     before = awards.decision.ranking.settled
     assert before < 20
 
