@@ -1,132 +1,108 @@
-"""Hide values in complete tables, rank, and compare with the true awards: python benchmarks/awards.py TABLES
+"""Hide values in complete tables, rank, ask, and compare with the true awards: python benchmarks/awards.py TABLES
 
 TABLES is a folder that holds law_school.csv, vietnam_households.csv and gpa2.csv.
 """
 
 import argparse
-import csv
-import io
-from collections import defaultdict
-from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
+from award_cases import GAPS, Case, cases
 
-from eduamvm_core.awards.decision import Decision, decide
-from eduamvm_core.awards.draws import draw_applicants
-from eduamvm_core.awards.scoring import ScoringRules
+from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.verify import first_applicants
-from eduamvm_core.round.actions import fill_blanks, read_source
+from eduamvm_core.base.messages import msg
+from eduamvm_core.results.round import Round
+from eduamvm_core.round.actions import fill, open_round, revise, typed_corrections
+from eduamvm_core.round.ranking import rank
 from eduamvm_core.settings import Settings
-from eduamvm_core.settings.policy import Condition, Criterion, Policy, TieBreak
-from eduamvm_core.sheets.source import Source
 
-Rows = list[list[str]]  # the first is the headings
-
-
-def policy(places: int, lower: dict[str, float], higher: dict[str, float], **more: object) -> Policy:
-    criteria = [Criterion(name, weight, "lower") for name, weight in lower.items()]
-    return Policy(places, (*criteria, *(Criterion(name, weight) for name, weight in higher.items())), **more)
+CHANCE_BINS = (0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.01)
+ROUNDS_OF_ASKING = 3
 
 
-# In each, the first criterion loses 25% of its values and the others 10%.
-POLICIES = {
-    "law_school": [
-        policy(150, {"fam_inc": 0.6}, {"lsat": 0.4}, tie_breaks=(TieBreak("ugpa"),)),
-        policy(150, {}, {"lsat": 0.5, "ugpa": 0.5}),
-        policy(300, {}, {"zgpa": 0.6, "lsat": 0.4}, conditions=(Condition("ugpa", ">=", 3.0),)),
-    ],
-    "vietnam_households": [
-        policy(150, {"lntotal": 0.6}, {"educyr": 0.4}),
-        policy(150, {"lnrlfood": 0.7}, {"hhsize": 0.3}),
-        policy(100, {"lntotal": 0.5}, {"lnmed": 0.3, "hhsize": 0.2}, group_by="urban"),
-    ],
-    "gpa2": [
-        policy(150, {}, {"colgpa": 0.6, "sat": 0.4}),
-        policy(150, {"hsperc": 0.5}, {"sat": 0.5}),
-        policy(300, {}, {"sat": 0.4, "colgpa": 0.4, "tothrs": 0.2}),
-    ],
-}
-CHANCE_BINS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
+def filled(cells: pd.DataFrame, case: Case) -> Round:
+    """Open and fill a CSV file, telling the program that the blanks hide values wherever it would ask."""
+    with TemporaryDirectory() as folder:
+        cells.to_csv(path := Path(folder) / "table.csv", index=False)
+        return fill(open_round(path, Settings(policy=case.policy, estimate_all=True)))
 
 
-def decided(rows: Rows, rules: Policy) -> Decision:
-    """From the bytes of a CSV file, as the command does."""
-    text, settings = io.StringIO(), Settings()
-    csv.writer(text).writerows(rows)
-    opened = read_source(Source(Path("table.csv"), text.getvalue().encode()), settings, {})
-    fills = fill_blanks(opened.profile, settings)
-    draws = draw_applicants(opened.source, opened.table, opened.profile, fills, rules.columns, settings.seed)
-    return decide(draws, ScoringRules(opened.profile, rules))
+def answered(now: Round, case: Case, cells: Iterable[tuple[int, int]]) -> Round:
+    """Type in the true values of these rows and columns."""
+    typed = typed_corrections(now.dataset, {(row, j): case.cells.iat[row, j] for row, j in cells})
+    return revise(now, msg("Verify"), corrections=now.corrections.with_cells(typed))
 
 
-def masked(rows: Rows, rules: Policy, random: np.random.Generator) -> Rows:
-    copy = [list(row) for row in rows]
-    for i, criterion in enumerate(rules.criteria):
-        for row in np.flatnonzero(random.random(len(rows) - 1) < (0.10 if i else 0.25)):
-            copy[row + 1][rows[0].index(criterion.column)] = ""
-    return copy
+def requested(decision: Decision, applicants: int) -> list[tuple[int, int]]:
+    """Return the cells on a request sheet for so many applicants."""
+    return [(request.row, request.column) for request in first_applicants(decision.requests, applicants)]
 
 
-def trial(rows: Rows, rules: Policy, truth: np.ndarray, seed: int) -> tuple[dict[str, float], np.ndarray]:
-    """Counts for one mask; and the stated chance, the truth and whether there was a blank, for each applicant."""
-    random = np.random.default_rng(seed)
-    gappy = masked(rows, rules, random)
-    decision = decided(gappy, rules)
-    ranking, blanks = decision.ranking, decision.ranking.open_cells > 0
-    fifth = round(blanks.sum() / 5)
-
-    def wrong_after(cells: list[tuple[int, int]]) -> int:
-        answered = [list(row) for row in gappy]
-        for row, j in cells:
-            answered[row + 1][j] = rows[row + 1][j]
-        return (decided(answered, rules).ranking.placed & ~truth).sum()
-
-    anyone = random.choice(np.flatnonzero(blanks), fifth, replace=False)
-    counts = {
+def a_fifth_verified(now: Round, first: Decision, case: Case, truth: np.ndarray, random: np.random.Generator) -> dict:
+    """Count what is right before any answer, and once a fifth of the applicants with blanks have answered."""
+    ranking, blanks = first.ranking, first.ranking.open_cells > 0
+    fifth, unverified = round(blanks.sum() / 5), blanks.copy()
+    cells = requested(first, fifth)
+    unverified[[row for row, _ in cells]] = False
+    by_list = rank(answered(now, case, cells)).ranking
+    anyone = random.choice(np.flatnonzero(blanks), fifth, replace=False).tolist()
+    any_cells = [(row, j) for j, own in ranking.deciding.items() for row in anyone if own[row]]
+    return {
+        "with blanks": blanks.sum(),
         "earned": truth[blanks].sum(),
         "chances": ranking.chance[blanks].sum(),
         "given": ranking.placed[blanks].sum(),
         "wrong": (ranking.placed & ~truth).sum(),
-        "by list": wrong_after([(r.row, r.column) for r in first_applicants(decision.requests, fifth)]),
-        "at random": wrong_after([(row, j) for row in anyone for j in range(len(rows[0]))]),
+        "wrong after a fifth at random": (rank(answered(now, case, any_cells)).ranking.placed & ~truth).sum(),
+        "wrong after the list's first fifth": (by_list.placed & ~truth).sum(),
+        "earned by the unverified": truth[unverified].sum(),
+        "chances of the unverified": by_list.chance[unverified].sum(),
     }
-    return counts, np.column_stack([ranking.chance, truth, blanks])
 
 
-def show(name: str, trials: list[dict[str, float]]) -> None:
-    mean = {key: np.mean([counts[key] for counts in trials]) for key in trials[0]}
-    shares = mean["chances"] / mean["earned"], mean["given"] / mean["earned"], mean["by list"] / mean["wrong"]
-    print(f"{name:24}", *(f"{n:9.1f}" for n in mean.values()), *(f"{share:14.0%}" for share in shares), flush=True)
+def every_request_answered(now: Round, decision: Decision, case: Case, truth: np.ndarray) -> dict:
+    """Count what is right after a few rounds, in each of which the whole request sheet comes back."""
+    asked, rounds = set(), 0
+    while decision.requests and rounds < ROUNDS_OF_ASKING:
+        cells = requested(decision, decision.worth_asking)
+        now = answered(now, case, cells)
+        decision, asked, rounds = rank(now), asked | {row for row, _ in cells}, rounds + 1
+    return {
+        "rounds of asking": rounds,
+        "applicants asked": len(asked),
+        "runs with the true winners, %": 100 * (decision.ranking.placed == truth).all(),
+        "runs with nothing left to ask, %": 100 * (not decision.requests),
+    }
 
 
-def accuracy(folder: Path, masks: int) -> None:
-    headings = ("earned", "chances", "given", "wrong", "by list", "at random")
-    print(" " * 24, *(f"{h:>9}" for h in headings), "chances/earned", "  given/earned", " by list/wrong")
-    results, stated = defaultdict(list), []
-    for name, policies in POLICIES.items():
-        with (folder / f"{name}.csv").open(newline="") as file:
-            rows = list(csv.reader(file))
-        for i, rules in enumerate(policies):
-            complete = decided(rows, rules)  # its floors and caps are kept, so that only the blanks differ
-            trials = [trial(rows, complete.rules.policy, complete.ranking.placed, 100 * i + m) for m in range(masks)]
-            show(f"{name} {i + 1}", [counts for counts, _ in trials])
-            results[name] += [counts for counts, _ in trials]
-            stated += [applicants for _, applicants in trials]
-    for name, trials_of_table in results.items():
-        show(name, trials_of_table)
-    show("all", list(chain(*results.values())))
-    chance, won, blanks = np.concatenate(stated).T
-    for title, among in (("With blanks", blanks == 1), ("Complete", blanks == 0)):
-        print(f"\n{title}: applicants, mean stated chance, share who truly earn a place")
-        for b in range(len(CHANCE_BINS) + 1):
-            rows_in = among & (np.digitize(chance, CHANCE_BINS) == b)
-            print(f"{rows_in.sum():8,} {chance[rows_in].mean():7.1%} {won[rows_in].mean():7.1%}")
+def measure(folder: Path, gaps: str, masks: int) -> None:
+    """Print the means for each table and the honesty of the first chances."""
+    runs, stated = [], []
+    for case in cases(folder, gaps):
+        truth = rank(filled(case.cells, case)).ranking.placed
+        for cells, random in case.masks(masks):
+            now = filled(cells, case)
+            first = rank(now)
+            counts = a_fifth_verified(now, first, case, truth, random) | every_request_answered(now, first, case, truth)
+            runs.append({"table": case.name, **counts})
+            blanks = first.ranking.open_cells > 0
+            stated.append(pd.DataFrame({"blanks": blanks, "chance": first.ranking.chance, "won": truth}))
+    results, applicants = pd.DataFrame(runs).set_index("table"), pd.concat(stated)
+    means = results.groupby("table", sort=False).mean().T.assign(all=results.mean())
+    bins = applicants.groupby(["blanks", pd.cut(applicants["chance"], CHANCE_BINS, right=False)], observed=True)
+    honesty = bins.agg(cases=("won", "size"), stated=("chance", "mean"), won=("won", "mean"))
+    print(f"\nGaps: {gaps}", means.round(1).to_string(), honesty.round(3).to_string(), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path)
-    parser.add_argument("--masks", type=int, default=5)
+    parser.add_argument("--masks", type=int, default=4)
+    parser.add_argument("--gaps", nargs="+", choices=GAPS, default=GAPS)
     arguments = parser.parse_args()
-    accuracy(arguments.tables, arguments.masks)
+    for kind in arguments.gaps:
+        measure(arguments.tables, kind, arguments.masks)

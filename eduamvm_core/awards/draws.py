@@ -21,6 +21,7 @@ from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress, chunks
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
+from eduamvm_core.imputation.answer_checks import AnswerCheck
 from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.imputation.duplicate_rows import fingerprints
 from eduamvm_core.imputation.fills import Fills
@@ -96,6 +97,7 @@ class Draws:
     counted: Ints  # for each row, the one under which its person competes; NOBODY if it is left out
     lot_columns: tuple[Column, ...]  # what a lot goes by
     answered: int  # how many applicants have a verified cell
+    checks: dict[int, AnswerCheck]  # how the estimates of these columns fared against the answers
 
     @cached_property
     def absent(self) -> Bools:
@@ -147,7 +149,8 @@ def draw_applicants(
             progress.report(0.2 + 0.8 * d / count, _DRAWING)
             for j, values in draw.items():
                 drawn[j].steps[: len(turns[j]), d] = _shifted(values[turns[j]], drawn[j].decimals)
-    return Draws(drawn, count, twin, counted, lot_columns(table, profile), _answered(table))
+    checks = {j: check for j, check in fills.checks.items() if j in drawn}
+    return Draws(drawn, count, twin, counted, lot_columns(table, profile), _answered(table), checks)
 
 
 def _draw_unfilled(

@@ -7,6 +7,7 @@ from eduamvm_core.base.messages import tr
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.methods.registry import METHODS
+from eduamvm_core.reports.answer_checks import explained_plan
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.round import outputs
 from eduamvm_core.round.actions import fill
@@ -62,7 +63,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
             "filled": fills.count(j),
             "evidence": dict(choice.evidence),
         }
-        for j, (column, choice) in enumerate(zip(now.profile.columns, fills.plan, strict=True))
+        for j, (column, choice) in enumerate(zip(now.profile.columns, explained_plan(now), strict=True))
     ]
     data = {
         "filled": fills.total,
@@ -71,6 +72,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "columns": columns,
     }
     reasons = [
-        f"{c.name}: {choice.why}" for c, choice in zip(now.profile.columns, fills.plan, strict=True) if c.missing
+        f"{c.name}: {choice.why}"
+        for c, choice in zip(now.profile.columns, explained_plan(now), strict=True)
+        if c.missing
     ]
     return Outcome(data, "\n".join([str(fill_summary(now.profile, fills)), *reasons, *common.saved_lines(paths)]))

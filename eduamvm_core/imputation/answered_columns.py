@@ -78,8 +78,8 @@ class AnsweredNumbers(AnsweredColumn):
         self, column: ColumnProfile, tested: Estimated, answers: Floats, limits: Limits, widened: Limits
     ) -> None:
         self._column, self._limits, self._widened = column, limits, widened
-        self._half_step = 10.0**-limits.decimals / 2
-        self._seen = limits.seen[0] - self._half_step, limits.seen[1] + self._half_step
+        starts, stops = _rounding_to(np.array(limits.seen), widened)
+        self._seen = float(starts[0]), float(stops[1])
         self._past_the_ends = [past[past > 0] for past in (self._seen[0] - answers, answers - self._seen[1])]
         self._own = _numbers(tested).scores()
         super().__init__(tested, answers)
@@ -91,9 +91,11 @@ class AnsweredNumbers(AnsweredColumn):
 
     def _bins(self) -> Bins:
         known = np.sort(self._column.values[~np.isnan(self._column.values)])
-        inner = np.unique(known[np.arange(1, _NUMBER_BINS) * len(known) // _NUMBER_BINS]) + self._half_step
+        inner = _rounding_to(_cutting(known, _NUMBER_BINS), self._widened)[1]
         below, above = (len(past) > 0 for past in self._past_the_ends)
-        edges = np.array([self._seen[0]] * below + inner[inner < known[-1]].tolist() + [self._seen[1]] * above)
+        edges = np.array(
+            [self._seen[0]] * below + inner[inner < self._limits.seen[1]].tolist() + [self._seen[1]] * above
+        )
         return Bins(edges, _heights(known, edges), (below, above))
 
     def _places(self) -> Floats:
@@ -105,8 +107,9 @@ class AnsweredNumbers(AnsweredColumn):
     def _spans(self) -> Spans:
         """An answer at the end of what can be drawn stands for the whole tail, as does one past the known values."""
         (least, most), (first, last), answers = self._seen, self._widened.reach, self.answers
-        low = np.where((answers < least) | (answers <= first), -np.inf, np.minimum(answers - self._half_step, most))
-        high = np.where((answers > most) | (answers >= last), np.inf, np.maximum(answers + self._half_step, least))
+        starts, stops = _rounding_to(answers, self._widened)
+        low = np.where((answers < least) | (answers <= first), -np.inf, np.minimum(starts, most))
+        high = np.where((answers > most) | (answers >= last), np.inf, np.maximum(stops, least))
         return Spans.between(*self._scores(np.column_stack([low, high])).T)
 
     def _taught(self, cells: Estimated, location: Floats, width: Floats, kept: Bools) -> Estimated:
@@ -145,7 +148,7 @@ class AnsweredLevels(AnsweredColumn):
         known = np.sort(self._own.rank[values[~np.isnan(values)].astype(int)]).astype(float)
         edges = np.arange(count - 1) + 0.5
         if count > _MOST_LEVEL_BINS:
-            edges = np.unique(known[np.arange(1, _MOST_LEVEL_BINS) * len(known) // _MOST_LEVEL_BINS]) + 0.5
+            edges = _cutting(known, _MOST_LEVEL_BINS) + 0.5
         return Bins(edges, _heights(known, edges) if self._column.kind is Kind.ORDERED else None)
 
     def _places(self) -> Floats:
@@ -185,7 +188,23 @@ def widened(limits: Limits, answers: Floats) -> Limits:
     first = seen[0] - (least - seen[0]) / max(int(np.sum(answers < least)), 1)
     last = seen[1] + (seen[1] - most) / max(int(np.sum(answers > most)), 1)
     first, last = max(first, floor, 0 if seen[0] >= 0 else floor), min(last, cap)
-    return replace(limits, seen=seen, reach=(min(first, limits.reach[0]), max(last, limits.reach[1])))
+    steps = tuple(sorted({*limits.steps, *answers.tolist()})) if limits.steps else ()
+    return replace(limits, seen=seen, reach=(min(first, limits.reach[0]), max(last, limits.reach[1])), steps=steps)
+
+
+def _rounding_to(values: Floats, limits: Limits) -> tuple[Floats, Floats]:
+    """The ends of the run of numbers that would be rounded to each value."""
+    if not limits.steps:
+        return values - limits.step / 2, values + limits.step / 2
+    steps = np.array(limits.steps)
+    halfway = np.concatenate([[-np.inf], (steps[1:] + steps[:-1]) / 2, [np.inf]])
+    place = halfway[1:-1].searchsorted(values)
+    return halfway[place], halfway[place + 1]
+
+
+def _cutting(known: Floats, parts: int) -> Floats:
+    """The different values that cut the sorted known ones into so many equal parts."""
+    return np.unique(known[np.arange(1, parts) * len(known) // parts])
 
 
 def _heights(known: Floats, edges: Floats) -> Floats:

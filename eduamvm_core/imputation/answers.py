@@ -9,7 +9,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.answer_checks import AnswerCheck
 from eduamvm_core.imputation.answered_columns import (
@@ -51,29 +51,33 @@ def learn_from_answers(before: Profile, fills: Fills, after: Profile) -> Fills:
 
 
 def _still_to_estimate(fills: Fills, after: Profile, rows: Ints) -> Fills:
-    """Without the answered cells, and with all that follows exactly in the answered `rows` deduced anew."""
-    own = after.of_rows(rows)
-    values = replace(fills, deduced={}).facts(own)
-    blank = np.array([own.columns[column].states == Status.BLANK for column in fills.columns]).reshape(-1, len(rows)).T
-    used = fills.constraints.deduce(values, blank)
-    estimated, deduced = {}, {}
+    """Without the answered cells, and with all that the relations settle in the answered `rows` deduced anew."""
+    deduced = {
+        column: cells.of(np.isnan(after.columns[column].values[cells.rows]) & ~_by_relation_in(rows, cells))
+        for column, cells in fills.deduced.items()
+    }
+    columns = [after.columns[column] for column in fills.columns]
+    values = replace(fills, deduced=deduced).facts(after)[rows]
+    blank = np.array([(own.states[rows] == Status.BLANK) & own.estimated for own in columns], bool)
+    used = fills.constraints.deduce(values, blank.reshape(-1, len(rows)).T)
     for j, column in enumerate(fills.columns):
-        follows = (used[:, j] >= 0) & (fills.plan[column].fills or column in fills.deduced)
-        new = Deduced(rows[follows], values[follows, j], used[follows, j])
-        if old := fills.deduced.get(column):
-            old = old.of(~np.isin(old.rows, rows))
-            new = Deduced(
-                np.append(old.rows, new.rows),
-                np.append(old.values, new.values),
-                np.append(old.relations, new.relations),
-            )
-        if len(new.rows):
-            deduced[column] = new.of(np.argsort(new.rows))
-        if cells := fills.estimated.get(column):
-            still = (after.columns[column].states[cells.rows] == Status.BLANK) & ~np.isin(cells.rows, rows[follows])
-            if still.any():
-                estimated[column] = cells if still.all() else cells.of(still)
-    return replace(fills, estimated=estimated, deduced=deduced)
+        if fills.plan[column].fills and (follows := used[:, j] >= 0).any():
+            new = Deduced(rows[follows], values[follows, j], used[follows, j])
+            deduced[column] = new.joined(deduced[column]) if column in deduced else new
+
+    estimated = {}
+    for column, cells in fills.estimated.items():
+        still = after.columns[column].states[cells.rows] == Status.BLANK
+        if column in deduced:
+            still &= ~np.isin(cells.rows, deduced[column].rows)
+        if still.any():
+            estimated[column] = cells if still.all() else cells.of(still)
+    return replace(fills, estimated=estimated, deduced={j: cells for j, cells in deduced.items() if len(cells.rows)})
+
+
+def _by_relation_in(rows: Ints, cells: Deduced) -> Bools:
+    """The others were copied from other rows, which an answer in their own does not change."""
+    return np.asarray(np.isin(cells.rows, rows) & (cells.relations >= 0))
 
 
 def _answered_column(before: Profile, fills: Fills, after: Profile, left: Fills, column: int) -> AnsweredColumn:
@@ -91,7 +95,8 @@ def _checks(fills: Fills, after: Profile, columns: dict[int, AnsweredColumn]) ->
     for column, cells in fills.deduced.items():
         answers = after.columns[column].values[cells.rows]
         if count := len(_known(answers)):
-            half_step = 10.0 ** -after.columns[column].reading.decimals / 2
+            reading = after.columns[column].reading
+            half_step = 0.5 if reading.levels else 10.0**-reading.decimals / 2
             wrong = int(np.count_nonzero(np.abs(answers - cells.values) > half_step))
             checks[column] = replace(checks.get(column, AnswerCheck()), deduced=count, deduced_wrongly=wrong)
     return dict(sorted(checks.items()))

@@ -1,16 +1,30 @@
 """Say what the verified answers showed about the estimates, in words that are true of any column."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from eduamvm_core.awards.decision import Decision
 from eduamvm_core.base.messages import Message, msg, plural, sentences
 from eduamvm_core.imputation.answer_checks import FEWEST_TO_TELL, AnswerCheck, Difference
-from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.imputation.plan import Plan
+from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.results.round import Round
 
 _LEAST_SHARE = 0.01  # below this, a share would read as 0%
 
 
-def what_answers_showed(profile: Profile, fills: Fills) -> list[Message]:
-    """Return a few sentences for each column whose fills have been tested by answers, in the sheet's order."""
-    return [describe_check(profile.columns[j], check) for j, check in fills.checks.items()]
+def what_answers_showed(decision: Decision) -> Iterator[Message]:
+    """Yield a few sentences for each of the policy's columns whose fills have been tested by answers."""
+    for j, check in decision.draws.checks.items():
+        yield describe_check(decision.rules.profile.columns[j], check)
+
+
+def explained_plan(now: Round) -> Plan:
+    """Return the round's plan, with what the answers showed added to each column's reason."""
+    plan = list(now.plan)
+    for j, check in now.fills.checks.items() if now.fills else ():
+        plan[j] = replace(plan[j], why=sentences([plan[j].why, describe_check(now.profile.columns[j], check)]))
+    return tuple(plan)
 
 
 def describe_check(column: ColumnProfile, check: AnswerCheck) -> Message:

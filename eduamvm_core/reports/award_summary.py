@@ -11,6 +11,7 @@ from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import Message, listing, msg, plural, sentences, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.questions import Question, Topic
+from eduamvm_core.reports.answer_checks import what_answers_showed
 
 _ABOUT_ROWS = (Topic.ROWS, Topic.DUPLICATES, Topic.SHEETS)
 _MOST_QUESTIONS = 5  # that are spelled out
@@ -64,7 +65,7 @@ def at_the_deadline(decision: Decision) -> str:
 
 def cautions(decision: Decision) -> list[str]:
     """List what the officer has to know before relying on the list."""
-    parts = _about_rows, _about_ties, _about_incomplete, _about_places
+    parts = _about_rows, _about_ties, _about_incomplete, _about_places, what_answers_showed
     return [str(message) for part in parts for message in part(decision)]
 
 

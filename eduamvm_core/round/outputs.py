@@ -57,7 +57,7 @@ def save_settings(now: Round, path: Path, *, overwrite: bool = False, progress: 
 def save_completed(now: Round, path: Path, count: int, *, overwrite: bool = False, progress: Progress = SILENT) -> None:
     """Write `count` completed tables, for a statistician's multiple-imputation analysis."""
     check_outputs(now, [(Output.COMPLETED, path)], overwrite=overwrite)
-    each = islice(plausible_values(now.profile, now.filled, now.settings.seed), count)
+    each = islice(plausible_values(now.profile, now.filled, now.settings.seed, doubt_untested=False), count)
     write_completed_tables(path, now.table, now.profile, now.filled, each, count, progress)
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.methods.registry import label
 from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.reports.answer_checks import explained_plan
 from eduamvm_core.settings import Strategy
 from eduamvm_core.settings.policy import Policy
 from eduamvm_gui.document import Document
@@ -91,7 +92,7 @@ class ColumnsPanel(QWidget):
         document, dataset = self._document, self._document.dataset
         state = (dataset, document.fills, replace(document.settings, policy=Policy()), self._most)
         if dataset and state != self._shown:
-            self._shown, self._plan, self.cards = state, document.now.plan, {}
+            self._shown, self._plan, self.cards = state, explained_plan(document.now), {}
             self._to_place = self._place(self._widgets(dataset.profile))
             self._place_some()
 

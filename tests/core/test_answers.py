@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,12 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.answers import learn_from_answers
 from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.profiling.not_applicable import has_something
-from eduamvm_core.reports.answer_checks import what_answers_showed
-from tests.core.tables import Filled, applicants, blanked, filled, mixed, with_gaps
+from eduamvm_core.reports.answer_checks import describe_check
+from tests.core import tables
+from tests.core.tables import Filled, applicants, blanked, mixed, with_gaps
 
 INCOME = "Parental income"
+filled = partial(tables.filled, estimate_all=True)  # gaps with a reason would otherwise wait for the user
 
 
 def answered(done, truth, rows, *names):
@@ -33,7 +36,7 @@ def answered(done, truth, rows, *names):
 
 
 def said(done):
-    return " ".join(map(str, what_answers_showed(done.profile, done.fills)))
+    return " ".join(str(describe_check(done.profile.columns[j], check)) for j, check in done.fills.checks.items())
 
 
 def draws_of(done, name, count=200, **options):

@@ -14,6 +14,7 @@ from eduamvm_core.charts.diagnostics import distributions_chart, map_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
 from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.reports import award_summary, diagnostics
+from eduamvm_core.reports.answer_checks import explained_plan
 from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.pdf.accuracy import accuracy
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
@@ -90,7 +91,7 @@ def _done(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:
     yield Text(tr("What was done, and why"), Role.HEADING)
     yield Text(fill_summary(profile, fills), Role.LEAD)
     rows, methods = [], {}
-    for j, (column, choice) in enumerate(zip(profile.columns, fills.plan, strict=True)):
+    for j, (column, choice) in enumerate(zip(profile.columns, explained_plan(now), strict=True)):
         estimated, deduced = (len(part.rows) if part else 0 for part in (fills.estimated.get(j), fills.deduced.get(j)))
         if estimated:
             methods[choice.method] = METHODS[choice.method].about
