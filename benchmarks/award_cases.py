@@ -50,6 +50,7 @@ SECTIONS = (
     {"lntotal", "lnmed", "lnrlfood", "hhsize", "farm"},
     {"colgpa", "tothrs", "athlete"},
     {"hsperc", "hsrank", "hsize"},
+    {"sat", "verbmath"},
 )
 
 

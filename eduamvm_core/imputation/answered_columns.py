@@ -45,7 +45,7 @@ class AnsweredColumn(ABC):
     def taught(self, cells: Estimated, lean: Floats, width: Floats) -> Estimated:
         """Return other cells of the column after the lesson. Numbers have yet to be made valid.
 
-        `lean` and `width` are the mean and the spread of their scores, given their own applicants' answers.
+        `lean` and `width` are the mean and the spread of their scores, given the answers in related columns.
         """
         kept = (lean == 0) & (width == 1) & (len(self.answers) == 0)  # exactly as filled
         taught = self._taught(cells, lean + width * self.lesson.shift, width * self.lesson.stretch, kept)

@@ -1,6 +1,6 @@
 """Bring verified answers into a fill that was made without them. Nothing is refitted.
 
-Answers test their column's estimates, teach its other blanks, and settle or move their own applicant's other blanks.
+Answers test their column's estimates, teach its other blanks, and settle or move the related blanks of the same rows.
 """
 
 from collections.abc import Callable
@@ -19,8 +19,9 @@ from eduamvm_core.imputation.answered_columns import (
     widened,
     with_chances,
 )
-from eduamvm_core.imputation.conditioning import conditioned
+from eduamvm_core.imputation.conditioning import conditioned, related_shifts
 from eduamvm_core.imputation.fills import Deduced, Fills, LevelUncertainty, NumberUncertainty
+from eduamvm_core.imputation.lessons import UNTESTED_DOUBT
 from eduamvm_core.profiling.not_applicable import has_something
 from eduamvm_core.profiling.profile import Profile
 
@@ -46,8 +47,9 @@ def learn_from_answers(before: Profile, fills: Fills, after: Profile) -> Fills:
     column_at = cache(partial(_answered_column, before, fills, after, left))
     tested = {j: column_at(j) for j in fills.estimated if j in answered and len(column_at(j).answers)}
     left = replace(left, checks=_checks(fills, after, tested))
-    taught = _taught(left, column_at, rows, *_given_own_answers(before, fills, tested, rows))
-    return _made_valid(_ruled_out(taught, after), after)
+    facts = left.facts(after)
+    related = _given_related_columns(fills, np.isnan(fills.facts(before)), np.isnan(facts), tested)
+    return _made_valid(_ruled_out(_taught(left, column_at, *related), after), facts)
 
 
 def _still_to_estimate(fills: Fills, after: Profile, rows: Ints) -> Fills:
@@ -102,22 +104,32 @@ def _checks(fills: Fills, after: Profile, columns: dict[int, AnsweredColumn]) ->
     return dict(sorted(checks.items()))
 
 
-def _given_own_answers(
-    before: Profile, fills: Fills, columns: dict[int, AnsweredColumn], rows: Ints
-) -> tuple[Floats, Floats]:
-    """The mean and the spread of the score of each cell in the answered `rows`, with the engine's columns."""
-    blank = np.isnan(fills.facts(before)[rows])
-    scores, variances = np.full(blank.shape, np.nan), np.zeros(blank.shape)
-    for column, own in columns.items():
+def _given_related_columns(
+    fills: Fills, blank_before: Bools, blank: Bools, tested: dict[int, AnsweredColumn]
+) -> tuple[Ints, Floats, Floats]:
+    """The rows in which answers bear on other columns; and there, the mean and the spread of each cell's score."""
+    shifts, untested, bearing = np.zeros(blank.shape[1]), np.ones(blank.shape[1]), np.zeros(len(blank), bool)
+    for column, own in tested.items():
+        j, bearing[own.tested.rows] = fills.columns.index(column), True
+        shifts[j] = own.lesson.mean_score if abs(own.lesson.mean_score) > _WORTH_MOVING else 0
+        untested[j] = min(own.lesson.doubt / UNTESTED_DOUBT, 1) ** 2
+    shifted = blank[:, shifts != 0].any(axis=1) & (blank.sum(axis=1) > 1)
+    rows = np.flatnonzero(bearing | shifted)
+
+    scores, variances = np.full(blank[rows].shape, np.nan), np.zeros(blank[rows].shape)
+    for column, own in tested.items():
         cells = np.searchsorted(rows, own.tested.rows), fills.columns.index(column)
         scores[cells], variances[cells] = own.spans.mean_and_variance()
-    return conditioned(fills.precision, blank & ~np.isnan(scores).all(axis=1, keepdims=True), scores, variances)
+    lean, width = conditioned(fills.precision, (blank_before & bearing[:, None])[rows], scores, variances)
+    # Parts have to follow their total, say. A column listens to others as far as its own answers leave it in doubt.
+    borrowed = untested * related_shifts(fills.precision, (blank & shifted[:, None])[rows], shifts)
+    return rows, lean + width * borrowed, width
 
 
 def _taught(
     fills: Fills, column_at: Callable[[int], AnsweredColumn], rows: Ints, leans: Floats, widths: Floats
 ) -> Fills:
-    """With the lessons, and the applicants' own answers, carried into the cells that are still estimated."""
+    """With the lessons, and what related columns say in some `rows`, carried into the cells that are still estimated."""
     estimated, moved = dict(fills.estimated), {}
     worth_moving = (np.abs(leans) > _WORTH_MOVING) | (widths < 1 - _WORTH_MOVING)
     for column, cells in fills.estimated.items():
@@ -130,7 +142,7 @@ def _taught(
             lean, width = np.zeros(len(cells.rows)), np.ones(len(cells.rows))
             lean[here], width[here] = leans[there, j], widths[there, j]
             estimated[column] = column_at(column).taught(cells, lean, width)
-    return replace(fills, estimated=estimated, moved_by_own_answers=moved)
+    return replace(fills, estimated=estimated, moved_by_related=moved)
 
 
 def _ruled_out(fills: Fills, after: Profile) -> Fills:
@@ -144,9 +156,9 @@ def _ruled_out(fills: Fills, after: Profile) -> Fills:
     return replace(fills, estimated=estimated)
 
 
-def _made_valid(fills: Fills, after: Profile) -> Fills:
+def _made_valid(fills: Fills, facts: Floats) -> Fills:
     """With the numbers' values and ranges true to their columns and relations again."""
-    constraints, facts, estimated = fills.constraints, fills.facts(after), dict(fills.estimated)
+    constraints, estimated = fills.constraints, dict(fills.estimated)
     numbers = {
         j: (cells, cells.uncertainty)
         for j, column in enumerate(fills.columns)

@@ -1,4 +1,4 @@
-"""What an applicant's answers say about their other blanks, by the Gaussian copula that also ties their draws."""
+"""What answers in one column say about blanks in another, by the Gaussian copula that also ties their draws."""
 
 import numpy as np
 
@@ -31,3 +31,15 @@ def conditioned(precision: Floats, blank: Bools, scores: Floats, variances: Floa
         explained = (weights * with_answers - weights**2 * variances[cells][:, :, None]).sum(axis=1)
         width[cells] = np.sqrt(np.clip(1 - explained, _DOUBTED, 1))
     return lean, width
+
+
+def related_shifts(precision: Floats, blank: Bools, shifts: Floats) -> Floats:
+    """Return the mean score that each blank takes from the `shifts` of the other columns that are blank in its row.
+
+    Related columns tell much the same, so the strongest alone counts.
+    """
+    lean = np.zeros(blank.shape)
+    for rows, blanks in batches_of(blank):
+        lent = (correlations(precision, blanks) - np.eye(blanks.shape[1])) * shifts[blanks][:, None, :]
+        lean[rows[:, None], blanks] = np.take_along_axis(lent, np.abs(lent).argmax(axis=2)[:, :, None], 2)[:, :, 0]
+    return lean

@@ -105,7 +105,7 @@ class Fills:
     row_order: Ints
     # From verified answers, and never stored:
     checks: dict[int, AnswerCheck] = field(default_factory=dict)
-    moved_by_own_answers: dict[int, Ints] = field(default_factory=dict)  # the rows
+    moved_by_related: dict[int, Ints] = field(default_factory=dict)  # the rows that other columns' answers moved
 
     def facts(self, profile: Profile) -> Floats:
         """Return the known and deduced values, with the engine's columns and NaN for the rest."""

@@ -56,6 +56,7 @@ class Lesson:
     stretch: float
     tilts: Floats  # for each bin, the logarithm of what its chance is multiplied by
     doubt: float  # the standard deviation of the shift
+    mean_score: float = 0.0  # that the shift and the tilts together give to cells like the answered ones
 
 
 def learn(bins: Bins, cuts: Floats, answered_in: Ints, answers: Spans) -> Lesson:
@@ -71,7 +72,10 @@ def learn(bins: Bins, cuts: Floats, answered_in: Ints, answers: Spans) -> Lesson
     weights /= weights.sum()
     mean = weights @ modes
     variance = 1 / (UNTESTED_DOUBT**-2 + weights @ information) + weights @ (modes[:, 0] - mean[0]) ** 2
-    return Lesson(float(mean[0]), float(np.exp(mean[1])), mean[2:], float(np.sqrt(variance)))
+    shift, stretch, tilts = float(mean[0]), float(np.exp(mean[1])), mean[2:]
+    chances, scores, _ = span_moments((cuts[:, :-1] - shift) / stretch, (cuts[:, 1:] - shift) / stretch)
+    tilted = np.average(scores, axis=1, weights=chances * np.exp(tilts)).mean()
+    return Lesson(shift, stretch, tilts, float(np.sqrt(variance)), shift + stretch * float(tilted))
 
 
 def _covariance(prior: _Prior, bins: Bins) -> Floats:

@@ -81,8 +81,8 @@ class Reasons:
             spans = zip(uncertainty.low[places].tolist(), uncertainty.high[places].tolist(), strict=True)
         else:
             chances = map(_worth_showing, uncertainty.levels[places].tolist(), uncertainty.chances[places].tolist())
-        own_answers = np.isin(estimated.rows[places], self._fills.moved_by_own_answers.get(column, ())).tolist()
-        causes = own_answers, estimated.moved_by[places].tolist(), *estimated.drivers[places].T.tolist()
+        by_related = np.isin(estimated.rows[places], self._fills.moved_by_related.get(column, ())).tolist()
+        causes = by_related, estimated.moved_by[places].tolist(), *estimated.drivers[places].T.tolist()
         return map(
             Account,
             repeat(Status.ESTIMATED),
@@ -97,7 +97,7 @@ class Reasons:
             ],
         )
 
-    def _describe_basis(self, column: int, own_answers: bool, moved_by: int, *drivers: int) -> Message:
+    def _describe_basis(self, column: int, by_related: bool, moved_by: int, *drivers: int) -> Message:
         method = self._fills.plan[column].method
         if names := [self._profile.columns[j].name for j in drivers if j >= 0]:
             basis = msg("Estimated by {method}, mostly from {columns}.", method=label(method), columns=listing(names))
@@ -105,8 +105,8 @@ class Reasons:
             basis = msg("Estimated by {method}. {about}", method=label(method), about=METHODS[method].about)
         else:
             basis = msg("Estimated by {method}, as typical: no other cell of this row helped.", method=label(method))
-        if own_answers:
-            basis = sentences([basis, msg("Adjusted for this applicant's verified answers.")])
+        if by_related:
+            basis = sentences([basis, msg("Adjusted for verified answers in related columns.")])
         if self._fills.is_taught(column):
             basis = sentences([basis, msg("Adjusted for the verified answers of others who left this column blank.")])
         if moved_by < 0:

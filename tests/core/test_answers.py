@@ -169,7 +169,7 @@ def test_an_answer_moves_its_own_applicants_related_blank_and_nobody_elses(truth
     old, new = (each.estimated("Declared").uncertainty for each in (done, taught))
     assert truth["Declared"][:100].between(new.low[:100], new.high[:100]).mean() > 0.85
     assert (new.high - new.low)[:100].mean() < (old.high - old.low)[:100].mean() / 2
-    assert "this applicant's verified answers" in str(taught.account(0, "Declared").reason)
+    assert "verified answers in related columns" in str(taught.account(0, "Declared").reason)
     assert [taught.account(row, "Declared") for row in range(100, 200)] == [
         done.account(row, "Declared") for row in range(100, 200)
     ]
@@ -189,6 +189,30 @@ def test_what_follows_from_an_answer_is_deduced_and_the_rest_still_adds_up(house
     assert taught.account(50, "Father").status is Status.ESTIMATED
     for table in (taught.table, *taught.drawn(5)):
         assert (table["Mother"] + table["Father"]).equals(table[INCOME])
+
+
+@pytest.mark.parametrize("asked", [[INCOME], ["Mother", "Father"]])
+def test_a_total_and_its_parts_learn_from_each_others_answers(household, asked):
+    money = [INCOME, "Mother", "Father"]
+    done, truth = filled(blanked(household, range(200), *money)), household.copy()
+    truth.loc[:199, money[1:]] = (truth[money[1:]] * 1.6).round(-4)
+    truth[INCOME] = truth["Mother"] + truth["Father"]
+    taught = answered(done, truth, np.arange(50), *asked)
+    for name in money:
+        assert taught.estimated(name).values.mean() == pytest.approx(truth[name][50:200].mean(), rel=0.12)
+        assert draws_of(taught, name, 50).mean() == pytest.approx(truth[name][50:200].mean(), rel=0.12)
+        assert taught.coverage(name, truth) > 0.78
+
+
+def test_a_tariff_keeps_to_its_steps_and_gains_one_that_an_answer_shows(truth):
+    truth = truth.assign(**{"Tuition fee": pd.qcut(truth[INCOME], 4, [450, 900, 1300, 2200]).astype(float)}).drop(
+        columns=INCOME
+    )
+    hiding = np.flatnonzero((truth["Tuition fee"] == 2200) | (truth.index < 60))
+    done = filled(blanked(truth, hiding, "Tuition fee"))
+    drawn = draws_of(answered(done, truth, hiding[::4], "Tuition fee"), "Tuition fee")
+    assert set(drawn.ravel()) == {450, 900, 1300, 2200}
+    assert (drawn == 2200).mean() == pytest.approx((truth["Tuition fee"][hiding] == 2200).mean(), abs=0.1)
 
 
 def test_answers_test_deduced_cells_too(household):
