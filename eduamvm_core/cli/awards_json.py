@@ -16,7 +16,9 @@ from eduamvm_core.awards.scoring import weight_shares
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.status import Status
+from eduamvm_core.imputation.answer_checks import AnswerCheck
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.reports.answer_checks import describe_check
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion
 from eduamvm_core.reports.awards import AwardWords
 
@@ -29,6 +31,7 @@ def ranking_data(words: AwardWords) -> dict[str, Any]:
     return {
         "conclusion": conclusion(decision),
         "cautions": cautions(decision),
+        "answer_checks": [_check(words, j, check) for j, check in decision.draws.checks.items()],
         "places": ranking.places,
         "settled": ranking.settled,
         "deadline": {"rule": policy.deadline, "conclusion": at_the_deadline(decision)},
@@ -115,3 +118,9 @@ def _plain(column: ColumnProfile, value: float | None) -> float | str | None:
     if value is None or not column.reading.levels:
         return value
     return float(amounts(column, np.array([value]))[0]) if holds_numbers(column) else column.reading.show(value)
+
+
+def _check(words: AwardWords, j: int, check: AnswerCheck) -> dict[str, Any]:
+    column = words.decision.rules.profile.columns[j]
+    conclusion = str(describe_check(column, check))
+    return {"column": column.name, "answers": check.answers, "right": check.right, "conclusion": conclusion}

@@ -10,7 +10,7 @@ from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards import answer_list
 from eduamvm_gui.tabs.awards.fields import WeightBox
 from tests.awards.applicants import NEED_AND_MERIT, made_up, write_rows
-from tests.project.rounds import verified_in
+from tests.project.rounds import verified_in, verifying
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -176,3 +176,14 @@ def test_last_years_policy_says_which_column_is_lacking(awards):
     assert "no column called “Interview”" in awards.tab.detail.text()
     awards.user.click(awards.shown(QToolButton)[1])
     assert awards.tab.start.isVisible()
+
+
+def test_what_answers_showed_stands_with_the_ranking_and_on_the_column(awards):
+    awards.rank()
+    truth = enumerate(zip(made_up(), made_up(blanks=0), strict=True), 2)
+    answers = {(number, "Income"): str(true["Income"]) for number, (given, true) in truth if given["Income"] == ""}
+    answers.popitem()
+    awards.document.revise(Message("Verify"), corrections=verifying(awards.document.now, answers))
+    said = f"of {len(answers)} answers for Income fell in their estimated range"
+    awards.user.until(lambda: said in awards.tab.caution.text())
+    awards.user.until(lambda: sum(said in each.text() for each in awards.user.window.findChildren(QLabel)) == 2)
