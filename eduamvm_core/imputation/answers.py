@@ -1,6 +1,6 @@
 """Bring verified answers into a fill that was made without them. Nothing is refitted.
 
-Answers test their column's estimates, teach its other blanks, and settle or move their own applicant's other blanks.
+Answers test their column's estimates, teach its other blanks, and settle or move the related blanks of the same rows.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.answer_checks import AnswerCheck
 from eduamvm_core.imputation.answered_columns import (
@@ -19,8 +19,9 @@ from eduamvm_core.imputation.answered_columns import (
     widened,
     with_chances,
 )
-from eduamvm_core.imputation.conditioning import conditioned
+from eduamvm_core.imputation.conditioning import conditioned, related_shifts
 from eduamvm_core.imputation.fills import Deduced, Fills, LevelUncertainty, NumberUncertainty
+from eduamvm_core.imputation.lessons import UNTESTED_DOUBT
 from eduamvm_core.profiling.not_applicable import has_something
 from eduamvm_core.profiling.profile import Profile
 
@@ -46,34 +47,39 @@ def learn_from_answers(before: Profile, fills: Fills, after: Profile) -> Fills:
     column_at = cache(partial(_answered_column, before, fills, after, left))
     tested = {j: column_at(j) for j in fills.estimated if j in answered and len(column_at(j).answers)}
     left = replace(left, checks=_checks(fills, after, tested))
-    taught = _taught(left, column_at, rows, *_given_own_answers(before, fills, tested, rows))
-    return _made_valid(_ruled_out(taught, after), after)
+    facts = left.facts(after)
+    related = _given_related_columns(fills, np.isnan(fills.facts(before)), np.isnan(facts), tested)
+    return _made_valid(_ruled_out(_taught(left, column_at, *related), after), facts)
 
 
 def _still_to_estimate(fills: Fills, after: Profile, rows: Ints) -> Fills:
-    """Without the answered cells, and with all that follows exactly in the answered `rows` deduced anew."""
-    own = after.of_rows(rows)
-    values = replace(fills, deduced={}).facts(own)
-    blank = np.array([own.columns[column].states == Status.BLANK for column in fills.columns]).reshape(-1, len(rows)).T
-    used = fills.constraints.deduce(values, blank)
-    estimated, deduced = {}, {}
+    """Without the answered cells, and with all that the relations settle in the answered `rows` deduced anew."""
+    deduced = {
+        column: cells.of(np.isnan(after.columns[column].values[cells.rows]) & ~_by_relation_in(rows, cells))
+        for column, cells in fills.deduced.items()
+    }
+    columns = [after.columns[column] for column in fills.columns]
+    values = replace(fills, deduced=deduced).facts(after)[rows]
+    blank = np.array([(own.states[rows] == Status.BLANK) & own.estimated for own in columns], bool)
+    used = fills.constraints.deduce(values, blank.reshape(-1, len(rows)).T)
     for j, column in enumerate(fills.columns):
-        follows = (used[:, j] >= 0) & (fills.plan[column].fills or column in fills.deduced)
-        new = Deduced(rows[follows], values[follows, j], used[follows, j])
-        if old := fills.deduced.get(column):
-            old = old.of(~np.isin(old.rows, rows))
-            new = Deduced(
-                np.append(old.rows, new.rows),
-                np.append(old.values, new.values),
-                np.append(old.relations, new.relations),
-            )
-        if len(new.rows):
-            deduced[column] = new.of(np.argsort(new.rows))
-        if cells := fills.estimated.get(column):
-            still = (after.columns[column].states[cells.rows] == Status.BLANK) & ~np.isin(cells.rows, rows[follows])
-            if still.any():
-                estimated[column] = cells if still.all() else cells.of(still)
-    return replace(fills, estimated=estimated, deduced=deduced)
+        if fills.plan[column].fills and (follows := used[:, j] >= 0).any():
+            new = Deduced(rows[follows], values[follows, j], used[follows, j])
+            deduced[column] = new.joined(deduced[column]) if column in deduced else new
+
+    estimated = {}
+    for column, cells in fills.estimated.items():
+        still = after.columns[column].states[cells.rows] == Status.BLANK
+        if column in deduced:
+            still &= ~np.isin(cells.rows, deduced[column].rows)
+        if still.any():
+            estimated[column] = cells if still.all() else cells.of(still)
+    return replace(fills, estimated=estimated, deduced={j: cells for j, cells in deduced.items() if len(cells.rows)})
+
+
+def _by_relation_in(rows: Ints, cells: Deduced) -> Bools:
+    """The others were copied from other rows, which an answer in their own does not change."""
+    return np.asarray(np.isin(cells.rows, rows) & (cells.relations >= 0))
 
 
 def _answered_column(before: Profile, fills: Fills, after: Profile, left: Fills, column: int) -> AnsweredColumn:
@@ -91,28 +97,39 @@ def _checks(fills: Fills, after: Profile, columns: dict[int, AnsweredColumn]) ->
     for column, cells in fills.deduced.items():
         answers = after.columns[column].values[cells.rows]
         if count := len(_known(answers)):
-            half_step = 10.0 ** -after.columns[column].reading.decimals / 2
+            reading = after.columns[column].reading
+            half_step = 0.5 if reading.levels else 10.0**-reading.decimals / 2
             wrong = int(np.count_nonzero(np.abs(answers - cells.values) > half_step))
             checks[column] = replace(checks.get(column, AnswerCheck()), deduced=count, deduced_wrongly=wrong)
     return dict(sorted(checks.items()))
 
 
-def _given_own_answers(
-    before: Profile, fills: Fills, columns: dict[int, AnsweredColumn], rows: Ints
-) -> tuple[Floats, Floats]:
-    """The mean and the spread of the score of each cell in the answered `rows`, with the engine's columns."""
-    blank = np.isnan(fills.facts(before)[rows])
-    scores, variances = np.full(blank.shape, np.nan), np.zeros(blank.shape)
-    for column, own in columns.items():
+def _given_related_columns(
+    fills: Fills, blank_before: Bools, blank: Bools, tested: dict[int, AnsweredColumn]
+) -> tuple[Ints, Floats, Floats]:
+    """The rows in which answers bear on other columns; and there, the mean and the spread of each cell's score."""
+    shifts, untested, bearing = np.zeros(blank.shape[1]), np.ones(blank.shape[1]), np.zeros(len(blank), bool)
+    for column, own in tested.items():
+        j, bearing[own.tested.rows] = fills.columns.index(column), True
+        shifts[j] = own.lesson.mean_score if abs(own.lesson.mean_score) > _WORTH_MOVING else 0
+        untested[j] = min(own.lesson.doubt / UNTESTED_DOUBT, 1) ** 2
+    shifted = blank[:, shifts != 0].any(axis=1) & (blank.sum(axis=1) > 1)
+    rows = np.flatnonzero(bearing | shifted)
+
+    scores, variances = np.full(blank[rows].shape, np.nan), np.zeros(blank[rows].shape)
+    for column, own in tested.items():
         cells = np.searchsorted(rows, own.tested.rows), fills.columns.index(column)
         scores[cells], variances[cells] = own.spans.mean_and_variance()
-    return conditioned(fills.precision, blank & ~np.isnan(scores).all(axis=1, keepdims=True), scores, variances)
+    lean, width = conditioned(fills.precision, (blank_before & bearing[:, None])[rows], scores, variances)
+    # Parts have to follow their total, say. A column listens to others as far as its own answers leave it in doubt.
+    borrowed = untested * related_shifts(fills.precision, (blank & shifted[:, None])[rows], shifts)
+    return rows, lean + width * borrowed, width
 
 
 def _taught(
     fills: Fills, column_at: Callable[[int], AnsweredColumn], rows: Ints, leans: Floats, widths: Floats
 ) -> Fills:
-    """With the lessons, and the applicants' own answers, carried into the cells that are still estimated."""
+    """With the lessons, and what related columns say in some `rows`, carried into the cells that are still estimated."""
     estimated, moved = dict(fills.estimated), {}
     worth_moving = (np.abs(leans) > _WORTH_MOVING) | (widths < 1 - _WORTH_MOVING)
     for column, cells in fills.estimated.items():
@@ -125,7 +142,7 @@ def _taught(
             lean, width = np.zeros(len(cells.rows)), np.ones(len(cells.rows))
             lean[here], width[here] = leans[there, j], widths[there, j]
             estimated[column] = column_at(column).taught(cells, lean, width)
-    return replace(fills, estimated=estimated, moved_by_own_answers=moved)
+    return replace(fills, estimated=estimated, moved_by_related=moved)
 
 
 def _ruled_out(fills: Fills, after: Profile) -> Fills:
@@ -139,9 +156,9 @@ def _ruled_out(fills: Fills, after: Profile) -> Fills:
     return replace(fills, estimated=estimated)
 
 
-def _made_valid(fills: Fills, after: Profile) -> Fills:
+def _made_valid(fills: Fills, facts: Floats) -> Fills:
     """With the numbers' values and ranges true to their columns and relations again."""
-    constraints, facts, estimated = fills.constraints, fills.facts(after), dict(fills.estimated)
+    constraints, estimated = fills.constraints, dict(fills.estimated)
     numbers = {
         j: (cells, cells.uncertainty)
         for j, column in enumerate(fills.columns)

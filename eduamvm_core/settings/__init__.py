@@ -113,6 +113,7 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
     blank_markers: tuple[str, ...] | None = None
     dashes: Literal["blank", "nil"] | None = None
     suspects: Literal["flag", "blank", "accept"] = "flag"
+    left_as_typed: tuple[str, ...] = ()  # suspect values that the user has seen, and is not asked about again
     blanks: Literal["estimate", "estimate-if-applies", "leave"] | None = None  # "estimate" also learns from the column
     learn: bool | None = None  # whether it may help to estimate other columns
     always_applies: bool = False
