@@ -169,7 +169,9 @@ def _tidy(number: float) -> float:
 
 
 def _flattened(along: Floats) -> Floats:
-    """Unchanged from 0 to 1, and beyond them still rising, but by less than `BEYOND`."""
-    within = np.clip(along, 0, 1)
-    excess = along - within
-    return np.asarray(within + np.copysign(BEYOND - BEYOND / (1 + np.abs(excess)), excess))
+    """Change shares beyond 0 and 1, in place, so that they still rise, but by less than `BEYOND`."""
+    beyond = (along < 0) | (along > 1)
+    ends = along[beyond] > 1
+    excess = along[beyond] - ends
+    along[beyond] = ends + np.copysign(BEYOND - BEYOND / (1 + np.abs(excess)), excess)
+    return along

@@ -1,5 +1,6 @@
 """The table, with the selected cell below it and its columns beside it."""
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -63,7 +64,9 @@ class TableTab(QWidget):
 
         def tell() -> None:
             self.tools.set_depending(
-                session.words.decision.ranking.verdict == Verdict.DEPENDS if session.words else None
+                np.isin(session.words.decision.ranking.verdict, (Verdict.DEPENDS, Verdict.PROVISIONAL))
+                if session.words
+                else None
             )
 
         self.tools.filter.activated.connect(ask)
