@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eduamvm_core.awards.columns import amounts, holds_numbers
 from eduamvm_core.awards.decision import Decision
-from eduamvm_core.awards.scoring import amounts, holds_numbers
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
@@ -33,6 +33,8 @@ class Bias:
 
 @dataclass(frozen=True)
 class GroupFigures:
+    """How gaps, errors and places fall on one group."""
+
     name: str | Message
     applicants: int
     share_missing: float  # of the cells that decide
@@ -43,6 +45,8 @@ class GroupFigures:
 
 @dataclass(frozen=True)
 class Fairness:
+    """The figures of all the groups that are compared."""
+
     column: int | None  # None for complete against incomplete applicants
     groups: tuple[GroupFigures, ...]
     suppressed: int  # groups too small to show by themselves
@@ -52,6 +56,7 @@ class Fairness:
 def try_known_cells(
     profile: Profile, settings: Settings, fills: Fills, columns: Iterable[int], progress: Progress = SILENT
 ) -> Trials:
+    """Estimate known cells of the columns as if they were blank."""
     wanted = [column for column in columns if column in fills.estimated]
     if not wanted:
         return {}
@@ -66,20 +71,22 @@ def try_known_cells(
 
 
 def fairness(decision: Decision, trials: Trials, by: int | None = None, progress: Progress = SILENT) -> Fairness:
+    """Compare the groups of the column `by`, or else complete applicants with the others."""
     ranking, rules = decision.ranking, decision.rules
     names: list[str | Message] = [msg("Complete"), msg("With blanks")]
     group: Ints = (ranking.open_cells > 0).astype(int)
     if by is not None:
         names, group = _groups(rules.profile.columns[by])
-    sizes = np.bincount(group, minlength=len(names))
+    present = ~decision.draws.absent
+    sizes = np.bincount(group[present], minlength=len(names))
     small = (sizes > 0) & (sizes < SMALLEST_GROUP)
     names, group = [*names, msg("Small groups together")], np.where(small[group], len(names), group)
 
-    sizes = np.bincount(group)
-    statuses = [decision.draws.columns[j].status for j in rules.measures]
+    sizes = np.bincount(group, present).astype(int)
+    statuses = [decision.draws.columns[j].status for j in rules.columns]
     missing = np.mean([(own >= Status.ESTIMATED) & (own != Status.NOT_APPLICABLE) for own in statuses], axis=0)
-    shares = np.array([np.bincount(group, own) for own in (missing, ranking.placed, ranking.chance)])
-    tried = {j: trials[j] for j in rules.measures if j in trials and j != rules.group_by}
+    shares = np.array([np.bincount(group, own) for own in (missing * present, ranking.placed, ranking.chance)])
+    tried = {j: trials[j] for j in rules.columns if j in trials and j != rules.group_by}
     errors = {j: (group[rows], _errors(decision, j, rows, answers)) for j, (rows, answers) in tried.items()}
     figures = []
     for g in progress.over(np.flatnonzero(sizes >= SMALLEST_GROUP).tolist(), msg("Comparing the groups")):
@@ -107,12 +114,12 @@ def _groups(column: ColumnProfile) -> tuple[list[str | Message], Ints]:
 
 
 def _errors(decision: Decision, j: int, rows: Ints, answers: Floats) -> Floats:
-    measure = decision.rules.measures[j]
-    column = measure.column
+    rule = decision.rules.columns[j]
+    column = rule.column
     if not column.reading.levels:
         return np.asarray(answers - column.values[rows])
     levels = np.arange(len(column.reading.levels), dtype=float)
-    worth = amounts(column, levels) if holds_numbers(column) else measure.points(levels)
+    worth = amounts(column, levels) if holds_numbers(column) else rule.points(levels)
     return np.asarray(answers @ worth / answers.sum(axis=1) - worth[column.values[rows].astype(int)])
 
 

@@ -33,9 +33,9 @@ class _Prior(NamedTuple):
 
 
 _PRIORS = (
-    _Prior(0.6, shift=0.1, stretch=0.05, slope=0, bumps=0),  # by accident
-    _Prior(0.2, shift=1, stretch=0.3, slope=0, bumps=0),  # for a reason that the other columns do not show
-    _Prior(0.2, shift=0.1, stretch=0.1, slope=1, bumps=0.7),  # because of the value itself
+    _Prior(0.8, shift=0.03, stretch=0.02, slope=0, bumps=0),  # by accident
+    _Prior(0.1, shift=1, stretch=0.3, slope=0, bumps=0),  # for a reason that the other columns do not show
+    _Prior(0.1, shift=0.1, stretch=0.1, slope=1, bumps=0.7),  # because of the value itself
 )
 
 
@@ -56,6 +56,7 @@ class Lesson:
     stretch: float
     tilts: Floats  # for each bin, the logarithm of what its chance is multiplied by
     doubt: float  # the standard deviation of the shift
+    mean_score: float = 0.0  # that the shift and the tilts together give to cells like the answered ones
 
 
 def learn(bins: Bins, cuts: Floats, answered_in: Ints, answers: Spans) -> Lesson:
@@ -71,7 +72,10 @@ def learn(bins: Bins, cuts: Floats, answered_in: Ints, answers: Spans) -> Lesson
     weights /= weights.sum()
     mean = weights @ modes
     variance = 1 / (UNTESTED_DOUBT**-2 + weights @ information) + weights @ (modes[:, 0] - mean[0]) ** 2
-    return Lesson(float(mean[0]), float(np.exp(mean[1])), mean[2:], float(np.sqrt(variance)))
+    shift, stretch, tilts = float(mean[0]), float(np.exp(mean[1])), mean[2:]
+    chances, scores, _ = span_moments((cuts[:, :-1] - shift) / stretch, (cuts[:, 1:] - shift) / stretch)
+    tilted = np.average(scores, axis=1, weights=chances * np.exp(tilts)).mean()
+    return Lesson(shift, stretch, tilts, float(np.sqrt(variance)), shift + stretch * float(tilted))
 
 
 def _covariance(prior: _Prior, bins: Bins) -> Floats:

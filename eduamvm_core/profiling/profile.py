@@ -152,6 +152,7 @@ class ColumnProfile:
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     short_name: str | None = None
+    answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -104,15 +104,17 @@ class ApplicantSheet:
         facts = {
             tr("Verdict"): words.verdict(row),
             tr("Chance of a place"): words.chance(row),
+            tr("Place if no more answers come"): words.at_deadline(row) if words.has_deadline else "",
             tr("Score"): words.score(row),
+            tr("Points"): words.points(row),
         }
         facts[tr("Rank")] = tr(
             "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rules.places[ranking.group[row]]
         )
         facts[tr("Group")] = words.group(row) or ""
         facts[tr("Known values used")] = "; ".join(
-            f"{measure.column.name}: {measure.column.reading.show(float(own.best[row]))}"
-            for j, measure in rules.measures.items()
+            f"{rule.column.name}: {rule.column.reading.show(float(own.best[row]))}"
+            for j, rule in rules.columns.items()
             if (own := words.decision.draws.columns[j]).status[row] <= Status.VERIFIED
         )
         yield Facts({name: short(fact, 2 * letters) for name, fact in facts.items() if fact not in ("", NONE)})
@@ -129,12 +131,15 @@ class ApplicantSheet:
 
     def _what_would_change(self, words: AwardWords, progress: Progress) -> Iterator[str]:
         decision, row = words.decision, self._row
+        if decision.draws.absent[row]:
+            yield tr("Only a correction to the list of applicants could.")
+            return
         if decision.ranking.ineligible[row]:
             failed = [
-                measure.column.name
-                for j, measure in decision.rules.measures.items()
+                rule.column.name
+                for j, rule in decision.rules.columns.items()
                 if (own := decision.draws.columns[j]).status[row] < Status.ESTIMATED
-                and not measure.passes(own.best[[row]])[0]
+                and not rule.passes(own.best[[row]])[0]
             ]
             yield tr("No estimate would: a condition of the policy is not met.")
             yield from (tr("Only a correction to {column} could meet it.", column=name) for name in failed)
@@ -149,6 +154,12 @@ class ApplicantSheet:
 
 def _standing(words: AwardWords, row: int) -> Message:
     ranking = words.decision.ranking
+    if words.decision.draws.absent[row]:
+        return msg("This row does not compete: it is left out, or the applicant competes under another.")
+    if ranking.verdict[row] == Verdict.TIED:
+        return msg("This applicant ties with others for the last place, and the policy does not yet part them.")
+    if ranking.verdict[row] == Verdict.PROVISIONAL:
+        return msg("This applicant holds a place provisionally, until the missing values are verified.")
     if ranking.ineligible[row]:
         return msg("This applicant is not eligible, by known values.")
     if ranking.verdict[row] == Verdict.INCOMPLETE:
@@ -167,11 +178,11 @@ def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Reque
     decision = words.decision
     listed = {request.column: request for request in decision.requests[np.flatnonzero(decision.requests.rows == row)]}
     yield from listed.values()
-    if others := [j for j, cells in decision.open_cells.items() if cells[row] and j not in listed]:
+    if others := [j for j, cells in decision.ranking.deciding.items() if cells[row] and j not in listed]:
         simulation = AwardSimulation(decision.draws, decision.rules, progress)
         for j in others:
             tipping = None
-            if j in decision.rules.measures and j != decision.rules.group_by:
+            if j in decision.rules.columns and j != decision.rules.group_by:
                 _, needed = simulation.offered_and_needed(j, np.array([row]))
-                tipping = tippings(decision.rules.measures[j], *usual_bar(needed))[0]
-            yield Request(row, j, Status(decision.draws.columns[j].status[row]), 0, tipping)
+                tipping = tippings(decision.rules.columns[j], *usual_bar(needed))[0]
+            yield Request(row, j, j, Status(decision.draws.columns[j].status[row]), 0, tipping)

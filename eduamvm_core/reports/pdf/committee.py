@@ -13,7 +13,8 @@ from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.charts.diagnostics import distributions_chart, map_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
 from eduamvm_core.methods.registry import METHODS, label
-from eduamvm_core.reports import awards, diagnostics
+from eduamvm_core.reports import award_summary, diagnostics
+from eduamvm_core.reports.answer_checks import explained_plan
 from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.pdf.accuracy import accuracy
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
@@ -39,7 +40,7 @@ def committee_report(now: Round, words: AwardWords | Message | None, progress: P
     findings += [diagnostics.conclusion(diagnosis)] if diagnosis.patterns else []
     findings += [how_accurate]
     if words:
-        findings.append(awards.conclusion(words.decision) if isinstance(words, AwardWords) else words)
+        findings.append(award_summary.conclusion(words.decision) if isinstance(words, AwardWords) else words)
     return [
         Text(TITLE, Role.TITLE),
         identification(now),
@@ -90,7 +91,7 @@ def _done(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:
     yield Text(tr("What was done, and why"), Role.HEADING)
     yield Text(fill_summary(profile, fills), Role.LEAD)
     rows, methods = [], {}
-    for j, (column, choice) in enumerate(zip(profile.columns, fills.plan, strict=True)):
+    for j, (column, choice) in enumerate(zip(profile.columns, explained_plan(now), strict=True)):
         estimated, deduced = (len(part.rows) if part else 0 for part in (fills.estimated.get(j), fills.deduced.get(j)))
         if estimated:
             methods[choice.method] = METHODS[choice.method].about
@@ -125,13 +126,14 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
         yield str(words)
         return
     decision, ranking = words.decision, words.decision.ranking
-    yield Text(awards.conclusion(decision), Role.LEAD)
-    yield from awards.cautions(decision)
+    yield Text(award_summary.conclusion(decision), Role.LEAD)
+    yield from filter(None, [award_summary.at_the_deadline(decision)])
+    yield from award_summary.cautions(decision)
     yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rules))
-    yield awards.how_ranked(decision)
+    yield award_summary.how_ranked(decision)
     if ranking.places:
         yield cut_off_chart(around_cut_off(decision, decision.most_open_group))
-    listed = ranking.placed | np.isin(ranking.verdict, (Verdict.DEPENDS, Verdict.INCOMPLETE))
+    listed = ranking.verdict != Verdict.OUT
     lists = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rules.groups)))]
     longest = _longest_list([len(rows) for rows in lists])
     for name, rows in zip(decision.rules.groups, lists, strict=True):
