@@ -76,6 +76,8 @@ class Layout:
     encoding: str | None
     separator: str | None
     summary: Message  # one line on what was understood and what was left out
+    marks_columns: tuple[int, ...] = ()  # positions of the columns `Estimated` that an earlier save added
+    columns_beside: tuple[int, ...] = ()  # and of those right of the table that hold anything else in its rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,44 +7,55 @@ from math import isnan
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
-from eduamvm_core.base.messages import msg
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.progress import SAVING, SILENT, Progress, chunks
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell, Mark, Table
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.imputation.reasons import Reasons, describe_chances, describe_donors
+from eduamvm_core.imputation.reasons import Account, Reasons, describe_chances, describe_donors
 from eduamvm_core.profiling.profile import Profile, Reading
 from eduamvm_core.sheets.changes import AuditLine, Changes, ColumnChanges
 from eduamvm_core.sheets.grid import display
 
 _CHANCES_NAMED = 4
 _WIDEST = 200  # columns: a wider table still takes enough rows at a time to be worth the call
+_LEFT_OUT = Account(Status.BLANK, msg("This row was left out of the round."))
 
 
 def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress = SILENT) -> Changes:
-    columns = []
+    """What a save writes: the fills and the user's corrections, in every row that is not left out."""
+    columns, in_round = [], _in_round(table)
     for j, (cells, column) in enumerate(zip(progress.over(table.columns, SAVING), profile.columns, strict=True)):
         filled, values = fills.of_column(j)
-        verified = np.flatnonzero(cells.marks & Mark.VERIFIED.value)
-        # An earlier save's estimate that is not made again must not stay behind as if it were a fact.
-        withdrawn = np.setdiff1d(np.flatnonzero(cells.marks & Mark.ESTIMATE.value), filled, assume_unique=True)
-        rows = np.concatenate([filled, verified, withdrawn])
-        new = [*spelled(column.reading, values), *map(cells.cell, verified.tolist()), *[None] * len(withdrawn)]
+        # An earlier save's estimate that is not made again is emptied, so that it does not stay behind as a fact.
+        changed = cells.marks & (Mark.VERIFIED | Mark.ESTIMATE).value > 0
+        changed[filled] = True
+        rows = np.flatnonzero(changed & in_round)
+        new = np.where(cells.marks[rows] & Mark.VERIFIED.value, cells.cells(rows), np.array(None))
+        kept = in_round[filled]
+        new[rows.searchsorted(filled[kept])] = np.array(spelled(column.reading, values[kept]), object)
         if len(rows):
-            columns.append(ColumnChanges(j, np.sort(rows), [new[i] for i in np.argsort(rows).tolist()]))
-    return Changes(tuple(columns), lambda: audit_lines(table, profile, fills))
+            estimated = np.isin(rows, fills.estimated[j].rows) if j in fills.estimated else None
+            columns.append(ColumnChanges(j, rows, new.tolist(), estimated))
+    naming = profile.naming
+    identifier = () if naming.identifier is None else (naming.identifier,)
+    return Changes(tuple(columns), lambda: audit_lines(table, profile, fills), identifier, naming.names)
 
 
 def spelled(reading: Reading, values: Floats) -> list[Cell]:
+    """Values as the cells of their column are written."""
     different, which = np.unique(values, return_inverse=True)
     cells = [reading.cell(value) for value in different.tolist()]
     return [cells[i] for i in which.tolist()]
 
 
 def audit_lines(table: Table, profile: Profile, fills: Fills) -> Iterator[AuditLine]:
-    """In the order of the sheet. They are made by column, which is many times faster, for some rows at a time."""
+    """A line for each blank and each correction, in the order of the sheet.
+
+    They are made by column, which is many times faster, for some rows at a time.
+    """
     auditor = _Auditor(table, profile, fills)
-    listed = [auditor.verified(j) | column.blank for j, column in enumerate(profile.columns)]
+    listed = list(map(auditor.listed, range(len(table.columns))))
     for some in chunks(len(table), min(len(listed), _WIDEST), SILENT, SAVING):
         block = np.column_stack([own[some] for own in listed])
         lines = [auditor.lines(some.start + np.flatnonzero(own), j) for j, own in enumerate(block.T)]
@@ -54,18 +65,25 @@ def audit_lines(table: Table, profile: Profile, fills: Fills) -> Iterator[AuditL
 class _Auditor:
     def __init__(self, table: Table, profile: Profile, fills: Fills) -> None:
         self._table, self._profile, self._reasons = table, profile, Reasons(profile, fills)
+        self._in_round = _in_round(table)
         self._texts: dict[int, str] = {}  # by the identity of a sentence, which `Reasons` makes once and keeps
         self._around_donors = cache(lambda count: str(describe_donors(count, "\0")).split("\0"))
 
-    def verified(self, j: int, rows: Ints | slice = slice(None)) -> Bools:
-        return self._table.columns[j].marks[rows] & Mark.VERIFIED.value > 0
+    def listed(self, j: int) -> Bools:
+        """The rows that get a line. In a row that is left out nothing changes, so only its empty cells do."""
+        cells = self._table.columns[j]
+        corrected = cells.marks & Mark.VERIFIED.value > 0
+        empty = (cells.text_codes < 0) & np.isnan(cells.numbers) & (cells.marks == 0)
+        return np.where(self._in_round, corrected | self._profile.columns[j].blank, empty)
 
     def lines(self, rows: Ints, j: int) -> Iterator[AuditLine]:
-        column, number_of = self._profile.columns[j], self._table.row_numbers.item
-        reading = column.reading
-        accounts = self._reasons.accounts(rows, j)
-        for row, verified, account in zip(rows.tolist(), self.verified(j, rows).tolist(), accounts, strict=True):
-            if verified:
+        column, cells, number_of = self._profile.columns[j], self._table.columns[j], self._table.row_numbers.item
+        reading, left_out = column.reading, self._table.left_out
+        corrected = (cells.marks[rows] & Mark.VERIFIED.value > 0).tolist()
+        for row, is_corrected, account in zip(rows.tolist(), corrected, self._reasons.accounts(rows, j), strict=True):
+            if row in left_out:
+                account = _LEFT_OUT
+            elif is_corrected and cells.cell(row) is not None:
                 yield self._verified_line(row, j)
                 continue
             status, why, method, value, span, chances, donors = account
@@ -75,6 +93,8 @@ class _Auditor:
             if donors:
                 before, after = self._around_donors(len(donors))
                 reason = f"{reason} {before}{', '.join([str(number_of(donor)) for donor in donors])}{after}"
+            if is_corrected and (before := display(cells.replaced.get(row)).strip()):
+                reason = tr("“{before}” was taken out as not true.", before=before) + f" {reason}"
             low, high = span or (None, None)
             yield AuditLine(
                 number_of(row), column.name, status.in_audit, _plain(value, reading), low, high, method, reason
@@ -95,6 +115,12 @@ class _Auditor:
             "",
             str(why if before else msg("Entered as the true value.")),
         )
+
+
+def _in_round(table: Table) -> Bools:
+    in_round = np.ones(len(table), bool)
+    in_round[list(table.left_out)] = False
+    return in_round
 
 
 def _plain(value: float | None, reading: Reading) -> float | str | None:

@@ -18,6 +18,11 @@ class Area(NamedTuple):
     def __str__(self) -> str:
         return f"{letters(self.left)}{self.top + 1}:{letters(self.right)}{self.bottom + 1}"
 
+    def overlaps(self, other: "Area") -> bool:
+        """Whether the two have a cell in common."""
+        in_rows = self.top <= other.bottom and other.top <= self.bottom
+        return in_rows and self.left <= other.right and other.left <= self.right
+
 
 def parse_area(text: str) -> Area:
     match = _RANGE.fullmatch(text.replace(" ", "").upper())

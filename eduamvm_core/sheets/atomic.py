@@ -15,8 +15,8 @@ from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SAVING, SILENT, Progress
 from eduamvm_core.sheets.limits import MB
 
-_DRAFT = ".eduamvm-{}.tmp"
-_ABANDONED = 300  # seconds since a draft was last written to
+_PENDING = ".eduamvm-{}.tmp"
+_ABANDONED = 300  # seconds since such a file was last written to
 _STRIDE = 16 * MB  # what goes to the disk between two chances to cancel
 
 
@@ -34,7 +34,7 @@ class PendingFile:
 
     def __init__(self, file: BinaryIO, target: Path) -> None:
         self.file, self._target = file, target
-        self.path = target.with_name(_DRAFT.format(secrets.token_hex(6)))
+        self.path = target.with_name(_PENDING.format(secrets.token_hex(6)))
 
     def seal(self, progress: Progress) -> None:
         """All that takes time or room. Several files are all sealed before any is published."""
@@ -60,28 +60,28 @@ def pending_file(destination: Path) -> Iterator[PendingFile]:
         _check_replaceable(target)
         with TemporaryFile(dir=target.parent) as file:
             _remove_abandoned(target.parent, now=os.fstat(file.fileno()).st_mtime)  # by the disk's own clock
-            draft = PendingFile(file, target)
+            pending = PendingFile(file, target)
             try:
-                yield draft
+                yield pending
             finally:
                 with suppress(OSError):
-                    draft.path.unlink()
+                    pending.path.unlink()
 
 
 @contextmanager
 def write_atomically(destination: Path, progress: Progress = SILENT) -> Iterator[BinaryIO]:
     """A file that takes the destination's place only when the block ends without an error."""
-    with pending_file(destination) as draft:
-        yield draft.file
-        draft.seal(progress)
-        draft.publish()
+    with pending_file(destination) as pending:
+        yield pending.file
+        pending.seal(progress)
+        pending.publish()
 
 
 def _remove_abandoned(folder: Path, now: float) -> None:
-    for draft in folder.glob(_DRAFT.format("*")):
+    for pending in folder.glob(_PENDING.format("*")):
         with suppress(OSError):
-            if draft.stat().st_mtime < now - _ABANDONED:
-                draft.unlink()
+            if pending.stat().st_mtime < now - _ABANDONED:
+                pending.unlink()
 
 
 @contextmanager

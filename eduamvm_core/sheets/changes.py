@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.table import Cell, Layout
 
@@ -17,6 +17,7 @@ class ColumnChanges:
     column: int  # index into the table's columns
     rows: Ints  # indices into the table's rows, ascending
     cells: Sequence[Cell]  # text is written as text and a number as a number, as given
+    estimated: Bools | None = None  # for each cell, whether it gets a mark; None where none does
 
 
 class AuditLine(NamedTuple):
@@ -34,8 +35,12 @@ class AuditLine(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Changes:
+    """All that a save is asked to write. An earlier estimate that it does not change stays, and keeps its mark."""
+
     columns: tuple[ColumnChanges, ...]
     audit: Callable[[], Iterator[AuditLine]]  # lines are made as they are written: there may be millions
+    identifier: tuple[int, ...] = ()  # the column that the audit takes an applicant's identifier from, if any
+    names: tuple[int, ...] = ()  # and those that hold the name
 
 
 @dataclass(frozen=True)

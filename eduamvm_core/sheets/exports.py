@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -32,11 +32,12 @@ def write_csv(destination: Path, rows: Iterable[Iterable[Cell]], progress: Progr
 
 
 def write_csv_to(files: list[BinaryIO], rows: Iterable[Iterable[Cell]], progress: Progress) -> None:
-    """UTF-8 with a byte-order mark where the text needs one: without it Excel misreads accents.
+    """Write the same rows to each file. The `csv` module is slow for an audit's sentences, so it is not used."""
+    write_lines_to(files, (",".join(map(_field, row)) for row in rows), progress)
 
-    The `csv` module goes through text a character at a time, which is slow for an audit's sentences.
-    """
-    lines = (",".join(map(_field, row)) for row in rows)
+
+def write_lines_to(files: list[BinaryIO], lines: Iterator[str], progress: Progress) -> None:
+    """Write UTF-8, with a byte-order mark where the text needs one: without it Excel misreads accents."""
     is_ascii = True
     with SpooledTemporaryFile(16 * MB) as spool:  # the mark comes first, and the last row may be the one to need it
         while some := list(islice(lines, 2000)):
@@ -56,7 +57,12 @@ def _field(cell: Cell) -> str:
         return display(cell)
     text = cell if cell[:1].isalnum() else guarded(cell)
     needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
-    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+    return quoted(text) if needs_quotes else text
+
+
+def quoted(text: str) -> str:
+    """A text in quotes, with its own quotes doubled."""
+    return '"' + text.replace('"', '""') + '"'
 
 
 def guarded(text: str) -> str:

@@ -47,6 +47,15 @@ class Grid:
         code = self.codes[row, column]
         return str(self.texts[code]) if code >= 0 else display(float(self.numbers[row, column]))
 
+    def place_of(self, position: int) -> int:
+        """The place in the matrices of the column at a position in the sheet."""
+        return int(self.columns.searchsorted(position))
+
+    def cells(self, rows: Ints, column: int) -> Texts:
+        """Some cells of a column, as `Column.cells` gives them."""
+        at = rows, column
+        return Column("", 0, self.numbers[at], self.codes[at], self.texts, self.marks[at]).cells()
+
     def block(self, area: Area) -> tuple[slice, slice]:
         """The part of the matrices that lies in an area of the sheet."""
         return (
@@ -60,7 +69,7 @@ class Grid:
 
     def highlighted(self, rows: Ints, position: int) -> Bools:
         """Of the column at a position in the sheet."""
-        return np.asarray(self._highlights[self.styles[rows, self.columns.searchsorted(position)]])
+        return np.asarray(self._highlights[self.styles[rows, self.place_of(position)]])
 
     @cached_property
     def _highlights(self) -> Bools:

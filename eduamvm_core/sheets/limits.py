@@ -16,18 +16,20 @@ PART_BYTES = 2000 * MB  # of a part that is written: more needs a kind of zip th
 ROWS = 2_000_000
 COLUMNS = 2_000
 CELLS = 40_000_000
+MARKS_COLUMNS = 20  # what the marks of the widest table can take, at 32,767 characters a cell
 
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_TEXT = 32_767
 
 
-def check_size(rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+def check_size(rows: int = 0, columns: int = 0, cells: int = 0, *, with_marks: bool = True) -> None:
+    """Refuse a sheet that is too large. One that may have marks gets room for them, so that any save opens again."""
     if rows > ROWS:
         raise UserError(msg("The sheet has more than {limit:,} rows. Split it into smaller files.", limit=ROWS))
-    if columns > COLUMNS:
+    if columns > COLUMNS + MARKS_COLUMNS * with_marks:
         raise UserError(msg("The sheet has more than {limit:,} columns. Remove those you do not need.", limit=COLUMNS))
-    if max(cells, rows * columns) > CELLS:
+    if max(cells, rows * columns) > CELLS + ROWS * with_marks:
         raise UserError(msg("The sheet has more than {limit:,} cells. Split it into smaller files.", limit=CELLS))
 
 
@@ -48,6 +50,12 @@ def check_written(size: int, limit: int) -> None:
 def check_excel_rows(rows: int) -> None:
     if rows > EXCEL_ROWS:
         raise UserError(msg("Excel holds at most {limit:,} rows in a sheet. Save as CSV.", limit=EXCEL_ROWS))
+
+
+def check_excel_text(text: str) -> None:
+    """Refuse a text that a workbook could only hold a part of."""
+    if len(text) > EXCEL_TEXT:
+        raise UserError(msg("Excel holds at most {limit:,} characters in a cell. Save as CSV.", limit=EXCEL_TEXT))
 
 
 def check_unpacked(size: int, limit: int) -> None:

@@ -1,52 +1,55 @@
 """Read the table out of a file."""
 
-from functools import partial
-
 import numpy as np
 
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg
-from eduamvm_core.base.progress import READING, SILENT, Progress
-from eduamvm_core.base.table import Column, Layout, Mark, Table
+from eduamvm_core.base.messages import msg, sentences
+from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Layout, Mark, Table
 from eduamvm_core.settings import ReadOptions
+from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.audit import storage as audit
-from eduamvm_core.sheets.audit.reopening import Recognised, recognise
 from eduamvm_core.sheets.detect.sheet import likeliest_sheet
 from eduamvm_core.sheets.detect.summary import summarise
-from eduamvm_core.sheets.detect.table import find_table
+from eduamvm_core.sheets.earlier import Earlier
 from eduamvm_core.sheets.formats.csv import DelimitedBook
 from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
 from eduamvm_core.sheets.grid import Book
-from eduamvm_core.sheets.source import OLE_SIGNATURE, ZIP_SIGNATURE, Source
+from eduamvm_core.sheets.marks.finding import find_marked_table
+from eduamvm_core.sheets.marks.writing import columns_beside
+from eduamvm_core.sheets.ours import marked_sheets
+from eduamvm_core.sheets.source import Source
 
 AUTOMATIC = ReadOptions()
 PREVIEW_COLUMNS = 200
 
 
 def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progress = SILENT) -> Table:
+    """The table of a file, in which the estimates of earlier saves have `Mark.ESTIMATE`."""
     progress = progress.forwards_only()
     with explaining_damage(source):
         book = open_book(source, options, progress.part(0, 0.1))
         audits = audit.audit_sheets(book, progress.cancel_only(0.1))
         sheet = _choose_sheet(book, options, audits, progress.cancel_only(0.1))
         grid = book.grid(sheet, progress.part(0.1, 0.8))
-    found = find_table(grid, options, progress.cancel_only(0.8))
-    columns = tuple(
-        grid.column(found.rows, column, *heading)
-        for column, heading in zip(progress.part(0.8, 0.9).over(found.columns, READING), found.headings, strict=True)
-    )
+    audited = bool(audits or source.audit_beside)
+    grid, found, columns, marks = find_marked_table(grid, options, progress.part(0.8, 0.9), audited=audited)
+    limits.check_size(len(grid.rows), len(grid.columns), with_marks=False)
     row_numbers = grid.rows[found.rows] + 1
     with explaining_damage(source):
         own_audits = audit.audit_sheets_of(sheet, book, audits, [column.name for column in columns])
-        claims = audit.EarlierAudit(source, book, own_audits).claims(progress.part(0.9, 1))
-    recognised = recognise(claims, columns, row_numbers, partial(grid.highlighted, found.rows), progress.cancel_only())
-    estimates = _mark_estimates(columns, recognised)
+        own_audit = audit.EarlierAudit(source, book, own_audits)
+        earlier = Earlier(grid, found.rows, columns, marks, own_audit, progress.part(0.9, 1))
+        for j, rows in earlier.estimates.items():
+            columns[j].marks[rows] |= Mark.ESTIMATE.value
+    estimates = sum(map(len, earlier.estimates.values()))
 
     shown = (grid.rows[found.heading_rows] + 1).tolist()
     headings = range(shown[0], shown[-1] + 1) if shown else range(row_numbers[0], row_numbers[0])
     area = Area(int(row_numbers[0]) - 1, columns[0].position, int(row_numbers[-1]) - 1, columns[-1].position)
     text = book if isinstance(book, DelimitedBook) else None
+    summary = summarise(found, sheet, headings, area, estimates, earlier.lost_in_audit)
     layout = Layout(
         format=book.format,
         sheet=None if text else sheet,
@@ -56,7 +59,9 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
         cell_range=str(area),
         encoding=text.encoding if text else None,
         separator=text.separator if text else None,
-        summary=summarise(found, sheet, headings, area, estimates, recognised.lost),
+        summary=sentences([summary, *earlier.doubts()]) if earlier.doubts() else summary,
+        marks_columns=tuple(column.cells.position for column in marks),
+        columns_beside=columns_beside(grid, area._replace(top=headings.start - 1)),
     )
     return Table(columns, row_numbers, layout)
 
@@ -75,7 +80,7 @@ def preview(source: Source, options: ReadOptions = AUTOMATIC, rows: int = 60) ->
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
-    if not source.data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
+    if source.is_text:
         return ()
     with explaining_damage(source):
         return open_book(source, AUTOMATIC).sheets
@@ -87,7 +92,10 @@ def _choose_sheet(book: Book, options: ReadOptions, audits: list[str], progress:
     if options.sheet is None or book.format == "csv":
         others = [sheet for sheet in book.sheets if sheet not in audits] or list(book.sheets)
         # A sheet that was filled before is the one that the user means.
-        return likeliest_sheet(book, [sheet for sheet in others if audit.is_audited(sheet, audits)] or others, progress)
+        filled = [sheet for sheet in others if audit.is_audited(sheet, audits)]
+        if not filled and len(others) > 1:
+            filled = marked_sheets(book, others, progress)
+        return likeliest_sheet(book, filled or others, progress)
     if options.sheet in book.sheets:
         return options.sheet
     for sheet in book.sheets:
@@ -100,9 +108,3 @@ def _choose_sheet(book: Book, options: ReadOptions, audits: list[str], progress:
             sheets=", ".join(book.sheets),
         )
     )
-
-
-def _mark_estimates(columns: tuple[Column, ...], recognised: Recognised) -> int:
-    for j, traced in recognised.columns.items():
-        columns[j].marks[traced.rows[traced.estimated]] |= Mark.ESTIMATE.value
-    return sum(int(np.count_nonzero(column.marks & Mark.ESTIMATE.value)) for column in columns)

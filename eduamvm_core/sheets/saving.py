@@ -1,28 +1,30 @@
 """Hand back the same spreadsheet with its blanks filled, and the audit that accounts for them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
-from functools import partial
-from itertools import chain
+from functools import cached_property
+from itertools import chain, compress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Bools
+from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, msg
-from eduamvm_core.base.progress import SAVING, SILENT, Progress, chunks
-from eduamvm_core.base.table import Cell, Layout, Table
+from eduamvm_core.base.messages import Message, msg, tr
+from eduamvm_core.base.progress import SAVING, SILENT, Progress
+from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Cell, Layout, Mark, Table
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets import limits
+from eduamvm_core.sheets.addresses import letters
 from eduamvm_core.sheets.atomic import pending_file
 from eduamvm_core.sheets.audit import storage as audit
+from eduamvm_core.sheets.audit.applicants import who_is_in
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside, keeping_audit
-from eduamvm_core.sheets.audit.reopening import recognise
 from eduamvm_core.sheets.changes import AuditLine, Changes, Saved, suffixes
-from eduamvm_core.sheets.edits import AuditSheets, place_edits
+from eduamvm_core.sheets.earlier import Earlier
+from eduamvm_core.sheets.edits import AuditSheets, CellEdits, place_edits
 from eduamvm_core.sheets.exports import write_csv_to
 from eduamvm_core.sheets.formats.csv import DelimitedBook
 from eduamvm_core.sheets.formats.ods.book import OdsBook
@@ -31,8 +33,12 @@ from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
 from eduamvm_core.sheets.formats.xlsx.book import XlsxBook
 from eduamvm_core.sheets.formats.xlsx.new import copy_as_xlsx, sheet_name
 from eduamvm_core.sheets.formats.xlsx.patch import patch_xlsx
-from eduamvm_core.sheets.grid import Book
+from eduamvm_core.sheets.grid import Book, Grid
+from eduamvm_core.sheets.marks.spelling import PLAIN_SIGN, SIGN
+from eduamvm_core.sheets.marks.tracing import MarksColumn
+from eduamvm_core.sheets.marks.writing import RowMarks, place_marks, row_marks
 from eduamvm_core.sheets.source import Source
+from eduamvm_core.sheets.table_alone import write_table_alone
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 
@@ -44,8 +50,13 @@ def save(
     destination: Path,
     progress: Progress = SILENT,
     audit_path: Path | None = None,
+    *,
+    marks: bool = True,
 ) -> Saved:
-    """The destination's suffix chooses the format. No file is replaced until all have been written."""
+    """Save the source with the changes and their audit, in the format of the destination's suffix.
+
+    Without `marks` no column `Estimated` is added. No file is replaced until all have been written.
+    """
     layout, suffix = check_destination(destination, table), destination.suffix.lower()
     wanted = [audit_path_beside(destination) if suffix in _TEXT_SUFFIXES else None, audit_path]
     audit_paths = {path.resolve(): path for path in wanted if path}
@@ -54,24 +65,24 @@ def save(
     progress = progress.forwards_only()
     ending = progress.cancel_only()
     with explaining_damage(source), ExitStack() as files:
-        draft = files.enter_context(pending_file(destination))
+        spreadsheet = files.enter_context(pending_file(destination))
         job = _Save(source, table, layout, changes, progress)
-        notes = job.write(draft.file, suffix)
+        notes = job.write(spreadsheet.file, suffix, marks=marks)
         if audits := [files.enter_context(pending_file(path)) for path in audit_paths.values()]:
-            write_csv_to([each.file for each in audits], chain([audit.HEADINGS], job.audit_lines()), ending)
-        drafts = [*audits, draft]  # the audit is in place before any estimate is
-        for each in drafts:
+            write_csv_to([each.file for each in audits], chain([audit.HEADINGS], job.audit_rows()), ending)
+        pending = [*audits, spreadsheet]  # the audit is in place before any estimate is
+        for each in pending:
             limits.check_written(each.file.tell(), limits.FILE_BYTES)
             each.seal(ending)
         source.refuse_to_undo_edits(destination)
         with keeping_audit(destination) if suffix in _TEXT_SUFFIXES else nullcontext():
-            for each in drafts:
+            for each in pending:
                 each.publish()
     return Saved((destination, *audit_paths.values()), tuple(notes))
 
 
 def check_destination(destination: Path, table: Table) -> Layout:
-    """Refuses a format that this table cannot be saved in. A caller can so ask before it fills."""
+    """Refuse a format that this table cannot be saved in, so that a caller can ask before it fills."""
     layout, suffix = table.layout, destination.suffix.lower()
     if layout is None:
         raise ValueError("only a table that was read from a file can be saved into it")
@@ -88,37 +99,78 @@ def check_destination(destination: Path, table: Table) -> Layout:
 
 class _Save:
     def __init__(self, source: Source, table: Table, layout: Layout, changes: Changes, progress: Progress) -> None:
-        self._source, self._table = source, table
-        self._changes, self._progress = changes, progress
+        self._table, self._layout, self._changes = table, layout, changes
+        self._progress, self._opening = progress, progress.cancel_only(0)
         self._sheet = layout.sheet or ""
-        opening = progress.cancel_only(0)
-        self._book: Book = open_book(source, ReadOptions(encoding=layout.encoding, separator=layout.separator), opening)
-        self._fills = place_edits(self._sheet, table, changes, opening)
-        names = [column.name for column in table.columns]
-        self._old_audits = audit.audit_sheets_of(
-            self._sheet, self._book, audit.audit_sheets(self._book, opening), names
-        )
-        self._carried = self._still_true(opening)
-        self._new_rows: dict[int, int] = {}  # where rows move to, if they do
+        options = ReadOptions(encoding=layout.encoding, separator=layout.separator)
+        self._book: Book = open_book(source, options, self._opening)
+        audits = audit.audit_sheets(self._book, self._opening)
+        self._old_audits = audit.audit_sheets_of(self._sheet, self._book, audits, [c.name for c in table.columns])
+        self._old_marks: Sequence[MarksColumn] = ()
+        self._staying: dict[int, tuple[Ints, list[Cell]]] = {}  # by column, earlier estimates that are not changed
+        self._carried: dict[tuple[int, str], AuditLine] = {}  # by row number and column name
+        self._new_rows: Ints | None = None  # where rows move to, if they do
+        old_audit = audit.EarlierAudit(source, self._book, self._old_audits)
+        if old_audit.exists or layout.marks_columns:
+            self._carry_over(old_audit)
 
-    def write(self, file: BinaryIO, suffix: str) -> list[Message]:
-        book, fills, progress = self._book, self._fills, self._progress.part(0, 0.6)
+    def write(self, file: BinaryIO, suffix: str, *, marks: bool) -> list[Message]:
+        """Write the spreadsheet, and give the notes for the user."""
+        book, table, progress = self._book, self._table, self._progress.part(0, 0.6)
+        as_text = suffix in _TEXT_SUFFIXES
+        if as_text and not isinstance(book, DelimitedBook):
+            self._new_rows = np.arange(len(table)) + 2
+            edits = self._edits({}, ())
+            return write_table_alone(file, table, self._grid, edits, self._marks(SIGN) if marks else {}, progress)
+        sign = PLAIN_SIGN if as_text and isinstance(book, DelimitedBook) and not book.is_unicode else SIGN
+        # Marks that are there already stay, and stay true: outdated ones would turn new estimates into facts.
+        edits = self._edits(self._marks(sign) if marks or self._old_marks else {}, self._old_marks)
+        notes = self._write_edited(file, suffix, edits, progress)
+        if self._old_marks and not marks:
+            notes.append(msg("The file already had the column “Estimated”, so it was kept and brought up to date."))
+        return notes
+
+    def audit_rows(self) -> Iterator[Sequence[Cell]]:
+        """The new lines, then those of an earlier save that they do not replace, each with its applicant."""
+        table = self._table
+        identifiers, names = (
+            who_is_in([table.columns[j] for j in columns]) or [""] * len(table)
+            for columns in (self._changes.identifier, self._changes.names)
+        )
+        numbers = table.row_numbers if self._new_rows is None else self._new_rows
+        last, number, applicant = 0, 0, ("", "")
+        for line in self._audit_lines():
+            if line.row != last:
+                last, row = line.row, int(table.row_numbers.searchsorted(table.row_numbers.dtype.type(line.row)))
+                number, applicant = numbers.item(row), (identifiers[row], names[row])
+            yield (line if number == last else line._replace(row=number)) + applicant
+
+    def _audit_lines(self) -> Iterator[AuditLine]:
+        carried = dict(self._carried)
+        expected = max(1, sum(len(change.rows) for change in self._changes.columns))
+        for done, line in enumerate(self._changes.audit()):
+            if done % 2000 == 0:
+                self._progress.report(0.6 + 0.4 * min(1, done / expected), SAVING)
+            if carried:
+                carried.pop((line.row, line.column), None)
+            yield line
+        yield from sorted(carried.values(), key=lambda line: line.row)
+
+    def _write_edited(self, file: BinaryIO, suffix: str, edits: CellEdits, progress: Progress) -> list[Message]:
+        book = self._book
         kept = [sheet for sheet in book.sheets if sheet not in self._old_audits]
-        if suffix in _TEXT_SUFFIXES:
-            if not isinstance(book, DelimitedBook):
-                return self._write_table_alone(file, progress)
-            book.write(file, fills.cells, progress)
+        if isinstance(book, DelimitedBook) and suffix in _TEXT_SUFFIXES:
+            book.write(file, edits, progress)
             return []
         if isinstance(book, XlsxBook):
             sheets = self._audit_sheets(self._sheet, [s for s in book.all_sheets if s not in self._old_audits])
-            return patch_xlsx(book, file, fills, sheets, progress, keep_macros=suffix == ".xlsm")
+            return patch_xlsx(book, file, edits, sheets, progress, keep_macros=suffix == ".xlsm")
         if isinstance(book, OdsBook) and suffix == ".ods":
-            patch_ods(book, file, fills, self._audit_sheets(self._sheet, kept), progress)
-            return []
+            return patch_ods(book, file, edits, self._audit_sheets(self._sheet, kept), progress)
         names: dict[str, str] = {}
         for sheet in kept:
             names[sheet] = sheet_name(sheet or "Data", names.values())
-        copy_as_xlsx(book, names, file, fills, self._audit_sheets(names[self._sheet], names.values()), progress)
+        copy_as_xlsx(book, names, file, edits, self._audit_sheets(names[self._sheet], names.values()), progress)
         copied = msg(
             "The .{format} file was copied into a new .xlsx file. Values, number formats and merged cells were kept. "
             "Formulas became their results, and fonts, colours and charts were left behind.",
@@ -126,60 +178,64 @@ class _Save:
         )
         return [] if book.format == "csv" else [copied]
 
-    def audit_lines(self) -> Iterator[AuditLine]:
-        """The new lines, then those of an earlier save that they do not replace."""
-        carried = dict(self._carried)
-        expected = max(1, sum(len(change.rows) for change in self._changes.columns))
-
-        def lines() -> Iterator[AuditLine]:
-            for done, line in enumerate(self._changes.audit()):
-                if done % 2000 == 0:
-                    self._progress.report(0.6 + 0.4 * min(1, done / expected), SAVING)
-                if carried:
-                    carried.pop((line.row, line.column), None)
-                yield line
-            yield from sorted(carried.values(), key=lambda line: line.row)
-
-        if not self._new_rows:
-            return lines()
-        return (line._replace(row=self._new_rows.get(line.row, line.row)) for line in lines())
-
     def _audit_sheets(self, sheet: str, taken: Iterable[str]) -> AuditSheets:
-        return AuditSheets(self._old_audits, audit.as_sheets(self.audit_lines(), sheet, taken))
+        return AuditSheets(self._old_audits, audit.as_sheets(self.audit_rows(), sheet, taken))
 
-    def _still_true(self, progress: Progress) -> dict[tuple[int, str], AuditLine]:
-        """The earlier audit's lines for cells that still hold what was put there, and are not changed now."""
-        table, earlier = self._table, audit.EarlierAudit(self._source, self._book, self._old_audits)
-        claims = earlier.claims(progress)
-        if not claims:
-            return {}
-        highlighted: Callable[[int], Bools] = lambda _: np.zeros(len(table), bool)  # noqa: E731
-        if self._old_audits:
-            grid = self._book.grid(self._sheet, progress)
-            highlighted = partial(grid.highlighted, grid.rows.searchsorted(table.row_numbers - 1))
-        cells = defaultdict(list)  # by the place of their line
-        for j, traced in recognise(claims, table.columns, table.row_numbers, highlighted, progress).columns.items():
-            column, numbers = table.columns[j], table.row_numbers[traced.rows]
-            kept = ~np.isin(numbers - 1, self._fills.changed.get((self._sheet, column.position), ()))
-            for number, place in zip(numbers[kept].tolist(), traced.places[kept].tolist(), strict=True):
-                cells[place].append((number, column.name))
-        lines = earlier.lines(cells, progress) if cells else ()
-        return {cell: line._replace(row=cell[0]) for place, line in lines for cell in cells[place]}
+    @cached_property
+    def _grid(self) -> Grid:
+        """The sheet as the file has it, without the user's corrections. Most first saves do without."""
+        return self._book.grid(self._sheet, self._opening)
 
-    def _write_table_alone(self, file: BinaryIO, progress: Progress) -> list[Message]:
-        table = self._table
-        numbers = table.row_numbers.tolist()
-        self._new_rows = {number: row + 2 for row, number in enumerate(numbers)}
+    def _carry_over(self, old_audit: audit.EarlierAudit) -> None:
+        """Take over the earlier save's marks, and its estimates and lines for the cells that are not changed now."""
+        grid, table = self._grid, self._table
+        rows = grid.rows.searchsorted(table.row_numbers - 1)
+        columns = [grid.column(rows, grid.place_of(column.position), column.name) for column in table.columns]
+        marked = (grid.column(rows, grid.place_of(position)) for position in self._layout.marks_columns)
+        self._old_marks = [MarksColumn(cells, columns, self._opening) for cells in marked]
+        earlier = Earlier(grid, rows, columns, self._old_marks, old_audit, self._opening)
+        changed = {change.column: change.rows for change in self._changes.columns}
+        lines = earlier.lines(changed)
+        for j, estimated in earlier.estimates.items():
+            staying = np.setdiff1d(estimated, changed.get(j, np.empty(0, int)))
+            self._staying[j] = staying, columns[j].cells(staying).tolist()
+            for row, cell in zip(staying.tolist(), self._staying[j][1], strict=True):
+                why = tr("Estimated by an earlier save.")  # whose audit is gone
+                lines.setdefault((row, j), AuditLine(0, "", Status.ESTIMATED.in_audit, cell, None, None, "", why))
+        for (row, j), line in lines.items():
+            place = table.row_numbers.item(row), columns[j].name
+            self._carried[place] = line._replace(row=place[0], column=place[1])
 
-        def rows() -> Iterator[list[Cell]]:
-            yield [column.name for column in table.columns]
-            places = {column.position: j for j, column in enumerate(table.columns)}
-            for some in chunks(len(table), len(places), progress, SAVING):
-                block = np.column_stack([column.cells(some) for column in table.columns])
-                for number, cells in zip(numbers[some], block.tolist(), strict=True):
-                    for position, cell in self._fills.cells.get(number - 1, {}).items():
-                        cells[places[position]] = cell
-                    yield cells
+    def _marks(self, sign: str) -> RowMarks:
+        estimates = [(j, *staying) for j, staying in self._staying.items()]
+        estimates += [
+            (change.column, change.rows[change.estimated], list(compress(change.cells, change.estimated.tolist())))
+            for change in self._changes.columns
+            if change.estimated is not None
+        ]
+        return row_marks(self._table, estimates, self._old_marks, sign, self._opening)
 
-        write_csv_to([file], rows(), progress)
-        return [msg("A CSV file holds only the table's values: no titles, totals, formulas, colours or other sheets.")]
+    def _edits(self, marks: RowMarks, old_marks: Sequence[MarksColumn]) -> CellEdits:
+        placed = place_marks(self._table, self._layout, marks, old_marks)
+        edits = place_edits(self._sheet, self._table, self._changes, placed, self._opening)
+        # A corrected cell no longer shows what the file has under it.
+        doubtful = (Mark.FORMULA | Mark.VERIFIED).value
+        columns = self._table.columns
+        corrected = any((columns[each.column].marks[each.rows] & doubtful).any() for each in self._changes.columns)
+        if self._book.format != "csv" and (corrected or old_marks):
+            _refuse_to_replace_formulas(self._grid, edits)
+        return edits
+
+
+def _refuse_to_replace_formulas(grid: Grid, edits: CellEdits) -> None:
+    for (_, position), rows in edits.changed.items():
+        if position in grid.columns:
+            formulas = grid.rows[grid.marks[:, grid.place_of(position)] & Mark.FORMULA.value > 0]
+            if len(hit := np.intersect1d(rows, formulas)):
+                raise UserError(
+                    msg(
+                        "Cell {cell} holds a formula, which a save never replaces. "
+                        "Correct the cells that it is calculated from, or change it in Excel.",
+                        cell=f"{letters(position)}{hit[0] + 1}",
+                    )
+                )

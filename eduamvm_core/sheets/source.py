@@ -11,6 +11,8 @@ from eduamvm_core.sheets.audit.csv_sidecar import find_audit
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # xls, and any Office file with a password
+_WORKBOOKS = ZIP_SIGNATURE, OLE_SIGNATURE
+_START = limits.MB  # of a text file: thousands of rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,11 @@ class Source:
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is anything but a workbook."""
+        return not self.data.startswith(_WORKBOOKS)
 
     def refuse_to_undo_edits(self, destination: Path) -> None:
         """A save is made from the bytes that were opened, so saving over their file would lose what came since."""
@@ -35,14 +42,26 @@ class Source:
 
 
 def open_source(path: Path) -> Source:
-    data = _read(path)
-    if not data:
-        raise UserError(msg("{file} is empty.", file=path.name))
-    audit = None if data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)) else find_audit(path)
+    data = _with_content(path)
+    audit = None if data.startswith(_WORKBOOKS) else find_audit(path)
     return Source(path, data, _read(audit) if audit else None)
 
 
-def _read(path: Path) -> bytes:
+def open_start(path: Path) -> Source:
+    """The first lines of a text file. A workbook comes whole, since its index is at its end."""
+    data = _with_content(path, _START)
+    if data.startswith(_WORKBOOKS):
+        return Source(path, _read(path))
+    return Source(path, data if len(data) < _START else data[: data.rfind(b"\n") + 1] or data)
+
+
+def _with_content(path: Path, most: int = -1) -> bytes:
+    if data := _read(path, most):
+        return data
+    raise UserError(msg("{file} is empty.", file=path.name))
+
+
+def _read(path: Path, most: int = -1) -> bytes:
     try:
         if path.is_dir():
             raise UserError(msg("{file} is a folder. Choose a spreadsheet inside it.", file=path.name or str(path)))
@@ -52,7 +71,10 @@ def _read(path: Path) -> bytes:
             raise UserError(
                 msg("{file} is larger than {limit:,} MB. Split it into smaller files.", file=path.name, limit=most)
             )
-        return path.read_bytes() if size else b""  # a device has no size, and may never end
+        if not size:  # a device has none, and may never end
+            return b""
+        with path.open("rb") as file:
+            return file.read(most)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise UserError(msg("{file} was not found. It may have been moved or renamed.", file=str(path))) from error
     except PermissionError as error:

@@ -43,7 +43,7 @@ def test_only_blanks_change_and_a_second_fill_gives_the_same_file(tmp_path_facto
     source = csv_of(folder, spelled, sep=";", na_rep=marker)
     once = fill_file(source, folder / "once.csv")
     before, after = (pd.read_csv(path, sep=";", dtype=str, keep_default_na=False) for path in (source, once))
-    assert after.mask(table.isna(), marker).equals(before)
+    assert after.drop(columns="Estimated").mask(table.isna(), marker).equals(before)
 
     for line in lines_of(folder / "log.csv"):
         if line["column"] == "Parental income":
@@ -57,7 +57,7 @@ def test_a_reopened_workbook_counts_its_estimates_as_blanks(tmp_path):
     table = with_gaps(mixed(40).assign(Employed=[True, False] * 20).astype({"Employed": object}))
     once = fill_file(xlsx_file(tmp_path, rows_of(table)), tmp_path / "once.xlsx")
     assert open_file(once, Settings()).profile.missing == table.isna().sum(axis=None)
-    assert {type(row[-1]) for row in cells_of(once)[1:]} == {bool}
+    assert {type(row[-2]) for row in cells_of(once)[1:]} == {bool}
     assert cells_of(fill_file(once, tmp_path / "twice.xlsx")) == cells_of(once)
 
 
@@ -99,7 +99,7 @@ def test_an_office_list_is_filled_in_its_own_spelling_and_its_totals_are_left_al
     assert [column["kind"] for column in profile["columns"]] == [*["identifier"] * 2, "number", *["integer"] * 3]
     saved, original = (openpyxl.load_workbook(p)["List"] for p in (fill_file(source, tmp_path / "out.xlsx"), source))
     assert all(pd.Series([cell.value for cell in saved["F"][4:44]]).str.fullmatch(r"Rp \d{1,3}(\.\d{3})+"))
-    assert list(saved.values)[44:] == list(original.values)[44:]
+    assert [row[:-1] for row in saved.values][44:] == list(original.values)[44:]
 
 
 def test_fills_keep_their_cells_format_and_the_rest_of_the_workbook(tmp_path):
@@ -119,7 +119,9 @@ def test_fills_keep_their_cells_format_and_the_rest_of_the_workbook(tmp_path):
 def test_a_semicolon_file_keeps_its_encoding_and_decimal_comma(tmp_path):
     table = blanked(applicants(30), [3], "GPA").assign(Aid=["None", "Prêt", "Bourse"] * 10, Country=["NA", "ZA"] * 15)
     source = csv_of(tmp_path, table, sep=";", decimal=",", encoding="cp1252", lineterminator="\r\n")
-    before, after = (path.read_bytes().split(b";") for path in (source, fill_file(source, tmp_path / "out.csv")))
+    saved = fill_file(source, tmp_path / "out.csv").read_bytes().splitlines()
+    before = b";".join(source.read_bytes().splitlines()).split(b";")
+    after = [field for line in saved for field in line.split(b";")[:-1]]
     ((old, new),) = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
     assert (old, new[:2] in (b"2,", b"3,")) == (b"", True)
 
@@ -132,7 +134,7 @@ def test_codes_are_filled_with_codes(tmp_path):
 def test_text_never_becomes_a_formula(tmp_path):
     table = blanked(applicants(30).assign(**{"=Answer": ["=1+1", "=1+1", "@home"] * 10}), [0], "=Answer")
     saved = fill_file(csv_of(tmp_path, table), tmp_path / "out.xlsx")
-    assert cells_of(saved)[1][-1] in ("=1+1", "@home")
+    assert cells_of(saved)[1][-2] in ("=1+1", "@home")
     assert not any(b"<f>" in part for part in parts_of(saved).values())
     (line,) = lines_of(tmp_path / "log.csv")
     assert (line["column"][0], line["value"][0]) == ("'", "'")

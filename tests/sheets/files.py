@@ -134,24 +134,29 @@ def marked(table, mark=Mark.ESTIMATE):
     }
 
 
-def changes_for(table, fills, statuses=None, values=None):
-    """All three are by row number and column name. `values` are the audit's, where they differ from the cells."""
+def changes_for(table, fills, statuses=None, values=None, naming=()):
+    """The first three are by row number and column name. `values` are the audit's, where they differ from the cells."""
+
+    def status(place):
+        return (statuses or {}).get(place, "left blank" if fills[place] is None else "estimated")
+
     numbers = table.row_numbers.tolist()
     columns = []
     for i, name in enumerate(names(table)):
         if own := sorted(row for row, column in fills if column == name):
-            columns.append(ColumnChanges(i, np.array([numbers.index(r) for r in own]), [fills[r, name] for r in own]))
+            rows, estimated = np.array([numbers.index(r) for r in own]), [status((r, name)) == "estimated" for r in own]
+            columns.append(ColumnChanges(i, rows, [fills[r, name] for r in own], np.array(estimated)))
 
     def audit():
         for place, cell in sorted(fills.items()):
-            status = (statuses or {}).get(place, "left blank" if cell is None else "estimated")
-            yield AuditLine(*place, status, (values or {}).get(place, cell), None, None, "knn", "Like its neighbours.")
+            value = (values or {}).get(place, cell)
+            yield AuditLine(*place, status(place), value, None, None, "knn", "Like its neighbours.")
 
-    return Changes(tuple(columns), audit)
+    return Changes(tuple(columns), audit, *naming)
 
 
-def fill(path, fills, name=None, statuses=None, values=None, **options):
+def fill(path, fills, name=None, statuses=None, values=None, *, marks=True, naming=(), **options):
     destination = path.with_name(name or f"filled{path.suffix}")
     table = read(path, **options)
-    save(open_source(path), table, changes_for(table, fills, statuses, values), destination)
+    save(open_source(path), table, changes_for(table, fills, statuses, values, naming), destination, marks=marks)
     return destination

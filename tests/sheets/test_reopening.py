@@ -1,8 +1,16 @@
+"""Files saved without marks, in which only the audit says what is an estimate."""
+
+import csv
+from functools import partial
+
 import openpyxl
 import pytest
 
+from eduamvm_core.sheets.changes import AuditLine
 from tests.sheets import files
-from tests.sheets.files import fill, marked, read, rows_of, xlsx_file
+from tests.sheets.files import marked, read, rows_of, xlsx_file
+
+fill = partial(files.fill, marks=False)
 
 ROWS = [["Id", "Children", "Income"], *([f"s{i}", i % 3 or None, i * 100 if i % 4 else None] for i in range(1, 41))]
 FILLS = {(i + 1, "Children"): float(1 + i % 2) for i in range(3, 41, 3)}
@@ -110,3 +118,46 @@ def test_each_sheet_has_an_audit_of_its_own(tmp_path):
     both = fill(fill(path, FILLS, sheet="List"), {(5, "Income"): 1.0}, sheet="Audit")
     assert read(both).layout.sheets == ("Audit", "List", "Audit List", "Audit Audit")
     assert (marked(read(both, sheet="List")), marked(read(both, sheet="Audit"))) == (set(FILLS), {(5, "Income")})
+
+
+def reversed_rows(path, edit=lambda rows: rows):
+    headings, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
+    return files.csv_file(path.parent, [headings, *edit(rows[::-1])], path.name)
+
+
+@pytest.mark.parametrize("write", [files.csv_file, xlsx_file])
+def test_an_audit_of_eight_columns_is_still_read_and_carried_on(tmp_path, write):
+    saved = fill(write(tmp_path, ROWS), FILLS, statuses={(4, "Children"): "verified"})
+    if saved.suffix == ".csv":
+        files.csv_file(tmp_path, [list(AuditLine._fields), *(line[:8] for line in audit_of(saved))], "filled.audit.csv")
+    else:
+        edited(saved, lambda sheet: sheet.parent["Audit List"].delete_cols(9, 2))
+    assert marked(read(saved)) == set(FILLS) - {(4, "Children")}
+    again = files.fill(saved, {}, f"again{saved.suffix}", naming=[(0,)])
+    assert [line[8] for line in audit_of(again) if line[2] == "verified"] == ["s3"]
+    assert marked(read(again)) == set(FILLS) - {(4, "Children")}
+    assert read(again).layout.marks_columns == (3,)
+
+
+@pytest.mark.parametrize("naming", [((0,), ()), ((), (0,))], ids=["identifier", "name"])
+def test_a_sorted_csv_file_is_followed_by_the_applicants_that_its_audit_names(tmp_path, naming):
+    saved = fill(files.csv_file(tmp_path, ROWS), FILLS, statuses={(4, "Children"): "verified"}, naming=naming)
+    assert estimates(reversed_rows(saved)) == ESTIMATED - {("s3", "Children")}
+    assert "traced" not in str(read(saved).layout.summary)
+    again = fill(saved, {}, "again.csv", naming=naming)
+    assert [line[:2] for line in audit_of(again) if line[2] == "verified"] == [["39", "Children"]]
+
+
+def test_a_list_numbered_afresh_is_followed_by_first_and_last_names(tmp_path):
+    rows = [["First", "Children", "Income", "No", "Given", "Family"]]
+    rows += [[*row, i, f"Ana {'abcdefg'[i % 7]}", f"Family{'uvwxyz'[i % 6]}"] for i, row in enumerate(ROWS[1:], 1)]
+    saved = fill(files.csv_file(tmp_path, rows), FILLS, naming=((3,), (4, 5)))
+    assert audit_of(saved)[0][8:] == ["3", "Ana d Familyx"]
+    reversed_rows(saved, lambda rows: [[*row[:3], i, *row[4:]] for i, row in enumerate(rows, 1)])
+    assert estimates(saved) == ESTIMATED
+
+
+def test_an_applicant_whose_identifier_was_retyped_keeps_their_estimate(tmp_path):
+    saved = fill(files.csv_file(tmp_path, ROWS), FILLS, naming=[(0,)])
+    saved.write_text(saved.read_text().replace("s3,", "t3,"))
+    assert marked(read(saved)) == set(FILLS)

@@ -15,7 +15,7 @@ from eduamvm_core.base.progress import Cancelled, Progress
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.atomic import write_atomically
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
-from eduamvm_core.sheets.changes import AuditLine, suffixes
+from eduamvm_core.sheets.changes import suffixes
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
 from eduamvm_core.sheets.saving import save
 from eduamvm_core.sheets.source import open_source
@@ -36,7 +36,7 @@ def test_every_other_byte_of_a_csv_file_is_unchanged(tmp_path, encoding):
     text = 'sep=;\r\nId;"Café";GPA\r\n"007";"a;\n""b""";{}\n\r\n008; x ;"{}"\r009;é;2,5\n010{}'
     text = "\ufeff" + text if encoding == "utf-16-be" else text
     path = raw_file(tmp_path, text.format("-", "", "").encode(encoding))
-    saved = fill(path, {(2, "GPA"): "3,1", (4, "GPA"): "3,2", (6, "GPA"): "a;b"})
+    saved = fill(path, {(2, "GPA"): "3,1", (4, "GPA"): "3,2", (6, "GPA"): "a;b"}, marks=False)
     assert saved.read_bytes() == text.format("3,1", "3,2", ';;"a;b"').encode(encoding)
 
 
@@ -48,7 +48,7 @@ def test_a_csv_file_gets_its_audit_beside_it_and_where_asked(tmp_path):
     assert [path.name for path in saved.paths] == ["out.csv", "out.audit.csv", "log.csv"]
     assert saved.paths[1].read_bytes() == saved.paths[2].read_bytes()
     headings, *lines = csv_rows(saved.paths[1])
-    assert tuple(headings) == AuditLine._fields
+    assert headings == ["row", "column", "status", "value", "low", "high", "method", "reason", "identifier", "name"]
     assert [line[:4] for line in lines] == [["3", "GPA", "estimated", "'=1+1"], ["4", "Income", "estimated", "-5"]]
 
 
@@ -114,12 +114,12 @@ def test_macros_survive_in_xlsm_and_are_dropped_from_xlsx(tmp_path):
 def test_csv_saved_as_xlsx_has_real_numbers_and_no_formulas(tmp_path):
     text = "Id;GPA;Fee;Note\n00123;3,50;1.500;=1+1\n456;;2.500;-4\n"
     sheet = openpyxl.load_workbook(fill(raw_file(tmp_path, text.encode()), {(3, "GPA"): "2,75"}, "new.xlsx")).active
-    assert list(sheet.values)[1:] == [("00123", 3.5, "1.500", "=1+1"), ("456", 2.75, "2.500", -4)]
+    assert list(sheet.values)[1:] == [("00123", 3.5, "1.500", "=1+1", None), ("456", 2.75, "2.500", -4, "GPA ≈ 2,75")]
     assert (sheet["D2"].data_type, sheet["B2"].number_format, sheet["B3"].fill.fgColor.rgb) == ("s", "0.00", "FFFFF2CC")
 
 
 def test_a_workbook_saved_as_csv_is_its_table_with_an_audit_to_match(tmp_path):
-    saved = fill(xlsx_file(tmp_path, [["Title"], [], *GAPPY]), {(5, "GPA"): 3.0}, "out.csv")
+    saved = fill(xlsx_file(tmp_path, [["Title"], [], *GAPPY]), {(5, "GPA"): 3.0}, "out.csv", marks=False)
     assert csv_rows(saved) == [["Id", "GPA", "Income"], ["a1", "3.5", "100"], ["a2", "3", "200"], ["a3", "2.5", ""]]
     assert marked(read(saved)) == {(3, "GPA")}
 

@@ -11,6 +11,7 @@ from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.numerals import read_numerals
 from eduamvm_core.base.progress import READING, Progress, chunks
 from eduamvm_core.base.table import Cell, Column, Mark
+from eduamvm_core.sheets.audit.applicants import Applicants
 from eduamvm_core.sheets.grid import display
 
 _ESTIMATED = "estimated"
@@ -62,11 +63,19 @@ class ColumnEntries(NamedTuple):
     estimated: Bools
     keys: Ints  # of the values
     values: Values
+    applicants: Ints  # indices into the audit's
 
 
-def entries_by_column(coded: Ints, cells: Sequence[Cell], progress: Progress) -> dict[str, ColumnEntries]:
-    """`coded` has the row, column, status and value of each line, as indices into `cells`."""
-    rows, columns, statuses, values = coded.T
+class Entries(NamedTuple):
+    """All the lines of an audit that put a value into a cell."""
+
+    columns: dict[str, ColumnEntries]
+    applicants: Applicants
+
+
+def entries_of(coded: Ints, cells: Sequence[Cell], progress: Progress) -> Entries:
+    """Sort an audit's lines by column. `coded` has their row, column, status, value, identifier and name in `cells`."""
+    rows, columns, statuses, values, identifiers, names = coded.T
     different, which = np.unique(rows, return_inverse=True)
     numbers = np.empty(len(different))
     for some in chunks(len(different), 1, progress, READING):
@@ -77,19 +86,23 @@ def entries_by_column(coded: Ints, cells: Sequence[Cell], progress: Progress) ->
     filled = np.flatnonzero(
         np.isin(statuses, [codes.get(status, -1) for status in _FILLED]) & (np.abs(numbers) < 2**31)
     )
+    row_numbers, first = np.unique(numbers[filled].astype(int), return_index=True)
+    who = ([display(cells[code]).strip() for code in own[filled[first]].tolist()] for own in (identifiers, names))
+    applicants = Applicants(row_numbers, *who)
     filled = filled[np.argsort(columns[filled], kind="stable")]
     parts = defaultdict(list)
     for part in np.split(filled, np.flatnonzero(np.diff(columns[filled])) + 1) if len(filled) else ():
         parts[display(cells[columns[part[0]]])].append(part)
-    claims = {}
+    entries = {}
     for name in progress.over(list(parts), READING):
         places = np.concatenate(parts[name])
         places = places[np.argsort(numbers[places], kind="stable")]
         different, which = np.unique(values[places], return_inverse=True)
         own = Values([cells[code] for code in different.tolist()])
         estimated = statuses[places] == codes.get(_ESTIMATED, -1)
-        claims[name] = ColumnEntries(places, numbers[places].astype(int), estimated, own.keys[which], own)
-    return claims
+        at = numbers[places].astype(int)
+        entries[name] = ColumnEntries(places, at, estimated, own.keys[which], own, row_numbers.searchsorted(at))
+    return Entries(entries, applicants)
 
 
 def number_in(cell: Cell) -> float:

@@ -1,6 +1,11 @@
-"""Find the cells that an earlier save filled, in a table that may have been edited since."""
+"""Find the cells that an audit lists, in a table that may have been edited since.
 
-from collections.abc import Callable, Mapping, Sequence
+They are found by their applicants. Where the audit names nobody, as in a list without names or a file from version
+0.2.0, the highlight and the row numbers are all there is to go by.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +13,8 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.progress import READING, Progress
 from eduamvm_core.base.table import Column
-from eduamvm_core.sheets.audit.entries import ColumnEntries
+from eduamvm_core.sheets.audit.applicants import find_applicants
+from eduamvm_core.sheets.audit.entries import ColumnEntries, Entries
 
 _MOSTLY = 0.7  # the share of cells that must still agree with the audit for their places to be trusted
 _RUN = 8  # lines that must agree to show that rows have been inserted or deleted above them
@@ -24,27 +30,39 @@ class Traced(NamedTuple):
 
 
 class Recognised(NamedTuple):
+    """What was found of an audit's cells."""
+
     columns: dict[int, Traced]  # by index into the table's columns
     lost: int  # estimates that may still be there, but can no longer be told from facts
 
 
 def recognise(
-    claims: Mapping[str, ColumnEntries],
+    entries: Entries,
     columns: Sequence[Column],
     row_numbers: Ints,
     highlighted: Callable[[int], Bools],
     progress: Progress,
 ) -> Recognised:
-    """`highlighted` takes a column's position in the sheet."""
-    listed = [j for j, column in enumerate(columns) if column.name in claims]
+    """The cells that still hold what the audit says. `highlighted` takes a column's position in the sheet."""
+    by_name = entries.columns
+    listed = [j for j, column in enumerate(columns) if column.name in by_name]
     searches = [
-        _Search(claims[column.name], column, row_numbers, highlighted(column.position), progress)
+        _Search(by_name[column.name], column, row_numbers, highlighted(column.position), progress)
         for column in progress.over([columns[j] for j in listed], READING)
     ]
     found = []
     if searches:
-        found = (_by_highlight if any(search.yellow.any() for search in searches) else _by_place)(searches, progress)
-    renamed = sum(int(claims[name].estimated.sum()) for name in claims.keys() - {column.name for column in columns})
+
+        def holds_their_values(applicant: int, row: int) -> bool:
+            return all(search.holds_value_of(applicant, row) for search in searches)
+
+        rows = find_applicants(entries.applicants, columns, row_numbers, holds_their_values, progress)
+        found = [search.at(rows[search.entries.applicants]) for search in searches]
+        if (rows < 0).any():
+            by_guess = _by_highlight if any(search.yellow.any() for search in searches) else _by_place
+            guesses = by_guess(searches, progress)
+            found = list(map(_Search.with_unnamed, searches, found, guesses, repeat(rows)))
+    renamed = sum(int(by_name[name].estimated.sum()) for name in by_name.keys() - {column.name for column in columns})
     return Recognised(dict(zip(listed, found, strict=True)), renamed + sum(search.lost for search in searches))
 
 
@@ -52,27 +70,40 @@ class _Search:
     """One column's lines of the audit, and the cells that might be theirs."""
 
     def __init__(
-        self, claims: ColumnEntries, column: Column, row_numbers: Ints, yellow: Bools, progress: Progress
+        self, entries: ColumnEntries, column: Column, row_numbers: Ints, yellow: Bools, progress: Progress
     ) -> None:
-        self.claims, self.yellow = claims, yellow
+        self.entries, self.yellow = entries, yellow
         self.lost = 0
         self._row_numbers = row_numbers
-        self._held = claims.values.held_by(column, progress).astype(np.int32)
+        self._held = entries.values.held_by(column, progress).astype(np.int32)
 
     def __len__(self) -> int:
-        return len(self.claims.keys)
+        return len(self.entries.keys)
 
     def places(self, shifts: Ints | int = 0) -> Ints:
         """The table's row for each line, or -1."""
-        numbers = self.claims.row_numbers + shifts
+        numbers = self.entries.row_numbers + shifts
         rows = np.minimum(self._row_numbers.searchsorted(numbers), len(self._row_numbers) - 1)
         return np.where(self._row_numbers[rows] == numbers, rows, -1)
 
     def agrees(self, rows: Ints) -> Bools:
-        return np.asarray((rows >= 0) & (self._held[rows] == self.claims.keys))
+        return np.asarray((rows >= 0) & (self._held[rows] == self.entries.keys))
+
+    def holds_value_of(self, applicant: int, row: int) -> bool:
+        """True also if the applicant has no line in this column."""
+        line = int(self.entries.applicants.searchsorted(applicant))
+        has_line = line < len(self) and self.entries.applicants[line] == applicant
+        return not has_line or bool(self._held[row] == self.entries.keys[line])
+
+    def with_unnamed(self, named: Traced, guessed: Traced, rows: Ints) -> Traced:
+        """Add the guesses that can be meant for applicants who were not found. `rows` has each applicant's, or -1."""
+        unfound = rows[self.entries.applicants] < 0
+        kept = ~np.isin(guessed.rows, rows) & np.isin(self._held[guessed.rows], self.entries.keys[unfound])
+        self.lost = min(self.lost, int(np.count_nonzero(unfound & self.entries.estimated)))
+        return Traced._make(np.concatenate([sure, guess[kept]]) for sure, guess in zip(named, guessed, strict=True))
 
     def holds_all(self, rows: Ints) -> bool:
-        return np.array_equal(np.sort(self._held[rows]), np.sort(self.claims.keys))
+        return np.array_equal(np.sort(self._held[rows]), np.sort(self.entries.keys))
 
     def at(self, rows: Ints) -> Traced:
         lines = np.flatnonzero(self.agrees(rows))
@@ -80,7 +111,7 @@ class _Search:
 
     def by_value(self, candidates: Bools, *, surely: bool) -> Traced:
         """Once rows are sorted only the value is left to go by. `surely` refuses values that other cells share."""
-        keys, estimated = self.claims.keys, self.claims.estimated
+        keys, estimated = self.entries.keys, self.entries.estimated
         rows = np.flatnonzero(candidates & (self._held >= 0))
         if surely:
             lines_with = np.bincount(keys)
@@ -93,7 +124,7 @@ class _Search:
         return self._traced(rows, line_of[self._held[rows]])
 
     def _traced(self, rows: Ints, lines: Ints) -> Traced:
-        return Traced(rows, self.claims.places[lines], self.claims.estimated[lines])
+        return Traced(rows, self.entries.places[lines], self.entries.estimated[lines])
 
 
 def _by_highlight(searches: list[_Search], progress: Progress) -> list[Traced]:
@@ -124,7 +155,7 @@ def _same_order(search: _Search, rows: Ints) -> bool:
 
 def _by_place(searches: list[_Search], progress: Progress) -> list[Traced]:
     """Without highlights, as in a CSV file, the audit's row numbers are all there is."""
-    numbers = np.concatenate([search.claims.row_numbers for search in searches])
+    numbers = np.concatenate([search.entries.row_numbers for search in searches])
     order = np.argsort(numbers, kind="stable")
 
     def agreement(shift: int) -> Bools:

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from math import isnan
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from eduamvm_core.base.progress import READING, SILENT, Progress, chunks
 from eduamvm_core.base.table import Cell, cells_of
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
-from eduamvm_core.sheets.audit.entries import ColumnEntries, entries_by_column, number_in
+from eduamvm_core.sheets.audit.entries import Entries, entries_of, number_in
 from eduamvm_core.sheets.changes import AuditLine
 from eduamvm_core.sheets.edits import Sheet
 from eduamvm_core.sheets.exports import unguarded
@@ -22,8 +23,9 @@ from eduamvm_core.sheets.formats.xlsx.new import sheet_name
 from eduamvm_core.sheets.grid import Book, Grid, display
 from eduamvm_core.sheets.source import Source
 
-HEADINGS = AuditLine._fields
-_CLAIM = 4  # the first fields of a line, which say what was put where
+HEADINGS = (*AuditLine._fields, "identifier", "name")
+_LINE = len(AuditLine._fields)  # version 0.2.0 wrote only these
+_ENTRY = (0, 1, 2, 3, _LINE, _LINE + 1)  # the fields that say what was put where, and for whom
 _PREFIX = "Audit"  # like the headings, part of the file format and never translated
 _ROOM = 20  # for the sheet's name: Excel allows 31 characters, with the prefix and a number for further sheets
 
@@ -32,7 +34,7 @@ def audit_sheets(book: Book, progress: Progress = SILENT) -> list[str]:
     """Known by their headings, since a user's own sheet may be called Audit, and ours may be renamed."""
     if len(book.sheets) < 2:
         return []
-    return [sheet for sheet in book.sheets if _has_headings(book.grid(sheet, progress, first_rows=1))]
+    return [sheet for sheet in book.sheets if has_audit_headings(book.grid(sheet, progress, first_rows=1))]
 
 
 def audit_sheets_of(sheet: str, book: Book, audits: list[str], columns: Iterable[str]) -> tuple[str, ...]:
@@ -45,7 +47,7 @@ def audit_sheets_of(sheet: str, book: Book, audits: list[str], columns: Iterable
         audit
         for audit in audits
         if not any(_bears_name(audit, other) for other in book.sheets)
-        and any(display(row[1]) in names for row in _rows(book.grid(audit, first_rows=200), SILENT, _CLAIM))
+        and any(display(name) in names for (name,) in _rows(book.grid(audit, first_rows=200), SILENT, [1]))
     )
 
 
@@ -61,31 +63,37 @@ class EarlierAudit:
     book: Book
     sheets: tuple[str, ...]
 
-    def claims(self, progress: Progress) -> dict[str, ColumnEntries]:
+    @property
+    def exists(self) -> bool:
+        return bool(self.sheets or (self.book.format == "csv" and self.source.audit_beside))
+
+    def entries(self, progress: Progress) -> Entries:
+        """What the audit says was put where."""
         codes: dict[Cell, int] = defaultdict(count().__next__)
-        cells = chain.from_iterable(self._rows(progress, _CLAIM))
-        coded = np.fromiter(map(codes.__getitem__, cells), np.int32).reshape(-1, _CLAIM)
+        cells = chain.from_iterable(self._rows(progress, _ENTRY))
+        coded = np.fromiter(map(codes.__getitem__, cells), np.int32).reshape(-1, len(_ENTRY))
         different = [unguarded(cell) if isinstance(cell, str) and not self.sheets else cell for cell in codes]
-        return entries_by_column(coded, different, progress.cancel_only())
+        return entries_of(coded, different, progress.cancel_only())
 
     def lines(self, wanted: Container[int], progress: Progress) -> Iterator[tuple[int, AuditLine]]:
-        """By their places among the claims."""
-        for place, cells in enumerate(self._rows(progress, len(HEADINGS))):
+        """The lines at some places in the audit, each with its place."""
+        for place, cells in enumerate(self._rows(progress, range(_LINE))):
             if place in wanted:
                 yield place, _line(cells if self.sheets else [unguarded(display(cell)) for cell in cells])
 
-    def _rows(self, progress: Progress, width: int) -> Iterator[Sequence[Cell]]:
+    def _rows(self, progress: Progress, fields: Sequence[int]) -> Iterator[Sequence[Cell]]:
         for i, sheet in enumerate(self.sheets):
             share = progress.part(i / len(self.sheets), (i + 1) / len(self.sheets))
-            yield from _rows(self.book.grid(sheet, share), share, width)
+            yield from _rows(self.book.grid(sheet, share), share, fields)
         if self.book.format == "csv" and self.source.audit_beside:
             beside = Source(audit_path_beside(self.source.path), self.source.audit_beside)
             records = DelimitedBook(beside, None, None, lenient=True).records(progress)
-            if tuple(next(records, [])[: len(HEADINGS)]) == HEADINGS:
-                yield from (record[:width] for record in records if len(record) >= len(HEADINGS))
+            if width := _width(next(records, [])):
+                padded = ([*record[:width], "", ""] for record in records if len(record) >= _LINE)
+                yield from map(itemgetter(*fields), padded)
 
 
-def as_sheets(lines: Iterable[AuditLine], sheet: str, taken: Iterable[str]) -> Iterator[Sheet]:
+def as_sheets(lines: Iterable[Sequence[Cell]], sheet: str, taken: Iterable[str]) -> Iterator[Sheet]:
     """Each sheet's rows must be used up before the next sheet is asked for."""
     remaining, used = iter(lines), list(taken)
     for page in count():
@@ -106,14 +114,27 @@ def _bears_name(audit: str, sheet: str) -> bool:
     return _name(sheet) in (audit, audit.rpartition(" (")[0])
 
 
-def _has_headings(grid: Grid) -> bool:
-    return len(grid.columns) >= len(HEADINGS) and all(grid.text(0, i) == name for i, name in enumerate(HEADINGS))
+def has_audit_headings(grid: Grid) -> bool:
+    """Whether a sheet begins as an audit does."""
+    return _width(_first_row(grid)) > 0
 
 
-def _rows(grid: Grid, progress: Progress, width: int) -> Iterator[list[Cell]]:
-    numbers, codes = grid.numbers[1:, :width], grid.codes[1:, :width]
-    for some in chunks(len(codes), width, progress.cancel_only(), READING):
-        yield from cells_of(numbers[some], codes[some], grid.texts).tolist()
+def _first_row(grid: Grid) -> list[str]:
+    return [grid.text(0, i) for i in range(min(len(grid.columns), len(HEADINGS)))]
+
+
+def _width(headings: Sequence[str]) -> int:
+    """How many of the columns under these headings are an audit's."""
+    return next((width for width in (len(HEADINGS), _LINE) if tuple(headings[:width]) == HEADINGS[:width]), 0)
+
+
+def _rows(grid: Grid, progress: Progress, fields: Sequence[int]) -> Iterator[list[Cell]]:
+    """The fields, which are in order. Those that an older audit lacks are empty."""
+    own = [field for field in fields if field < _width(_first_row(grid))]
+    lacking: list[Cell] = [None] * (len(fields) - len(own))
+    numbers, codes = grid.numbers[1:], grid.codes[1:]
+    for some in chunks(len(codes), len(fields), progress.cancel_only(), READING):
+        yield from (row + lacking for row in cells_of(numbers[some, own], codes[some, own], grid.texts).tolist())
 
 
 def _line(cells: Sequence[Cell]) -> AuditLine:

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from itertools import chain, filterfalse, islice
 from typing import BinaryIO
 
@@ -18,6 +18,8 @@ from eduamvm_core.base.numerals import is_numeral
 from eduamvm_core.base.progress import BATCH, READING, SAVING, SILENT, Progress
 from eduamvm_core.base.table import Cell
 from eduamvm_core.sheets import limits
+from eduamvm_core.sheets.edits import CellEdits, MarksEdits
+from eduamvm_core.sheets.exports import guarded, quoted, unguarded
 from eduamvm_core.sheets.grid import Batch, Grid, GridBuilder, display
 from eduamvm_core.sheets.source import Source
 
@@ -27,6 +29,7 @@ _BOM = "\ufeff"
 _SAMPLE_BYTES = 2**17
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _UNSPLIT = re.compile(r"[\t;|\"]|,(?! )")
+_ANY_SEPARATOR = re.compile(rf'[{SEPARATORS}"\r\n]')
 
 
 class DelimitedBook:
@@ -83,8 +86,14 @@ class DelimitedBook:
                 )
             )
 
-    def write(self, file: BinaryIO, fills: Mapping[int, Mapping[int, Cell]], progress: Progress) -> None:
-        """The same bytes, but for the cells in `fills`, which is by row and then column."""
+    @property
+    def is_unicode(self) -> bool:
+        """Whether any character can be added. Excel would misread one in a file that was plain ASCII till then."""
+        return self._codec.startswith("utf") and not self._source.data.isascii()
+
+    def write(self, file: BinaryIO, edits: CellEdits, progress: Progress) -> None:
+        """Write the same bytes, but for the edited cells and the fields that new marks add."""
+        marks = edits.marks
         taken: list[str] = []
 
         def lines() -> Iterator[str]:
@@ -93,11 +102,15 @@ class DelimitedBook:
                 yield line
 
         file.write(self._preamble.encode(self._codec))
-        for row, _ in enumerate(self._reader(lines())):
+        for row, fields in enumerate(self._reader(lines())):
             record = "".join(taken)
             taken.clear()
+            if marks and marks.added and len(fields) > marks.table.right:
+                record = self._with_room(record, len(fields), marks)
+            if row in edits.cells:
+                record = self._edited(record, edits.cells[row], marks.cells if marks else ())
             try:
-                file.write((self._filled(record, fills[row]) if row in fills else record).encode(self._codec))
+                file.write(record.encode(self._codec))
             except UnicodeEncodeError as error:
                 raise UserError(
                     msg("Row {row} needs letters that this file's encoding lacks. Save it as .xlsx.", row=row + 1)
@@ -124,14 +137,29 @@ class DelimitedBook:
                 )
             ) from error
 
-    def _filled(self, record: str, cells: Mapping[int, Cell]) -> str:
+    def _fields(self, body: str) -> list[str]:
+        """As they are written, quotes and all."""
+        return self._field.findall(body + self.separator) if '"' in body else body.split(self.separator)
+
+    def _with_room(self, record: str, length: int, marks: MarksEdits) -> str:
+        """Rows stay equally long, and whatever stands beside the table keeps its distance."""
         body = record.rstrip("\r\n")
-        fields = self._field.findall(body + self.separator) if '"' in body else body.split(self.separator)
+        if marks.crowded and length > marks.right:
+            fields = self._fields(body)
+            fields.insert(marks.right + 1, "")
+            return self.separator.join(fields) + record[len(body) :]
+        return body + self.separator * (marks.right + 1 - length) + record[len(body) :]
+
+    def _edited(self, record: str, cells: Mapping[int, Cell], marked: Container[int]) -> str:
+        body = record.rstrip("\r\n")
+        fields = self._fields(body)
         fields += [""] * (max(cells) + 1 - len(fields))
         for column, cell in cells.items():
-            text = display(cell)
-            if fields[column].startswith('"') or self._needs_quotes.search(text):
-                text = '"' + text.replace('"', '""') + '"'
+            text = guarded(unguarded(display(cell))) if column in marked else display(cell)
+            # LibreOffice offers to split a file at commas and semicolons alike.
+            needs_quotes = (_ANY_SEPARATOR if column in marked else self._needs_quotes).search(text)
+            if needs_quotes or fields[column].startswith('"') or self.separator in text:
+                text = quoted(text)
             fields[column] = text
         return self.separator.join(fields) + record[len(body) :]
 

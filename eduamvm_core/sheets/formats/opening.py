@@ -46,7 +46,7 @@ def explaining_damage(source: Source) -> Iterator[None]:
     except MemoryError as error:
         raise UserError(msg("There is not enough memory for {file}.", file=source.path.name)) from error
     except Exception as error:
-        if not source.data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
+        if source.is_text:
             raise
         raise UserError(
             msg("{file} is damaged. If Excel can open it, save a new copy from there.", file=source.path.name)

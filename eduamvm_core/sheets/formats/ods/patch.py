@@ -13,15 +13,18 @@ from xml.sax.saxutils import escape, quoteattr
 
 from lxml import etree
 
+from eduamvm_core.base.messages import Message
 from eduamvm_core.base.progress import SAVING, Progress
 from eduamvm_core.base.table import Cell
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.edits import WIDTH_SAMPLE, AuditSheets, CellEdits, column_widths, rows_of_areas
+from eduamvm_core.sheets.edits import WIDTH_SAMPLE, AuditSheets, CellEdits, MarksEdits, column_widths, rows_of_areas
 from eduamvm_core.sheets.formats.ods import markup
 from eduamvm_core.sheets.formats.ods.book import OdsBook
 from eduamvm_core.sheets.formats.ods.markup import repeats, tag
+from eduamvm_core.sheets.formats.ods.ranges import widen_ranges
 from eduamvm_core.sheets.formats.package import BLOCK, Element, PackageWriter, discard, parse, serialise
+from eduamvm_core.sheets.formats.sorting import SortedRanges
 from eduamvm_core.sheets.formulas import Names, stale_formulas
 from eduamvm_core.sheets.grid import display
 
@@ -34,14 +37,16 @@ _RESULT = [
 ]
 
 
-def patch_ods(book: OdsBook, file: BinaryIO, fills: CellEdits, audit: AuditSheets, progress: Progress) -> None:
-    stale = stale_formulas(book.formulas, Names(book.sheets, book.defined), fills.changed, progress.cancel_only(0))
+def patch_ods(book: OdsBook, file: BinaryIO, edits: CellEdits, audit: AuditSheets, progress: Progress) -> list[Message]:
+    """Write a copy of a spreadsheet with the edits and the audit. Gives the notes for the user."""
+    stale = stale_formulas(book.formulas, Names(book.sheets, book.defined), edits.changed, progress.cancel_only(0))
     with SpooledTemporaryFile(limits.PIECE_BYTES) as spool, PackageWriter(book.package, file) as writer:
-        content = _Content(book, fills, stale, spool)
+        content = _Content(book, edits, stale, spool)
         content.patch(audit, progress.part(0, 0.8))
         writer.write("mimetype", [book.package.read("mimetype")], packed=False)  # the format wants it first
         writer.write(markup.CONTENT, content.xml(progress.cancel_only()))
         writer.copy_the_rest(progress.cancel_only())
+    return content.notes
 
 
 class _Content:
@@ -50,16 +55,17 @@ class _Content:
     So rows wait in a spool, and placeholders keep their place in the small tree that remains.
     """
 
-    def __init__(self, book: OdsBook, fills: CellEdits, stale: dict[str, list[Area]], spool: IO[bytes]) -> None:
-        self._book, self._fills, self._spool = book, fills, spool
+    def __init__(self, book: OdsBook, edits: CellEdits, stale: dict[str, list[Area]], spool: IO[bytes]) -> None:
+        self._book, self._edits, self._spool = book, edits, spool
         self._stale = {sheet: rows_of_areas(areas) for sheet, areas in stale.items()}
         self._touched = {sheet: sorted(rows) for sheet, rows in self._stale.items()}
-        self._touched[fills.sheet] = sorted({*fills.cells, *self._stale.get(fills.sheet, ())})
+        self._touched[edits.sheet] = sorted({*edits.cells, *self._stale.get(edits.sheet, ())})
         self._starts: list[int] = []  # in the spool, of the rows of each placeholder
         self._root = etree.Element("unread")
         self._row = 0
         self._column_styles: list[str] = []
         self._inherited: dict[bytes, bytes] = {}
+        self.notes: list[Message] = []
 
     def patch(self, audit: AuditSheets, progress: Progress) -> None:
         last = None
@@ -81,6 +87,8 @@ class _Content:
             raise ValueError("no sheets")
         self._root = last.getroottree().getroot()
         last.addnext(self._placeholder())
+        if marks := self._edits.marks:
+            self._make_room(next(last.iterancestors()), marks)
         for name, rows in audit.new:
             self._spool.writelines(map(str.encode, self._table(name, rows)))
         styles = self._root.find(tag("office:automatic-styles"))
@@ -100,6 +108,16 @@ class _Content:
                 yield self._spool.read(min(BLOCK, stop - at))
             yield piece
 
+    def _make_room(self, spreadsheet: Element, marks: MarksEdits) -> None:
+        sheet, tables = self._edits.sheet, spreadsheet.findall(markup.TABLE)
+        place = [table.get(markup.NAME) for table in tables].index(sheet)
+        ranges = SortedRanges(marks, lambda: self._book.grid(sheet))
+        widen_ranges(spreadsheet, sheet, place, ranges)
+        self.notes = ranges.notes
+        for position in marks.added:
+            if (column := _column_at(tables[place], position)) is not None:
+                column.set(markup.STYLE, self._book.styles.column(marks.width))
+
     def _placeholder(self) -> Element:
         self._starts.append(self._spool.tell())
         return etree.PI(_PLACEHOLDER)
@@ -110,7 +128,7 @@ class _Content:
             previous = row.getprevious()
             if previous is None or isinstance(previous.tag, str):
                 row.addprevious(self._placeholder())  # unless these rows carry on from one
-            fills = self._fills.cells if sheet == self._fills.sheet else {}
+            edited = self._edits.cells if sheet == self._edits.sheet else {}
             stale = self._stale.get(sheet, {})
             height = repeats(row, markup.ROWS_REPEATED)
             rows = self._touched.get(sheet, [])
@@ -119,8 +137,10 @@ class _Content:
             ]
             parts = _isolate(row, markup.ROWS_REPEATED, touched)
             for offset, part in parts.items():
-                if self._row + offset in fills or self._row + offset in stale:
-                    self._patch_row(part, fills.get(self._row + offset, {}), stale.get(self._row + offset, []))
+                if self._row + offset in edited or self._row + offset in stale:
+                    self._patch_row(
+                        part, self._row + offset, edited.get(self._row + offset, {}), stale.get(self._row + offset, [])
+                    )
                 self._spool.write(self._without_declarations(part))
             self._row += height
             for part in parts.values():
@@ -137,8 +157,8 @@ class _Content:
             self._inherited = {start: own}
         return self._inherited[start] + b">" + rest
 
-    def _patch_row(self, row: Element, fills: dict[int, Cell], stale: list[int]) -> None:
-        wanted = sorted({*fills, *stale})
+    def _patch_row(self, row: Element, number: int, edited: dict[int, Cell], stale: list[int]) -> None:
+        wanted = sorted({*edited, *stale})
         runs = list(markup.runs(row))
         width = runs[-1][0] + runs[-1][1] if runs else 0
         if wanted[-1] >= width:
@@ -150,14 +170,19 @@ class _Content:
                 cells = _isolate(run, markup.COLUMNS_REPEATED, offsets)
                 for offset in offsets:
                     _empty(cells[offset])
-                    if start + offset in fills:
-                        self._fill(cells[offset], row, start + offset, fills[start + offset])
+                    if start + offset in edited:
+                        style = self._own_style(row, cells[offset], start + offset, number)
+                        self._fill(cells[offset], style, start + offset, edited[start + offset])
 
-    def _fill(self, cell: Element, row: Element, column: int, value: Cell) -> None:
-        styles = self._book.styles
+    def _own_style(self, row: Element, cell: Element, column: int, number: int) -> str:
+        if (like := self._edits.styled_like(number, column)) != column:
+            column, cell = like, next(run for start, length, run in markup.runs(row) if like < start + length)
         inherited = self._column_styles[column] if column < len(self._column_styles) else ""
-        own = cell.get(markup.STYLE) or row.get(markup.DEFAULT_STYLE) or inherited
-        look = self._fills.look(column, value, styles.look(own))
+        return cell.get(markup.STYLE) or row.get(markup.DEFAULT_STYLE) or inherited
+
+    def _fill(self, cell: Element, own: str, column: int, value: Cell) -> None:
+        styles = self._book.styles
+        look = self._edits.look(column, value, styles.look(own))
         filled = _cell_element(value, percent="%" in look.number_format)
         cell.attrib.update(dict(filled.items()))
         cell.extend(map(deepcopy, filled))
@@ -190,6 +215,20 @@ def _isolate(element: Element, attribute: str, offsets: list[int]) -> dict[int, 
         if end - start == 1:
             del parts[start].attrib[attribute]
     return parts
+
+
+def _column_at(table: Element, position: int) -> Element | None:
+    """An element for that column alone. None if the table describes no columns at all."""
+    start, columns = 0, list(table.iter(markup.COLUMN))
+    for column in columns:
+        if position < (end := start + repeats(column, markup.COLUMNS_REPEATED)):
+            return _isolate(column, markup.COLUMNS_REPEATED, [position - start])[position - start]
+        start = end
+    if not columns:
+        return None
+    last = next(each for each in (columns[-1], *columns[-1].iterancestors()) if each.getparent() is table)
+    last.addnext(etree.Element(markup.COLUMN, {markup.COLUMNS_REPEATED: str(position + 1 - start)}))
+    return _column_at(table, position)
 
 
 def _empty(cell: Element) -> None:

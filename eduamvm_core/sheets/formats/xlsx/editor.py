@@ -18,6 +18,7 @@ from eduamvm_core.sheets.formats.xlsx.markup import cell_xml, row_xml
 _CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
 # What the schema puts between <sheets> and <calcPr>.
 _BEFORE_CALCULATION = ("{*}sheets", "{*}functionGroups", "{*}externalReferences", "{*}definedNames")
+_FILTER = "_xlnm._FilterDatabase"
 _FROZEN = '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>'
 
 
@@ -53,6 +54,7 @@ class Editor:
         *,
         frozen: bool = False,
         hidden: bool = False,
+        filtered: Area | None = None,
     ) -> None:
         """Each row is its number and the XML of its cells. Widths are in characters."""
 
@@ -62,20 +64,36 @@ class Editor:
                 yield f'<sheetViews><sheetView workbookViewId="0">{_FROZEN * frozen}</sheetView></sheetViews>'
             columns = "".join(
                 f'<col min="{column + 1}" max="{column + 1}" width="{width}" customWidth="1"/>'
-                for column, width in widths.items()
+                for column, width in sorted(widths.items())
             )
             yield f"<cols>{columns}</cols><sheetData>" if columns else "<sheetData>"
             while some := list(islice(rows, 500)):
                 limits.check_excel_rows(some[-1][0])
                 yield "".join([f'<row r="{number}">{cells}</row>' for number, cells in some])
             merged = "".join(f'<mergeCell ref="{area}"/>' for area in merges)
-            yield f"</sheetData><mergeCells>{merged}</mergeCells></worksheet>" if merged else "</sheetData></worksheet>"
+            yield f'</sheetData><autoFilter ref="{filtered}"/>' if filtered else "</sheetData>"
+            yield f"<mergeCells>{merged}</mergeCells></worksheet>" if merged else "</worksheet>"
 
         part, link = self._add_part("worksheets/sheet{}.xml", "worksheet")
         self._writer.write(part, map(str.encode, xml()))
         number = max((int(sheet.get("sheetId", 0)) for sheet in self._sheets), default=0) + 1
         entry = _append(self._sheets, "sheet", name=name, sheetId=str(number), state="hidden" if hidden else "visible")
         entry.set(self._id_name, link)
+        if filtered:
+            self.name_filter(name, filtered)
+
+    def name_filter(self, sheet: str, area: Area) -> None:
+        """Record the range of a sheet's filter under the hidden name that spreadsheets look it up by."""
+        root, place = self._book.root, str([entry.get("name") for entry in self._sheets].index(sheet))
+        names = root.find("{*}definedNames")
+        if names is None:
+            before = list(root.iterchildren(*_BEFORE_CALCULATION))[-1]
+            before.addnext(names := _append(root, "definedNames"))
+        defined = names.find(f"*[@name='{_FILTER}'][@localSheetId='{place}']")
+        if defined is None:
+            defined = _append(names, "definedName", name=_FILTER, localSheetId=place, hidden="1")
+        corners = f"${letters(area.left)}${area.top + 1}:${letters(area.right)}${area.bottom + 1}"
+        defined.text = "'" + sheet.replace("'", "''") + f"'!{corners}"
 
     def remove_sheet(self, name: str) -> None:
         place, entry = next((i, entry) for i, entry in enumerate(self._sheets) if entry.get("name") == name)

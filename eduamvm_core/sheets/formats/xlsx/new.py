@@ -38,7 +38,7 @@ def write_tables(file: BinaryIO, sheets: Iterable[Sheet]) -> None:
 
 
 def copy_as_xlsx(
-    book: Book, names: dict[str, str], file: BinaryIO, fills: CellEdits, audit: AuditSheets, progress: Progress
+    book: Book, names: dict[str, str], file: BinaryIO, edits: CellEdits, audit: AuditSheets, progress: Progress
 ) -> None:
     """The sheets that `names` renames, with every cell where it was, so that the audit's row numbers hold."""
     with _new_workbook(file) as (editor, styles):
@@ -46,11 +46,14 @@ def copy_as_xlsx(
             share = progress.part(i / len(names), (i + 1) / len(names))
             grid = book.grid(sheet, share.part(0, 0.2))
             limits.check_excel_rows(int(grid.rows.max(initial=0)) + 1)
-            copy = _SheetCopy(grid, styles, fills if sheet == fills.sheet else None)
+            copy = _SheetCopy(grid, styles, edits if sheet == edits.sheet else None)
             if book.format == "csv":
                 copy.typed = TypedNumbers(grid, share.part(0.2, 0.3))
             rows = copy.rows(share.part(0.3, 1))
-            editor.add_sheet(name, rows, _widths(grid), grid.merges, hidden=sheet in book.hidden)
+            marks = edits.marks if sheet == edits.sheet else None
+            widths = _widths(grid) | (dict.fromkeys(marks.added, marks.width) if marks else {})
+            filtered = marks.table_with_marks if marks and marks.crowded else None
+            editor.add_sheet(name, rows, widths, grid.merges, hidden=sheet in book.hidden, filtered=filtered)
         for name, lines in audit.new:
             editor.add_table(name, lines)
 
@@ -78,30 +81,36 @@ def _new_workbook(file: BinaryIO) -> Iterator[tuple[Editor, XlsxStyles]]:
 
 
 class _SheetCopy:
-    def __init__(self, grid: Grid, styles: XlsxStyles, fills: CellEdits | None) -> None:
-        self._grid, self._styles, self._fills = grid, styles, fills
+    def __init__(self, grid: Grid, styles: XlsxStyles, edits: CellEdits | None) -> None:
+        self._grid, self._styles, self._edits = grid, styles, edits
         self._own_styles = [styles.variant(0, look) for look in grid.looks]
         self.typed: TypedNumbers | None = None
 
     def rows(self, progress: Progress) -> Iterator[tuple[int, str]]:
-        grid, fills = self._grid, self._fills
+        grid, edits = self._grid, self._edits
         columns = grid.columns.tolist()
-        names = list(map(letters, columns))
-        places = {column: i for i, column in enumerate(columns)}
+        written = sorted({*columns, *(edits.marks.added if edits and edits.marks else ())})
+        names = list(map(letters, written))
+        places = {column: i for i, column in enumerate(written)}
+        added = [places[column] for column in written if column not in columns]
         known_xml = lru_cache(4096)(lambda *cell: cell_xml(*self._cell(*cell)))
         for some in chunks(len(grid.rows), len(columns), progress, SAVING):
             values = cells_of(grid.numbers[some], grid.codes[some], grid.texts)
             parts = (matrix.tolist() for matrix in (grid.rows[some], values, grid.marks[some], grid.styles[some]))
             for row, *own in zip(*parts, strict=True):
                 cells = list(map(known_xml, columns, *own))
-                if fills:
-                    for column, cell in fills.cells.get(row, {}).items():
-                        cells[places[column]] = cell_xml(*self._fill(fills, column, cell))
+                for place in added:
+                    cells.insert(place, "")
+                if edits:
+                    for column, cell in edits.cells.get(row, {}).items():
+                        cells[places[column]] = cell_xml(*self._fill(edits, column, cell))
                 yield row + 1, row_xml(row + 1, zip(names, cells, strict=True))
 
     def _cell(self, column: int, value: Cell, marks: int, style: int) -> tuple[Cell, int]:
         if value is None:
             return None, 0
+        if isinstance(value, str):
+            limits.check_excel_text(value)
         if self.typed and isinstance(value, str):
             cell, number_format = self.typed.cell(column, value)
             return cell, self._styles.variant(0, Look(number_format)) if number_format else 0
@@ -115,11 +124,11 @@ class _SheetCopy:
                 return date[0], self._styles.variant(0, Look(own if is_date_format(own) else date[1]))
         return value, self._own_styles[style]
 
-    def _fill(self, fills: CellEdits, column: int, cell: Cell) -> tuple[Cell, int]:
+    def _fill(self, edits: CellEdits, column: int, cell: Cell) -> tuple[Cell, int]:
         own = ""
         if self.typed and isinstance(cell, str):
             cell, own = self.typed.cell(column, cell)
-        return cell, self._styles.variant(0, fills.look(column, cell, Look(own)))
+        return cell, self._styles.variant(0, edits.look(column, cell, Look(own)))
 
 
 def _widths(grid: Grid) -> dict[int, int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import BinaryIO
 
 from eduamvm_core.base.messages import Message, msg
@@ -12,9 +12,11 @@ from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, letters, position
 from eduamvm_core.sheets.edits import AuditSheets, CellEdits, rows_of_areas
 from eduamvm_core.sheets.formats.package import PackageWriter, serialise
+from eduamvm_core.sheets.formats.sorting import SortedRanges
 from eduamvm_core.sheets.formats.xlsx.book import XlsxBook
 from eduamvm_core.sheets.formats.xlsx.editor import Editor
 from eduamvm_core.sheets.formats.xlsx.markup import CELL, ROW, attributes, cell_xml, row_xml
+from eduamvm_core.sheets.formats.xlsx.ranges import COLUMN, XlsxRanges
 from eduamvm_core.sheets.formats.xlsx.results import stale_results
 
 _attributes = lru_cache(4096)(attributes)
@@ -22,20 +24,27 @@ _CELL_START = re.compile(r'<c r="([A-Z]+)([0-9]+)"')
 
 
 def patch_xlsx(
-    book: XlsxBook, file: BinaryIO, fills: CellEdits, audit: AuditSheets, progress: Progress, *, keep_macros: bool
+    book: XlsxBook, file: BinaryIO, edits: CellEdits, audit: AuditSheets, progress: Progress, *, keep_macros: bool
 ) -> list[Message]:
+    """Write a copy of a workbook with the edits and the audit. Gives the notes for the user."""
     sheets = [sheet for sheet in book.sheets if sheet not in audit.old]
-    stale, charts = stale_results(book, sheets, fills, progress.part(0, 0.15))
+    stale, charts = stale_results(book, sheets, edits, progress.part(0, 0.15))
     notes = []
+    ranges = None
+    if edits.marks:
+        grid = cache(lambda: book.grid(edits.sheet, progress.cancel_only(0.15)))
+        ranges = XlsxRanges(book, edits.sheet, SortedRanges(edits.marks, grid))
     with PackageWriter(book.package, file) as writer:
         editor = Editor(book, writer)
         for sheet in sheets:
-            if sheet == fills.sheet or sheet in stale:
-                share = progress.part(0.15, 1) if sheet == fills.sheet else progress.cancel_only(0.15)
-                patched = _SheetPatch(book, sheet, fills, stale.get(sheet, [])).xml(share)
+            if sheet == edits.sheet or sheet in stale:
+                share = progress.part(0.15, 1) if sheet == edits.sheet else progress.cancel_only(0.15)
+                patched = _SheetPatch(book, sheet, edits, stale.get(sheet, []), ranges).xml(share)
                 writer.write(book.sheet_parts[sheet], map(str.encode, patched))
-        for part, root in charts.items():
+        for part, root in (charts | (ranges.tables if ranges else {})).items():
             writer.write(part, [serialise(root)])
+        if ranges and ranges.filter:
+            editor.name_filter(edits.sheet, ranges.filter)
         for sheet in audit.old:
             editor.remove_sheet(sheet)
         for name, rows in audit.new:
@@ -48,13 +57,17 @@ def patch_xlsx(
         editor.finish(progress.cancel_only())
     if book.root.find("{*}pivotCaches") is not None:
         notes.append(msg("Refresh the workbook's pivot tables to see the filled cells in them."))
-    return notes
+    return notes + (ranges.notes if ranges else [])
 
 
 class _SheetPatch:
-    def __init__(self, book: XlsxBook, sheet: str, fills: CellEdits, stale: list[Area]) -> None:
-        self._book, self._sheet, self._fills = book, sheet, fills
-        self._cells = fills.cells if sheet == fills.sheet else {}
+    def __init__(
+        self, book: XlsxBook, sheet: str, edits: CellEdits, stale: list[Area], ranges: XlsxRanges | None
+    ) -> None:
+        self._book, self._sheet, self._edits = book, sheet, edits
+        self._cells = edits.cells if sheet == edits.sheet else {}
+        self._ranges = ranges if sheet == edits.sheet else None
+        self._headings = self._ranges.headings if self._ranges else {}
         self._unwritten = set(self._cells)
         self._stale = rows_of_areas(stale)
         self._column_styles: dict[int, int] = {}
@@ -62,20 +75,21 @@ class _SheetPatch:
 
     def xml(self, progress: Progress) -> Iterator[str]:
         stream = self._book.stream(self._sheet, progress, SAVING)
-        for entry in map(attributes, re.findall(r"<(?:\w+:)?col\s[^<>]*>", stream.head)[: limits.EXCEL_COLUMNS]):
+        for entry in map(attributes, COLUMN.findall(stream.head)[: limits.EXCEL_COLUMNS]):
             span = range(int(entry.get("min", 1)) - 1, int(entry.get("max", 0)))
-            self._column_styles |= {c: int(entry.get("style", 0)) for c in self._fills.number_formats if c in span}
-        yield f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>{stream.head}<sheetData>'
+            self._column_styles |= {c: int(entry.get("style", 0)) for _, c in self._edits.changed if c in span}
+        head = self._ranges.head(stream.head) if self._ranges else stream.head
+        yield f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>{head}<sheetData>'
         for rows in stream:
             yield ROW.sub(self._row, rows.xml)
         if self._unwritten:
             raise ValueError("cells that lie outside the row that they name")
-        yield f"</sheetData>{stream.tail}"
+        yield f"</sheetData>{self._ranges.tail(stream.tail) if self._ranges else stream.tail}"
 
     def _row(self, match: re.Match[str]) -> str:
         number, row_attributes, content = match.groups()
         row = int(number) - 1
-        if row not in self._cells and row not in self._stale:
+        if row not in self._cells and row not in self._stale and row not in self._headings:
             return match[0]
         parts = _CELL_START.split(content)
         cells = dict(zip(parts[1::3], parts[3::3], strict=True))  # by column: all that follows the address
@@ -86,8 +100,12 @@ class _SheetPatch:
             if name in cells and (cell := CELL.match(f'<c r="{name}{number}"{cells[name]}')):
                 untyped = re.sub(r' (?:t|vm)="[^"]*"', "", cell[3])
                 cells[name] = f"{untyped}>{cell[4] or ''}</c>"
-        for column, value in self._cells.get(row, {}).items():
+        for column, heading in self._headings.get(row, {}).items():
             own = self._own_style(cells.get(letters(column)), row_attributes, column)
+            cells[letters(column)] = cell_xml(heading, own)
+        for column, value in self._cells.get(row, {}).items():
+            like = self._edits.styled_like(row, column)
+            own = self._own_style(cells.get(letters(like)), row_attributes, like)
             cells[letters(column)] = cell_xml(value, self._style(own, column, value)) or "/>"
         self._unwritten.discard(row)
         if len(cells) > listed:
@@ -109,7 +127,7 @@ class _SheetPatch:
         key = own, column, type(value)
         if key not in self._styles:
             styles = self._book.styles
-            self._styles[key] = styles.variant(own, self._fills.look(column, value, styles.look(own)))
+            self._styles[key] = styles.variant(own, self._edits.look(column, value, styles.look(own)))
         return self._styles[key]
 
 

@@ -15,7 +15,7 @@ _CHARTS = ":charts"  # no sheet can have this name, so charts can pose as one, w
 
 
 def stale_results(
-    book: XlsxBook, sheets: list[str], fills: CellEdits, progress: Progress
+    book: XlsxBook, sheets: list[str], edits: CellEdits, progress: Progress
 ) -> tuple[dict[str, list[Area]], dict[str, Element]]:
     """The stale areas of each sheet, and the chart parts from which stale values have been taken."""
     charts = {
@@ -37,7 +37,7 @@ def stale_results(
             # A chart names this workbook as [0].
             yield Formula(_CHARTS, Area(i, 0, i, 0), (reference.findtext("{*}f") or "").replace("[0]!", ""))
 
-    stale = stale_formulas(formulas(), _names(book), fills.changed, progress)
+    stale = stale_formulas(formulas(), _names(book), edits.changed, progress)
     edited = {}
     for area in stale.pop(_CHARTS, []):
         part, reference = series[area.top]

@@ -1,0 +1,1 @@
+"""The column `Estimated`, in which each row of a saved file says which of its cells are estimates."""
