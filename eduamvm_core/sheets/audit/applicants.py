@@ -52,6 +52,9 @@ def find_applicants(
         return Listing(own_identifiers, own_names, [own if any(own[1:]) and not only_counts else None for own in who])
 
     before, now = listing(*sought), listing(row_numbers, identifiers, names)
+    unmoved = np.minimum(row_numbers.searchsorted(sought.row_numbers), len(row_numbers) - 1)
+    if all(who and who == now.contents[row] for who, row in zip(before.contents, unmoved.tolist(), strict=True)):
+        return unmoved  # as the matcher would find, but sooner
     pairs = one_to_one(match(before, now, lambda a, b: holds_their_values(a, b) or None, progress), before, now)
     if not only_counts or len(pairs) >= _MOSTLY * len(found):
         found[list(pairs)] = list(pairs.values())
