@@ -30,7 +30,8 @@ def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress 
         # An earlier save's estimate that is not made again is emptied, so that it does not stay behind as a fact.
         changed = cells.marks & (Mark.VERIFIED | Mark.ESTIMATE).value > 0
         changed[filled] = True
-        rows = np.flatnonzero(changed & in_round)
+        # A project from version 0.2.0 may hold a true value for a formula, which only the audit can take.
+        rows = np.flatnonzero(changed & in_round & ~_is_corrected_formula(cells.marks))
         new = np.where(cells.marks[rows] & Mark.VERIFIED.value, cells.cells(rows), np.array(None))
         kept = in_round[filled]
         new[rows.searchsorted(filled[kept])] = np.array(spelled(column.reading, values[kept]), object)
@@ -103,7 +104,12 @@ class _Auditor:
     def _verified_line(self, row: int, j: int) -> AuditLine:
         cells, column = self._table.columns[j], self._profile.columns[j]
         before = display(cells.replaced.get(row)).strip()
-        why = msg("Entered as the true value, in place of “{before}”.", before=before)
+        if cells.marks[row] & Mark.FORMULA.value:
+            why = tr("Entered as the true value. The cell holds a formula, which was kept.")
+        elif before:
+            why = tr("Entered as the true value, in place of “{before}”.", before=before)
+        else:
+            why = tr("Entered as the true value.")
         value = _plain(float(column.values[row]), column.reading)
         return AuditLine(
             int(self._table.row_numbers[row]),
@@ -113,8 +119,13 @@ class _Auditor:
             None,
             None,
             "",
-            str(why if before else msg("Entered as the true value.")),
+            why,
         )
+
+
+def _is_corrected_formula(marks: Ints) -> Bools:
+    both = (Mark.VERIFIED | Mark.FORMULA).value
+    return np.asarray(marks & both == both)
 
 
 def _in_round(table: Table) -> Bools:

@@ -4,6 +4,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.table import Origin
+
 _RANGE = re.compile(r"\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})(?::\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6}))?")
 
 
@@ -25,6 +28,7 @@ class Area(NamedTuple):
 
 
 def parse_area(text: str) -> Area:
+    """The area that a text such as A6:G245 or B7 stands for. Raises ValueError for any other."""
     match = _RANGE.fullmatch(text.replace(" ", "").upper())
     if not match:
         raise ValueError(f"not a range: {text}")
@@ -35,11 +39,18 @@ def parse_area(text: str) -> Area:
 
 @cache
 def letters(column: int) -> str:
+    """The letters of a column: A for 0."""
     before, last = divmod(column, 26)
     return (letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
 @cache
 def position(column: str) -> int:
+    """The column that some letters stand for: 0 for A."""
     before = position(column[:-1]) + 1 if len(column) > 1 else 0
     return before * 26 + ord(column[-1]) - ord("A")
+
+
+def describe_origin(origin: Origin) -> Message:
+    """Where a value came from, as in "cell C12 of list.xlsx"."""
+    return msg("cell {cell} of {file}", cell=f"{letters(origin.column)}{origin.row}", file=origin.file)

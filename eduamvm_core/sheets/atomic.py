@@ -20,16 +20,21 @@ _ABANDONED = 300  # seconds since such a file was last written to
 _STRIDE = 16 * MB  # what goes to the disk between two chances to cancel
 
 
-def refuse_to_overwrite(source: Path, *destinations: Path | None) -> None:
-    """The source may have been moved or deleted since it was read."""
-    if source.exists() and any(path and path.exists() and path.samefile(source) for path in destinations):
-        raise UserError(msg("That would overwrite {file}, the file being read. Choose another name.", file=source.name))
+def make_folder(path: Path) -> None:
+    """Make a folder and those above it, unless it is there."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            msg("The folder {folder} cannot be made: {cause}", folder=path, cause=error.strerror)
+        ) from error
 
 
 class PendingFile:
-    """What is written to `file` has no name, so the system removes it if the program is killed.
+    """A file that is being written, and has not yet taken its destination's place.
 
-    Only a whole file is copied to a name beside its destination, for the moment before it is renamed.
+    What is written to `file` has no name, so the system removes it if the program is killed. Only a whole file is
+    copied to a name beside its destination, for the moment before it is renamed.
     """
 
     def __init__(self, file: BinaryIO, target: Path) -> None:
@@ -37,7 +42,10 @@ class PendingFile:
         self.path = target.with_name(_PENDING.format(secrets.token_hex(6)))
 
     def seal(self, progress: Progress) -> None:
-        """All that takes time or room. Several files are all sealed before any is published."""
+        """Copy the file to the disk beside its destination.
+
+        This is all that takes time or room. Several files are all sealed before any is published.
+        """
         with _explaining(self._target), self.path.open("xb") as named:
             with suppress(OSError):  # the file may be new, and some network drives keep no permissions
                 shutil.copymode(self._target, self.path)
@@ -49,12 +57,14 @@ class PendingFile:
                 os.fsync(named.fileno())
 
     def publish(self) -> None:
+        """Put the sealed file in its destination's place."""
         with _explaining(self._target):
             self.path.replace(self._target)
 
 
 @contextmanager
 def pending_file(destination: Path) -> Iterator[PendingFile]:
+    """A file to write, of which nothing is left unless it is sealed and published."""
     target = Path(os.path.realpath(destination))  # through a link, so that the link stays one
     with _explaining(target):
         _check_replaceable(target)

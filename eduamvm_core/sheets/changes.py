@@ -14,6 +14,8 @@ HIGHLIGHT = "FFF2CC"  # pale yellow
 
 @dataclass(frozen=True, eq=False)
 class ColumnChanges:
+    """The cells that a save writes into one column."""
+
     column: int  # index into the table's columns
     rows: Ints  # indices into the table's rows, ascending
     cells: Sequence[Cell]  # text is written as text and a number as a number, as given
@@ -45,6 +47,8 @@ class Changes:
 
 @dataclass(frozen=True)
 class Saved:
+    """What a save wrote."""
+
     paths: tuple[Path, ...]  # the destination, then any audit files
     notes: tuple[Message, ...] = ()  # what the user should know, such as what a change of format left behind
 

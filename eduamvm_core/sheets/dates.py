@@ -12,12 +12,13 @@ _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general', re.IGN
 
 @cache
 def is_date_format(number_format: str) -> bool:
+    """Whether a number format shows a date or a time."""
     code = _LITERALS.sub("", number_format).partition(";")[0]
     return bool(re.search("[dmyhs]", code, re.IGNORECASE)) and not re.search(r"#|(?<![.0])0", code)
 
 
 def to_iso(days: float, number_format: str, from_1904: bool) -> str | None:
-    """None where the number is no possible date."""
+    """A count of days in ISO form. None where the number is no possible date."""
     if not 0 <= days < 2_950_000:
         return None
     seconds = round(days * _DAY)
@@ -29,6 +30,7 @@ def to_iso(days: float, number_format: str, from_1904: bool) -> str | None:
 
 
 def clock(seconds: int) -> str:
+    """A count of seconds as hours, minutes and seconds."""
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 

@@ -23,7 +23,7 @@ _STRAYS = 0.1  # of the marks: if more fail, and the audit finds as many estimat
 
 
 class Earlier:
-    """Rows and columns are indices into the table's."""
+    """The estimates and audit lines that a table has from earlier saves, by its rows and columns."""
 
     def __init__(
         self,

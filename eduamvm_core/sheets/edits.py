@@ -41,7 +41,7 @@ class MarksEdits:
 
     @property
     def width(self) -> int:
-        """Of a new column, in characters."""
+        """The width of a new column, in characters."""
         texts = islice(chain.from_iterable(self.cells[position].values() for position in self.added), WIDTH_SAMPLE)
         return min(column_widths([[text] for text in chain(self.added.values(), texts)]).get(0, 0), _MARKS_WIDTH)
 

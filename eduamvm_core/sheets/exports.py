@@ -20,13 +20,13 @@ _FORMULA = re.compile(r"'*\s*(?:[=@]|[-+](?!-*\s*\Z|[0-9.,]+(?:[eE][-+]?[0-9]+)?
 
 
 def write_xlsx(destination: Path, sheets: Mapping[str, Iterable[Iterable[Cell]]]) -> None:
-    """The first row of each sheet is its headings."""
+    """Write a workbook, in which the first row of each sheet is its headings."""
     with write_atomically(destination) as file:
         write_tables(file, sheets.items() or [("", [])])
 
 
 def write_csv(destination: Path, rows: Iterable[Iterable[Cell]], progress: Progress = SILENT) -> None:
-    """The rows report their own progress. This one is for what follows them."""
+    """Write a CSV file. The rows report their own progress; `progress` is for what follows them."""
     with write_atomically(destination, progress) as file:
         write_csv_to([file], rows, progress)
 
@@ -66,8 +66,10 @@ def quoted(text: str) -> str:
 
 
 def guarded(text: str) -> str:
+    """A text with an apostrophe in front, if Excel would take it for a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unguarded(text: str) -> str:
+    """A text without the apostrophe that `guarded` gave it."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

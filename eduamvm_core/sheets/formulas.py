@@ -41,6 +41,8 @@ Dirty = dict[tuple[int, int], Ints]  # the changed rows, ascending, by sheet and
 
 
 class Formula(NamedTuple):
+    """A formula, and where it stands."""
+
     sheet: str
     area: Area  # the cells that hold its result
     text: str  # in Excel's notation
@@ -48,6 +50,8 @@ class Formula(NamedTuple):
 
 
 class NamedTable(NamedTuple):
+    """An Excel table, whose columns formulas can name."""
+
     sheet: str
     area: Area
     columns: list[str]  # in lower case

@@ -28,9 +28,10 @@ class Look(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Only rows and columns that hold something are kept, so a stray cell far away costs one row.
+    """The cells of a sheet, as matrices.
 
-    The matrices are indexed by place in `rows` and `columns`, and mean what they do in `Column`.
+    Only rows and columns that hold something are kept, so a stray cell far away costs one row. The matrices are indexed
+    by place in `rows` and `columns`, and mean what they do in `Column`.
     """
 
     rows: Ints  # where each lies in the sheet
@@ -42,8 +43,10 @@ class Grid:
     texts: Texts
     looks: Sequence[Look]
     merges: Sequence[Area]
+    result_areas: Sequence[Area]  # each filled by one array formula
 
     def text(self, row: int, column: int) -> str:
+        """A cell as plain text."""
         code = self.codes[row, column]
         return str(self.texts[code]) if code >= 0 else display(float(self.numbers[row, column]))
 
@@ -64,11 +67,12 @@ class Grid:
         )
 
     def top(self, rows: int) -> "Grid":
+        """A grid of the first rows."""
         cut = {name: getattr(self, name)[:rows] for name in ("rows", "numbers", "codes", "marks", "styles")}
         return replace(self, **cut)
 
     def highlighted(self, rows: Ints, position: int) -> Bools:
-        """Of the column at a position in the sheet."""
+        """Which of some cells are highlighted, in the column at a position in the sheet."""
         return np.asarray(self._highlights[self.styles[rows, self.place_of(position)]])
 
     @cached_property
@@ -76,6 +80,7 @@ class Grid:
         return np.array([look.highlighted for look in self.looks])
 
     def column(self, rows: Ints, column: int, name: str = "", group: str = "") -> Column:
+        """Some rows of a column, as a column of a table."""
         numbers, codes = self.numbers[rows, column], self.codes[rows, column]
         used = distinct(codes[codes >= 0])
         own_codes = np.empty(len(self.texts) + 1, np.int32)
@@ -98,7 +103,7 @@ class Book(Protocol):
     hidden: frozenset[str]
 
     def grid(self, sheet: str, progress: Progress = SILENT, first_rows: int | None = None) -> Grid:
-        """With `first_rows`, reading may stop once that many rows are in."""
+        """The cells of a sheet. With `first_rows`, reading may stop once that many rows are in."""
 
 
 class Batch(NamedTuple):
@@ -113,6 +118,8 @@ class Batch(NamedTuple):
 
 
 class GridBuilder:
+    """Gathers cells into a grid, and refuses a sheet as soon as it is too large."""
+
     def __init__(self) -> None:
         self._codes: dict[str, int] = defaultdict(count().__next__, {"": -1})
         self._batches: list[Batch] = []
@@ -124,15 +131,17 @@ class GridBuilder:
         self.result_areas: list[Area] = []  # filled by one formula, which stands in the first cell
 
     def codes(self, texts: Iterable[str]) -> Ints:
+        """The code of each text, which is -1 for an empty one."""
         return np.fromiter(map(self._codes.__getitem__, texts), np.int32)
 
     def add_cell(self, row: int, column: int, value: float | str, marks: int, style: int) -> None:
+        """Add one cell."""
         self._loose.append(self._coded(row, column, value, marks, style))
         if len(self._loose) >= BATCH and self._loose[-2][0] != row:
             self._gather_loose()
 
     def add_rows(self, rows: range, cells: list[tuple[int, float | str, int, int]], progress: Progress) -> None:
-        """Rows that are all alike. Each cell is its column, value, marks and style."""
+        """Add rows that are all alike. Each cell is its column, value, marks and style."""
         if len(rows) * len(cells) < _FEW:
             for row, cell in product(rows, cells):
                 self.add_cell(row, *cell)
@@ -143,6 +152,7 @@ class GridBuilder:
             self.add(batch._replace(rows=np.repeat(rows[some], len(cells))))
 
     def add(self, batch: Batch) -> None:
+        """Add many cells at once."""
         batch.numbers[np.isinf(batch.numbers)] = np.nan
         held = _held(batch.numbers, batch.codes, batch.marks)
         types = (np.int32, np.int32, np.float64, np.int32, np.uint8, np.uint16)
@@ -155,6 +165,7 @@ class GridBuilder:
         limits.check_size(self.row_count - len(self._batches), len(self._columns), self._cell_count)
 
     def finish(self, looks: Sequence[Look] = (Look(),), progress: Progress = SILENT) -> Grid:
+        """The grid of all that was added."""
         self._gather_loose()
         rows, columns = distinct(np.concatenate([distinct(batch.rows) for batch in self._batches])), self._columns
         limits.check_size(len(rows), len(columns))
@@ -171,7 +182,7 @@ class GridBuilder:
         if np.count_nonzero(_held(numbers, codes, marks)) != self._cell_count:
             raise ValueError("two cells with one address")
         texts = np.fromiter(self._codes, object, len(self._codes))[1:]
-        grid = Grid(rows, columns, numbers, codes, marks, styles, texts, looks, self.merges)
+        grid = Grid(rows, columns, numbers, codes, marks, styles, texts, looks, self.merges, self.result_areas)
         for _, block in _covering(grid, self.result_areas, progress):
             grid.marks[block] |= Mark.FORMULA.value
         _spread_merges(grid, progress)

@@ -34,13 +34,13 @@ def check_size(rows: int = 0, columns: int = 0, cells: int = 0, *, with_marks: b
 
 
 def check_width(columns: int) -> None:
-    """Of a row, with its empty cells."""
+    """Refuse a row that is wider than a sheet, counting its empty cells."""
     if columns > EXCEL_COLUMNS:
         check_size(columns=columns)
 
 
 def check_written(size: int, limit: int) -> None:
-    """Never write what could not be opened again."""
+    """Refuse to write what could not be opened again."""
     if size > limit:
         raise UserError(
             msg("With its audit, the filled table would be too large to open again. Split it into smaller files.")
@@ -48,6 +48,7 @@ def check_written(size: int, limit: int) -> None:
 
 
 def check_excel_rows(rows: int) -> None:
+    """Refuse more rows than a sheet of Excel has."""
     if rows > EXCEL_ROWS:
         raise UserError(msg("Excel holds at most {limit:,} rows in a sheet. Save as CSV.", limit=EXCEL_ROWS))
 
@@ -59,6 +60,7 @@ def check_excel_text(text: str) -> None:
 
 
 def check_unpacked(size: int, limit: int) -> None:
+    """Refuse a workbook of which something has passed its limit once unpacked."""
     if size > limit:
         raise UserError(
             msg("The workbook is too large once unpacked. Copy the table into a new workbook and open that.")

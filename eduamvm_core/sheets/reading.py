@@ -80,6 +80,7 @@ def preview(source: Source, options: ReadOptions = AUTOMATIC, rows: int = 60) ->
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
+    """The sheets of a workbook. A text file has none."""
     if source.is_text:
         return ()
     with explaining_damage(source):

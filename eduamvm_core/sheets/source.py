@@ -17,6 +17,8 @@ _START = limits.MB  # of a text file: thousands of rows
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """A file as it was when it was opened."""
+
     path: Path
     data: bytes
     audit_beside: bytes | None = None  # the audit that an earlier save left next to a CSV file
@@ -31,7 +33,10 @@ class Source:
         return not self.data.startswith(_WORKBOOKS)
 
     def refuse_to_undo_edits(self, destination: Path) -> None:
-        """A save is made from the bytes that were opened, so saving over their file would lose what came since."""
+        """Refuse to save over the source once its file has changed.
+
+        A save is made from the bytes that were opened, so saving over their file would lose what came since.
+        """
         if destination.resolve() == self.path.resolve() and self.path.is_file() and _read(self.path) != self.data:
             raise UserError(
                 msg(
@@ -42,6 +47,7 @@ class Source:
 
 
 def open_source(path: Path) -> Source:
+    """Read a file, with the audit that lies beside it if it is text."""
     data = _with_content(path)
     audit = None if data.startswith(_WORKBOOKS) else find_audit(path)
     return Source(path, data, _read(audit) if audit else None)

@@ -68,16 +68,26 @@ def test_a_side_table_that_touches_the_table_is_not_sorted_with_it(tmp_path, as_
 BESIDE = [[*row, None, WEIGHTS.get(str(number))] for number, row in enumerate(ROWS, 1)]
 
 
-@pytest.mark.parametrize("write", [xlsx_file, files.csv_file])
-def test_marks_that_fill_the_gap_before_a_side_table_come_with_a_filter(tmp_path, write):
-    saved = fill(write(tmp_path, BESIDE), FILLS, "out.xlsx")
+@pytest.mark.parametrize(("income", "ref"), [("Income", "A1:G31"), (2027, "A2:G31")])
+def test_marks_that_fill_the_gap_before_a_side_table_come_in_an_excel_table(tmp_path, income, ref):
+    path = xlsx_file(tmp_path, BESIDE, edit=lambda sheet: sheet.cell(1, 6, income))
+    saved = fill(fill(path, {(3, "GPA"): 3.0}), {(3, "GPA"): 3.1}, "again.xlsx")
     sheet = openpyxl.load_workbook(saved).worksheets[0]
-    assert (sheet.auto_filter.ref, sheet["H3"].value, names(read(saved))) == ("A1:G31", 0.4, ROWS[0])
+    (table,) = sheet.tables.values()
+    assert (table.ref, len(table.tableColumns), sheet["H3"].value, len(names(read(saved)))) == (ref, 7, 0.4, 6)
+    assert not table.headerRowCount or table.column_names == [*ROWS[0], "Estimated"]
 
 
-def test_a_side_table_in_a_csv_file_keeps_its_gap(tmp_path):
-    saved = fill(files.csv_file(tmp_path, BESIDE), FILLS)
-    assert (cells_in(saved)[0][6:], marked(read(saved))) == (["Estimated", "", "Weight"], set(FILLS))
+def test_marks_between_a_filter_and_a_side_table_are_pointed_out(tmp_path):
+    sheet, notes = saved_with_notes(workbook(tmp_path, {f"H{row}": cell for row, cell in WEIGHTS.items()}))
+    assert (sheet.auto_filter.ref, "Insert an empty column" in notes) == ("A1:G31", True)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_a_side_table_from_a_csv_file_keeps_its_gap(tmp_path, name):
+    saved = fill(files.csv_file(tmp_path, BESIDE), FILLS, name)
+    assert [cell or "" for cell in cells_in(saved)[0][6:]] == ["Estimated", "", "Weight"]
+    assert marked(read(saved)) == set(FILLS)
 
 
 def test_the_size_that_a_sheet_declares_takes_in_the_marks(tmp_path):

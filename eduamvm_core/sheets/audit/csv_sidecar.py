@@ -10,19 +10,22 @@ _KEPT = ".{file}.{state}.audit"
 
 
 def audit_path_beside(path: Path) -> Path:
+    """Where the audit of a CSV file goes."""
     return path.with_name(f"{path.stem}.audit.csv")
 
 
 def find_audit(path: Path) -> Path | None:
+    """The audit of a CSV file, if it has one."""
     # Unlike Path.is_file, this takes a name that is too long for the disk as absent.
     return next(filter(os.path.isfile, (_kept(path), audit_path_beside(path))), None)
 
 
 @contextmanager
 def keeping_audit(path: Path) -> Iterator[None]:
-    """Around replacing first the audit and then the file, which cannot be done in one step.
+    """Keep a CSV file's old audit until the file has been replaced.
 
-    The old audit waits under a name that fits only the old file, so whichever file a kill leaves has its own.
+    The two cannot be replaced in one step. The old audit waits under a
+    name that fits only the old file, so whichever file a kill leaves has its own.
     """
     audit, kept = Path(os.path.realpath(audit_path_beside(path))), _kept(path)
     with suppress(OSError):  # there is none yet, or replacing it will fail too and say why

@@ -106,7 +106,7 @@ def entries_of(coded: Ints, cells: Sequence[Cell], progress: Progress) -> Entrie
 
 
 def number_in(cell: Cell) -> float:
-    """NaN unless it is a plain number, with either decimal mark."""
+    """The plain number in a cell, with either decimal mark, or else NaN."""
     try:
         number = float(cell.replace(",", ".") if isinstance(cell, str) else display(cell))
     except ValueError:

@@ -90,7 +90,7 @@ class _Search:
         return np.asarray((rows >= 0) & (self._held[rows] == self.entries.keys))
 
     def holds_value_of(self, applicant: int, row: int) -> bool:
-        """True also if the applicant has no line in this column."""
+        """Whether a row holds what an applicant's line says, or they have no line in this column."""
         line = int(self.entries.applicants.searchsorted(applicant))
         has_line = line < len(self) and self.entries.applicants[line] == applicant
         return not has_line or bool(self._held[row] == self.entries.keys[line])
@@ -110,7 +110,10 @@ class _Search:
         return self._traced(rows[lines], lines)
 
     def by_value(self, candidates: Bools, *, surely: bool) -> Traced:
-        """Once rows are sorted only the value is left to go by. `surely` refuses values that other cells share."""
+        """Find the cells among the candidates by their values.
+
+        Once rows are sorted only the value is left to go by. `surely` refuses values that other cells share.
+        """
         keys, estimated = self.entries.keys, self.entries.estimated
         rows = np.flatnonzero(candidates & (self._held >= 0))
         if surely:

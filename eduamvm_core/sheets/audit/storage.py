@@ -31,14 +31,20 @@ _ROOM = 20  # for the sheet's name: Excel allows 31 characters, with the prefix 
 
 
 def audit_sheets(book: Book, progress: Progress = SILENT) -> list[str]:
-    """Known by their headings, since a user's own sheet may be called Audit, and ours may be renamed."""
+    """The sheets of a workbook that are audits.
+
+    They are known by their headings, since a user's own sheet may be called Audit, and ours may be renamed.
+    """
     if len(book.sheets) < 2:
         return []
     return [sheet for sheet in book.sheets if has_audit_headings(book.grid(sheet, progress, first_rows=1))]
 
 
 def audit_sheets_of(sheet: str, book: Book, audits: list[str], columns: Iterable[str]) -> tuple[str, ...]:
-    """Those that bear the sheet's name. After a renaming, those that bear no sheet's name and list its columns."""
+    """The audit sheets that belong to a sheet.
+
+    These bear the sheet's name. After a renaming, those that bear no sheet's name and list its columns.
+    """
     own = [audit for audit in audits if _bears_name(audit, sheet)]
     if own:
         return tuple(own)
@@ -52,12 +58,16 @@ def audit_sheets_of(sheet: str, book: Book, audits: list[str], columns: Iterable
 
 
 def is_audited(sheet: str, audits: list[str]) -> bool:
+    """Whether one of the audits bears a sheet's name."""
     return any(_bears_name(audit, sheet) for audit in audits)
 
 
 @dataclass(frozen=True, eq=False)
 class EarlierAudit:
-    """Read from the file each time that it is asked for: millions of sentences are too many to hold."""
+    """The audit that an earlier save left for a sheet.
+
+    It is read from the file each time that it is asked for: millions of sentences are too many to hold.
+    """
 
     source: Source
     book: Book
@@ -94,7 +104,10 @@ class EarlierAudit:
 
 
 def as_sheets(lines: Iterable[Sequence[Cell]], sheet: str, taken: Iterable[str]) -> Iterator[Sheet]:
-    """Each sheet's rows must be used up before the next sheet is asked for."""
+    """Cut an audit into named sheets that Excel can hold.
+
+    Each sheet's rows must be used up before the next sheet is asked for.
+    """
     remaining, used = iter(lines), list(taken)
     for page in count():
         first = list(islice(remaining, 1))

@@ -1,4 +1,4 @@
-"""CSV and TSV: reading the cells, and putting fills into the original text."""
+"""CSV and TSV: reading the cells, and putting edits into the original text."""
 
 import codecs
 import csv
@@ -33,6 +33,8 @@ _ANY_SEPARATOR = re.compile(rf'[{SEPARATORS}"\r\n]')
 
 
 class DelimitedBook:
+    """A CSV or TSV file, as a book of one sheet."""
+
     format = "csv"
     sheets: tuple[str, ...] = ("",)
     hidden: frozenset[str] = frozenset()
@@ -69,6 +71,7 @@ class DelimitedBook:
         return builder.finish(progress=progress)
 
     def records(self, progress: Progress = SILENT) -> Iterator[list[str]]:
+        """The fields of each row."""
         # One more empty line comes out as a record of its own, unless an open quotation swallows it.
         reader = self._reader(chain(self._lines(progress), ["\n"]))
         row, record = 0, list[str]()
@@ -186,6 +189,7 @@ def _detect_encoding(source: Source) -> str:
 
 
 def not_a_spreadsheet(source: Source) -> UserError:
+    """The error for a file of another kind."""
     return UserError(
         msg("{file} is not a spreadsheet. Open an xlsx, xlsm, xls, ods, CSV or TSV file.", file=source.path.name)
     )

@@ -22,6 +22,7 @@ _MARKUP = re.compile(
 
 
 def open_book(source: Source, options: ReadOptions, progress: Progress = SILENT, *, lenient: bool = False) -> Book:
+    """Open a file in the format that its bytes have."""
     data = source.data
     if data.startswith(ZIP_SIGNATURE):
         return _open_zip(source, progress)
@@ -38,7 +39,10 @@ def open_book(source: Source, options: ReadOptions, progress: Progress = SILENT,
 
 @contextmanager
 def explaining_damage(source: Source) -> Iterator[None]:
-    """A damaged workbook can fail anywhere in zipfile, zlib, lxml or xlrd, with any kind of error."""
+    """Turn any failure to read a workbook into a message.
+
+    A damaged workbook can fail anywhere in zipfile, zlib, lxml or xlrd, with any kind of error.
+    """
     try:
         yield
     except (UserError, Cancelled):

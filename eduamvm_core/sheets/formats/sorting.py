@@ -18,15 +18,11 @@ class SortedRanges:
     def __init__(self, marks: MarksEdits, grid: Callable[[], Grid]) -> None:
         """`grid` is only called if something lies between a range and the marks."""
         self.marks, self.grid = marks, grid
-        self._seen = False
         self.notes: list[Message] = []
 
     def widened(self, area: Area) -> Area | None:
         """A range with the marks in it. None if it is not the table's, has them already, or has to stay as it is."""
-        if not area.overlaps(self.marks.table):
-            return None
-        self._seen = True
-        if area.right >= self.marks.right:
+        if not area.overlaps(self.marks.table) or area.right >= self.marks.right:
             return None
         between = [i for i in range(area.right + 1, self.marks.right) if i not in self.marks.cells]
         if any(self._stands_apart(area._replace(left=i, right=i)) for i in between):
@@ -34,9 +30,14 @@ class SortedRanges:
             return None
         return area._replace(right=self.marks.right)
 
-    def new_filter(self) -> Area | None:
-        """The filter to add where marks fill the gap before a side table, which a sort would otherwise shuffle."""
-        return self.marks.table_with_marks if self.marks.crowded and not self._seen else None
+    def leave_touching(self) -> None:
+        """Note that the marks fill the gap before a side table, and that no range keeps the two apart."""
+        self.notes = [
+            msg(
+                "The column “Estimated” fills the gap between the table and the cells beside it. "
+                "Insert an empty column after it before you sort, or they may be sorted too."
+            )
+        ]
 
     def leave_outside(self) -> None:
         """Note that a range could not be widened."""

@@ -17,9 +17,10 @@ _GENERAL_DIGITS = 11  # Excel shows a longer number as 1.2E+11, unless it has a 
 
 
 class TypedNumbers:
-    """A text becomes a number only where it can be read one way, and `as_typed` would give it back.
+    """Decides which texts of a CSV file become numbers in a workbook.
 
-    So `00123`, the other codes of its column, `4E4`, `Rp 1.500` and a `1.500` that nothing settles stay as typed.
+    A text becomes a number only where it can be read one way, and `as_typed` would give it back. So `00123`, the other
+    codes of its column, `4E4`, `Rp 1.500` and a `1.500` that nothing settles stay as typed.
     """
 
     def __init__(self, grid: Grid, progress: Progress) -> None:
@@ -45,14 +46,14 @@ class TypedNumbers:
 
 def as_typed(number: float, number_format: str) -> str:
     """A number with the zeros that its format puts before and after it, as in 00123 and 1.10. It is never rounded."""
-    if not (padding := padding_of(number_format)):
+    if not (padding := _padding_of(number_format)):
         return display(number)
     whole, _, fraction = np.format_float_positional(abs(number)).partition(".")
     return f"{'-' * (number < 0)}{whole.zfill(padding[0])}.{fraction.ljust(padding[1], '0')}".removesuffix(".")
 
 
 @lru_cache(256)
-def padding_of(number_format: str) -> tuple[int, int] | None:
+def _padding_of(number_format: str) -> tuple[int, int] | None:
     """The fewest digits that a format of only zeros shows before and after the point. None for any other format."""
     match = _PADDING.fullmatch(number_format)
     return (len(match[1]), len(match[2] or "")) if match else None

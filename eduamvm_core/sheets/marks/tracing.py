@@ -41,7 +41,7 @@ class TracedMarks(NamedTuple):
 
 
 class MarksColumn:
-    """What a column says, if it is taken for marks. Rows and columns are indices into the table's."""
+    """What a column says of a table's cells, if it is taken for marks."""
 
     def __init__(self, cells: Column, columns: Sequence[Column], progress: Progress) -> None:
         self.cells, self._columns, self._progress = cells, columns, progress

@@ -70,7 +70,7 @@ def place_marks(table: Table, layout: Layout, marks: RowMarks, earlier: Sequence
         for position, heading in added.items():
             cells[position][heading_row] = heading
     area = Area(sheet_rows[0] if heading_row is None else heading_row, table.columns[0].position, sheet_rows[-1], right)
-    crowded = bool(added) and max(added) + 1 in layout.columns_beside
+    crowded = max(positions) in added and max(positions) + 1 in layout.columns_beside
     return MarksEdits(cells, added, area, heading_row, crowded)
 
 

@@ -27,6 +27,8 @@ _ERROR_TYPE = tag("calcext:value-type")
 
 
 class OdsBook:
+    """An OpenDocument spreadsheet, with all its sheets read."""
+
     format = "ods"
 
     def __init__(self, package: Package, progress: Progress) -> None:
@@ -67,7 +69,10 @@ class OdsBook:
         return self._grids[sheet].top(first_rows) if first_rows else self._grids[sheet]
 
     def count(self, cells: int = 0, characters: int = 0) -> None:
-        """A few bytes can repeat a cell or a space a billion times, so they are counted as they are met."""
+        """Add to what has been read, and refuse too much.
+
+        A few bytes can repeat a cell or a space a billion times, so they are counted as they are met.
+        """
         self._cell_count += cells
         self._characters += characters
         limits.check_size(cells=self._cell_count)

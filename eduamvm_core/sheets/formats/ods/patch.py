@@ -1,4 +1,4 @@
-"""Put fills into an OpenDocument spreadsheet, leaving all else in it as it was."""
+"""Put edits into an OpenDocument spreadsheet, leaving all else in it as it was."""
 
 import re
 from bisect import bisect_left
@@ -109,13 +109,13 @@ class _Content:
             yield piece
 
     def _make_room(self, spreadsheet: Element, marks: MarksEdits) -> None:
-        sheet, tables = self._edits.sheet, spreadsheet.findall(markup.TABLE)
-        place = [table.get(markup.NAME) for table in tables].index(sheet)
+        sheet = self._edits.sheet
+        table = next(each for each in spreadsheet.iterchildren(markup.TABLE) if each.get(markup.NAME) == sheet)
         ranges = SortedRanges(marks, lambda: self._book.grid(sheet))
-        widen_ranges(spreadsheet, sheet, place, ranges)
+        widen_ranges(spreadsheet, sheet, ranges)
         self.notes = ranges.notes
         for position in marks.added:
-            if (column := _column_at(tables[place], position)) is not None:
+            if (column := _column_at(table, position)) is not None:
                 column.set(markup.STYLE, self._book.styles.column(marks.width))
 
     def _placeholder(self) -> Element:

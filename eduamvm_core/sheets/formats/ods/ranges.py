@@ -1,38 +1,39 @@
 """Put the marks inside the ranges that an OpenDocument spreadsheet filters and sorts."""
 
 import re
+from itertools import count
 
 from lxml import etree
 
 from eduamvm_core.sheets.addresses import Area, letters, parse_area
-from eduamvm_core.sheets.formats.ods.markup import child, tag
+from eduamvm_core.sheets.formats.ods.markup import NAME, child, tag
 from eduamvm_core.sheets.formats.package import Element
 from eduamvm_core.sheets.formats.sorting import SortedRanges
 
 _TARGET = tag("table:target-range-address")
 _SHEET = r"\$?('(?:[^']|'')*'|[^.:']*)\."
 _ADDRESS = re.compile(rf"{_SHEET}(\$?[A-Z]+\$?[0-9]+):{_SHEET}(\$?[A-Z]+\$?[0-9]+)")
+_UNNAMED = "__Anonymous_Sheet_DB__"  # a sheet's own filter, which LibreOffice stretches over whatever touches it
 _AFTER_RANGES = [tag(f"table:{name}") for name in ("data-pilot-tables", "consolidation", "dde-links")]
 
 
-def widen_ranges(spreadsheet: Element, sheet: str, place: int, ranges: SortedRanges) -> None:
-    """Widen the database ranges of a sheet, or add a filter if one is needed. `place` is the sheet's among all."""
-    quoted = "'" + sheet.replace("'", "''") + "'"
-    own_filter, has_filter = f"__Anonymous_Sheet_DB__{place}", False
+def widen_ranges(spreadsheet: Element, sheet: str, ranges: SortedRanges) -> None:
+    """Widen the database ranges of a sheet. Where the marks touch a side table, add one that keeps a sort from it."""
+    quoted, marks = "'" + sheet.replace("'", "''") + "'", ranges.marks
+    names, is_fenced = set(), False
     for element in spreadsheet.iter(tag("table:database-range")):
-        has_filter |= element.get(tag("table:name")) == own_filter
+        names.add(name := element.get(NAME, ""))
         address = _ADDRESS.fullmatch(element.get(_TARGET, ""))
-        if (
-            address
-            and address[1] in (sheet, quoted)
-            and (area := ranges.widened(parse_area(":".join(address.group(2, 4)))))
-        ):
-            element.set(_TARGET, _address(quoted, area))
-    if not has_filter and (area := ranges.new_filter()):
+        if address and address[1] in (sheet, quoted):
+            area = parse_area(f"{address[2]}:{address[4]}")
+            is_fenced |= area.overlaps(marks.table) and not name.startswith(_UNNAMED)
+            if wider := ranges.widened(area):
+                element.set(_TARGET, _address(quoted, wider))
+    if marks.crowded and not is_fenced:
         attributes = {
-            "table:name": own_filter,
-            "table:target-range-address": _address(quoted, area),
-            "table:display-filter-buttons": "true",
+            "table:name": next(f"List_{i}" for i in count(1) if f"List_{i}" not in names),
+            "table:target-range-address": _address(quoted, marks.table_with_marks),
+            "table:contains-header": str(marks.heading_row is not None).lower(),
         }
         child(_list_of_ranges(spreadsheet), "table:database-range", attributes)
 

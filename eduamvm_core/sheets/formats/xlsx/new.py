@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from itertools import count
@@ -30,6 +31,7 @@ _NOTABLE = (Mark.COVERED | Mark.BOOLEAN | Mark.DATE).value
 
 
 def write_tables(file: BinaryIO, sheets: Iterable[Sheet]) -> None:
+    """Write a new workbook of plain sheets."""
     with _new_workbook(file) as (editor, _):
         taken: list[str] = []
         for name, rows in sheets:
@@ -40,20 +42,21 @@ def write_tables(file: BinaryIO, sheets: Iterable[Sheet]) -> None:
 def copy_as_xlsx(
     book: Book, names: dict[str, str], file: BinaryIO, edits: CellEdits, audit: AuditSheets, progress: Progress
 ) -> None:
-    """The sheets that `names` renames, with every cell where it was, so that the audit's row numbers hold."""
+    """Copy the sheets that `names` renames into a new workbook, each row where it was, with the edits."""
     with _new_workbook(file) as (editor, styles):
         for i, (sheet, name) in enumerate(names.items()):
             share = progress.part(i / len(names), (i + 1) / len(names))
             grid = book.grid(sheet, share.part(0, 0.2))
             limits.check_excel_rows(int(grid.rows.max(initial=0)) + 1)
+            marks = edits.marks if sheet == edits.sheet else None
+            if marks and marks.crowded:
+                grid = _with_gap(grid, marks.right)
             copy = _SheetCopy(grid, styles, edits if sheet == edits.sheet else None)
             if book.format == "csv":
                 copy.typed = TypedNumbers(grid, share.part(0.2, 0.3))
             rows = copy.rows(share.part(0.3, 1))
-            marks = edits.marks if sheet == edits.sheet else None
             widths = _widths(grid) | (dict.fromkeys(marks.added, marks.width) if marks else {})
-            filtered = marks.table_with_marks if marks and marks.crowded else None
-            editor.add_sheet(name, rows, widths, grid.merges, hidden=sheet in book.hidden, filtered=filtered)
+            editor.add_sheet(name, rows, widths, grid.merges, hidden=sheet in book.hidden)
         for name, lines in audit.new:
             editor.add_table(name, lines)
 
@@ -129,6 +132,12 @@ class _SheetCopy:
         if self.typed and isinstance(cell, str):
             cell, own = self.typed.cell(column, cell)
         return cell, self._styles.variant(0, edits.look(column, cell, Look(own)))
+
+
+def _with_gap(grid: Grid, last: int) -> Grid:
+    """Move all that is right of a column one further, so that a side table keeps its distance."""
+    merges = [m._replace(left=m.left + (m.left > last), right=m.right + (m.right > last)) for m in grid.merges]
+    return replace(grid, columns=grid.columns + (grid.columns > last), merges=merges)
 
 
 def _widths(grid: Grid) -> dict[int, int]:

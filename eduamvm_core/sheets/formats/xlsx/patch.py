@@ -1,4 +1,4 @@
-"""Put fills into a workbook, leaving all else in it as it was."""
+"""Put edits into a workbook, leaving all else in it as it was."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from eduamvm_core.base.table import Cell
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area, letters, position
 from eduamvm_core.sheets.edits import AuditSheets, CellEdits, rows_of_areas
-from eduamvm_core.sheets.formats.package import PackageWriter, serialise
+from eduamvm_core.sheets.formats.package import PackageWriter
 from eduamvm_core.sheets.formats.sorting import SortedRanges
 from eduamvm_core.sheets.formats.xlsx.book import XlsxBook
 from eduamvm_core.sheets.formats.xlsx.editor import Editor
@@ -30,21 +30,18 @@ def patch_xlsx(
     sheets = [sheet for sheet in book.sheets if sheet not in audit.old]
     stale, charts = stale_results(book, sheets, edits, progress.part(0, 0.15))
     notes = []
-    ranges = None
-    if edits.marks:
-        grid = cache(lambda: book.grid(edits.sheet, progress.cancel_only(0.15)))
-        ranges = XlsxRanges(book, edits.sheet, SortedRanges(edits.marks, grid))
     with PackageWriter(book.package, file) as writer:
-        editor = Editor(book, writer)
+        editor, ranges = Editor(book, writer), None
+        if edits.marks:
+            grid = cache(lambda: book.grid(edits.sheet, progress.cancel_only(0.15)))
+            ranges = XlsxRanges(book, editor, edits.sheet, SortedRanges(edits.marks, grid))
         for sheet in sheets:
             if sheet == edits.sheet or sheet in stale:
                 share = progress.part(0.15, 1) if sheet == edits.sheet else progress.cancel_only(0.15)
                 patched = _SheetPatch(book, sheet, edits, stale.get(sheet, []), ranges).xml(share)
                 writer.write(book.sheet_parts[sheet], map(str.encode, patched))
-        for part, root in (charts | (ranges.tables if ranges else {})).items():
-            writer.write(part, [serialise(root)])
-        if ranges and ranges.filter:
-            editor.name_filter(edits.sheet, ranges.filter)
+        for part, root in charts.items():
+            editor.replace_part(part, root)
         for sheet in audit.old:
             editor.remove_sheet(sheet)
         for name, rows in audit.new:
@@ -84,7 +81,7 @@ class _SheetPatch:
             yield ROW.sub(self._row, rows.xml)
         if self._unwritten:
             raise ValueError("cells that lie outside the row that they name")
-        yield f"</sheetData>{self._ranges.tail(stream.tail) if self._ranges else stream.tail}"
+        yield f"</sheetData>{self._ranges.tail(head, stream.tail) if self._ranges else stream.tail}"
 
     def _row(self, match: re.Match[str]) -> str:
         number, row_attributes, content = match.groups()

@@ -9,31 +9,33 @@ from eduamvm_core.base.messages import Message
 from eduamvm_core.base.table import Mark
 from eduamvm_core.sheets.addresses import Area, parse_area
 from eduamvm_core.sheets.edits import MarksEdits
-from eduamvm_core.sheets.formats.package import Element
+from eduamvm_core.sheets.formats.package import Element, parse
 from eduamvm_core.sheets.formats.sorting import SortedRanges
 from eduamvm_core.sheets.formats.xlsx.book import XlsxBook, links
+from eduamvm_core.sheets.formats.xlsx.editor import Editor
 from eduamvm_core.sheets.formats.xlsx.markup import attributes
 
 COLUMN = re.compile(r"<(?:\w+:)?col\s[^<>]*>")
 _WHOLE_COLUMN = re.compile(rf"{COLUMN.pattern}(?:\s*</(?:\w+:)?col>)?")
 _RANGE = re.compile(r"""(<(?:\w+:)?(autoFilter|sortState|dimension)\b[^<>]*?\sref=["'])([^"']*)""")
-# What the schema puts between the cells and the filter.
-_BEFORE_FILTER = re.compile(
-    r"(?:\s*<((?:\w+:)?(?:sheetCalcPr|sheetProtection|protectedRanges|scenarios))\b(?:[^<>]*/>|.*?</\1>))*", re.DOTALL
-)
 
 
 class XlsxRanges:
-    """The Excel tables are widened at once, since they may need headings. The filter follows the cells."""
+    """Puts the marks inside a sheet's filter and Excel tables.
 
-    def __init__(self, book: XlsxBook, sheet: str, ranges: SortedRanges) -> None:
+    The Excel tables are widened at once, since they may need headings. The filter follows the cells.
+    """
+
+    def __init__(self, book: XlsxBook, editor: Editor, sheet: str, ranges: SortedRanges) -> None:
+        self._editor, self._sheet = editor, sheet
         self._ranges, self._marks = ranges, ranges.marks
         self.headings: dict[int, dict[int, str]] = {}  # by row and column: cells that the tables need
-        self.filter: Area | None = None  # the sheet's own, if it has changed
         parts = [link.part for link in links(book.package, book.sheet_parts[sheet]).values() if link.kind == "table"]
         tables = {part: book.package.tree(part) for part in parts}
         self._areas = [parse_area(table.get("ref", "")) for table in tables.values()]
-        self.tables = {part: table for part, table in tables.items() if self._widen(table)}
+        for part, table in tables.items():
+            if self._widen(table):
+                editor.replace_part(part, table)
 
     @property
     def notes(self) -> list[Message]:
@@ -51,21 +53,37 @@ class XlsxRanges:
             xml = _with_width(xml, position + 1, self._marks)
         return xml
 
-    def tail(self, xml: str) -> str:
-        """The XML after the cells, with a filter that takes in the marks."""
+    def tail(self, head: str, xml: str) -> str:
+        """The XML after the cells, with a filter or an Excel table that takes in the marks."""
 
         def widen(match: re.Match[str]) -> str:
             area = _area(match[3])
             wider = area and self._free(area)
             if wider and match[2] == "autoFilter" and "customSheetView" not in xml[: match.start()]:
-                self.filter = wider
+                self._editor.move_filter_name(self._sheet, wider)
             return f"{match[1]}{wider}" if wider else match[0]
 
-        widened = _RANGE.sub(widen, xml)
-        if (area := self._ranges.new_filter()) and "autoFilter" not in xml and (before := _BEFORE_FILTER.match(xml)):
-            self.filter = area
-            return f'{before[0]}<autoFilter ref="{area}"/>{widened[before.end() :]}'
-        return widened
+        xml = _RANGE.sub(widen, xml)
+        if self._marks.crowded and not any(area.overlaps(self._marks.table) for area in self._areas):
+            if "autoFilter" not in xml and (table := self._new_table()):
+                return _with_table(head, xml, self._editor.add_excel_table(self._sheet, *table))
+            self._ranges.leave_touching()
+        return xml
+
+    def _new_table(self) -> tuple[Area, list[str], bool] | None:
+        """An Excel table that keeps a sort from a side table: its range, its names, and whether it has headings.
+
+        A filter would not: LibreOffice sorts whatever touches it.
+        """
+        area, grid = self._marks.table_with_marks, self._ranges.grid()
+        names = self._names(area, [], has_headings=True)
+        merged = [merge for merge in (*grid.merges, *grid.result_areas) if merge.overlaps(area)]
+        if names and not merged and not any(map(str.isspace, names.values())):
+            return area, list(names.values()), True
+        area = area._replace(top=area.top + (self._marks.heading_row is not None))
+        if any(merge.overlaps(area) for merge in merged):
+            return None
+        return area, [f"Column{i}" for i in range(1, area.right - area.left + 2)], False
 
     def _free(self, area: Area) -> Area | None:
         """The widened range, unless it would run into an Excel table, which Excel would call damage."""
@@ -124,6 +142,18 @@ class XlsxRanges:
         text = grid.text(cell[0].start, cell[1].start)
         is_plain = grid.marks[cell].item() == Mark(0) and (not text or grid.codes[cell].item() >= 0)
         return text if is_plain and text.isprintable() and "_x" not in text else None
+
+
+def _with_table(head: str, tail: str, entry: Element) -> str:
+    """The XML after a sheet's cells, with one more Excel table listed where the schema wants it."""
+    root = parse(f"{head}<sheetData/>{tail}")
+    listed = root.find("{*}tableParts")
+    if listed is None:
+        listed = etree.SubElement(root, etree.QName(etree.QName(entry).namespace, "tableParts"))
+        root.extend(root.findall("{*}extLst"))
+    listed.append(entry)
+    listed.set("count", str(len(listed)))
+    return re.split(r"<(?:\w+:)?sheetData/>", etree.tostring(root, encoding="unicode"), maxsplit=1)[1]
 
 
 def _area(ref: str) -> Area | None:

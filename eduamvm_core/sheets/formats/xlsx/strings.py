@@ -13,6 +13,7 @@ _AROUND = re.compile(rb'(?:<\?xml [^<>]*"(?:UTF|utf)-8"[^<>]*>\s*)?<sst [^<>]*><
 
 
 def shared_strings(package: Package, part: str, progress: Progress) -> list[str]:
+    """The workbook's shared texts, in the order that cells refer to them."""
     limits.check_unpacked(package.size(part), limits.TEXT_BYTES)
     if package.size(part) > limits.PIECE_BYTES:  # counting them is far quicker than reading them
         starts = sum(block.count(b"<si") for block in package.blocks(part, progress, READING))

@@ -35,6 +35,8 @@ _LISTS = {
 
 
 class XlsxStyles:
+    """The cell styles of a workbook, to which a save adds."""
+
     def __init__(self, root: Element) -> None:
         self.root = root
         self._formats = _BUILT_IN | {
@@ -55,6 +57,7 @@ class XlsxStyles:
         self._places: dict[str, dict[Hashable, int]] = {}
 
     def look(self, style: int) -> Look:
+        """What a style shows."""
         return self.looks[style] if style < len(self.looks) else Look()
 
     def variant(self, style: int, look: Look) -> int:
@@ -70,6 +73,7 @@ class XlsxStyles:
         return self._variants[style, look]
 
     def bold(self) -> int:
+        """A style for headings."""
         font, style = deepcopy(self._list("fonts")[0]), deepcopy(self._list("cellXfs")[0])
         if font.find("{*}b") is None:
             font.insert(0, self._new("b"))
