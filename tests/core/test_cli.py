@@ -33,7 +33,18 @@ def test_fill_reports_what_it_did_and_audits_every_blank(source, capsys):
     before, after, audit = pd.read_csv(source), pd.read_csv("out.csv"), pd.read_csv("log.csv")
     assert (result["filled"], result["left_blank"]) == (before.isna().sum(axis=None), 0)
     assert all(column.keys() >= {"name", "method", "reason"} for column in result["columns"])
-    assert audit.columns.tolist() == ["row", "column", "status", "value", "low", "high", "method", "reason"]
+    assert audit.columns.tolist() == [
+        "row",
+        "column",
+        "status",
+        "value",
+        "low",
+        "high",
+        "method",
+        "reason",
+        "identifier",
+        "name",
+    ]
     assert len(audit) == result["filled"]
     for line in audit.itertuples():
         assert pd.isna(before[line.column][line.row - 2])

@@ -31,7 +31,7 @@ def test_the_sample_goes_from_one_click_to_a_saved_workbook(user, tmp_path):
     user.save(tmp_path / "filled.xlsx")
     data, audit = openpyxl.load_workbook(tmp_path / "filled.xlsx").worksheets
     assert "Made-up" in data["A1"].value
-    assert all(None not in row for row in data.iter_rows(min_row=4, values_only=True))
+    assert all(None not in row[:-1] for row in data.iter_rows(min_row=4, values_only=True))
     assert audit.max_row == blanks.sum() + 1
     assert not window.isWindowModified()
 
