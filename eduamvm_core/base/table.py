@@ -110,6 +110,8 @@ class Layout:
     separator: str | None
     summary: Message  # one line on what was understood and what was left out
     surroundings: Surroundings = field(default_factory=Surroundings, compare=False)
+    marks_columns: tuple[int, ...] = ()  # positions of the columns `Estimated` that an earlier save added
+    columns_beside: tuple[int, ...] = ()  # and of those right of the table that hold anything else in its rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -129,7 +129,7 @@ def _given_related_columns(
 def _taught(
     fills: Fills, column_at: Callable[[int], AnsweredColumn], rows: Ints, leans: Floats, widths: Floats
 ) -> Fills:
-    """With the lessons, and what related columns say in some `rows`, carried into the cells that are still estimated."""
+    """Carry the lessons, and what related columns say in some `rows`, into the cells that are still estimated."""
     estimated, moved = dict(fills.estimated), {}
     worth_moving = (np.abs(leans) > _WORTH_MOVING) | (widths < 1 - _WORTH_MOVING)
     for column, cells in fills.estimated.items():

@@ -21,8 +21,14 @@ class Area(NamedTuple):
     def __str__(self) -> str:
         return f"{letters(self.left)}{self.top + 1}:{letters(self.right)}{self.bottom + 1}"
 
+    def overlaps(self, other: "Area") -> bool:
+        """Whether the two have a cell in common."""
+        in_rows = self.top <= other.bottom and other.top <= self.bottom
+        return in_rows and self.left <= other.right and other.left <= self.right
+
 
 def parse_area(text: str) -> Area:
+    """The area that a text such as A6:G245 or B7 stands for. Raises ValueError for any other."""
     match = _RANGE.fullmatch(text.replace(" ", "").upper())
     if not match:
         raise ValueError(f"not a range: {text}")
@@ -33,12 +39,14 @@ def parse_area(text: str) -> Area:
 
 @cache
 def letters(column: int) -> str:
+    """The letters of a column: A for 0."""
     before, last = divmod(column, 26)
     return (letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
 @cache
 def position(column: str) -> int:
+    """The column that some letters stand for: 0 for A."""
     before = position(column[:-1]) + 1 if len(column) > 1 else 0
     return before * 26 + ord(column[-1]) - ord("A")
 

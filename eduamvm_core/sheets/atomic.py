@@ -15,8 +15,8 @@ from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SAVING, SILENT, Progress
 from eduamvm_core.sheets.limits import MB
 
-_DRAFT = ".eduamvm-{}.tmp"
-_ABANDONED = 300  # seconds since a draft was last written to
+_PENDING = ".eduamvm-{}.tmp"
+_ABANDONED = 300  # seconds since such a file was last written to
 _STRIDE = 16 * MB  # what goes to the disk between two chances to cancel
 
 
@@ -31,17 +31,21 @@ def make_folder(path: Path) -> None:
 
 
 class PendingFile:
-    """What is written to `file` has no name, so the system removes it if the program is killed.
+    """A file that is being written, and has not yet taken its destination's place.
 
-    Only a whole file is copied to a name beside its destination, for the moment before it is renamed.
+    What is written to `file` has no name, so the system removes it if the program is killed. Only a whole file is
+    copied to a name beside its destination, for the moment before it is renamed.
     """
 
     def __init__(self, file: BinaryIO, target: Path) -> None:
         self.file, self._target = file, target
-        self.path = target.with_name(_DRAFT.format(secrets.token_hex(6)))
+        self.path = target.with_name(_PENDING.format(secrets.token_hex(6)))
 
     def seal(self, progress: Progress) -> None:
-        """All that takes time or room. Several files are all sealed before any is published."""
+        """Copy the file to the disk beside its destination.
+
+        This is all that takes time or room. Several files are all sealed before any is published.
+        """
         with _explaining(self._target), self.path.open("xb") as named:
             with suppress(OSError):  # the file may be new, and some network drives keep no permissions
                 shutil.copymode(self._target, self.path)
@@ -53,39 +57,41 @@ class PendingFile:
                 os.fsync(named.fileno())
 
     def publish(self) -> None:
+        """Put the sealed file in its destination's place."""
         with _explaining(self._target):
             self.path.replace(self._target)
 
 
 @contextmanager
 def pending_file(destination: Path) -> Iterator[PendingFile]:
+    """A file to write, of which nothing is left unless it is sealed and published."""
     target = Path(os.path.realpath(destination))  # through a link, so that the link stays one
     with _explaining(target):
         _check_replaceable(target)
         with TemporaryFile(dir=target.parent) as file:
             _remove_abandoned(target.parent, now=os.fstat(file.fileno()).st_mtime)  # by the disk's own clock
-            draft = PendingFile(file, target)
+            pending = PendingFile(file, target)
             try:
-                yield draft
+                yield pending
             finally:
                 with suppress(OSError):
-                    draft.path.unlink()
+                    pending.path.unlink()
 
 
 @contextmanager
 def write_atomically(destination: Path, progress: Progress = SILENT) -> Iterator[BinaryIO]:
     """A file that takes the destination's place only when the block ends without an error."""
-    with pending_file(destination) as draft:
-        yield draft.file
-        draft.seal(progress)
-        draft.publish()
+    with pending_file(destination) as pending:
+        yield pending.file
+        pending.seal(progress)
+        pending.publish()
 
 
 def _remove_abandoned(folder: Path, now: float) -> None:
-    for draft in folder.glob(_DRAFT.format("*")):
+    for pending in folder.glob(_PENDING.format("*")):
         with suppress(OSError):
-            if draft.stat().st_mtime < now - _ABANDONED:
-                draft.unlink()
+            if pending.stat().st_mtime < now - _ABANDONED:
+                pending.unlink()
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.table import Cell, Layout
 
@@ -14,9 +14,12 @@ HIGHLIGHT = "FFF2CC"  # pale yellow
 
 @dataclass(frozen=True, eq=False)
 class ColumnChanges:
+    """The cells that a save writes into one column."""
+
     column: int  # index into the table's columns
     rows: Ints  # indices into the table's rows, ascending
     cells: Sequence[Cell]  # text is written as text and a number as a number, as given
+    estimated: Bools | None = None  # for each cell, whether it gets a mark; None where none does
 
 
 class AuditLine(NamedTuple):
@@ -34,12 +37,18 @@ class AuditLine(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Changes:
+    """All that a save is asked to write. An earlier estimate that it does not change stays, and keeps its mark."""
+
     columns: tuple[ColumnChanges, ...]
     audit: Callable[[], Iterator[AuditLine]]  # lines are made as they are written: there may be millions
+    identifier: tuple[int, ...] = ()  # the column that the audit takes an applicant's identifier from, if any
+    names: tuple[int, ...] = ()  # and those that hold the name
 
 
 @dataclass(frozen=True)
 class Saved:
+    """What a save wrote."""
+
     paths: tuple[Path, ...]  # the destination, then any audit files
     notes: tuple[Message, ...] = ()  # what the user should know, such as what a change of format left behind
 

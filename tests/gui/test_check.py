@@ -107,7 +107,7 @@ def test_in_the_table_a_known_cell_is_blanked_and_an_applicant_left_out_and_take
     user.fill()
     table = user.window.table
     actions = {action.text(): action for action in table.tools.edit_actions}
-    row = int(np.argmax(table.model.content.statuses[20:, GPA] == Status.KNOWN)) + 20  # nobody’s repeat
+    row = int(np.argmax(table.model.content.statuses[20:, GPA] == Status.KNOWN)) + 20  # nobody's repeat
     for words, status in (
         ("Make &blank", Status.ESTIMATED),
         ("&Leave applicants out, or take them back", Status.LEFT_OUT),

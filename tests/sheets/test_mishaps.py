@@ -111,7 +111,7 @@ def test_a_save_killed_at_any_step_leaves_a_whole_file_with_its_audit(tmp_path, 
         assert path.read_bytes() == first.read_bytes() or path.stat().st_size == copies[-1].stat().st_size
 
 
-def test_the_next_save_removes_an_abandoned_draft_and_spares_one_in_use(tmp_path):
+def test_the_next_save_removes_an_abandoned_copy_and_spares_one_in_use(tmp_path):
     abandoned, in_use = (raw_file(tmp_path, b"data", f".eduamvm-{name}.tmp") for name in "ab")
     os.utime(abandoned, (0, 0))
     with write_atomically(tmp_path / "new") as file:
@@ -123,10 +123,10 @@ def test_a_csv_file_that_cannot_be_replaced_keeps_its_audit(tmp_path, monkeypatc
     source, first = saved_once(tmp_path, files.csv_file, "out.csv")
     before, replace = {path: path.read_bytes() for path in first.parent.iterdir()}, os.replace
 
-    def locked(draft, target):
+    def locked(pending, target):
         if Path(target).name == first.name:
-            raise PermissionError(13, "locked", draft, None, target)
-        replace(draft, target)
+            raise PermissionError(13, "locked", pending, None, target)
+        replace(pending, target)
 
     monkeypatch.setattr(os, "replace", locked)
     with pytest.raises(UserError, match=r"out\.csv was not saved"):

@@ -22,6 +22,7 @@ _MARKUP = re.compile(
 
 
 def open_book(source: Source, options: ReadOptions, progress: Progress = SILENT, *, lenient: bool = False) -> Book:
+    """Open a file in the format that its bytes have."""
     data = source.data
     if data.startswith(ZIP_SIGNATURE):
         return _open_zip(source, progress)
@@ -38,7 +39,10 @@ def open_book(source: Source, options: ReadOptions, progress: Progress = SILENT,
 
 @contextmanager
 def explaining_damage(source: Source) -> Iterator[None]:
-    """A damaged workbook can fail anywhere in zipfile, zlib, lxml or xlrd, with any kind of error."""
+    """Turn any failure to read a workbook into a message.
+
+    A damaged workbook can fail anywhere in zipfile, zlib, lxml or xlrd, with any kind of error.
+    """
     try:
         yield
     except (UserError, Cancelled):
@@ -46,7 +50,7 @@ def explaining_damage(source: Source) -> Iterator[None]:
     except MemoryError as error:
         raise UserError(msg("There is not enough memory for {file}.", file=source.path.name)) from error
     except Exception as error:
-        if not source.data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
+        if source.is_text:
             raise
         raise UserError(
             msg("{file} is damaged. If Excel can open it, save a new copy from there.", file=source.path.name)

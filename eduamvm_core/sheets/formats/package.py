@@ -18,6 +18,8 @@ _SAFELY: dict[str, Any] = {"resolve_entities": False, "no_network": True, "remov
 
 
 class Package:
+    """A zip of parts, whose names are matched without regard to case."""
+
     def __init__(self, data: bytes) -> None:
         self._zip = ZipFile(io.BytesIO(data))
         # Read in pieces, a part never gives more than it declares, so the declared sizes can be trusted.
@@ -33,23 +35,29 @@ class Package:
         return _key(name) in self._parts
 
     def names(self) -> list[str]:
+        """The names of all the parts."""
         return [part.filename for part in self._parts.values()]
 
     def size(self, name: str) -> int:
+        """The bytes in a part, unpacked."""
         return self._parts[_key(name)].file_size
 
     def open(self, name: str) -> IO[bytes]:
+        """A part as a file."""
         return self._zip.open(self._parts[_key(name)])
 
     def read(self, name: str) -> bytes:
+        """The whole of a part."""
         limits.check_unpacked(self.size(name), limits.PIECE_BYTES)
         with self.open(name) as part:
             return part.read(self.size(name) + 1)  # without a size, zipfile unpacks all and only then cuts it short
 
     def tree(self, name: str) -> Element:
+        """The root element of a part."""
         return parse(self.read(name))
 
     def blocks(self, name: str, progress: Progress, doing: Message) -> Iterator[bytes]:
+        """A part, a block at a time."""
         with self.open(name) as part:
             while block := part.read(BLOCK):
                 progress.report(part.tell() / self.size(name), doing)
@@ -94,12 +102,15 @@ class PackageWriter:
         self._zip.close()
 
     def is_free(self, name: str) -> bool:
+        """Whether a new part may have this name."""
         return name not in self._original and _key(name) not in self._settled
 
     def leave_out(self, name: str) -> None:
+        """Keep a part out of the copy."""
         self._settled.add(_key(name))
 
     def write(self, name: str, blocks: Iterable[bytes], *, packed: bool = True) -> None:
+        """Write a part, in place of any that the original has of that name."""
         self._settled.add(_key(name))
         with self._zip.open(name if packed else ZipInfo(name), "w") as part:
             before = self._size
@@ -109,12 +120,14 @@ class PackageWriter:
                 part.write(block)
 
     def copy_the_rest(self, progress: Progress) -> None:
+        """Copy every part that has been neither written nor left out."""
         for name in progress.over(self._original.names(), SAVING):
             if _key(name) not in self._settled:
                 self.write(name, self._original.blocks(name, progress.cancel_only(), SAVING))
 
 
 def parse(xml: bytes | str) -> Element:
+    """The root element of some XML, which may declare no entities."""
     limits.check_unpacked(_nodes(xml.encode() if isinstance(xml, str) else xml), limits.NODES)
     root = etree.fromstring(xml, etree.XMLParser(**_SAFELY))
     _refuse_doctype(root)
@@ -122,10 +135,12 @@ def parse(xml: bytes | str) -> Element:
 
 
 def serialise(root: Element) -> bytes:
+    """An element as a whole XML file."""
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
 
 
 def discard(element: Element) -> None:
+    """Take an element out of its tree, and free what it holds."""
     parent = element.getparent()
     if parent is not None:
         element.clear()  # without its children it leaves the tree far faster

@@ -15,6 +15,8 @@ from eduamvm_core.sheets.grid import Grid, GridBuilder, Look, display
 
 
 class XlsBook:
+    """An xls workbook, whose sheets are read when they are asked for."""
+
     format = "xls"
 
     def __init__(self, data: bytes) -> None:

@@ -59,9 +59,7 @@ class CheckTab(QWidget):
         self._shown, questions = (now.profile, now.settings.answers), now.profile.questions
         self.headline.setText(str(questions_summary(questions)))
         self.detail.setText(
-            tr(
-                "You can fill and save without answering: what is in doubt is then left as it is. Any answer can be undone."
-            )
+            tr("You can fill and save without answering: what is in doubt is left as it is. Any answer can be undone.")
             if questions
             else tr("The list on the right shows which columns are estimated, and which are learned from.")
         )

@@ -37,11 +37,12 @@ _CHARACTERS = {tag("text:tab"): "\t", tag("text:line-break"): "\n"}
 
 
 def repeats(element: Element, attribute: str) -> int:
+    """How many rows or columns an element stands for."""
     return max(1, int(element.get(attribute) or 1))
 
 
 def is_in_sheet(element: Element) -> bool:
-    """Tables also lie in linked data and in drawings."""
+    """Whether an element belongs to a sheet. Tables also lie in linked data and in drawings."""
     table = element if element.tag == TABLE else next(element.iterancestors(TABLE))
     parent = table.getparent()
     return parent is not None and parent.tag == tag("office:spreadsheet")
@@ -62,6 +63,7 @@ def column_styles(column: Element, before: int) -> list[str]:
 
 
 def text_of(cell: Element) -> str:
+    """The text of a cell."""
     text = ""
     for paragraph in cell:
         if paragraph.tag == PARAGRAPH:
@@ -97,4 +99,5 @@ def excel_notation(formula: str) -> str:
 
 
 def child(parent: Element, name: str, attributes: dict[str, str] | None = None) -> Element:
+    """Add an element, whose name and attributes are spelled like `table:name`."""
     return etree.SubElement(parent, tag(name), {tag(key): value for key, value in (attributes or {}).items()})

@@ -18,6 +18,8 @@ _NUMBER_STYLES = [tag(f"number:{kind}-style") for kind in ("number", "percentage
 
 
 class OdsStyles:
+    """The styles of a document, and those that a save adds."""
+
     def __init__(self) -> None:
         self._cell_styles: dict[str, Element] = {}
         self._automatic: set[str] = set()
@@ -29,6 +31,7 @@ class OdsStyles:
         self.added = etree.Element("added")
 
     def learn(self, styles: Element) -> None:
+        """Take in a list of styles."""
         for style in styles.iterchildren(tag("style:style"), *_NUMBER_STYLES):
             name = style.get(_NAME, "")
             self._taken.add(name)
@@ -46,6 +49,7 @@ class OdsStyles:
                 self.hidden_tables.add(name)
 
     def look(self, name: str) -> Look:
+        """What a cell style shows."""
         lineage = list(self._lineage(name))
         data_style = next(filter(None, (style.get(_DATA_STYLE) for style in lineage)), "")
         colours = (p.get(_BACKGROUND) for style in lineage for p in style.iterchildren(_CELL_PROPERTIES))
@@ -59,11 +63,13 @@ class OdsStyles:
         return self._variants[name, look]
 
     def bold(self) -> str:
+        """The name of a new style for headings."""
         style = self._derived("")
         child(style, "style:text-properties", {"fo:font-weight": "bold"})
         return style.get(_NAME, "")
 
     def column(self, characters: int) -> str:
+        """The name of a new style for a column of this width."""
         style = child(self.added, "style:style", {"style:name": self._new_name(), "style:family": "table-column"})
         child(style, "style:table-column-properties", {"style:column-width": f"{characters * 2}mm"})
         return style.get(_NAME, "")

@@ -28,11 +28,15 @@ _MARKS = np.array([0, 0, Mark.BOOLEAN, Mark.ERROR, Mark.DATE, 0], np.uint8)
 
 
 class PartLink(NamedTuple):
+    """A part that another refers to."""
+
     kind: str  # such as worksheet or styles
     part: str
 
 
 class XlsxBook:
+    """An xlsx or xlsm workbook, whose sheets are read when they are asked for."""
+
     def __init__(self, package: Package) -> None:
         self.package = package
         self.part = workbook_part(package)
@@ -54,6 +58,7 @@ class XlsxBook:
         self._strings: list[str] | None = None
 
     def stream(self, sheet: str, progress: Progress, doing: Message) -> SheetStream:
+        """The rows of a sheet, as XML."""
         return SheetStream(self.package.blocks(self.sheet_parts[sheet], progress, doing))
 
     def grid(self, sheet: str, progress: Progress = SILENT, first_rows: int | None = None) -> Grid:
@@ -115,11 +120,12 @@ class XlsxBook:
 
 
 def workbook_part(package: Package) -> str:
-    """Empty where the zip is no Office file."""
+    """The name of the main part. Empty where the zip is no Office file."""
     return next((link.part for link in links(package, "").values() if link.kind == "officeDocument"), "")
 
 
 def links_part(part: str) -> str:
+    """The name of the part that lists what a part refers to."""
     folder, name = posixpath.split(part)
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
@@ -138,6 +144,7 @@ def links(package: Package, part: str) -> dict[str, PartLink]:
 
 
 def link_id(entry: Element) -> str:
+    """The id by which an element refers to a part."""
     return next((str(value) for name, value in entry.items() if str(name).endswith("}id")), "")
 
 

@@ -49,7 +49,10 @@ class Rows(NamedTuple):
 
 
 class SheetStream:
-    """Iterating gives the rows. `head` is the XML before them; `tail`, once they are through, the XML after."""
+    """A sheet's XML, read a run of rows at a time.
+
+    Iterating gives the rows. `head` is the XML before them; `tail`, once they are through, the XML after.
+    """
 
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._texts = _decoded(blocks)
@@ -125,6 +128,7 @@ class SheetStream:
 
 
 def attributes(xml: str) -> dict[str, str]:
+    """The attributes in a tag."""
     return dict(re.findall(r'([\w:]+)="([^"]*)"', xml))
 
 
@@ -146,7 +150,7 @@ def string_of(item: Element) -> str:
 
 
 def row_xml(number: int, cells: Iterable[tuple[str, str]]) -> str:
-    """From the letters of each cell's column, and its `cell_xml`."""
+    """The XML of a row's cells, from the letters of each one's column and its `cell_xml`."""
     row = str(number)
     return "".join([f'<c r="{column}{row}"{xml}' for column, xml in cells if xml])
 
