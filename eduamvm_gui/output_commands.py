@@ -23,6 +23,7 @@ class OutputCommands(QObject):
         """`selected` gives the table's row of the selected applicant."""
         super().__init__(window)
         self._window, self._document, self._selected = window, document, selected
+        self._marks = True  # not remembered between starts, since a file without marks is easier to misread
         self._save = partial(save_output, window, document)
 
     def spreadsheet(self) -> None:
@@ -36,7 +37,12 @@ class OutputCommands(QObject):
 
     def spreadsheet_as(self, path: Path) -> None:
         """Save the filled spreadsheet under a name that has been chosen."""
-        self._save(outputs.save_spreadsheet, path, rename=self.spreadsheet, done=self._announce, slot=SAVE_SLOT)
+        save = partial(outputs.save_spreadsheet, marks=self._marks)
+        self._save(save, path, rename=self.spreadsheet, done=self._announce, slot=SAVE_SLOT)
+
+    def set_marks(self, wanted: bool) -> None:
+        """Choose whether saved spreadsheets get the column `Estimated`."""
+        self._marks = wanted
 
     def settings(self) -> None:
         """Save the settings and the policy."""

@@ -70,6 +70,12 @@ def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help=about)
 
 
+def add_marks_option(parser: argparse.ArgumentParser) -> None:
+    """Add the choice to save without the column that says which cells are estimates."""
+    about = tr("leave out the column “Estimated”, by which estimates are recognised later")
+    parser.add_argument("--no-marks", dest="marks", action="store_false", help=about)
+
+
 def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     """Open FILE. Options win over the settings file, and that wins over a project's own settings.
 

@@ -28,6 +28,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--completed", type=Path, metavar="CSV", help=tr("also write completed tables of plausible values here"))
     add("-m", type=common.whole_number(1, 1000), default=20, metavar="M", help=tr("how many of those (default: 20)"))
     add("--overwrite-source", action="store_true", help=tr("allow OUT to be FILE itself"))
+    common.add_marks_option(parser)
     common.add_overwrite_option(parser)
 
 
@@ -44,7 +45,9 @@ def run(arguments: argparse.Namespace) -> Outcome:
     check_outputs(now, files.items(), overwrite=True)  # the names, before any work
     check_outputs(now, (files | {Output.SPREADSHEET: None} if over_source else files).items(), overwrite=a.overwrite)
     now = fill(now, progress)
-    saved = outputs.save_spreadsheet(now, a.output, a.audit, overwrite=a.overwrite or over_source, progress=progress)
+    saved = outputs.save_spreadsheet(
+        now, a.output, a.audit, marks=a.marks, overwrite=a.overwrite or over_source, progress=progress
+    )
     if a.completed:
         outputs.save_completed(now, a.completed, a.m, overwrite=a.overwrite, progress=progress)
     if a.project:
@@ -55,6 +58,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     for note in saved.notes:
         common.warn(note)
 
+    explained = list(zip(now.profile.columns, explained_plan(now), strict=True))
     columns = [
         {
             "name": column.name,
@@ -64,7 +68,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
             "filled": fills.count(j),
             "evidence": dict(choice.evidence),
         }
-        for j, (column, choice) in enumerate(zip(now.profile.columns, explained_plan(now), strict=True))
+        for j, (column, choice) in enumerate(explained)
     ]
     data = {
         "filled": fills.total,
@@ -73,9 +77,5 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "columns": columns,
         "questions": questions_data(now.table, now.profile),
     }
-    reasons = [
-        f"{c.name}: {choice.why}"
-        for c, choice in zip(now.profile.columns, explained_plan(now), strict=True)
-        if c.missing
-    ]
+    reasons = [f"{column.label}: {choice.why}" for column, choice in explained if column.missing]
     return Outcome(data, "\n".join([str(fill_summary(now.profile, fills)), *reasons, *common.saved_lines(paths)]))

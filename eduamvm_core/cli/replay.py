@@ -17,6 +17,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("project", type=Path, metavar="P.eduamvm", help=tr("a saved project"))
     add("-o", "--output", type=Path, required=True, metavar="OUT", help=tr("its ending chooses the format"))
+    common.add_marks_option(parser)
     common.add_overwrite_option(parser)
 
 
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     stored = open_project(a.project, progress)
     check_outputs(stored, [(Output.SPREADSHEET, a.output)], overwrite=a.overwrite)
     again = replay(stored, progress)
-    saved = save_spreadsheet(again.round, a.output, overwrite=a.overwrite, progress=progress)
+    saved = save_spreadsheet(again.round, a.output, marks=a.marks, overwrite=a.overwrite, progress=progress)
     for note in saved.notes:
         common.warn(note)
 

@@ -8,10 +8,9 @@ from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.dataset.corrections import CellKey, Corrections
-from eduamvm_core.profiling.distinct_values import distinct_values
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.profiler import read_as
 from eduamvm_core.profiling.questions import Topic
-from eduamvm_core.profiling.reading import read_cells
 from eduamvm_core.settings import Kind, Settings
 
 
@@ -56,4 +55,4 @@ def _answered_rows(column: ColumnProfile, cells: Column) -> Ints:
 
 
 def _read(column: ColumnProfile, cells: Column, rows: Ints) -> tuple[Floats, Ints]:
-    return read_cells(distinct_values(cells.of_rows(rows), column.reading.decimal), column.reading)
+    return read_as(cells.of_rows(rows), column.reading)

@@ -62,7 +62,7 @@ class _Asker:
         elif cause is Cause.GROUP:
             wait = next(iter(group.values())).waits
             assert wait
-            why = msg("Who did so depends on {column}.", column=_quoted(self._columns[wait.columns[0]].name))
+            why = msg("Who did so depends on {column}.", column=_quoted(self._columns[wait.columns[0]].label))
             options = (leave, none, unknown)
         elif cause is Cause.CODE:
             examples = _examples(group, plain=True)
@@ -79,7 +79,7 @@ class _Asker:
     def about_rule(self, rule: AppliesUnless, group: _Group) -> Question:
         by = self._columns[rule.by]
         values = either(_quoted(by.reading.show(value)) for value in rule.values)
-        why = msg("Hardly anyone answered where {column} is {values}.", column=_quoted(by.name), values=values)
+        why = msg("Hardly anyone answered where {column} is {values}.", column=_quoted(by.label), values=values)
         options = (
             _option(msg("It does not apply to them"), group, blanks="estimate-if-applies"),
             self._none(group),
@@ -122,7 +122,7 @@ def _about_learning(group: _Group) -> Question:
         "May {columns}, with answers such as {examples}, help to estimate other columns? "
         "Say no if any of them tells anything sensitive, such as sex, ethnicity, religion or health.",
         len(group),
-        columns=listing(_quoted(column.name) for column in group.values()),  # all, since each needs the permission
+        columns=listing(_quoted(column.label) for column in group.values()),  # all, since each needs the permission
         examples=_examples(group),
     )
     options = (
@@ -145,7 +145,7 @@ def _none_in(column: ColumnProfile) -> Meaning:
 
 
 def _names(group: _Group) -> Message:
-    names: list[object] = [_quoted(column.name) for column in group.values()]
+    names: list[object] = [_quoted(column.label) for column in group.values()]
     if len(names) > _NAMED + 1:
         names[_NAMED:] = [msg("{count:,} more columns", count=len(names) - _NAMED)]
     return listing(names)

@@ -105,7 +105,7 @@ def _waits(
         elif _may_leave_out_none(column):
             waits[j] = _waiting(Cause.MAYBE_NONE, msg("Here a blank may well mean none."))
         elif j in follows:
-            why = msg("Who left this blank depends on {column}, so it may not apply.", column=columns[follows[j]].name)
+            why = msg("Who left this blank depends on {column}, so it may not apply.", column=columns[follows[j]].label)
             waits[j] = _waiting(Cause.GROUP, why, (follows[j],))
         elif j in codes:
             waits[j] = _waiting(Cause.CODE, msg("These numbers may be codes rather than amounts."))

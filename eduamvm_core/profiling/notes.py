@@ -40,8 +40,8 @@ def not_applicable_reason(column: ColumnProfile, columns: Sequence[ColumnProfile
     assert column.applies_unless
     by = columns[column.applies_unless.by]
     terms = {
-        "column": column.name,
-        "other": by.name,
+        "column": column.label,
+        "other": by.label,
         "values": either(map(by.reading.show, column.applies_unless.values)),
     }
     if column.applies_unless.certain:

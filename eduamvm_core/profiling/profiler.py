@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.numerals import READING_CELLS
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Mark, Table
+from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.profiling.amounts import holds_issued_numbers
 from eduamvm_core.profiling.blank_questions import blank_questions
 from eduamvm_core.profiling.blanks import weigh_blanks
@@ -19,7 +20,7 @@ from eduamvm_core.profiling.meanings import as_user_means, with_meanings
 from eduamvm_core.profiling.naming import choose_naming
 from eduamvm_core.profiling.not_applicable import with_rule
 from eduamvm_core.profiling.notes import column_notes, set_aside_reason
-from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile, Reading
 from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
 from eduamvm_core.profiling.rows.as_above import copied_down
@@ -59,7 +60,6 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     finished = tuple(
         replace(
             column,
-            short_name=settings.column(column.name).short_name,
             severity=settings.rules.severity(column.share_missing),
             notes=tuple(column_notes(column, answers[j], settings.column(column.name), columns)),
         )
@@ -79,10 +79,15 @@ def read_like(profile: Profile, table: Table) -> Profile:
     """Read new rows of the same columns by the decisions already made."""
     columns = []
     for old, cells in zip(profile.columns, table.columns, strict=True):
-        distinct = with_meanings(distinct_values(cells, old.reading.decimal), old.reading.meanings, old.reading.markers)
-        values, states = read_cells(distinct, old.reading)
+        values, states = read_as(cells, old.reading)
         columns.append(replace(old, values=values, states=states, notes=(), suspects={}))
     return Profile(tuple(with_rule(column, column.applies_unless, columns) for column in columns))
+
+
+def read_as(cells: Column, reading: Reading) -> tuple[Floats, Ints]:
+    """The values and states of further cells of a column whose reading is known."""
+    distinct = with_meanings(distinct_values(cells, reading.decimal), reading.meanings, reading.markers)
+    return read_cells(distinct, reading)
 
 
 def _answers(table: Table, settings: Settings, progress: Progress) -> list[DistinctValues]:
@@ -124,7 +129,15 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
         Kind.EMPTY if nothing_known else reading.kind, bool(calculated), sensitive and not allowed
     )
     column = ColumnProfile(
-        cells.name, reading, values, states, category or Category.SOCIO_ECONOMIC, not category, sensitive, set_aside
+        cells.name,
+        reading,
+        values,
+        states,
+        category or Category.SOCIO_ECONOMIC,
+        not category,
+        sensitive,
+        set_aside,
+        short_name=own.short_name,
     )
     if not (own.kind or own.blanks == "estimate" or settings.blanks_are_gaps) and (kind := _naming_kind(column)):
         return _profile_column(answers, settings.with_column(cells.name, kind=kind), dashes_in_blocks)

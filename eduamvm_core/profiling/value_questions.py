@@ -184,7 +184,7 @@ def _about_odd_cells(
         shown: object = quoted(doubt.column.distinct.column.cell(row))
         if (k := suspect.contradicted_by) is not None:
             other = quoted(distinct[k].column.cell(row))
-            shown = msg("{typed} where {column} is {other}", typed=shown, column=profiles[k].name, other=other)
+            shown = msg("{typed} where {column} is {other}", typed=shown, column=profiles[k].label, other=other)
         if math.isnan(suspect.proposed):
             return shown
         return msg("{typed} (probably {value})", typed=shown, value=doubt.column.profile.reading.show(suspect.proposed))
@@ -288,7 +288,7 @@ def _count(doubts: Iterable[_Doubt]) -> int:
 
 
 def _names(columns: Iterable[_Column]) -> Message:
-    names = list(dict.fromkeys(column.profile.name for column in columns))
+    names = list(dict.fromkeys(column.profile.label for column in columns))
     if len(names) <= _EXAMPLES + 1:
         return listing(names)
     return listing([*names[:_EXAMPLES], msg("{count:,} more columns", count=len(names) - _EXAMPLES)])

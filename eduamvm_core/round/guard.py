@@ -1,6 +1,7 @@
 """The one guard on every output: without consent, a file replaces only an earlier output of the same kind."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from enum import Enum, auto
@@ -18,9 +19,9 @@ from eduamvm_core.reports.completed import HEADINGS as COMPLETED_HEADINGS
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings import load_settings
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
-from eduamvm_core.sheets.audit.storage import HEADINGS as AUDIT_HEADINGS
+from eduamvm_core.sheets.ours import is_audit_csv, is_filled_spreadsheet
 from eduamvm_core.sheets.reading import sheet_names
-from eduamvm_core.sheets.saving import check_destination
+from eduamvm_core.sheets.saving import TEXT_SUFFIXES, check_destination
 from eduamvm_core.sheets.source import open_source
 
 T = TypeVar("T")
@@ -76,7 +77,7 @@ def check_outputs(now: Round, destinations: Destinations, *, overwrite: bool = F
     for kind, path in outputs:
         _check_ending(now, kind, path)
     for kind, path in list(outputs):
-        if kind is Output.SPREADSHEET and path.suffix.lower() in (".csv", ".tsv", ".txt"):
+        if kind is Output.SPREADSHEET and path.suffix.lower() in TEXT_SUFFIXES:
             outputs.append((Output.AUDIT, audit_path_beside(path)))
     kinds: dict[Path, Output] = {}
     for kind, path in outputs:
@@ -133,23 +134,14 @@ def _typed_answers(path: Path) -> Message | None:
     return typed if count else None
 
 
-def _begins_with(headings: Iterable[str]) -> Callable[[Path], bool]:
-    start = ",".join(headings).encode()
-
-    def begins(path: Path) -> bool:
-        with path.open("rb") as file:
-            return file.read(len(start) + 3).removeprefix(b"\xef\xbb\xbf").startswith(start)
-
-    return begins
+def _is_completed_tables(path: Path) -> bool:
+    start = ",".join(COMPLETED_HEADINGS).encode()
+    with path.open("rb") as file:
+        return file.read(len(BOM_UTF8 + start)).removeprefix(BOM_UTF8).startswith(start)
 
 
 def _made_by(pattern: bytes) -> Callable[[Path], bool]:
     return lambda path: bool(re.search(pattern, path.read_bytes()))
-
-
-def _is_filled(path: Path) -> bool:
-    source = open_source(path)
-    return bool(source.audit_beside) or any(name.startswith("Audit") for name in sheet_names(source))
 
 
 def _is_ranking(path: Path) -> bool:
@@ -158,9 +150,9 @@ def _is_ranking(path: Path) -> bool:
 
 
 _IS_KIND: dict[Output, Callable[[Path], bool]] = {
-    Output.SPREADSHEET: _is_filled,
-    Output.AUDIT: _begins_with(AUDIT_HEADINGS[:8]),
-    Output.COMPLETED: _begins_with(COMPLETED_HEADINGS),
+    Output.SPREADSHEET: is_filled_spreadsheet,
+    Output.AUDIT: is_audit_csv,
+    Output.COMPLETED: _is_completed_tables,
     Output.SETTINGS: lambda path: bool(load_settings(path)),
     Output.RANKING: _is_ranking,
     Output.REPORT: _made_by(rb"/Creator \(EDU-AMVM"),

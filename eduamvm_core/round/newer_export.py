@@ -69,8 +69,9 @@ def update_from(before: Round, path: Path, progress: Progress = SILENT) -> Updat
 
 
 def _read_like(old: Export, source: Source, settings: Settings, progress: Progress) -> tuple[Dataset, Settings]:
-    """As the old file was read, if that finds the same columns. A fixed range would cut off the late applicants."""
-    alike = structs.replace(settings, reading=structs.replace(settings.reading, cell_range=None))
+    """As the old file was read, if that finds the same columns. Row numbers do not carry over: people come and go."""
+    unnumbered = structs.replace(settings.reading, cell_range=None, rows_taken=(), rows_passed=())
+    alike = structs.replace(settings, reading=unnumbered)
     afresh = structs.replace(settings, reading=ReadOptions(decimal=settings.reading.decimal))
     if alike != afresh:
         with suppress(UserError):

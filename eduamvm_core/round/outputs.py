@@ -32,12 +32,21 @@ def saving_step(path: Path) -> Message:
 
 
 def save_spreadsheet(
-    now: Round, path: Path, audit: Path | None = None, *, overwrite: bool = False, progress: Progress = SILENT
+    now: Round,
+    path: Path,
+    audit: Path | None = None,
+    *,
+    marks: bool = True,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
 ) -> Saved:
-    """Write the source again with its fills and corrections, and its audit. `audit` is for one more copy of that."""
+    """Write the source again with its fills and corrections, and its audit.
+
+    `audit` is for one more copy of that. Without `marks` no column `Estimated` is added.
+    """
     check_outputs(now, [(Output.SPREADSHEET, path), (Output.AUDIT, audit)], overwrite=overwrite)
     changes = changes_of(now.table, now.profile, now.filled, progress.cancel_only(0))
-    return save(now.source, now.table, changes, path, progress, audit)
+    return save(now.source, now.table, changes, path, progress, audit, marks=marks)
 
 
 def save_project(now: Round, path: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> None:

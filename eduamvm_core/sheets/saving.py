@@ -40,7 +40,7 @@ from eduamvm_core.sheets.marks.writing import RowMarks, place_marks, row_marks
 from eduamvm_core.sheets.source import Source
 from eduamvm_core.sheets.table_alone import write_table_alone
 
-_TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
 def save(
@@ -58,7 +58,7 @@ def save(
     Without `marks` no column `Estimated` is added. No file is replaced until all have been written.
     """
     layout, suffix = check_destination(destination, table), destination.suffix.lower()
-    wanted = [audit_path_beside(destination) if suffix in _TEXT_SUFFIXES else None, audit_path]
+    wanted = [audit_path_beside(destination) if suffix in TEXT_SUFFIXES else None, audit_path]
     audit_paths = {path.resolve(): path for path in wanted if path}
     if destination.resolve() in audit_paths:
         raise UserError(msg("The audit needs a different name from the spreadsheet."))
@@ -75,7 +75,7 @@ def save(
             limits.check_written(each.file.tell(), limits.FILE_BYTES)
             each.seal(ending)
         source.refuse_to_undo_edits(destination)
-        with keeping_audit(destination) if suffix in _TEXT_SUFFIXES else nullcontext():
+        with keeping_audit(destination) if suffix in TEXT_SUFFIXES else nullcontext():
             for each in pending:
                 each.publish()
     return Saved((destination, *audit_paths.values()), tuple(notes))
@@ -86,7 +86,7 @@ def check_destination(destination: Path, table: Table) -> Layout:
     layout, suffix = table.layout, destination.suffix.lower()
     if layout is None:
         raise ValueError("only a table that was read from a file can be saved into it")
-    if suffix not in suffixes(layout) and not (layout.format == "csv" and suffix in _TEXT_SUFFIXES):
+    if suffix not in suffixes(layout) and not (layout.format == "csv" and suffix in TEXT_SUFFIXES):
         raise UserError(
             msg(
                 "This spreadsheet cannot be saved as {file}. End the name with one of: {choices}",
@@ -117,7 +117,7 @@ class _Save:
     def write(self, file: BinaryIO, suffix: str, *, marks: bool) -> list[Message]:
         """Write the spreadsheet, and give the notes for the user."""
         book, table, progress = self._book, self._table, self._progress.part(0, 0.6)
-        as_text = suffix in _TEXT_SUFFIXES
+        as_text = suffix in TEXT_SUFFIXES
         if as_text and not isinstance(book, DelimitedBook):
             self._new_rows = np.arange(len(table)) + 2
             edits = self._edits({}, ())
@@ -159,7 +159,7 @@ class _Save:
     def _write_edited(self, file: BinaryIO, suffix: str, edits: CellEdits, progress: Progress) -> list[Message]:
         book = self._book
         kept = [sheet for sheet in book.sheets if sheet not in self._old_audits]
-        if isinstance(book, DelimitedBook) and suffix in _TEXT_SUFFIXES:
+        if isinstance(book, DelimitedBook) and suffix in TEXT_SUFFIXES:
             book.write(file, edits, progress)
             return []
         if isinstance(book, XlsxBook):

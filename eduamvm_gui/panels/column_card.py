@@ -56,7 +56,7 @@ class ColumnCard(QFrame):
         self.toggle.setIcon(theme.icon("collapse" if expanded else "expand", theme.current().muted))
         self.toggle.setAccessibleName(tr("Options for {column}", column=column.name))
         self.toggle.clicked.connect(self.toggled)
-        heading = row(OneLine(column.name, "strong"), gap=2)
+        heading = row(OneLine(column.label, "strong"), gap=2)
         gappy = column.count(Status.BLANK) > 0
         heading.addWidget(_Severity(column) if gappy else text(title(column.kind), "muted", wrap=False))
         heading.addWidget(self.toggle)

@@ -48,7 +48,7 @@ class Inspector(QFrame):
             return
         (at, j), dataset = self._model.cell_at(index), content.dataset
         column, status, shown = dataset.profile.columns[j], content.status(at, j), content.shown(at, j)
-        place = tr("{column}, row {row}", column=column.name, row=str(dataset.table.row_numbers[at]))
+        place = tr("{column}, row {row}", column=column.label, row=str(dataset.table.row_numbers[at]))
         title = f"{place}: {shown}" if shown else place
         title = f"{title}  ·  {NAMES[status]}" if status in NAMES else title
         if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE):

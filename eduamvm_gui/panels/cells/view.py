@@ -140,7 +140,7 @@ class CellView(_Grid):
         )
         for j, column in enumerate(content.dataset.table.columns):
             header.moveSection(header.visualIndex(j), j)
-            widest = max(measure(f"{column.name} ↑"), *(measure(content.shown(row, j)) + SIGN_WIDTH for row in rows))
+            widest = max(measure(f"{column.label} ↑"), *(measure(content.shown(row, j)) + SIGN_WIDTH for row in rows))
             self.frozen.setColumnHidden(j, j != identifier)
             (self.frozen if j == identifier else self).setColumnWidth(j, min(max(widest, 48) + 2 * GAP + 4, _WIDEST))
         if identifier is not None:
