@@ -37,8 +37,8 @@ _HARMLESS = frozenset(
     module subject track stream specialisation jalur enrollment enrolment region wilayah daerah province provinsi
     district kabupaten kecamatan kelurahan desa city kota county town state village urban rural zip zipcode postcode
     postal pos housing house home rumah tinggal residence accommodation ownership kepemilikan transport transportasi
-    kendaraan vehicle car computer internet electricity listrik daya job occupation pekerjaan employed employment bekerja
-    education educ pendidikan schooling qualification income penghasilan pendapatan distance jarak luas grade nilai
+    kendaraan vehicle car computer internet electricity listrik daya job occupation pekerjaan employed employment
+    bekerja education educ pendidikan schooling qualification income penghasilan pendapatan distance jarak luas grade nilai
     akreditasi accreditation organisasi ukm""".split()  # noqa: SIM905
 )
 _NEUTRAL = frozenset(

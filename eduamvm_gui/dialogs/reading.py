@@ -36,6 +36,7 @@ class ReadingDialog(FormDialog):
     def __init__(self, parent: QWidget, jobs: Jobs, source: Source, options: ReadOptions) -> None:
         super().__init__(parent, tr("Where is the table?"))
         self._jobs, self._source, self._closed = jobs, source, False
+        self._before = options
         automatic = tr("Automatic")
         self.sheet = DropDown([(options.sheet, options.sheet or automatic)])
         self.header_row = QSpinBox(maximum=2_000_000)
@@ -76,6 +77,7 @@ class ReadingDialog(FormDialog):
         self._ask()
 
     def value(self) -> ReadOptions:
+        same_rows = self._before if self.sheet.value == self._before.sheet else ReadOptions()
         return ReadOptions(
             sheet=self.sheet.value,
             header_row=self.header_row.value() or None,
@@ -84,6 +86,8 @@ class ReadingDialog(FormDialog):
             encoding=self.encoding.value,
             separator=self.separator.value,
             decimal=self.decimal.value,
+            rows_taken=same_rows.rows_taken,
+            rows_passed=same_rows.rows_passed,
         )
 
     def done(self, result: int) -> None:
