@@ -38,8 +38,8 @@ _HARMLESS = frozenset(
     district kabupaten kecamatan kelurahan desa city kota county town state village urban rural zip zipcode postcode
     postal pos housing house home rumah tinggal residence accommodation ownership kepemilikan transport transportasi
     kendaraan vehicle car computer internet electricity listrik daya job occupation pekerjaan employed employment
-    bekerja education educ pendidikan schooling qualification income penghasilan pendapatan distance jarak luas grade nilai
-    akreditasi accreditation organisasi ukm""".split()  # noqa: SIM905
+    bekerja education educ pendidikan schooling qualification income penghasilan pendapatan distance jarak luas grade
+    nilai akreditasi accreditation organisasi ukm""".split()  # noqa: SIM905
 )
 _NEUTRAL = frozenset(
     """of the a s has is and or code kode id no name nama type tipe jenis status level jenjang tingkat band highest

@@ -138,7 +138,7 @@ class CellView(_Grid):
             self.fontMetrics().horizontalAdvance,
             range(min(content.shape[0], 40, _MEASURED // self._model.columnCount() + 1)),
         )
-        for j, column in enumerate(content.dataset.table.columns):
+        for j, column in enumerate(content.dataset.profile.columns):
             header.moveSection(header.visualIndex(j), j)
             widest = max(measure(f"{column.label} ↑"), *(measure(content.shown(row, j)) + SIGN_WIDTH for row in rows))
             self.frozen.setColumnHidden(j, j != identifier)
