@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.dataset.corrections import Corrections
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.evaluation.result import Evaluation
@@ -125,9 +125,15 @@ class Document(QObject):
 
         self._load(path, open_project, done=recovered)
 
+    @property
+    def can_fill(self) -> bool:
+        """Whether there are no fills yet, or only stored ones that a new fill would not repeat."""
+        return self.round is not None and (not self.round.fills or bool(self.round.dataset.read_as_stored))
+
     def fill(self) -> None:
         """Fill the blanks, as one undoable step."""
-        self._pursue(Change(FILL, self.settings, self.corrections, filled=True))
+        afresh = bool(self.dataset and self.dataset.read_as_stored)
+        self._pursue(Change(FILL, self.settings, self.corrections, filled=True, afresh=afresh))
 
     def revise(
         self,
@@ -201,8 +207,8 @@ class Document(QObject):
         self.project_path = None if opened.caveat else project  # saving over it would lose what was left out
         self.replaced.emit()
         self.changed.emit()
-        if opened.caveat:
-            self.failed.emit(opened.caveat)
+        if warnings := list(filter(None, (opened.caveat, opened.dataset.read_as_stored, opened.outcome_caveat))):
+            self.failed.emit(sentences(warnings))
 
     def _restore(self, target: Round, event: Entry) -> None:
         self.round = moved_to(self.now, target, event)

@@ -80,7 +80,7 @@ class Menus:
         document = self._document
         for action in self._need_a_file:
             action.setEnabled(document.dataset is not None)
-        self.fill.setEnabled(document.dataset is not None and document.fills is None and not document.busy)
+        self.fill.setEnabled(document.can_fill and not document.busy)
         for action in (self.save, self.report, self.applicant_sheet, self._export):
             action.setEnabled(document.fills is not None and not document.busy and not document.saving)
         for action in (self.save_project, self.save_project_as, self.update):

@@ -89,8 +89,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     reading = given(sheet=a.sheet, header_row=a.header_row, cell_range=a.range, encoding=a.encoding, decimal=a.decimal)
     general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, estimate_all=a.estimate_all or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
-    if stored and stored.caveat:
-        warn(stored.caveat)
+    if stored and (caveat := stored.caveat or stored.outcome_caveat):
+        warn(caveat)
     now = (
         revise(stored, msg("Load settings"), settings, progress=progress)
         if stored
@@ -99,6 +99,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
         settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
+    if now.dataset.read_as_stored:
+        warn(now.dataset.read_as_stored)
     if lacking := lacking_columns(now, settings):
         warn(lacking)
     for question in now.profile.questions:

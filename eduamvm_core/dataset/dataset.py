@@ -34,6 +34,8 @@ class Dataset:
     profile: Profile  # of that table
     unanswered: Profile  # as if no blank had been answered, which is what estimates are learned from
     misfits: frozenset[CellKey]  # answers that change how the table is read, and so are in `unanswered` too
+    # Set where the profiles are not what the settings give, but what a project's stored fills need. It says how.
+    read_as_stored: Message | None = None
 
     @cached_property
     def applicants(self) -> Ints:

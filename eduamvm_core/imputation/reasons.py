@@ -143,6 +143,8 @@ class Reasons:
             why = choice.why
         elif not rule and not bare and (totals := self._totals_that_skip(column)):
             why = msg("{total} was worked out without this cell, so there may be no value here.", total=either(totals))
+        elif not rule and not bare:
+            why = msg("No estimate was made for this cell when the table was filled.")
         elif not rule:
             why = msg("Nothing else is known about this applicant to go on.")
         elif undecided:

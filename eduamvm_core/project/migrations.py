@@ -24,7 +24,7 @@ _STEPS: dict[int, Callable[[Stored], Stored]] = {1: _from_1}  # by the format th
 
 
 def migrated(manifest: Stored) -> Stored:
-    """A manifest of any released format as today's, with its settings."""
+    """A manifest of any released format as today's, with its settings. Its `format` still says which it was."""
     for number in range(manifest["format"], len(_STEPS) + 1):
-        manifest = _STEPS[number](manifest) | {"format": number + 1}
+        manifest = _STEPS[number](manifest)
     return manifest | {"settings": settings_migrations.migrated(manifest["settings"])}

@@ -8,7 +8,7 @@ import msgspec
 from eduamvm_core import __version__
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.dataset.dataset import profiled
-from eduamvm_core.project import schema
+from eduamvm_core.project import format_1, schema
 from eduamvm_core.project.archive import SAVING_PROJECT, read_archive, read_manifest, refusing_damage, write_archive
 from eduamvm_core.project.sentences import restored_sentence, stored_sentence, valid_text
 from eduamvm_core.project.stored_applicants import (
@@ -48,7 +48,7 @@ def write_project(now: Round, destination: Path, progress: Progress = SILENT, *,
         history=_stored_history(now),
         results=stored_results(now),
     )
-    _completed(now, manifest)  # what would be refused as damaged must not replace a good file
+    _completed(now, manifest, progress.cancel_only(0))  # what would be refused as damaged must not replace a good file
     write_archive(destination, manifest, now.source, progress, packed=packed)
 
 
@@ -60,8 +60,11 @@ def read_project(path: Path, progress: Progress = SILENT) -> Round:
     with refusing_damage(path):
         roster, corrections = restored_roster(manifest, table.sheet).including(table), restored_corrections(manifest)
     dataset = profiled(source, table, roster, corrections, settings, progress.part(0.6, 1))
+    if manifest.format == 1:
+        dataset = format_1.with_verified_rows(dataset, settings, progress.cancel_only())
     with refusing_damage(path):
-        return _completed(Round(dataset, settings), manifest)
+        now = _completed(Round(dataset, settings), manifest, progress.cancel_only())
+    return format_1.as_ranked(now) if manifest.format == 1 and now.outcome else now
 
 
 def stored_settings(path: Path) -> Settings:
@@ -99,11 +102,11 @@ def _stored_history(now: Round) -> list[schema.Event]:
     ]
 
 
-def _completed(now: Round, manifest: schema.Manifest) -> Round:
+def _completed(now: Round, manifest: schema.Manifest, progress: Progress) -> Round:
     """With the stored history and results."""
     history = tuple(
         Entry(e.when, e.who, restored_sentence(e.what), tuple(map(restored_sentence, e.details)))
         for e in manifest.history
     )
     now = replace(now, history=history)
-    return with_results(now, manifest.results) if manifest.results else now
+    return with_results(now, manifest.results, progress) if manifest.results else now

@@ -1,5 +1,6 @@
 """Fills into the schema and out again, checking every index on the way out."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -10,7 +11,6 @@ from eduamvm_core.imputation.constraints import Constraints, Limits
 from eduamvm_core.imputation.fills import Deduced, Estimated, Fills, LevelUncertainty, NumberUncertainty, looked_up_by
 from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.imputation.relation import Relation
-from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.project import schema
 from eduamvm_core.project.schema import Array, checked, or_nan
 from eduamvm_core.project.sentences import restored_sentence, stored_sentence
@@ -39,27 +39,27 @@ def stored_fills(fills: Fills) -> schema.Filled:
     return schema.Filled(columns, fills.columns, bounds, relations, fills.precision, fills.row_order)
 
 
-def restored_fills(stored: schema.Filled, profile: Profile) -> Fills:
-    """Raises ValueError for fills that cannot be this table's."""
+def restored_fills(stored: schema.Filled, rows: int, levels: Sequence[int]) -> Fills:
+    """Raises ValueError for fills that cannot be those of so many rows, and of columns with so many levels."""
     order, relations = stored.column_order, len(stored.relations)
-    checked(np.array(order, int), "i", None, within=range(len(profile.columns)))
+    checked(np.array(order, int), "i", None, within=range(len(levels)))
     plan, estimated, deduced = [], {}, {}
-    for j, (own, _) in enumerate(zip(stored.columns, profile.columns, strict=True)):
+    for j, (own, own_levels) in enumerate(zip(stored.columns, levels, strict=True)):
         evidence = tuple((method, or_nan(error)) for method, error in own.evidence.items())
         plan.append(MethodChoice(own.method, own.rule_method, restored_sentence(own.why), own.open_to_test, evidence))
         if own.estimated:
             order.index(j)
-            estimated[j] = _restored_estimates(own.estimated, profile, j, relations)
+            estimated[j] = _restored_estimates(own.estimated, rows, len(levels), own_levels, relations)
         if cells := own.deduced:
             used = checked(
-                cells.relations, "i", len(cells.rows), within=range(looked_up_by(len(profile.columns) - 1), relations)
+                cells.relations, "i", len(cells.rows), within=range(looked_up_by(len(levels) - 1), relations)
             )
-            deduced[j] = Deduced(*_cells(cells.rows, cells.values, profile, j), used)
+            deduced[j] = Deduced(*_cells(cells.rows, cells.values, rows, own_levels), used)
     size = len(order) if estimated else None  # only estimates are drawn
     precision = checked(stored.precision, "f", size, size)
     if estimated and not np.isfinite(np.linalg.cholesky(np.stack([precision, precision.T]))).all():
         raise ValueError("a precision from which nothing can be drawn")
-    row_order = checked(stored.row_order, "iu", None, within=range(len(profile)))
+    row_order = checked(stored.row_order, "iu", None, within=range(rows))
     return Fills(tuple(plan), estimated, deduced, order, _constraints(stored), precision, row_order)
 
 
@@ -74,22 +74,23 @@ def _stored_estimates(cells: Estimated) -> schema.EstimatedCells:
     return schema.EstimatedCells(cells.rows, cells.values, doubt, cells.drivers, cells.donors, cells.moved_by)
 
 
-def _restored_estimates(cells: schema.EstimatedCells, profile: Profile, j: int, relations: int) -> Estimated:
-    count, levels = len(cells.rows), len(profile.columns[j].reading.levels)
+def _restored_estimates(
+    cells: schema.EstimatedCells, rows: int, columns: int, levels: int, relations: int
+) -> Estimated:
+    count = len(cells.rows)
     if isinstance(cells.doubt, schema.Chances) != bool(levels):
         raise ValueError("ranges for a category, or chances for a number")
     return Estimated(
-        *_cells(cells.rows, cells.values, profile, j),
+        *_cells(cells.rows, cells.values, rows, levels),
         _doubt(cells.doubt, count, levels),
-        checked(cells.drivers, "i", count, None, within=range(-1, len(profile.columns))),
-        checked(cells.donors, "i", count, None, within=range(-1, len(profile))),
+        checked(cells.drivers, "i", count, None, within=range(-1, columns)),
+        checked(cells.donors, "i", count, None, within=range(-1, rows)),
         checked(cells.moved_by, "i", count, within=range(-1, relations)),
     )
 
 
-def _cells(rows: Array, values: Array, profile: Profile, j: int) -> tuple[Array, Array]:
-    levels = len(profile.columns[j].reading.levels)
-    checked(rows, "iu", None, within=range(len(profile)))
+def _cells(rows: Array, values: Array, height: int, levels: int) -> tuple[Array, Array]:
+    checked(rows, "iu", None, within=range(height))
     checked(values, "fi", len(rows), within=range(levels) if levels else None)
     if (rows[1:] <= rows[:-1]).any() or not np.isfinite(values).all():
         raise ValueError("cells out of order, or without a value")
@@ -99,7 +100,7 @@ def _cells(rows: Array, values: Array, profile: Profile, j: int) -> tuple[Array,
 def _doubt(d: schema.Ranges | schema.Chances, count: int, levels: int) -> NumberUncertainty | LevelUncertainty:
     if isinstance(d, schema.Chances):
         likeliest = checked(d.levels, "iu", count, None, within=range(levels))
-        return LevelUncertainty(likeliest, checked(d.chances, "f", *likeliest.shape), checked(d.rank, "iu", None))
+        return LevelUncertainty(likeliest, checked(d.chances, "f", *likeliest.shape), checked(d.rank, "iu", levels))
     low, high, centre, scale = (checked(each, "f", count) for each in (d.low, d.high, d.centre, d.scale))
     edges, marks, slopes = (checked(each, "f", None) for each in (d.edges, d.marks, d.slopes))
     quantiles = checked(d.quantiles, "f", len(edges) + 1, 199)

@@ -1,18 +1,21 @@
 """All of a project's results into the schema and out again."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import msg
-from eduamvm_core.base.status import Status
+from eduamvm_core.base.progress import Progress
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import Case, Design, Evaluated, Evaluation, Test
-from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.profiling.profile import Level, Profile, Reading
 from eduamvm_core.project import schema
+from eduamvm_core.project.renumbering import fills_in_levels, fills_in_rows, outcome_in_rows
 from eduamvm_core.project.schema import checked, or_nan
 from eduamvm_core.project.stored_fills import restored_fills, stored_fills
+from eduamvm_core.project.stored_reading import Labels, read_for_fills
 from eduamvm_core.results.round import AwardOutcome, Round
 from eduamvm_core.settings import Category, Severity
 
@@ -31,28 +34,38 @@ def stored_results(now: Round) -> schema.Results | None:
     )
 
 
-def with_results(now: Round, results: schema.Results) -> Round:
-    """Results are placed by row and column, so they are left out where the source is now read otherwise."""
-    now, profile = replace(now, program=results.program), now.dataset.unanswered
-    misread = msg(
-        "This version reads the spreadsheet differently from version {version}, which saved the project, so the "
-        "stored results are not shown. The settings, verified values and history are kept.",
-        version=now.program,
-    )
-    if results.columns != _columns(profile) or not np.array_equal(results.row_numbers, now.table.row_numbers):
+def with_results(now: Round, results: schema.Results, progress: Progress) -> Round:
+    """The round with its stored results, unless the source as it is now read lacks one of their rows or columns."""
+    now, numbers = replace(now, program=results.program), now.table.row_numbers
+    stored_numbers, labels = checked(results.row_numbers, "iu", None), [own for _, own in results.columns]
+    is_stored = np.isin(numbers, stored_numbers)
+    same_columns = [name for name, _ in results.columns] == [column.name for column in now.table.columns]
+    if not same_columns or not np.array_equal(numbers[is_stored], stored_numbers):
+        misread = msg(
+            "This version reads the spreadsheet differently from version {version}, which saved the project, so the "
+            "stored results are not shown. The settings, verified values and history are kept.",
+            version=now.program,
+        )
         return replace(now, caveat=misread)
-    fills = restored_fills(results.fills, profile) if results.fills else None
-    if fills and any((c.states[fills.of_column(j)[0]] != Status.BLANK).any() for j, c in enumerate(profile.columns)):
-        return replace(now, caveat=misread)
-    return replace(
-        now,
-        first_fills=fills,
-        evaluation=_restored_evaluation(results.evaluation, profile) if results.evaluation else None,
-        outcome=_restored_awards(results.awards, len(profile)) if results.awards else None,
-    )
+    rows, new_rows = np.flatnonzero(is_stored), np.flatnonzero(~is_stored)
+    if results.fills:
+        fills = fills_in_rows(restored_fills(results.fills, len(rows), list(map(len, labels))), rows, new_rows)
+        dataset = read_for_fills(now.dataset, now.settings, fills, labels, new_rows, progress)
+        now = replace(now, dataset=dataset, first_fills=fills_in_levels(fills, labels, dataset.unanswered))
+    if results.evaluation:
+        readings = {c.name: _like(c.reading, own) for c, own in zip(now.profile.columns, labels, strict=True)}
+        now = replace(now, evaluation=_restored_evaluation(results.evaluation, readings, len(rows)))
+    if results.awards:
+        now = replace(now, outcome=outcome_in_rows(_restored_awards(results.awards, len(rows)), rows, new_rows))
+    return now
 
 
-def _columns(profile: Profile) -> list[tuple[str, tuple[str, ...]]]:
+def _like(reading: Reading, labels: Labels) -> Reading:
+    """Errors were measured as amounts or as shares of wrong answers, and have to be shown as such."""
+    return replace(reading, levels=tuple(Level(label, label, ()) for label in labels))
+
+
+def _columns(profile: Profile) -> list[tuple[str, Labels]]:
     return [(column.name, tuple(level.label for level in column.reading.levels)) for column in profile.columns]
 
 
@@ -70,11 +83,10 @@ def _stored_evaluation(e: Evaluation) -> schema.Measured:
     return schema.Measured(d.repeats, d.methods, d.masking, d.most_rows, e.rows, columns, *arrays, tests)
 
 
-def _restored_evaluation(m: schema.Measured, profile: Profile) -> Evaluation:
+def _restored_evaluation(m: schema.Measured, readings: Mapping[str, Reading], rows: int) -> Evaluation:
     def case(gaps: schema.Gaps) -> Case:
         return Case(gaps.blanks, gaps.share, Severity(gaps.severity), gaps.method)
 
-    readings = {column.name: column.reading for column in profile.columns}
     columns = tuple(
         Evaluated(c.name, Category(c.category), readings[c.name], case(c.as_it_is), tuple(map(case, c.scenarios)))
         for c in m.columns
@@ -82,7 +94,7 @@ def _restored_evaluation(m: schema.Measured, profile: Profile) -> Evaluation:
     return Evaluation(
         Design(m.repeats, m.methods, Masking(m.masking), m.most_rows),
         m.rows,
-        len(profile),
+        rows,
         columns,
         checked(m.errors, "f", 2, len(m.methods), m.repeats, len(columns), 3),
         checked(m.yardsticks, "f", len(columns), 3),

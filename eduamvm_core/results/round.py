@@ -46,6 +46,7 @@ class Round:
     outcome: AwardOutcome | None = None
     program: str = __version__  # the version that worked out the fills
     caveat: Message | None = None  # why a project's stored results were left out
+    outcome_caveat: Message | None = None  # why ranking again may not give a project's stored outcome
 
     @property
     def source(self) -> Source:

@@ -32,6 +32,7 @@ class Change:
     settings: Settings
     corrections: Corrections
     filled: bool  # a filled table is filled again, so that what is shown always follows from what is set
+    afresh: bool = False  # stored fills give way to new ones, though nothing else may change
 
 
 def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
@@ -56,7 +57,7 @@ def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
 def is_quick(before: Round, change: Change) -> bool:
     """Whether `apply` has nothing to read, profile or fill, so that a window need not hand it to a worker."""
     old, new = before.settings, change.settings
-    same_dataset = change.corrections == before.corrections and _keeps_profile(before, new)
+    same_dataset = change.corrections == before.corrections and _keeps_profile(before, change)
     return same_dataset and (not change.filled or (bool(before.fills) and _for_fills(new) == _for_fills(old)))
 
 
@@ -100,7 +101,7 @@ def _dataset_after(before: Round, change: Change, progress: Progress) -> Dataset
     old, settings, corrections = before.dataset, change.settings, change.corrections
     if not _keeps_table(before, settings.reading):
         return read_dataset(old.source, settings, old.roster, corrections, progress)
-    if _keeps_profile(before, settings):
+    if _keeps_profile(before, change):
         if corrections == old.corrections:
             return old
         if answered := with_answers(old, corrections, settings):
@@ -121,8 +122,12 @@ def _keeps_table(before: Round, reading: ReadOptions) -> bool:
     return structs.replace(reading, **as_found) == old
 
 
-def _keeps_profile(before: Round, settings: Settings) -> bool:
-    return _keeps_table(before, settings.reading) and _for_profile(settings) == _for_profile(before.settings)
+def _keeps_profile(before: Round, change: Change) -> bool:
+    """A reading that is there for stored fills goes when they do, so that new fills have today's safeguards."""
+    new, what_matters = change.settings, _for_fills if before.dataset.read_as_stored else _for_profile
+    return (
+        not change.afresh and _keeps_table(before, new.reading) and what_matters(new) == what_matters(before.settings)
+    )
 
 
 def _for_fills(settings: Settings) -> Settings:

@@ -34,7 +34,7 @@ class Updated:
 def update_from(before: Round, path: Path, progress: Progress = SILENT) -> Updated:
     """Go over to a newer export. Corrections follow their applicants, and a table that was filled is filled again."""
     plain, comparing = before.dataset, progress.cancel_only(0.2)
-    if before.corrections:
+    if before.corrections or plain.read_as_stored:
         plain = profiled(
             plain.source, plain.as_read, plain.roster, Corrections(), before.settings, progress.part(0, 0.05)
         )

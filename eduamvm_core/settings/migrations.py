@@ -10,8 +10,16 @@ Stored = dict[str, Any]
 
 
 def _from_1(settings: Stored) -> Stored:
-    """Version 2 only adds fields."""
-    return settings
+    """In version 1, to call a column's suspect cells or dashes blank was to have them filled."""
+    columns = settings.get("columns")
+    if not isinstance(columns, dict):
+        return settings
+    told = {
+        name: {"blanks": "estimate-if-applies"} | own
+        for name, own in columns.items()
+        if isinstance(own, dict) and "blank" in (own.get("suspects"), own.get("dashes"))
+    }
+    return settings | {"columns": columns | told}
 
 
 _STEPS: dict[int, Callable[[Stored], Stored]] = {1: _from_1}  # by the version that each takes
