@@ -21,11 +21,12 @@ _LOW_MARK = 10  # marks out of 100 start above this, and codes at 1
 _PASS_MARK = 40  # the same for a few different numbers, since a few codes are often 10, 20 and 30
 _RELATED = 0.3  # the rank correlation from which a column counts as predictable
 _SURE = 3.5  # standard errors, which chance rarely reaches even over dozens of columns
+_AGREEING, _SCATTERED = 1 / 3, 4  # a share with one value, and times beyond it that others lie: no measurement does so
 _FEWEST_ISSUED = 20  # numbers, to show that they are spread evenly
 
 
 def possible_codes(columns: Mapping[int, ColumnProfile]) -> set[int]:
-    """Returns the columns of whole numbers that neither heading, form nor other columns show to be amounts."""
+    """Returns the columns of numbers that neither heading, form nor other columns show to be amounts."""
     codes, unproven = set(), []
     for j, column in columns.items():
         if column.kind is Kind.INTEGER and not _says_amount(column):
@@ -34,6 +35,8 @@ def possible_codes(columns: Mapping[int, ColumnProfile]) -> set[int]:
                 codes.add(j)
             elif not _look_measured(numbers, counts):
                 unproven.append(j)
+        elif column.kind is Kind.NUMBER and not _says_amount(column) and _have_one_right_answer(*_different(column)):
+            unproven.append(j)
     ranked = [j for j, column in columns.items() if j not in codes and column.kind is not Kind.CATEGORY]
     return codes | (set(unproven) - _predictable(unproven, {j: columns[j].values for j in ranked}))
 
@@ -71,6 +74,13 @@ def _are_labels(numbers: Floats, counts: Ints) -> bool:
     room = np.ptp(np.quantile(numbers, [0.25, 0.75])) + 1
     by_chance = room * -np.expm1(-counts.sum() / room)
     return bool(not _are_round(numbers) and len(numbers) < _CLUMPED * by_chance)
+
+
+def _have_one_right_answer(numbers: Floats, counts: Ints) -> bool:
+    """Many give one value and the rest lie far out on both sides of it, as in a quiz."""
+    commonest = numbers[counts.argmax()] if len(numbers) else 0
+    scattered = commonest > 0 and numbers[0] * _SCATTERED < commonest < numbers[-1] / _SCATTERED
+    return bool(scattered and counts.max() >= _AGREEING * counts.sum())
 
 
 def _look_measured(numbers: Floats, counts: Ints) -> bool:

@@ -1,6 +1,6 @@
-"""Blanks that several columns have by design: a section that some skip, or work that is shared out."""
+"""Blanks that several columns have by design: a section that some skip, or work shared out or not done."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -13,17 +13,22 @@ _TOGETHER = 0.7  # the correlation of two columns' blanks from which they are on
 _SURE = 4.0  # standard errors, which chance rarely reaches even over hundreds of pairs
 _STEADY = 0.5  # the variance of a row's count of blanks, as a share of what unrelated blanks would give
 _MOST_SHARING = 60  # columns among which work is shared out
+_PILED_UP = 1.5  # the same variance, from which blanks pile up on some applicants
+_PILED_SURE = 3.0  # standard errors: a table has only a few families of like columns
+_FEWEST_TASKS = 3
+_LACKING_MORE = 0.5  # deviations of a row's count of blanks
 _CELLS_AT_ONCE = 4_000_000
 
 
 class BlankPatterns:
-    """Compares the blanks of every two columns, among the given rows."""
+    """Compares the unexplained blanks of every two columns, among the given rows."""
 
-    def __init__(self, columns: Mapping[int, ColumnProfile], rows: Bools) -> None:
+    def __init__(self, columns: Mapping[int, ColumnProfile], unexplained: Sequence[Bools], rows: Bools) -> None:
         self._columns, self._rows = columns, max(int(np.count_nonzero(rows)), 1)
-        blanks = {j: (c.states == Status.BLANK)[rows] for j, c in columns.items() if c.count(Status.BLANK)}
-        blanks = {j: own for j, own in blanks.items() if NOTICEABLE <= np.count_nonzero(own) / self._rows < 1}
+        self._blanks = {j: unexplained[j][rows] for j, column in columns.items() if column.count(Status.BLANK)}
+        blanks = {j: own for j, own in self._blanks.items() if NOTICEABLE <= np.count_nonzero(own) / self._rows < 1}
         self._gappy = np.array(sorted(blanks, key=lambda j: columns[j].name), int)
+        self._scales = np.array([_scale(columns[j]) for j in self._gappy.tolist()]).reshape(-1, 2)
         both = np.zeros((len(blanks), len(blanks)))
         step = _CELLS_AT_ONCE // max(len(blanks), 1)
         for start in range(0, self._rows if blanks else 0, step):
@@ -46,14 +51,35 @@ class BlankPatterns:
 
     def shared_out(self) -> Iterator[tuple[int, ...]]:
         """Yields each set of like columns of which applicants have a steady few, such as two of five reviewers."""
-        middles, spreads = np.array([_scale(self._columns[j]) for j in self._gappy.tolist()]).reshape(-1, 2).T
-        free = np.isfinite(spreads)
+        scales, free = self._scales, np.isfinite(self._scales[:, 1])
         for seed in range(len(free)):
-            alike = free & (np.abs(middles - middles[seed]) <= spreads + spreads[seed])
-            alike &= (spreads <= 2 * spreads[seed]) & (spreads[seed] <= 2 * spreads)
-            if free[seed] and len(members := self._steadiest(seed, alike)):
+            if free[seed] and len(members := self._steadiest(seed, free & _are_alike(scales, scales[seed]))):
                 free[members] = False
                 yield self._named(members)
+
+    def not_done(self) -> Iterator[tuple[int, ...]]:
+        """Yields each set of like columns whose blanks pile up on some applicants, as in a teacher's mark book."""
+        free = np.isfinite(self._scales[:, 1])
+        while free.any():
+            families = [(free & _are_alike(self._scales, scale), scale) for scale in self._scales[free][:_MOST_SHARING]]
+            family, scale = max(families, key=lambda pair: pair[0].sum())
+            free &= ~family
+            shared = self._covariance[np.ix_(family, family)]
+            piling = shared.sum() / shared.trace()
+            if len(shared) >= _FEWEST_TASKS and piling >= _PILED_UP and self._surprise(piling) > _PILED_SURE**2 / 2:
+                yield tuple(sorted({*self._named(np.flatnonzero(family)), *self._joining(family, scale)}))
+
+    def _joining(self, family: Bools, scale: Floats) -> Iterator[int]:
+        """The like columns, however few their blanks, that were left by those who lack much of the family."""
+        lacking = np.sum([self._blanks[j] for j in self._gappy[family].tolist()], axis=0)
+        for j, blanks in self._blanks.items():
+            is_alike = blanks.any() and _are_alike(_scale(self._columns[j]), scale)
+            if is_alike and lacking[blanks].mean() > lacking.mean() + _LACKING_MORE * lacking.std():
+                yield j
+
+    def _surprise(self, variance_ratio: float) -> float:
+        """How unlikely unrelated blanks are to give this variance of a row's count, as a logarithm."""
+        return float(-self._rows / 2 * (np.log(max(variance_ratio, 1e-9)) + 1 - variance_ratio))
 
     def _steadiest(self, seed: int, candidates: Bools) -> Ints:
         """Adds columns while that steadies the count of blanks in a row. Returns none unless it gets steady."""
@@ -70,12 +96,19 @@ class BlankPatterns:
             variance, unrelated = variance + variances[best] + 2 * shared[best], unrelated + variances[best]
             shared += self._covariance[best]
         # The more columns there were to choose from, the steadier a set can be by chance.
-        surprise = -self._rows / 2 * (np.log(max(variance / unrelated, 1e-9)) + 1 - variance / unrelated)
+        surprise = self._surprise(variance / unrelated)
         chance = _SURE**2 / 2 + len(members) * np.log(choices / len(members))
         return np.array(members if variance <= _STEADY * unrelated and surprise > chance else [], int)
 
     def _named(self, places: Ints) -> tuple[int, ...]:
         return tuple(sorted(self._gappy[places].tolist()))
+
+
+def _are_alike(scales: Floats, scale: Floats) -> Bools:
+    (middles, spreads), (middle, spread) = scales.T, scale
+    return np.asarray(
+        (np.abs(middles - middle) <= spreads + spread) & (spreads <= 2 * spread) & (spread <= 2 * spreads)
+    )
 
 
 def _scale(column: ColumnProfile) -> Floats:

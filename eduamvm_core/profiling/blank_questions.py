@@ -7,7 +7,6 @@ import numpy as np
 
 from eduamvm_core.base.messages import Message, either, listing, msg, plural, sentences, tr
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.blanks import is_told_to_estimate
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import AppliesUnless, Cause, ColumnProfile
 from eduamvm_core.profiling.questions import Option, Question, Topic
@@ -27,11 +26,13 @@ def blank_questions(columns: Sequence[ColumnProfile], settings: Settings) -> Ite
     ruled: dict[AppliesUnless, dict[int, ColumnProfile]] = defaultdict(dict)
     for j, column in enumerate(columns):
         rule, wait = column.applies_unless, column.waits
-        if wait and wait.cause is not Cause.CHOSEN and column.count(Status.BLANK):
+        if not wait or wait.cause is Cause.CHOSEN:
+            continue
+        if rule and not rule.certain and (wait.cause is Cause.GROUP or not column.count(Status.BLANK)):
+            ruled[rule][j] = column
+        elif column.count(Status.BLANK):
             is_declaration = wait.cause is Cause.ANSWER and len(column.reading.levels) <= 2
             groups[wait.cause, wait.columns or is_declaration][j] = column
-        elif rule and not (rule.certain or wait or is_told_to_estimate(settings.column(column.name), settings)):
-            ruled[rule][j] = column
 
     ask = _Asker(columns, settings)
     for (cause, _), group in groups.items():
@@ -59,6 +60,8 @@ class _Asker:
         elif cause is Cause.SECTION:
             why = msg("The same applicants left several columns blank, as when a part of a form is skipped.")
             options = (leave, none, unknown)
+        elif cause is Cause.NOT_DONE:
+            why = msg("Some applicants lack many of several like columns, as when work is not handed in.")
         elif cause is Cause.GROUP:
             wait = next(iter(group.values())).waits
             assert wait

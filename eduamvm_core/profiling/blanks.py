@@ -51,7 +51,9 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
         if not own[j].always_applies and own[j].blanks != "estimate":
             rule = finder.certain_rule(j) or (None if settings.blanks_are_gaps else finder.likely_rule(j))
             columns[j] = with_rule(columns[j], rule, columns)
-            if not rule and j in undecided and (by := finder.blanks_follow(j)) is not None:
+            if rule and not rule.certain:
+                follows[j] = rule.by
+            elif j in undecided and (by := finder.blanks_follow(j, columns[j])) is not None:
                 follows[j] = by
 
     waits = _waits(columns, undecided, codes, follows, settings) if undecided else {}
@@ -88,7 +90,8 @@ def _waits(
     """A cause that several columns share comes first, so that one answer settles them all."""
     # Whoever answered nothing has skipped no section in particular.
     rows = Profile(tuple(columns)).has_something_to_go_on | settings.fill_empty_rows
-    patterns = BlankPatterns({j: column for j, column in enumerate(columns) if not column.sensitive}, rows)
+    unexplained = [_unexplained(column, columns) for column in columns]
+    patterns = BlankPatterns({j: c for j, c in enumerate(columns) if not c.sensitive}, unexplained, rows)
     waits: dict[int, Wait] = {}
     for members in patterns.sections():
         why = msg("The same applicants left other columns blank too, so this part may not apply to them.")
@@ -96,11 +99,15 @@ def _waits(
     for members in patterns.shared_out():
         why = msg("Applicants have only some of several like columns, so there may never have been a value here.")
         waits |= dict.fromkeys(members, _waiting(Cause.SHARED_OUT, why, members))
+    for members in patterns.not_done():
+        why = msg("Some applicants lack many of several like columns, as when work is not handed in.")
+        waits |= dict.fromkeys(members, _waiting(Cause.NOT_DONE, why, members))
     for j in undecided - waits.keys():
         column = columns[j]
-        if _is_much_blank(column, rows) and _is_far_from_zero(column):
+        much_blank = _is_much_blank(column, unexplained[j], rows)
+        if much_blank and _is_far_from_zero(column):
             waits[j] = _waiting(Cause.MUCH_BLANK, msg("So much of this column is blank that it may not apply to all."))
-        elif _is_much_blank(column, rows):
+        elif much_blank:
             waits[j] = _waiting(Cause.MAYBE_NONE, msg("So much of this column is blank that a blank may mean none."))
         elif _may_leave_out_none(column):
             waits[j] = _waiting(Cause.MAYBE_NONE, msg("Here a blank may well mean none."))
@@ -118,12 +125,19 @@ def _waiting(cause: Cause, why: Message, columns: tuple[int, ...] = ()) -> Wait:
     return Wait(cause, msg("{why} It stays blank until you say what a blank means.", why=why), columns)
 
 
-def _is_much_blank(column: ColumnProfile, rows: Bools) -> bool:
-    """A short list may be above the limit by chance, so it is allowed one standard error more."""
-    blanks = np.count_nonzero((column.states == Status.BLANK) & rows)
+def _unexplained(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> Bools:
+    """A rule does not explain the blanks of those who left its deciding column blank too."""
+    rule = column.applies_unless
+    return column.blank & ~np.isin(columns[rule.by].values, rule.values) if rule else column.blank
+
+
+def _is_much_blank(column: ColumnProfile, unexplained: Bools, rows: Bools) -> bool:
+    """A short list may be above the limit by chance, so where most answered it is allowed one standard error more."""
+    blanks = np.count_nonzero(unexplained & rows)
     asked = blanks + np.count_nonzero(~column.blank & rows)
     share = _MOSTLY_BLANK if Hint.GPA in hints(column.name) else _MUCH_BLANK
-    return bool(blanks > share * asked + np.sqrt(share * (1 - share) * asked))
+    allowance = np.sqrt(share * (1 - share) * asked) if column.missing <= column.applicants / 2 else 0
+    return bool(blanks > share * asked + allowance)
 
 
 def _is_far_from_zero(column: ColumnProfile) -> bool:

@@ -22,6 +22,7 @@ _MOST_ASKED = 0.1  # such false alarms in a whole table, however wide
 _MOSTLY_BLANK = 0.6  # of a group, for its blanks to be no mere neglect
 _ANSWERED_ANYWAY = 0.1  # of a group to which a column seems not to apply
 _FEW_ANYWAY = 3  # as many are allowed in a small group too
+_MINORITY = 0.5  # of those who answered, at most, in the one group that has all the blanks
 _TAILS = (0.1, 0.2)  # the shares of applicants at each end of an amount among whom a cut-off would show
 _CUT_OFF = 0.85  # the share of those who are then blank
 
@@ -72,7 +73,7 @@ class NotApplicableFinder:
 
     def likely_rule(self, target: int) -> AppliesUnless | None:
         """Returns the groups to which a column seems not to apply: taken together, all but a few left it blank."""
-        groups = self._mostly_blank(target)
+        groups = self._mostly_blank(target, self._columns[target])
         if not self._may_decide[groups].any():
             return None
         blanks, answers = (int(counts.sum()) for counts in self._answering(self._columns[target], groups))
@@ -81,11 +82,26 @@ class NotApplicableFinder:
             return None
         return AppliesUnless(int(self._by[groups[0]]), tuple(self._values[groups].tolist()), certain=False)
 
-    def blanks_follow(self, target: int) -> int | None:
-        """Returns a column that tells who left this one blank, by its groups or by a cut-off in its amounts."""
-        if len(groups := self._mostly_blank(target)):
+    def blanks_follow(self, target: int, column: ColumnProfile) -> int | None:
+        """Returns a column that tells who left this one blank, less the blanks that are known not to apply."""
+        if len(groups := self._mostly_blank(target, column)):
             return int(self._by[groups[0]])
-        column = self._columns[target]
+        confined = self._confined_by(target, column)
+        return self._cut_off_by(column) if confined is None else confined
+
+    def _confined_by(self, target: int, column: ColumnProfile) -> int | None:
+        """A column that sets apart a minority, outside which nobody left this one blank."""
+        if (blanks := column.count(Status.BLANK)) < _FEW_ANYWAY or not self._deciders:
+            return None
+        by, members = self._minorities
+        inside, answers = (_overlap(members, column.states == state) for state in (Status.BLANK, Status.KNOWN))
+        chances = self._log_chance(inside, answers, blanks, column.count(Status.KNOWN))
+        chances[(inside < (1 - _EXCEPTIONS) * blanks) | (answers > _MINORITY * column.count(Status.KNOWN))] = 0
+        chances[by == target] = 0
+        return int(by[chances.argmin()]) if chances.min() < np.log(_FALSE_ALARMS / len(by)) else None
+
+    def _cut_off_by(self, column: ColumnProfile) -> int | None:
+        """An amount at one end of which nearly everyone left this column blank."""
         if column.share_missing < _CUT_OFF * _TAILS[0] or not self._tails[0]:
             return None
         by, members = self._tails
@@ -94,9 +110,8 @@ class NotApplicableFinder:
         chances[blanks < _CUT_OFF * (blanks + answers)] = 0
         return by[chances.argmin()] if chances.min() < np.log(self._likely / len(by)) else None
 
-    def _mostly_blank(self, target: int) -> Ints:
+    def _mostly_blank(self, target: int, column: ColumnProfile) -> Ints:
         """The groups of one other column that mostly left this one blank while the rest mostly answered, or none."""
-        column = self._columns[target]
         if column.count(Status.BLANK) < _FEW_ANYWAY or not self._deciders:
             return np.empty(0, int)
         # Only among those who answered the deciding column, whose own blanks may go with this one's.
@@ -113,6 +128,15 @@ class NotApplicableFinder:
             return np.empty(0, int)
         best = min(deciders[chances == chances.min()].tolist(), key=lambda j: self._columns[j].name)
         return np.flatnonzero(silent & (self._by == best))
+
+    @cached_property
+    def _minorities(self) -> tuple[Ints, Ints]:
+        """Each group, and those who answered each column: the column, and their bits."""
+        gappy = sorted(
+            (j for j, column in self._columns.items() if column.missing), key=lambda j: self._columns[j].name
+        )
+        answering = [_bits(self._columns[j].states == Status.KNOWN) for j in gappy]
+        return np.append(self._by, gappy).astype(int), np.vstack([self._members, *answering])
 
     @cached_property
     def _tails(self) -> tuple[list[int], Ints]:

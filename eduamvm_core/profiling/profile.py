@@ -108,6 +108,7 @@ class Cause(Enum):
     CHOSEN = auto()  # the user said to leave them
     SHARED_OUT = auto()  # each applicant has only some of several like columns
     SECTION = auto()  # the same applicants left several columns blank
+    NOT_DONE = auto()  # some applicants lack many of several like columns
     MAYBE_NONE = auto()  # a blank may mean none
     MUCH_BLANK = auto()  # many lack it, and it is no amount that could be 0
     GROUP = auto()  # who left it blank follows another column

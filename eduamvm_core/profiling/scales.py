@@ -50,8 +50,9 @@ def ranks_on_a_scale(keys: Sequence[str], graded: bool) -> list[float] | None:
     Plain letters may as well name classes, so they are grades only where the column is `graded`.
     """
     *scales, letters = _RANKS
-    # A+ and AB are blood groups too, but those have no C.
-    shaded = any(len(key) == 2 for key in keys) and any(key.startswith("c") for key in keys)
+    # A+ and AB are blood groups too, but those have no C. And a lone AB may be two ticks in a multiple choice.
+    shades = [key for key in keys if len(key) == 2]
+    shaded = (len(shades) > 1 or not "".join(shades).isalpha()) and shades and any(key[:1] == "c" for key in keys)
     for ranks in (*scales, *([letters] if graded or shaded else [])):
         found = [_rank(key, ranks) for key in keys]
         if min(found) >= 0:

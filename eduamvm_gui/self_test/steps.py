@@ -154,7 +154,7 @@ def _project(window: MainWindow, folder: Path) -> Checks:
 
 def _fill_by(window: MainWindow, method: str) -> Checks:
     document = window.document
-    document.revise(_STEP, replace(document.settings, method=method))
+    document.revise(_STEP, replace(document.settings, method=method, estimate_all=True))
     document.fill()
     yield lambda: _is_filled(window) and any(choice.method == method for choice in document.now.plan)
 

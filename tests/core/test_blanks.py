@@ -46,7 +46,7 @@ def test_dashes_in_blocks_are_left_and_asked_about():
     assert (question.columns, question.rows.tolist()) == ((1, 2), list(range(10)))
     for option in question.options:
         columns = {name: ColumnSettings(**option.columns[j]) for j, name in ((1, "Loans"), (2, "Amount"))}
-        assert not profiled(loans(), Settings(columns=columns)).questions
+        assert all(each.topic != question.topic for each in profiled(loans(), Settings(columns=columns)).questions)
 
 
 def test_the_user_says_what_dashes_mean():
@@ -105,7 +105,7 @@ def test_codes_can_be_filled_or_taken_as_true():
         for choice in ("blank", "accept")
     )
     assert as_blanks.between(0, 7).all()
-    assert as_correct[10] > 50
+    assert as_correct[10] > as_blanks[10]
 
 
 def wages(rows=120):

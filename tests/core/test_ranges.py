@@ -28,7 +28,8 @@ def test_nine_true_values_in_ten_are_inside_their_range(method):
 @pytest.mark.parametrize("method", SOME_METHODS)
 def test_ranges_hold_when_two_related_columns_are_always_blank_together(method):
     truth = two_incomes()
-    assert filled(blanked(truth, range(250), INCOME, "Declared"), method=method).coverage(INCOME, truth) > 0.85
+    done = filled(blanked(truth, range(250), INCOME, "Declared"), method=method, estimate_all=True)
+    assert done.coverage(INCOME, truth) > 0.85
 
 
 @pytest.mark.parametrize("method", [None, "knn", "mice"])
@@ -54,7 +55,7 @@ def test_classmates_who_agree_in_everything_all_count():
 
 def test_a_categorys_chances_are_as_often_right_as_they_claim():
     truth = mixed(900).drop(columns=INCOME)
-    done = filled(with_gaps(truth, 0.4, ["Housing"]))
+    done = filled(with_gaps(truth, 0.4, ["Housing"]), estimate_all=True)
     housing = done.estimated("Housing")
     right = (done.table["Housing"] == truth["Housing"])[housing.rows].mean()
     assert housing.uncertainty.chances[:, 0].mean() == pytest.approx(right, abs=0.07)
@@ -62,7 +63,7 @@ def test_a_categorys_chances_are_as_often_right_as_they_claim():
 
 def test_an_applicants_draws_move_together_and_spread_like_true_values():
     truth = two_incomes(400)
-    done = filled(blanked(truth, range(100), INCOME, "Declared"))
+    done = filled(blanked(truth, range(100), INCOME, "Declared"), estimate_all=True)
     drawn = pd.concat([(table - done.table)[:100] for table in done.drawn(10)])
     assert drawn[INCOME].corr(drawn["Declared"]) > 0.8
     assert drawn[INCOME].std() == pytest.approx((truth - done.table)[INCOME][:100].std(), rel=0.25)

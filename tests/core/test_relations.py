@@ -39,7 +39,7 @@ def test_what_follows_exactly_is_deduced(equations, rows):
 @pytest.mark.parametrize("equations", SYSTEMS.values(), ids=SYSTEMS)
 def test_fills_and_draws_obey_every_equation_however_many_cells_are_blank(equations):
     truth = amounts(300, equations)
-    done = filled(with_gaps(truth, 0.3, truth.columns[:-1]), method="kmeans")
+    done = filled(with_gaps(truth, 0.3, truth.columns[:-1]), method="kmeans", fill_empty_rows=True)
     for table in (done.table, *done.drawn(2)):
         assert all(table.eval(equation.replace("=", "==")).all() for equation in equations)
         assert (table[["a", "b"]] >= 0).all(axis=None)

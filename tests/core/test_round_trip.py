@@ -30,7 +30,7 @@ def cells_of(path):
 
 
 def fill_file(source, destination, verified=None):
-    now = fill(begun(source, verified or {}, Settings(method="knn")))
+    now = fill(begun(source, verified or {}, Settings(method="knn", estimate_all=True)))
     save_spreadsheet(now, destination, destination.with_name("log.csv"))
     return destination
 

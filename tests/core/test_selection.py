@@ -49,7 +49,7 @@ def test_noise_is_said_to_be_unpredictable():
 @pytest.mark.parametrize("known", [1, 2, 3, 4])
 def test_a_few_known_cells_give_only_the_median(known):
     table = blanked(applicants(12), range(known, 12), "GPA")
-    done = filled(table)
+    done = filled(table, estimate_all=True)
     assert done.choice("GPA").method == "median"
     assert done.table["GPA"][11] == pytest.approx(table["GPA"].median(), abs=0.0051)
 
@@ -68,7 +68,7 @@ def test_a_thousand_schools_are_learned_from_and_filled():
     school = random.integers(0, 1100, 3000)
     fee = random.integers(100, 900, 1100)[school] * 1000.0
     truth = pd.DataFrame({"Semester": random.integers(1, 9, 3000), "School": [f"S{s}" for s in school], "Fee": fee})
-    done = filled(blanked(blanked(truth, range(100), "Fee"), range(100, 120), "School")).table
+    done = filled(blanked(blanked(truth, range(100), "Fee"), range(100, 120), "School"), estimate_all=True).table
     assert (done["Fee"] - truth["Fee"])[:100].abs().median() < truth["Fee"].std() / 5
     assert done["School"].isin(truth["School"]).all()
 

@@ -80,7 +80,7 @@ def test_those_who_said_no_get_no_wage_though_three_answered(form):
     works, wage = skipped(form)
     for done in (form.filled(), form.filled(estimate_all=True)):
         assert done.table[wage][~works].count() == 3
-        assert done.table[wage][works].notna().all()
+    assert done.table[wage][works].notna().all()
 
 
 def test_only_the_few_to_whom_it_applies_get_a_score(form):
@@ -285,3 +285,43 @@ def test_the_transformer_takes_every_blank_for_a_gap():
     form.table.iloc[0] = np.nan
     form.table["Intake year"] = 2026
     assert AdaptiveImputer(method="regression").fit_transform(form.table).notna().all(axis=None)
+
+
+def test_work_that_was_not_handed_in_gets_no_mark():
+    form = Form()
+    lateness = np.clip(0.15 - 0.2 * form.ability, 0, 1)
+    marks = [(60 + 10 * form.ability + form.noise(8)).round(1) for _ in range(8)]
+    names = [form.add(each, form.random.random(form.rows) >= lateness) for each in marks]
+    honest = form.add(form.gappy((60 + form.noise(12)).round(1), 0.05))
+    form.table.loc[lateness > 0.1, honest] = form.table[honest].fillna(60)
+    done = leaves(form, *names)
+    assert done.table[honest].notna().all()
+
+
+def test_blanks_that_only_one_minority_has_wait():
+    form = Form()
+    visiting = form.some(0.3)
+    form.add(np.where(visiting, form.yes, form.no))
+    blank = np.isin(np.arange(form.rows), np.flatnonzero(visiting)[::2])
+    name = form.add((40 + form.noise(9)).round(1), ~blank)
+    assert len(asked_about(leaves(form, name), name)) == 1
+
+
+def test_a_column_that_seems_not_to_apply_waits_for_everyone():
+    form = Form()
+    wage = skipped(form)[1]
+    done = form.filled()
+    (question,) = asked_about(leaves(form, wage, done=done), wage)
+    after = filled(form.table, answered(done, question.options[0]))
+    assert after.fills.count(after.index(wage)) == 1
+
+
+def test_an_unanswered_quiz_question_gets_no_answer(form):
+    guesses = np.where(form.some(0.5), 0.2, np.exp(form.noise(2) - 1.5).round(3))
+    leaves(form, form.add(form.gappy(guesses)))
+
+
+def test_a_multiple_choice_with_one_double_tick_is_no_grade(form):
+    choices = form.gappy(form.pick(*"ABCD"))
+    choices[0] = "AB"
+    leaves(form, form.add(choices))

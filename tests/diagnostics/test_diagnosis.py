@@ -16,8 +16,9 @@ from tests.core.tables import applicants, blanked, mixed, profiled, with_gaps
 
 
 def diagnosed(table, fill=False):
-    profile = profiled(table)
-    return diagnose(profile, np.arange(len(table)) + 2, fill_blanks(profile, Settings(method="knn")) if fill else None)
+    settings = Settings(method="knn", estimate_all=True)
+    profile = profiled(table, settings)
+    return diagnose(profile, np.arange(len(table)) + 2, fill_blanks(profile, settings) if fill else None)
 
 
 def silent_seniors(rows=300):

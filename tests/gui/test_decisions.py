@@ -49,6 +49,7 @@ def test_a_column_can_be_left_blank(user):
     method = panel.cards[INCOME].method
     user.qtbot.keyClick(method, Qt.Key.Key_End)
     assert user.document.settings.column("Parental income").method == LEAVE_BLANK
+    user.settle()
     user.fill()
     assert user.document.fills.count(INCOME) == 0
     assert user.document.fills.count(GPA) == 24
@@ -67,6 +68,7 @@ def test_a_code_is_flagged_and_the_inspector_says_why(user, tmp_path):
 def test_a_similar_applicant_is_one_click_away(user):
     user.open()
     user.document.revise(Message("KNN"), user.document.settings.with_column("Parental income", method="knn"))
+    user.settle()
     user.fill()
     estimated = user.document.fills.estimated[INCOME]
     select(user, int(estimated.rows[0]), INCOME)

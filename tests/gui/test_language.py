@@ -51,13 +51,13 @@ def test_a_chosen_language_is_announced_in_itself_and_remembered(user, next_star
     assert user.window.banner.label.text().startswith("Program akan berbahasa Indonesia")
     assert spoken().code == "en"
     window = next_start()
-    assert window.tabs.tabText(0) == "Tabel"
+    assert window.tabs.tabText(0) == "Periksa"
     assert item(window, "Bahasa Indonesia").isChecked()
     assert QLocale().decimalPoint() == ","
 
 
 def test_a_language_that_is_no_longer_offered_gives_way_to_the_systems(next_start):
-    assert next_start("xx").tabs.tabText(0) == "Table"
+    assert next_start("xx").tabs.tabText(0) == "Check"
 
 
 def test_qts_own_words_are_translated_as_their_source_says(qapp, next_start):
