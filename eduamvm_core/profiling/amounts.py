@@ -38,7 +38,7 @@ def possible_codes(columns: Mapping[int, ColumnProfile]) -> set[int]:
         elif column.kind is Kind.NUMBER and not _says_amount(column) and _have_one_right_answer(*_different(column)):
             unproven.append(j)
     ranked = [j for j, column in columns.items() if j not in codes and column.kind is not Kind.CATEGORY]
-    return codes | (set(unproven) - _predictable(unproven, {j: columns[j].values for j in ranked}))
+    return codes | (set(unproven) - predictable(unproven, {j: columns[j].values for j in ranked}))
 
 
 def holds_issued_numbers(column: ColumnProfile) -> bool:
@@ -107,7 +107,7 @@ def _thin_out(numbers: Floats, counts: Ints, errors: float = _CLEARLY) -> bool:
     return bool(deviation < even * min(1 - errors * _EVEN_NOISE / np.sqrt(counts.sum()), 0.9))
 
 
-def _predictable(asked: list[int], columns: Mapping[int, Floats]) -> set[int]:
+def predictable(asked: list[int], columns: Mapping[int, Floats]) -> set[int]:
     """Those of the `asked` columns that rise or fall with another."""
     if not asked:
         return set()

@@ -10,6 +10,8 @@ from eduamvm_core.profiling.profile import ColumnProfile
 
 NOTICEABLE = 0.1  # with a smaller share blank, nearly everyone has a value, and its blanks are taken for gaps
 _TOGETHER = 0.7  # the correlation of two columns' blanks from which they are one section
+_ALWAYS_TOGETHER = 0.9  # the same where nearly everyone has a value
+_RARE, _FEWEST_SKIPPING = 0.03, 6  # a share and a number of applicants, below which even that is put down to haste
 _SURE = 4.0  # standard errors, which chance rarely reaches even over hundreds of pairs
 _STEADY = 0.5  # the variance of a row's count of blanks, as a share of what unrelated blanks would give
 _MOST_SHARING = 60  # columns among which work is shared out
@@ -25,10 +27,13 @@ class BlankPatterns:
 
     def __init__(self, columns: Mapping[int, ColumnProfile], unexplained: Sequence[Bools], rows: Bools) -> None:
         self._columns, self._rows = columns, max(int(np.count_nonzero(rows)), 1)
+        fewest = min(NOTICEABLE * self._rows, max(_RARE * self._rows, _FEWEST_SKIPPING))
         self._blanks = {j: unexplained[j][rows] for j, column in columns.items() if column.count(Status.BLANK)}
-        blanks = {j: own for j, own in self._blanks.items() if NOTICEABLE <= np.count_nonzero(own) / self._rows < 1}
+        blanks = {j: own for j, own in self._blanks.items() if fewest <= np.count_nonzero(own) < self._rows}
         self._gappy = np.array(sorted(blanks, key=lambda j: columns[j].name), int)
         self._scales = np.array([_scale(columns[j]) for j in self._gappy.tolist()]).reshape(-1, 2)
+        self._is_noticeable = np.array([blanks[j].mean() >= NOTICEABLE for j in self._gappy.tolist()], bool)
+        self._scales[~self._is_noticeable] = np.nan
         both = np.zeros((len(blanks), len(blanks)))
         step = _CELLS_AT_ONCE // max(len(blanks), 1)
         for start in range(0, self._rows if blanks else 0, step):
@@ -39,7 +44,8 @@ class BlankPatterns:
     def sections(self) -> Iterator[tuple[int, ...]]:
         """Yields each set of columns that the same applicants left blank."""
         spread = np.sqrt(self._covariance.diagonal())
-        least = max(_TOGETHER, _SURE / np.sqrt(self._rows))
+        least = np.where(np.outer(self._is_noticeable, self._is_noticeable), _TOGETHER, _ALWAYS_TOGETHER)
+        least = np.maximum(least, _SURE / np.sqrt(self._rows))
         linked = self._covariance >= least * np.outer(spread, spread)
         unplaced = linked.sum(axis=1) > 1
         while unplaced.any():

@@ -9,14 +9,17 @@ from eduamvm_core.base.arrays import Bools, Floats
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.amounts import possible_codes
+from eduamvm_core.profiling.amounts import possible_codes, predictable
 from eduamvm_core.profiling.blank_patterns import NOTICEABLE, BlankPatterns
 from eduamvm_core.profiling.headings import Hint, hints
+from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.not_applicable import NotApplicableFinder, with_rule
 from eduamvm_core.profiling.profile import Cause, ColumnProfile, Profile, Wait
+from eduamvm_core.profiling.scales import could_be_about_anything
 from eduamvm_core.profiling.sensitive import is_harmless
 from eduamvm_core.settings import LEAVE_BLANK, ColumnSettings, Kind, Settings
 
+_OFTEN_BLANK = 0.2  # from here on, a measurement's form alone is too little evidence
 _MUCH_BLANK = 1 / 3  # the paper's worst column lacks 29%
 _MOSTLY_BLANK = 0.5  # the same for a GPA, which every student has
 _MOSTLY_ONES = 0.35  # of a count that never says 0: its zeros are then probably the blanks
@@ -37,7 +40,7 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
     undecided = {j for j in usable if not _is_vouched_for(own[j], settings)}
     codes = possible_codes(usable) & {j for j in undecided if not own[j].kind} if undecided else set()
     for j, column in usable.items():
-        unknown = j in codes or (j in undecided and column.kind is Kind.CATEGORY and not _is_allowed(column, settings))
+        unknown = j in codes or (j in undecided and _needs_permission(column, settings))
         by_default = not unknown or (is_harmless(column.name) and j not in codes)
         columns[j] = replace(column, may_teach=by_default if own[j].learn is None else bool(own[j].learn))
     if not settings.blanks_are_gaps:
@@ -75,9 +78,15 @@ def _is_vouched_for(own: ColumnSettings, settings: Settings) -> bool:
     return settings.estimate_all or settings.blanks_are_gaps or is_told_to_estimate(own, settings)
 
 
-def _is_allowed(column: ColumnProfile, settings: Settings) -> bool:
-    """Whoever turns a sensitive column on has said to fill it and learn from it."""
-    return column.sensitive or settings.column(column.name).sensitive is False
+def _needs_permission(column: ColumnProfile, settings: Settings) -> bool:
+    """Whether it holds answers that nothing shows to be an amount, a mark or a band of one."""
+    own = settings.column(column.name)
+    if column.sensitive or own.sensitive is False:  # whoever turns a sensitive column on has given it
+        return False
+    if column.kind is not Kind.ORDERED or own.kind or own.order:
+        return column.kind is Kind.CATEGORY
+    keys = [level_key(level.label) for level in column.reading.levels]
+    return could_be_about_anything(keys) and (column.category_is_guess or len(keys) == 2)
 
 
 def _waits(
@@ -102,6 +111,7 @@ def _waits(
     for members in patterns.not_done():
         why = msg("Some applicants lack many of several like columns, as when work is not handed in.")
         waits |= dict.fromkeys(members, _waiting(Cause.NOT_DONE, why, members))
+    unsupported = _often_blank_without_evidence(columns, undecided - waits.keys() - codes)
     for j in undecided - waits.keys():
         column = columns[j]
         much_blank = _is_much_blank(column, unexplained[j], rows)
@@ -109,14 +119,14 @@ def _waits(
             waits[j] = _waiting(Cause.MUCH_BLANK, msg("So much of this column is blank that it may not apply to all."))
         elif much_blank:
             waits[j] = _waiting(Cause.MAYBE_NONE, msg("So much of this column is blank that a blank may mean none."))
-        elif _may_leave_out_none(column):
+        elif j in unsupported or _may_leave_out_none(column):
             waits[j] = _waiting(Cause.MAYBE_NONE, msg("Here a blank may well mean none."))
         elif j in follows:
             why = msg("Who left this blank depends on {column}, so it may not apply.", column=columns[follows[j]].label)
             waits[j] = _waiting(Cause.GROUP, why, (follows[j],))
         elif j in codes:
             waits[j] = _waiting(Cause.CODE, msg("These numbers may be codes rather than amounts."))
-        elif column.kind is Kind.CATEGORY and not _is_allowed(column, settings):
+        elif _needs_permission(column, settings):
             waits[j] = _waiting(Cause.ANSWER, msg("An answer of this kind is not guessed."))
     return {j: wait for j, wait in waits.items() if j in undecided}
 
@@ -145,6 +155,18 @@ def _is_far_from_zero(column: ColumnProfile) -> bool:
     if not column.kind.is_numeric or not (deviation := np.nanstd(column.values)):
         return False
     return bool(np.nanmean(column.values) > _SURE * deviation and np.nanmin(column.values) > 1)
+
+
+def _often_blank_without_evidence(columns: Sequence[ColumnProfile], among: set[int]) -> set[int]:
+    """The amounts that could be 0, where neither the heading nor another column speaks for a hidden value."""
+    doubtful = [
+        j
+        for j in among
+        if (column := columns[j]).kind.is_numeric and column.share_missing > _OFTEN_BLANK and column.category_is_guess
+        if np.nanmin(column.values) > 0 and not _is_far_from_zero(column)
+    ]
+    ranked = {j: c.values for j, c in enumerate(columns) if not c.set_aside and c.kind is not Kind.CATEGORY}
+    return set(doubtful) - predictable(doubtful, ranked)
 
 
 def _may_leave_out_none(column: ColumnProfile) -> bool:

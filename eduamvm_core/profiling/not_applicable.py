@@ -14,6 +14,7 @@ from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import AppliesUnless, ColumnProfile
 
 _MOST_GROUPS = 30
+_MOST_LEVELS, _USUAL_GROUP = 200, 5  # more groups are tried where they are named, as schools are, and not tiny
 _EXCEPTIONS = 0.02  # a few who answered although it does not apply to them
 _FALSE_ALARMS = 1e-3  # for each column, over all the groups tried
 _EXPECTED = 0.05  # the same for pay by employment, which a short list could not prove otherwise
@@ -23,7 +24,7 @@ _MOSTLY_BLANK = 0.6  # of a group, for its blanks to be no mere neglect
 _ANSWERED_ANYWAY = 0.1  # of a group to which a column seems not to apply
 _FEW_ANYWAY = 3  # as many are allowed in a small group too
 _MINORITY = 0.5  # of those who answered, at most, in the one group that has all the blanks
-_TAILS = (0.1, 0.2)  # the shares of applicants at each end of an amount among whom a cut-off would show
+_TAILS = (0.05, 0.1, 0.2)  # the shares of applicants at each end of an amount among whom a cut-off would show
 _CUT_OFF = 0.85  # the share of those who are then blank
 
 
@@ -198,6 +199,8 @@ def has_something(column: ColumnProfile) -> Bools:
 
 def _group_values(column: ColumnProfile) -> Floats:
     values = np.unique(column.values[~np.isnan(column.values)])
+    if column.kind.has_levels and len(values) <= min(_MOST_LEVELS, column.count(Status.KNOWN) / _USUAL_GROUP):
+        return values
     # Among many values, only "none at all" can be a reason.
     return values if len(values) <= _MOST_GROUPS else values[(values == 0) & column.kind.is_numeric]
 

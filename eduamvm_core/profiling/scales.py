@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 # Each scale runs from lowest to highest, and "/" joins words of one rank.
-_SCALES = (
+_DEGREES = (  # of anything at all, be it need, health or consent
     "none/tidakada verylow/sangatrendah low/rendah lowermiddle/menengahbawah "
     "medium/middle/mid/moderate/average/sedang/menengah uppermiddle/menengahatas high/tinggi veryhigh/sangattinggi",
     "verypoor/sangatburuk/sangatkurang poor/bad/buruk/kurang fair/average/cukup/sedang good/baik "
@@ -14,6 +14,8 @@ _SCALES = (
     "near/dekat medium/sedang far/jauh veryfar/sangatjauh",
     "never/tidakpernah rarely/jarang sometimes/kadang-kadang often/sering always/selalu",
     "stronglydisagree/sangattidaksetuju disagree/tidaksetuju neutral/netral agree/setuju stronglyagree/sangatsetuju",
+)
+_ATTAINMENTS = (
     "tidaksekolah/tidakbersekolah tk putussd/tidaktamatsd sd/mi smp/sltp/mts sma/smk/slta/ma d1 d2 d3/diploma d4 "
     "s1/sarjana s2/magister s3/doktor",
     "none/noformal/noschooling/no primary/elementary middle/lowersecondary/juniorhigh "
@@ -32,7 +34,7 @@ _SCALES = (
 _LETTER_GRADES = "u f e d- d d+ cd c- c c+ bc b- b b+ ab a- a a+ a*"
 _RANKS = [
     {word: rank for rank, words in enumerate(scale.split()) for word in words.split("/")}
-    for scale in (*_SCALES, _LETTER_GRADES)
+    for scale in (*_DEGREES, *_ATTAINMENTS, _LETTER_GRADES)
 ]
 # Words that leave a rank as it is: "Bachelor's degree", "First class honours", "SMA/sederajat".
 _PADDING = re.compile(
@@ -63,6 +65,12 @@ def ranks_on_a_scale(keys: Sequence[str], graded: bool) -> list[float] | None:
             return [sum(own) + min(own) / 10 for own in grades]
     numbered = [float(match[1]) for key in keys if (match := _NUMBERED.fullmatch(key))]
     return numbered if len(numbered) == len(keys) else None
+
+
+def could_be_about_anything(keys: Sequence[str]) -> bool:
+    """Returns whether ordered answers say only how much, as "low" and "often" do, or are just two words."""
+    on_scale = [all(_rank(key, ranks) >= 0 for key in keys) for ranks in _RANKS]
+    return any(on_scale[: len(_DEGREES)]) or (len(keys) == 2 and any(on_scale))
 
 
 def _rank(key: str, ranks: dict[str, int]) -> float:

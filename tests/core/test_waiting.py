@@ -325,3 +325,37 @@ def test_a_multiple_choice_with_one_double_tick_is_no_grade(form):
     choices = form.gappy(form.pick(*"ABCD"))
     choices[0] = "AB"
     leaves(form, form.add(choices))
+
+
+@pytest.mark.parametrize(
+    "answers", [("Agree", "Disagree"), ("Pass", "Fail"), ("Never", "Sometimes", "Often"), ("Poor", "Fair", "Good")]
+)
+def test_a_declaration_in_the_words_of_a_scale_is_neither_guessed_nor_learned_from(form, answers):
+    name = form.add(form.gappy(form.pick(*answers)))
+    assert not leaves(form, name).column(name).learned_from
+
+
+def test_a_scale_under_a_known_heading_is_filled():
+    form = Form()
+    form.table["Economic status"] = form.gappy(form.pick("Low", "Medium", "High"))
+    assert form.filled().table["Economic status"].notna().all()
+
+
+def test_a_section_that_few_skipped_waits():
+    form = Form(rows=400)
+    has_father = ~form.some(0.06)
+    leaves(form, *(form.add((mean + form.noise(mean / 8)).round(1), has_father) for mean in (50, 2000)))
+
+
+def test_a_few_silent_schools_among_many_are_noticed():
+    form = Form(rows=400)
+    school = form.pick(*(f"Okul {n}" for n in range(40)))
+    form.add(school)
+    leaves(form, form.add((60 + form.noise(9)).round(1), ~school.isin([f"Okul {n}" for n in range(8)])))
+
+
+def test_an_amount_that_many_left_blank_needs_more_evidence_than_its_form():
+    form = Form(rows=300)
+    unrelated = form.add(form.gappy(np.exp(6 + form.noise(0.6)).round(-1), 0.28))
+    related = form.add(form.gappy((form.table[form.income] * np.exp(form.noise(0.3))).round(-1), 0.28))
+    assert leaves(form, unrelated).table[related].notna().all()
