@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.progress import SILENT
@@ -20,7 +21,7 @@ from eduamvm_core.round.actions import fill, open_project
 from eduamvm_core.round.outputs import save_project, save_spreadsheet
 from eduamvm_core.round.ranking import award_outcome
 from eduamvm_core.round.replay import replay
-from eduamvm_core.settings import load_settings
+from eduamvm_core.settings import Kind, load_settings
 from eduamvm_core.settings.migrations import VERSION
 from tests.project import rounds
 from tests.project.rounds import verified_in
@@ -63,7 +64,7 @@ def test_everything_comes_back_without_being_worked_out_again(project, saved, mo
     assert back.source.data == project.source.data
     assert (back.settings, verified_in(back), back.history) == (project.settings, verified_in(project), project.history)
     assert audit(back) == audit(project)
-    assert {line.status for line in audit(back)} == {"estimated", "deduced", "verified"}
+    assert {line.status for line in audit(back)} == {"estimated", "deduced", "verified", "left blank"}
     assert evaluation_tables(back.evaluation) == evaluation_tables(project.evaluation)
     assert back.outcome.placed.sum() == 10
     assert np.array_equal(back.outcome.chance, award_outcome(back, SILENT).chance)
@@ -73,7 +74,11 @@ def test_everything_comes_back_without_being_worked_out_again(project, saved, mo
 def test_every_released_format_opens_with_its_results(number):
     back = open_project(FORMATS / f"{number}.eduamvm")
     assert back.caveat is None
-    assert (back.settings, verified_in(back)) == (rounds.SETTINGS, rounds.VERIFIED)
+    assert (structs.replace(back.settings, policy=rounds.POLICY), verified_in(back)) == (
+        rounds.SETTINGS,
+        rounds.VERIFIED,
+    )
+    assert [(c.column, c.better) for c in back.settings.policy.criteria] == [("GPA", "higher"), ("Income", "lower")]
     assert str(back.history[0].what) == "Open made-up.csv"
     assert back.fills.total == back.profile.missing == 26
     assert all(line.reason for line in audit(back))
@@ -139,8 +144,38 @@ def test_a_stored_sentence_reaches_nothing_but_its_parameters(saved, tmp_path, t
         open_project(edited(saved, tmp_path, lambda m: m["history"][0]["what"].update(template=template)))
 
 
-def test_results_for_a_table_that_is_now_read_otherwise_are_left_out(saved, tmp_path):
-    back = open_project(edited(saved, tmp_path, lambda m: m["results"]["columns"][3][1].reverse()))
+@pytest.mark.parametrize(
+    ("column", "then", "now"),
+    [
+        ("Housing", {"order": ("Rented", "Owned")}, {}),
+        ("Housing", {}, {"kind": "text"}),
+        ("Housing", {}, {"blank_markers": ["Owned"]}),
+        ("Books", {"kind": Kind.CATEGORY}, {}),
+        ("Income", {}, {"kind": "identifier"}),
+        ("Income", {}, {"sensitive": True}),
+        ("Fees", {"blank_markers": (str(rounds.applicants()[1][4]),)}, {}),
+    ],
+)
+def test_fills_outlast_a_change_in_how_a_column_is_read(tmp_path, column, then, now):
+    """Other column settings in the file stand in for a later version's other reading."""
+    settings = structs.replace(rounds.SETTINGS, method="knn").with_column(column, blanks="estimate", **then)
+    project = fill(rounds.begun(rounds.write(tmp_path / "in.csv", rounds.applicants()), settings=settings))
+    save_project(project, tmp_path / "p.eduamvm")
+    path = edited(tmp_path / "p.eduamvm", tmp_path, lambda m: m["settings"]["columns"].update({column: now}))
+    back = open_project(path)
+    filled = [line for line in audit(project) if line.value is not None]
+    assert column in {line.column for line in filled}
+    assert [line for line in audit(back) if line.value is not None] == filled
+    assert award_outcome(back).placed.sum() == 10
+
+
+def test_a_project_of_this_version_needs_no_other_reading(saved):
+    back = open_project(saved)
+    assert (back.dataset.read_as_stored, back.outcome_caveat) == (None, None)
+
+
+def test_results_for_a_column_that_is_no_longer_found_are_left_out(saved, tmp_path):
+    back = open_project(edited(saved, tmp_path, lambda m: m["results"]["columns"].append(["Gone", []])))
     assert (back.fills, verified_in(back)) == (None, rounds.VERIFIED)
     assert "reads the spreadsheet differently" in str(back.caveat)
     assert replay(back).differences == (back.caveat,)
