@@ -24,8 +24,8 @@ _LEFT_OUT = Account(Status.BLANK, msg("This row was left out of the round."))
 
 
 def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress = SILENT) -> Changes:
-    """What a save writes: the fills and the user's corrections, in every row that is not left out."""
-    columns, in_round = [], _in_round(table)
+    """What a save writes: the fills and the user's corrections, in every row that is neither left out nor held back."""
+    columns, in_round = [], profile.columns[0].states != Status.LEFT_OUT
     for j, (cells, column) in enumerate(zip(progress.over(table.columns, SAVING), profile.columns, strict=True)):
         filled, values = fills.of_column(j)
         # An earlier save's estimate that is not made again is emptied, so that it does not stay behind as a fact.
@@ -41,7 +41,11 @@ def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress 
             columns.append(ColumnChanges(j, rows, new.tolist(), estimated))
     naming = profile.naming
     identifier = () if naming.identifier is None else (naming.identifier,)
-    return Changes(tuple(columns), lambda: audit_lines(table, profile, fills), identifier, naming.names)
+    blanks = {
+        j: (column.states == Status.BLANK) | (cells.marks & Mark.ESTIMATE.value > 0)
+        for j, (cells, column) in enumerate(zip(table.columns, profile.columns, strict=True))
+    }
+    return Changes(tuple(columns), lambda: audit_lines(table, profile, fills), identifier, naming.names, blanks)
 
 
 def spelled(reading: Reading, values: Floats) -> list[Cell]:
@@ -75,12 +79,13 @@ class _Auditor:
         cells, column = self._table.columns[j], self._profile.columns[j]
         corrected = cells.marks & Mark.VERIFIED.value > 0
         empty = (cells.text_codes < 0) & np.isnan(cells.numbers) & (cells.marks == 0)
+        empty[list(cells.copied)] = True
         return np.where(column.states == Status.LEFT_OUT, empty, corrected | column.blank)
 
     def lines(self, rows: Ints, j: int) -> Iterator[AuditLine]:
         column, cells, number_of = self._profile.columns[j], self._table.columns[j], self._table.row_numbers.item
         reading, left_out = column.reading, self._table.left_out
-        corrected = (cells.marks[rows] & Mark.VERIFIED.value > 0).tolist()
+        corrected = ((cells.marks[rows] & Mark.VERIFIED.value > 0) & (column.states[rows] != Status.LEFT_OUT)).tolist()
         for row, is_corrected, account in zip(rows.tolist(), corrected, self._reasons.accounts(rows, j), strict=True):
             if row in left_out:
                 account = _LEFT_OUT
@@ -128,12 +133,6 @@ class _Auditor:
 def _is_corrected_formula(marks: Ints) -> Bools:
     both = (Mark.VERIFIED | Mark.FORMULA).value
     return np.asarray(marks & both == both)
-
-
-def _in_round(table: Table) -> Bools:
-    in_round = np.ones(len(table), bool)
-    in_round[list(table.left_out)] = False
-    return in_round
 
 
 def _plain(value: float | None, reading: Reading) -> float | str | None:

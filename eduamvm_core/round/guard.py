@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
@@ -19,7 +19,7 @@ from eduamvm_core.reports.completed import HEADINGS as COMPLETED_HEADINGS
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings import load_settings
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
-from eduamvm_core.sheets.ours import is_audit_csv, is_filled_spreadsheet
+from eduamvm_core.sheets.ours import estimates_typed_over, is_audit_csv, is_filled_spreadsheet
 from eduamvm_core.sheets.reading import sheet_names
 from eduamvm_core.sheets.saving import TEXT_SUFFIXES, check_destination
 from eduamvm_core.sheets.source import open_source
@@ -84,7 +84,7 @@ def check_outputs(now: Round, destinations: Destinations, *, overwrite: bool = F
         if kinds.setdefault(path.resolve(), kind) is not kind:
             raise UserError(msg("Two of the files to be saved are both called {file}.", file=path.name))
     for kind, path in [] if overwrite else outputs:
-        if loss := _loss(now, kind, path):
+        if loss := _loss(now, kind, path, kinds.keys()):
             raise WouldLoseWork(loss)
 
 
@@ -95,7 +95,7 @@ def _check_ending(now: Round, kind: Output, path: Path) -> None:
         raise UserError(msg("The name {file} has to end in {endings}.", file=path.name, endings=either(ENDINGS[kind])))
 
 
-def _loss(now: Round, kind: Output, path: Path) -> Message | None:
+def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Message | None:
     try:
         size = path.stat().st_size if path.is_file() else 0
     except OSError:  # writing will fail too, and say why
@@ -111,7 +111,9 @@ def _loss(now: Round, kind: Output, path: Path) -> Message | None:
         if kind is Output.REQUESTS:
             return _typed_answers(path)
         if _IS_KIND[kind](path):
-            return None
+            if kind is Output.AUDIT:
+                return _anothers_audit(path, written)
+            return _typed_over(path) if kind is Output.SPREADSHEET else None
     return msg("That would overwrite {file}, which is another kind of file than the one being saved.", file=path.name)
 
 
@@ -132,6 +134,26 @@ def _typed_answers(path: Path) -> Message | None:
         file=path.name,
     )
     return typed if count else None
+
+
+def _typed_over(path: Path) -> Message | None:
+    count = estimates_typed_over(path)
+    typed = plural(
+        "That would overwrite {file}, in which someone has typed over {count:,} estimate.",
+        "That would overwrite {file}, in which someone has typed over {count:,} estimates.",
+        count,
+        file=path.name,
+    )
+    return typed if count else None
+
+
+def _anothers_audit(path: Path, written: Container[Path]) -> Message | None:
+    """An audit may be all that tells the estimates of the file beside it from facts."""
+    for ending in TEXT_SUFFIXES:
+        owner = Path(path.parent, Path(path.stem).stem + ending)
+        if audit_path_beside(owner) == path and owner.resolve() not in written and is_filled_spreadsheet(owner):
+            return msg("That would overwrite {file}, the audit of {owner}.", file=path.name, owner=owner.name)
+    return None
 
 
 def _is_completed_tables(path: Path) -> bool:

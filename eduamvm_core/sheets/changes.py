@@ -1,7 +1,7 @@
 """What a save writes: the filled cells, and the audit that accounts for every blank."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,7 @@ class Changes:
     audit: Callable[[], Iterator[AuditLine]]  # lines are made as they are written: there may be millions
     identifier: tuple[int, ...] = ()  # the column that the audit takes an applicant's identifier from, if any
     names: tuple[int, ...] = ()  # and those that hold the name
+    blanks: Mapping[int, Bools] = field(default_factory=dict)  # by column, the rows whose value is unknown
 
 
 @dataclass(frozen=True)

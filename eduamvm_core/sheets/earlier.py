@@ -5,6 +5,7 @@ The marks decide what is an estimate. The audit decides only in a file that has 
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,11 +13,14 @@ import numpy as np
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import Message, plural
 from eduamvm_core.base.progress import Progress
-from eduamvm_core.base.table import Column
+from eduamvm_core.base.table import Column, Table
+from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.audit.reopening import Recognised, recognise
 from eduamvm_core.sheets.audit.storage import EarlierAudit
 from eduamvm_core.sheets.changes import AuditLine
+from eduamvm_core.sheets.detect.table import NoTable
 from eduamvm_core.sheets.grid import Grid
+from eduamvm_core.sheets.marks.finding import find_marked_table, rows_with_stray_marks
 from eduamvm_core.sheets.marks.tracing import MarksColumn
 
 _STRAYS = 0.1  # of the marks: if more fail, and the audit finds as many estimates in unmarked cells, rows left them
@@ -38,7 +42,7 @@ class Earlier:
         self._grid, self._rows, self._audit, self._progress = grid, rows, audit, progress
         self.columns, self.marks = columns, marks
         self._traced = [traced for column in marks for traced in column.traced]
-        self._unheld = sum(int(np.count_nonzero(~traced.held)) for traced in self._traced)
+        self._unheld = sum(column.unheld for column in marks)
         self._by_marks = bool(self._traced) and not self._were_left_behind()
 
     @cached_property
@@ -54,6 +58,7 @@ class Earlier:
     def doubts(self) -> list[Message]:
         """Sentences on the estimates that were not found again."""
         lost = sum(column.lost for column in self.marks)
+        strays = self._grid.rows[rows_with_stray_marks(self._grid, self._rows, self.columns, self.marks)] + 1
         doubts = [
             plural(
                 "{count:,} cell no longer holds the estimate that its row records, and counts as a fact.",
@@ -67,6 +72,14 @@ class Earlier:
                 "Give the columns their old headings, or the estimates count as facts.",
                 lost,
             ),
+            plural(
+                "In {count:,} row, row {first}, the marks have slipped out of the column “Estimated”. "
+                "Move the cells back, or its estimates count as facts.",
+                "In {count:,} rows, from row {first}, the marks have slipped out of the column “Estimated”. "
+                "Move the cells back, or their estimates count as facts.",
+                len(strays),
+                first=str(strays[0]) if len(strays) else "",
+            ),
         ]
         return [doubt for doubt in doubts if doubt.params["count"]]
 
@@ -74,6 +87,12 @@ class Earlier:
     def lost_in_audit(self) -> int:
         """How many estimates only the audit could have found, and did not."""
         return 0 if self._by_marks or any(column.lost for column in self.marks) else self._audited.lost
+
+    @property
+    def bears_out_audit(self) -> bool:
+        """Whether most of the values that the audit lists are in their cells, as in the file that it was made for."""
+        found = sum(len(traced.rows) for traced in self._audited.columns.values())
+        return 2 * found >= self._audited.listed
 
     def lines(self, changed: dict[int, Ints]) -> dict[tuple[int, int], AuditLine]:
         """By row and column, the audit's lines for cells that still hold what they say and are not changed now."""
@@ -108,3 +127,17 @@ class Earlier:
         for traced in self._traced:
             unmarked[traced.column] = np.setdiff1d(unmarked.get(traced.column, []), traced.rows)
         return sum(map(len, unmarked.values())) > max(allowed, self._unheld / 2)
+
+
+def estimates_outside(table: Table, grid: Grid, audit: EarlierAudit, progress: Progress) -> int:
+    """How many estimates only the audit records in the sheet's whole table, that a part of that table leaves out."""
+    with suppress(NoTable):
+        rest, found, columns, marks = find_marked_table(grid, ReadOptions(), progress, audited=True)
+        unread = ~np.isin(rest.rows[found.rows] + 1, table.row_numbers)
+        read = {column.position for column in table.columns}
+        if not marks and (unread.any() or any(column.position not in read for column in columns)):
+            estimates = Earlier(rest, found.rows, columns, marks, audit, progress).estimates
+            return sum(
+                int(unread[rows].sum()) if columns[j].position in read else len(rows) for j, rows in estimates.items()
+            )
+    return 0

@@ -1,7 +1,7 @@
 """The changes of a save, placed where they go in the sheet."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -77,16 +77,24 @@ class AuditSheets:
     new: Iterator[Sheet]
 
 
-def place_edits(sheet: str, table: Table, changes: Changes, marks: MarksEdits | None, progress: Progress) -> CellEdits:
-    """The changes and the marks, by their places in the sheet."""
+def place_edits(
+    sheet: str, table: Table, changes: Changes, marks: MarksEdits | None, emptied: Sequence[Area], progress: Progress
+) -> CellEdits:
+    """The changes, the marks and the cells beside the table that are emptied, by their places in the sheet."""
     cells: dict[int, dict[int, Cell]] = defaultdict(dict)
     changed = {}
+    beside: dict[int, dict[int, Cell]] = defaultdict(dict)
+    for row, columns in rows_of_areas(emptied).items():
+        for column in columns:
+            beside[column][row] = None
+    for column, own in marks.cells.items() if marks else ():
+        beside[column] |= own
     for change in progress.over(changes.columns, SAVING):
         column = table.columns[change.column].position
         changed[sheet, column] = rows = table.row_numbers[change.rows] - 1
         for row, cell in zip(rows.tolist(), change.cells, strict=True):
             cells[row][column] = cell
-    for column, own in marks.cells.items() if marks else ():
+    for column, own in beside.items():
         changed[sheet, column] = np.sort(np.fromiter(own, int, len(own)))
         for row, cell in own.items():
             cells[row][column] = cell
@@ -94,7 +102,7 @@ def place_edits(sheet: str, table: Table, changes: Changes, marks: MarksEdits | 
     return CellEdits(sheet, dict(cells), changed, number_formats, marks)
 
 
-def rows_of_areas(areas: list[Area]) -> dict[int, list[int]]:
+def rows_of_areas(areas: Sequence[Area]) -> dict[int, list[int]]:
     """The columns that the areas take up in each row."""
     rows: dict[int, list[int]] = defaultdict(list)
     for area in areas:

@@ -72,6 +72,15 @@ class Grid:
         cut = {name: getattr(self, name)[:rows] for name in ("rows", "numbers", "codes", "marks", "styles")}
         return replace(self, **cut)
 
+    def without(self, areas: Sequence[Area]) -> "Grid":
+        """A grid in which these areas are empty."""
+        if not areas:
+            return self
+        numbers, codes, marks = self.numbers.copy(), self.codes.copy(), self.marks.copy()
+        for block in map(self.block, areas):
+            numbers[block], codes[block], marks[block] = np.nan, -1, 0
+        return replace(self, numbers=numbers, codes=codes, marks=marks)
+
     def highlighted(self, rows: Ints, position: int) -> Bools:
         """Which of some cells are highlighted, in the column at a position in the sheet."""
         return np.asarray(self._highlights[self.styles[rows, self.place_of(position)]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, compress
 from pathlib import Path
@@ -11,19 +12,19 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, msg, tr
+from eduamvm_core.base.messages import Message, msg, plural, tr
 from eduamvm_core.base.progress import SAVING, SILENT, Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell, Layout, Mark, Table
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets import limits
-from eduamvm_core.sheets.addresses import letters
+from eduamvm_core.sheets.addresses import Area, letters, parse_area
 from eduamvm_core.sheets.atomic import pending_file
 from eduamvm_core.sheets.audit import storage as audit
 from eduamvm_core.sheets.audit.applicants import who_is_in
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside, keeping_audit
 from eduamvm_core.sheets.changes import AuditLine, Changes, Saved, suffixes
-from eduamvm_core.sheets.earlier import Earlier
+from eduamvm_core.sheets.earlier import Earlier, estimates_outside
 from eduamvm_core.sheets.edits import AuditSheets, CellEdits, place_edits
 from eduamvm_core.sheets.exports import write_csv_to
 from eduamvm_core.sheets.formats.csv import DelimitedBook
@@ -36,11 +37,15 @@ from eduamvm_core.sheets.formats.xlsx.patch import patch_xlsx
 from eduamvm_core.sheets.grid import Book, Grid
 from eduamvm_core.sheets.marks.spelling import PLAIN_SIGN, SIGN
 from eduamvm_core.sheets.marks.tracing import MarksColumn
-from eduamvm_core.sheets.marks.writing import RowMarks, place_marks, row_marks
+from eduamvm_core.sheets.marks.writing import RowMarks, columns_beside, place_marks, row_marks
 from eduamvm_core.sheets.source import Source
+from eduamvm_core.sheets.stale_results import stale_in_a_copy
+from eduamvm_core.sheets.surplus import surplus_cells
 from eduamvm_core.sheets.table_alone import write_table_alone
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+
+_STALE = msg("Results that a formula had calculated from a blank or an estimate were left empty, as they are no facts.")
 
 
 def save(
@@ -110,9 +115,9 @@ class _Save:
         self._staying: dict[int, tuple[Ints, list[Cell]]] = {}  # by column, earlier estimates that are not changed
         self._carried: dict[tuple[int, str], AuditLine] = {}  # by row number and column name
         self._new_rows: Ints | None = None  # where rows move to, if they do
-        old_audit = audit.EarlierAudit(source, self._book, self._old_audits)
-        if old_audit.exists or layout.marks_columns:
-            self._carry_over(old_audit)
+        self._old_audit = audit.EarlierAudit(source, self._book, self._old_audits)
+        if self._old_audit.exists or layout.marks_columns:
+            self._carry_over()
 
     def write(self, file: BinaryIO, suffix: str, *, marks: bool) -> list[Message]:
         """Write the spreadsheet, and give the notes for the user."""
@@ -120,11 +125,14 @@ class _Save:
         as_text = suffix in TEXT_SUFFIXES
         if as_text and not isinstance(book, DelimitedBook):
             self._new_rows = np.arange(len(table)) + 2
-            edits = self._edits({}, ())
-            return write_table_alone(file, table, self._grid, edits, self._marks(SIGN) if marks else {}, progress)
+            edits, own_marks = self._edits({}, (), ()), self._marks(SIGN) if marks else {}
+            stale = self._stale_in_a_copy(edits).get(self._sheet, [])
+            notes = write_table_alone(file, table, self._grid.without(stale), edits, own_marks, progress)
+            return [*notes, _STALE] if stale else notes
+        self._refuse_to_forget_estimates()
         sign = PLAIN_SIGN if as_text and isinstance(book, DelimitedBook) and not book.is_unicode else SIGN
         # Marks that are there already stay, and stay true: outdated ones would turn new estimates into facts.
-        edits = self._edits(self._marks(sign) if marks or self._old_marks else {}, self._old_marks)
+        edits = self._edits(self._marks(sign) if marks or self._old_marks else {}, self._old_marks, self._surplus())
         notes = self._write_edited(file, suffix, edits, progress)
         if self._old_marks and not marks:
             notes.append(msg("The file already had the column “Estimated”, so it was kept and brought up to date."))
@@ -170,13 +178,37 @@ class _Save:
         names: dict[str, str] = {}
         for sheet in kept:
             names[sheet] = sheet_name(sheet or "Data", names.values())
-        copy_as_xlsx(book, names, file, edits, self._audit_sheets(names[self._sheet], names.values()), progress)
+        stale, sheets = self._stale_in_a_copy(edits), self._audit_sheets(names[self._sheet], names.values())
+        copy_as_xlsx(book, names, file, edits, stale, sheets, progress)
         copied = msg(
             "The .{format} file was copied into a new .xlsx file. Values, number formats and merged cells were kept. "
             "Formulas became their results, and fonts, colours and charts were left behind.",
             format=book.format,
         )
-        return [] if book.format == "csv" else [copied]
+        return [] if book.format == "csv" else [copied, _STALE] if stale else [copied]
+
+    def _stale_in_a_copy(self, edits: CellEdits) -> dict[str, list[Area]]:
+        return stale_in_a_copy(self._book, self._table, edits, self._changes.blanks, self._opening)
+
+    def _surplus(self) -> list[Area]:
+        """A formula stays, even there."""
+        areas = surplus_cells(self._table, self._layout)
+        return [area for area in areas if not (self._grid.marks[self._grid.block(area)] & Mark.FORMULA.value).any()]
+
+    def _refuse_to_forget_estimates(self) -> None:
+        """The audit is replaced, so it must not be the only record of estimates outside the table that is read."""
+        if not self._old_audit.exists or self._old_marks:
+            return
+        if count := estimates_outside(self._table, self._grid, self._old_audit, self._opening):
+            raise UserError(
+                plural(
+                    "{count:,} estimate of an earlier save lies outside the range that is read, and would pass as a "
+                    "fact. Read the whole table, or open the file that it was filled from.",
+                    "{count:,} estimates of an earlier save lie outside the range that is read, and would pass as "
+                    "facts. Read the whole table, or open the file that it was filled from.",
+                    count,
+                )
+            )
 
     def _audit_sheets(self, sheet: str, taken: Iterable[str]) -> AuditSheets:
         return AuditSheets(self._old_audits, audit.as_sheets(self.audit_rows(), sheet, taken))
@@ -186,14 +218,14 @@ class _Save:
         """The sheet as the file has it, without the user's corrections. Most first saves do without."""
         return self._book.grid(self._sheet, self._opening)
 
-    def _carry_over(self, old_audit: audit.EarlierAudit) -> None:
+    def _carry_over(self) -> None:
         """Take over the earlier save's marks, and its estimates and lines for the cells that are not changed now."""
         grid, table = self._grid, self._table
         rows = grid.rows.searchsorted(table.row_numbers - 1)
         columns = [grid.column(rows, grid.place_of(column.position), column.name) for column in table.columns]
         marked = (grid.column(rows, grid.place_of(position)) for position in self._layout.marks_columns)
         self._old_marks = [MarksColumn(cells, columns, self._opening) for cells in marked]
-        earlier = Earlier(grid, rows, columns, self._old_marks, old_audit, self._opening)
+        earlier = Earlier(grid, rows, columns, self._old_marks, self._old_audit, self._opening)
         changed = {change.column: change.rows for change in self._changes.columns}
         lines = earlier.lines(changed)
         for j, estimated in earlier.estimates.items():
@@ -215,9 +247,13 @@ class _Save:
         ]
         return row_marks(self._table, estimates, self._old_marks, sign, self._opening)
 
-    def _edits(self, marks: RowMarks, old_marks: Sequence[MarksColumn]) -> CellEdits:
-        placed = place_marks(self._table, self._layout, marks, old_marks)
-        edits = place_edits(self._sheet, self._table, self._changes, placed, self._opening)
+    def _edits(self, marks: RowMarks, old_marks: Sequence[MarksColumn], surplus: Sequence[Area]) -> CellEdits:
+        layout = self._layout
+        if surplus:  # the marks may take its place
+            area = parse_area(layout.cell_range)._replace(top=layout.header_row - 1)
+            layout = replace(layout, columns_beside=columns_beside(self._grid.without(surplus), area))
+        placed = place_marks(self._table, layout, marks, old_marks)
+        edits = place_edits(self._sheet, self._table, self._changes, placed, surplus, self._opening)
         # A corrected cell no longer shows what the file has under it.
         doubtful = (Mark.FORMULA | Mark.VERIFIED).value
         columns = self._table.columns

@@ -93,6 +93,8 @@ def test_a_request_sheet_is_replaced_only_until_someone_has_typed_in_it(run):
     [
         "fill list.csv -o out.csv --audit a.csv --completed c.csv -m 1 --project p.eduamvm",
         "fill list.csv -o out.xlsx",
+        "fill list.csv -o out.xlsx --audit list.audit.csv",
+        "fill list.csv -o out.csv --no-marks",
         "fill r.eduamvm -o out.csv --project r.eduamvm",
         f"{AWARDS} --export e.xlsx --requests q.xlsx --chart c.svg --save-settings s.json",
         f"{AWARDS} --export e.xlsx --chart c.pdf --language id",
@@ -109,3 +111,23 @@ def test_two_desks_cannot_save_over_each_other(run, tmp_path):
     save_project(revise(theirs, Message("Verify"), corrections=rounds.verifying(theirs, {(9, "Income"): "1"})), path)
     with pytest.raises(WouldLoseWork):
         save_project(ours, path)
+
+
+@pytest.mark.parametrize("line", ["fill list.csv -o bare.tsv", "fill bare.csv -o out.xlsx --audit bare.audit.csv"])
+def test_the_audit_of_another_file_needs_consent(run, line):
+    run("fill list.csv -o bare.csv --no-marks --method mean")
+    assert_needs_consent(run, line, "the audit of bare.csv")
+
+
+def test_an_audit_that_was_left_behind_does_not_make_a_file_ours(run):
+    run("fill list.csv -o out.csv")
+    rounds.write(Path("out.csv"), rounds.applicants(70))
+    assert_needs_consent(run, "fill list.csv -o out.csv", "another kind of file")
+
+
+def test_a_filled_file_is_replaced_only_until_someone_has_typed_over_an_estimate(run):
+    run("fill list.csv -o out.xlsx")
+    book = openpyxl.load_workbook("out.xlsx")
+    book.active["C2"] = 4321
+    book.save("out.xlsx")
+    assert_needs_consent(run, "fill list.csv -o out.xlsx", "typed over 1 estimate")

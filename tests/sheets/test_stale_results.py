@@ -3,8 +3,10 @@ import pytest
 import xlsxwriter
 
 from eduamvm_core.sheets.addresses import letters
+from eduamvm_core.sheets.saving import save
+from eduamvm_core.sheets.source import open_source
 from tests.sheets import files
-from tests.sheets.files import MAIN, fill, parts_of, read, rows_of
+from tests.sheets.files import MAIN, changes_for, fill, parts_of, read, rows_of
 
 # Income is filled in row 3 of the sheet "My list".
 STALE = [
@@ -106,6 +108,16 @@ def test_ods_formulas_are_followed_through_names(tmp_path):
     rows.append([2, None, formula("[$'List'.B3]"), formula("SUM([.A2:.A3])")])
     saved = fill(files.ods_file(tmp_path, rows, after=named), {(3, "b"): 5.0})
     assert rows_of(read(saved)) == [[1, 4, 7, None], [2, 5, None, 7]]
+
+
+@pytest.mark.parametrize("name", ["copy.csv", "copy.xlsx"])
+def test_a_copy_without_formulas_leaves_out_a_result_that_a_fill_reaches_and_says_so(tmp_path, name):
+    cell = '<table:table-cell table:formula="of:=[.B{}]*2" office:value-type="float" office:value="{}"/>'
+    path = files.ods_file(tmp_path, [["a", "b", "c"], [1, 4, cell.format(2, 8)], [2, None, cell.format(3, 0)]])
+    table = read(path)
+    notes = save(open_source(path), table, changes_for(table, {(3, "b"): 5.0}), tmp_path / name).notes
+    assert [cell and float(cell) for cell in read(tmp_path / name).columns[2].cells()] == [8, None]
+    assert "were left empty" in str(notes[-1])
 
 
 def test_a_chain_through_hundreds_of_columns_is_stale_to_its_end(tmp_path):

@@ -34,6 +34,7 @@ class Recognised(NamedTuple):
 
     columns: dict[int, Traced]  # by index into the table's columns
     lost: int  # estimates that may still be there, but can no longer be told from facts
+    listed: int  # the cells that the audit gives a value for
 
 
 def recognise(
@@ -63,7 +64,8 @@ def recognise(
             guesses = by_guess(searches, progress)
             found = list(map(_Search.with_unnamed, searches, found, guesses, repeat(rows)))
     renamed = sum(int(by_name[name].estimated.sum()) for name in by_name.keys() - {column.name for column in columns})
-    return Recognised(dict(zip(listed, found, strict=True)), renamed + sum(search.lost for search in searches))
+    lost = renamed + sum(search.lost for search in searches)
+    return Recognised(dict(zip(listed, found, strict=True)), lost, sum(len(own.keys) for own in by_name.values()))
 
 
 class _Search:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.progress import READING, Progress
-from eduamvm_core.base.table import Column
+from eduamvm_core.base.table import SPILL_COLUMNS, Column
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.detect.table import Found, NoTable, find_table
-from eduamvm_core.sheets.grid import Grid
-from eduamvm_core.sheets.marks.spelling import has_marks, is_heading
+from eduamvm_core.sheets.grid import Grid, distinct
+from eduamvm_core.sheets.marks.spelling import PLAIN_SIGN, SIGN, has_marks, is_heading, label, pieces
 from eduamvm_core.sheets.marks.tracing import MarksColumn
 
 _GLANCE = 20  # texts from the top of a column, and as many from all over it
@@ -49,6 +50,20 @@ def find_marked_table(grid: Grid, options: ReadOptions, progress: Progress, *, a
 def may_have_marks(grid: Grid) -> bool:
     """Whether a sheet is worth a closer look."""
     return bool(_suspects(grid))
+
+
+def rows_with_stray_marks(grid: Grid, rows: Ints, columns: Sequence[Column], marks: Sequence[MarksColumn]) -> Ints:
+    """Those of the grid's rows whose marks lie beside their column, as after cells were inserted or deleted."""
+    names = {label(column.name) for column in columns}
+    near = [i for i, at in enumerate(grid.columns) if any(abs(at - m.cells.position) <= SPILL_COLUMNS for m in marks)]
+    codes = grid.codes[np.ix_(rows, np.array(near, int))]
+    texts = distinct(codes[codes >= 0])
+    strays = [
+        code
+        for code, text in zip(texts.tolist(), grid.texts[texts].tolist(), strict=True)
+        if (SIGN in text or PLAIN_SIGN in text) and any(name in names for _, name, _ in pieces(text))
+    ]
+    return np.asarray(rows[np.isin(codes, strays).any(axis=1)])
 
 
 def _suspects(grid: Grid) -> dict[int, bool]:

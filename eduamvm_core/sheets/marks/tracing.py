@@ -64,6 +64,11 @@ class MarksColumn:
         return not self._by_name and not self._notes
 
     @property
+    def unheld(self) -> int:
+        """How many marks are of cells that now hold something else."""
+        return sum(int(np.count_nonzero(~traced.held)) for traced in self._traced.values())
+
+    @property
     def lost(self) -> int:
         """How many marks name a column that cannot be found."""
         return sum(len(marks.rows) for name, marks in self._by_name.items() if name not in self._traced)

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -16,7 +16,7 @@ import xlsxwriter
 from eduamvm_core.base.progress import SAVING, SILENT, Progress, chunks
 from eduamvm_core.base.table import Cell, Mark, cells_of
 from eduamvm_core.sheets import limits
-from eduamvm_core.sheets.addresses import letters
+from eduamvm_core.sheets.addresses import Area, letters
 from eduamvm_core.sheets.dates import from_iso, is_date_format
 from eduamvm_core.sheets.edits import WIDTH_SAMPLE, AuditSheets, CellEdits, Sheet, column_widths
 from eduamvm_core.sheets.formats.package import Package, PackageWriter
@@ -40,13 +40,22 @@ def write_tables(file: BinaryIO, sheets: Iterable[Sheet]) -> None:
 
 
 def copy_as_xlsx(
-    book: Book, names: dict[str, str], file: BinaryIO, edits: CellEdits, audit: AuditSheets, progress: Progress
+    book: Book,
+    names: dict[str, str],
+    file: BinaryIO,
+    edits: CellEdits,
+    stale: Mapping[str, Sequence[Area]],
+    audit: AuditSheets,
+    progress: Progress,
 ) -> None:
-    """Copy the sheets that `names` renames into a new workbook, each row where it was, with the edits."""
+    """Copy the sheets that `names` renames into a new workbook, each row where it was, with the edits.
+
+    The results of formulas that are `stale` are left out.
+    """
     with _new_workbook(file) as (editor, styles):
         for i, (sheet, name) in enumerate(names.items()):
             share = progress.part(i / len(names), (i + 1) / len(names))
-            grid = book.grid(sheet, share.part(0, 0.2))
+            grid = book.grid(sheet, share.part(0, 0.2)).without(stale.get(sheet, ()))
             limits.check_excel_rows(int(grid.rows.max(initial=0)) + 1)
             marks = edits.marks if sheet == edits.sheet else None
             if marks and marks.crowded:
