@@ -71,6 +71,21 @@ def is_running_number(identifiers: Sequence[str], rows: int = 0) -> bool:
     return counting > _MOSTLY * len(given)
 
 
+def were_dealt_afresh(sought: Listing, among: Listing) -> bool:
+    """Whether identifiers such as B-101, B-102 only count the rows after all. `contents` must leave them out.
+
+    They do if most of those whose identifier now leads to other contents are there unchanged under another one.
+    """
+    now = dict(zip(map(identifier_key, among.identifiers), among.contents, strict=True))
+    before, after = Counter(sought.contents), Counter(among.contents)
+    changed = [
+        contents
+        for identifier, contents in zip(sought.identifiers, sought.contents, strict=True)
+        if identifier and before[contents] == 1 and now.get(identifier_key(identifier), contents) != contents
+    ]
+    return sum(after[contents] == 1 for contents in changed) > len(changed) / 2
+
+
 def identifier_key(identifier: str) -> str:
     """An identifier without case, spaces, and the leading zeros that Excel drops from what looks like a number."""
     key = "".join(identifier.casefold().split())

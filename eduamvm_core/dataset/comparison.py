@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from eduamvm_core.base.arrays import Texts
-from eduamvm_core.base.matching import Listing, match, one_to_one
+from eduamvm_core.base.matching import Listing, match, one_to_one, were_dealt_afresh
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import Progress, chunks
 from eduamvm_core.base.table import Cell
@@ -73,14 +73,23 @@ def match_rows(old: Export, new: Export, progress: Progress) -> dict[int, int]:
     identifier, columns = shared_identifier(old, new), compared_columns(old, new)
     naming = [old.dataset.table.columns[j].name for j in old.dataset.profile.naming.names]
     naming = [name for name in naming if name in new.places]
+    others = [name for name in columns if name != identifier]
     sought, among = (
         Listing(
             export.texts(identifier),
             names_of(export.dataset.table, [export.places[name] for name in naming]),
-            _contents(export, columns, progress),
+            _contents(export, others, progress),
         )
         for export in (old, new)
     )
+    if identifier in columns and were_dealt_afresh(sought, among):
+        columns = others
+        sought, among = (own._replace(identifiers=[""] * len(own.names)) for own in (sought, among))
+    elif identifier in columns:
+        sought, among = (
+            own._replace(contents=list(map(hash, zip(export.meanings(identifier).tolist(), own.contents, strict=True))))
+            for own, export in ((sought, old), (among, new))
+        )
     tally = lru_cache(None)(lambda name: Counter(new.meanings(name).tolist()))
 
     def evidence(a: int, b: int) -> bool | None:

@@ -86,11 +86,12 @@ class _Finder:
 
         sought = Listing(identifiers, names, [code or None for code in codes])
         found = match(sought, Listing(self._identifiers, self._names, own_codes), evidence, progress)
-        rows: dict[_Clue, int | Message] = {}
-        for clue, row in zip(people, found, strict=True):
-            if isinstance(row, int) and clue.check_code in still_there and clue.check_code != own_codes[row]:
-                row = Unmatched.OTHER_NAME  # identifiers that looked real have been dealt out afresh
-            rows[clue] = row if isinstance(row, int) else self._explain(clue, row)
+        whose = dict(zip(people, found, strict=True))
+        changed = [c for c, row in whose.items() if isinstance(row, int) and c.check_code not in ("", own_codes[row])]
+        # Where one applicant is there under another identifier, all that looked real may have been dealt out afresh.
+        if elsewhere := [clue for clue in changed if clue.check_code in still_there]:
+            whose |= dict.fromkeys([*elsewhere, *(clue for clue in changed if not clue.name)], Unmatched.OTHER_NAME)
+        rows = {clue: row if isinstance(row, int) else self._explain(clue, row) for clue, row in whose.items()}
         return [rows[clue] for clue in self._clues]
 
     @staticmethod

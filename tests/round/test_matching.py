@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -115,9 +116,28 @@ def test_one_line_with_only_a_running_number_is_reported(tmp_path):
 
 
 @pytest.mark.parametrize("named", [True, False])
-@pytest.mark.parametrize("numbering", ["running", "padded", "none"])
+@pytest.mark.parametrize("numbering", NUMBERINGS)
 def test_a_newer_export_with_one_applicant_fewer_keeps_a_value_with_its_person(tmp_path, numbering, named):
     older = numbered(tmp_path / "old.csv", range(60), NUMBERINGS[numbering], named)
     newer = numbered(tmp_path / "new.csv", [0, *range(2, 61)], NUMBERINGS[numbering], named)
     updated = update_from(rounds.begun(older, {(7, "Income"): "900"}), newer)
     assert rounds.verified_in(updated.round) == {(6, "Income"): "900"}
+
+
+def test_real_identifiers_are_still_trusted_when_all_other_cells_have_changed(tmp_path):
+    older = numbered(tmp_path / "old.csv", range(30), NUMBERINGS["issued afresh"], False)
+    newer = numbered(tmp_path / "new.csv", range(30, 60), NUMBERINGS["issued afresh"], False)
+    updated = update_from(rounds.begun(older, {(7, "Income"): "900"}), newer)
+    assert rounds.verified_in(updated.round) == {(7, "Income"): "900"}
+
+
+def test_the_answer_of_someone_who_withdrew_does_not_go_to_the_heir_of_their_identifier(tmp_path):
+    numbering = NUMBERINGS["issued afresh"]
+    old = rounds.begun(numbered(tmp_path / "old.csv", range(60), numbering, False), {})
+    codes = old.dataset.identity.check_codes(np.arange(2))
+    lines = [[numbering(number), "Income", 900, code] for number, code in enumerate(codes, 1)]
+    sheet = rounds.write(tmp_path / "asked.csv", lines, ["No", "Column to verify", "True value", "Check code"])
+    answers = read_answers(
+        sheet, rounds.begun(numbered(tmp_path / "new.csv", range(1, 60), numbering, False), {}).dataset
+    )
+    assert (answers.cells, len(answers.mismatches)) == ({}, 2)
