@@ -128,6 +128,7 @@ class MainWindow(QMainWindow):
         self.table.reading_questioned.connect(self.commands.correct_reading)
         self.check.cell_chosen.connect(self._show_cell)
         self.check.earlier_answers_wanted.connect(self.commands.load_settings)
+        self.awards.questions_wanted.connect(lambda: self.tabs.setCurrentWidget(self.check))
         self.menus.fill.triggered.connect(self._leave_check)
         self.jobs.changed.connect(self._refresh)
         for jobs in (self.jobs, self.drawing):

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eduamvm_core.awards.row_formulas import RowFormula, likeness, recover_formula
+from eduamvm_core.awards.row_formulas import RowFormula, likeness, recover_formula, recover_with_zeros
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.progress import READING, Progress
 from eduamvm_core.base.status import Status
@@ -67,17 +67,23 @@ class _Search:
         """`read` has the gaps that the column's formulas read, by their column."""
         column, formula = self._columns[j], None
         has_formula = self.marked(j, Mark.FORMULA)
+        overwritten: dict[int, Bools] = {}  # inputs that counted as 0, and have since been filled without a mark
         # A column that was calculated has a result in every row.
-        if column.kind.is_numeric and self.gaps.keys() - {j} and (has_formula.any() or not column.missing):
+        if column.kind.is_numeric and (has_formula.any() or not column.missing):
             numbers = {k: self._own_numbers(k) for k, c in enumerate(self._columns) if c.kind.is_numeric and k != j}
-            formula = recover_formula(self._own_numbers(j), column.reading.decimals, numbers)
+            results, decimals = self._own_numbers(j), column.reading.decimals
+            if self.gaps.keys() - {j}:
+                formula = recover_formula(results, decimals, numbers)
             if not has_formula.any():
+                if not formula and (found := recover_with_zeros(results, decimals, numbers)):
+                    formula, overwritten = found
                 read = self._shown_by(formula, j) if formula else self._shown_by_zeros(j, numbers)
-        stale = np.any([np.zeros(len(has_formula), bool), *read.values()], axis=0)
+        stale = np.any([np.zeros(len(has_formula), bool), *read.values(), *overwritten.values()], axis=0)
         stale &= np.isin(column.states, (Status.KNOWN, Status.SUSPECT, Status.LOCKED)) & ~self.marked(j, Mark.VERIFIED)
         missing = {k: rows & stale & self._missing(k) & ~self.marked(k, Mark.FORMULA) for k, rows in read.items()}
         if formula:
             missing |= {k: stale & self._missing(k) & ~self.marked(k, Mark.FORMULA) for k in formula.inputs}
+        missing |= {k: (rows & stale) | missing[k] for k, rows in overwritten.items()}
         recalculated = self._recalculated(formula, j) if formula else np.full(len(stale), np.nan)
         recalculated[np.any([~stale, *missing.values()], axis=0)] = np.nan
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from eduamvm_core.awards.calculated import StaleResults
+from eduamvm_core.awards.open_questions import may_mean_none
 from eduamvm_core.awards.people import disputes
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.status import Status
@@ -29,6 +30,7 @@ class ColumnCells:
     status: Ints
     best: Floats  # the known or filled value; NaN where there is none
     is_calculated: Bools  # a formula, or a stale result: not something that an applicant can be asked for
+    maybe_none: Bools  # without a value, and an open question asks whether that means none
     narrowed: tuple[Narrowed, ...] = ()
     missing_inputs: dict[int, Bools] = field(default_factory=dict)  # of its formula, by the table's column
 
@@ -46,7 +48,11 @@ def column_cells(table: Table, profile: Profile, fills: Fills, j: int, stale: St
     best[stale.rows] = stale.recalculated
     status[stale.rows] = np.where(np.isnan(stale.recalculated), Status.CALCULATED, Status.DEDUCED)
     is_calculated = (table.columns[j].marks & Mark.FORMULA.value > 0) | (status == Status.CALCULATED)
-    return ColumnCells(status, best, is_calculated, _typed_ranges(profile.columns[j], status), stale.missing_inputs)
+    maybe_none, ranges = (
+        may_mean_none(profile, j) & (status > Status.ESTIMATED),
+        _typed_ranges(profile.columns[j], status),
+    )
+    return ColumnCells(status, best, is_calculated, maybe_none, ranges, stale.missing_inputs)
 
 
 def with_disputes(cells: ColumnCells, counted: Ints) -> ColumnCells:

@@ -11,6 +11,7 @@ from eduamvm_core.base.numerals import read_numerals
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.settings import Kind
 from eduamvm_core.settings.terms import term
 
@@ -18,21 +19,17 @@ _NAMES_LISTED = 12
 
 
 def find_column(profile: Profile, name: str) -> int:
-    """Return the usable column of this exact name, or else of this name in other capitals and spaces."""
-    names = [column.name for column in profile.columns]
-    found = [j for j, own in enumerate(names) if own == name]
-    found = found or [j for j, own in enumerate(names) if level_key(own) == level_key(name)]
-    if not found:
-        raise UserError(
-            msg("There is no column called “{name}”. There are {names}.", name=name, names=some_names(names))
-        )
-    column = profile.columns[found[0]]
+    """Return the column with this heading or short name, if a policy can go by it."""
+    j = column_named(profile, name)
+    column = profile.columns[j]
     if not can_be_used(column):
         kind = term(Kind.EMPTY if column.kind.is_numeric or column.kind.has_levels else column.kind)
         raise UserError(
-            msg("{column} holds no numbers or categories to go by. Its kind is: {kind}.", column=column.name, kind=kind)
+            msg(
+                "{column} holds no numbers or categories to go by. Its kind is: {kind}.", column=column.label, kind=kind
+            )
         )
-    return found[0]
+    return j
 
 
 def can_be_used(column: ColumnProfile) -> bool:
@@ -87,28 +84,28 @@ def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, 
 def need_answers(column: ColumnProfile, answers: Sequence[str]) -> None:
     """Refuse answers of which the column holds none."""
     if not by_level(column, dict.fromkeys(answers, 1)):
-        raise UserError(msg("Nobody’s {column} is {answers}.", column=column.name, answers=some_names(answers)))
+        raise UserError(msg("Nobody’s {column} is {answers}.", column=column.label, answers=some_names(answers)))
 
 
 def need_levels(column: ColumnProfile) -> None:
     """Refuse a column that holds no categories."""
     if not column.reading.levels:
         raise UserError(
-            msg("{column} holds numbers, not categories. Use bands, or change its kind.", column=column.name)
+            msg("{column} holds numbers, not categories. Use bands, or change its kind.", column=column.label)
         )
 
 
 def need_numbers(column: ColumnProfile) -> None:
     """Refuse a column that holds words."""
     if not holds_numbers(column):
-        raise UserError(msg("{column} holds words, not numbers. Name its answers instead.", column=column.name))
+        raise UserError(msg("{column} holds words, not numbers. Name its answers instead.", column=column.label))
 
 
 def need_order(column: ColumnProfile) -> None:
     """Refuse a column whose answers have no order."""
     if not has_order(column):
         raise UserError(
-            msg("The answers in {column} have no order. Give points for each of them instead.", column=column.name)
+            msg("The answers in {column} have no order. Give points for each of them instead.", column=column.label)
         )
 
 

@@ -14,6 +14,7 @@ from eduamvm_core.awards.calculated import find_stale_results
 from eduamvm_core.awards.cells import ColumnCells, column_cells, with_disputes
 from eduamvm_core.awards.columns import find_column
 from eduamvm_core.awards.lot import lot_columns
+from eduamvm_core.awards.open_questions import held_back_rivals
 from eduamvm_core.awards.ordering import sorted_by
 from eduamvm_core.awards.people import counted_rows
 from eduamvm_core.base.arrays import Bools, Floats, Ints
@@ -34,6 +35,9 @@ _DRAWING = msg("Drawing plausible values")
 _MOST_DRAWS, _FEWEST_DRAWS = 1000, 200
 _CELLS = 10_000_000  # applicants times draws
 _PROPOSAL_DOUBTED = 5  # a suspect cell has its proposed reading in all but one draw in so many
+_NONE_TRIED = (
+    5  # cells that may mean none all do in one draw of so many: enough to keep open the places they would take
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +99,7 @@ class Draws:
     count: int
     twin: Ints  # for each row, the first one that nothing tells it from
     counted: Ints  # for each row, the one under which its person competes; NOBODY if it is left out
+    rivals: int  # how many rows are held back that could take a place
     lot_columns: tuple[Column, ...]  # what a lot goes by
     answered: int  # how many applicants have a verified cell
     checks: dict[int, AnswerCheck]  # how the estimates of these columns fared against the answers
@@ -125,7 +130,7 @@ def draw_applicants(
     count = int(np.clip(_CELLS // len(table), _FEWEST_DRAWS, _MOST_DRAWS))
     stale = find_stale_results(source, table, profile, fills, columns, progress.part(0, 0.02))
     cells = {j: column_cells(table, profile, fills, j, stale[j]) for j in columns}
-    counted = counted_rows(table, profile, [own.status for own in cells.values()])
+    counted = counted_rows(profile, [own.status for own in cells.values()])
     cells = {j: with_disputes(own, counted) for j, own in cells.items()}
     keys = [key for j, own in cells.items() for key in _telling_apart(profile.columns[j], own)]
     order, twin = _arrange(profile, fills, keys[::-1], progress.part(0.02, 0.08))
@@ -150,7 +155,8 @@ def draw_applicants(
             for j, values in draw.items():
                 drawn[j].steps[: len(turns[j]), d] = _shifted(values[turns[j]], drawn[j].decimals)
     checks = {j: check for j, check in fills.checks.items() if j in drawn}
-    return Draws(drawn, count, twin, counted, lot_columns(table, profile), _answered(table), checks)
+    rivals = held_back_rivals(table, profile)
+    return Draws(drawn, count, twin, counted, rivals, lot_columns(table, profile), _answered(table), checks)
 
 
 def _draw_unfilled(
@@ -166,6 +172,10 @@ def _draw_unfilled(
 
     proposed = _shifted(_proposals(column)[draws.rows[first:], None], draws.decimals)
     np.copyto(rest, proposed, where=~np.isnan(proposed) & (np.arange(count) % _PROPOSAL_DOUBTED > 0), casting="unsafe")
+    if (maybe_none := draws.cells.maybe_none[draws.rows[first:]]).any():
+        # Among answers, "none" may be one that nobody gave, so each of the others stands in for it in turn.
+        tried = rest[:, ::_NONE_TRIED]
+        tried[maybe_none] = np.arange(tried.shape[1]) % max(len(column.reading.levels), 1)
     for narrowed in draws.cells.narrowed:
         order = np.argsort(draws.place[narrowed.rows])
         places, candidates = draws.place[narrowed.rows[order]], _shifted(narrowed.candidates[order], draws.decimals)
@@ -199,7 +209,7 @@ def _shifted(values: Floats, digits: int) -> Floats:
 
 def _telling_apart(column: ColumnProfile, cells: ColumnCells) -> list[Floats | Ints]:
     """Keys in which two rows agree only if their cells are worth the same and are drawn alike."""
-    keys: list[Floats | Ints] = [cells.status, np.nan_to_num(cells.best)]
+    keys: list[Floats | Ints] = [cells.status, np.nan_to_num(cells.best), cells.maybe_none.view(np.uint8)]
     if column.suspects:
         keys.append(np.nan_to_num(_proposals(column)))
     for narrowed in cells.narrowed:

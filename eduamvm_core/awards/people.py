@@ -6,19 +6,18 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Table
 from eduamvm_core.profiling.profile import Profile
 
 NOBODY = -1
 
 
-def counted_rows(table: Table, profile: Profile, statuses: Collection[Ints]) -> Ints:
-    """Return for each row the one under which its person competes, or `NOBODY` for a row that is left out.
+def counted_rows(profile: Profile, statuses: Collection[Ints]) -> Ints:
+    """Return for each row the one under which its person competes, or `NOBODY` for one left out or held back.
 
     Of a person's rows it is the one with answers, then the most complete in the policy's columns, then the last.
     """
-    counted = np.arange(len(table))
-    counted[list(table.left_out)] = NOBODY
+    counted = np.arange(len(profile))
+    counted[profile.columns[0].states == Status.LEFT_OUT] = NOBODY
     rows = np.flatnonzero((np.bincount(profile.person)[profile.person] > 1) & (counted != NOBODY))
     answered = np.sum([own[rows] == Status.VERIFIED for own in statuses], axis=0)
     known = np.sum([own[rows] < Status.ESTIMATED for own in statuses], axis=0)

@@ -10,6 +10,7 @@ import numpy as np
 
 from eduamvm_core.awards.allocation import RANKING, Rivals
 from eduamvm_core.awards.deadline import DeadlineOutcome, at_deadline
+from eduamvm_core.awards.open_questions import hanging_on_rows
 from eduamvm_core.awards.ordering import sorted_by
 from eduamvm_core.awards.scores import DECIMALS, RANGE, total
 from eduamvm_core.awards.simulation import AwardSimulation
@@ -28,7 +29,7 @@ class Verdict(IntEnum):
     IN = 0  # holds a place, and would whatever their own open cells turn out to be
     DEPENDS = 1
     OUT = 2  # unlikely to get a place, and gets none at the deadline
-    INCOMPLETE = 3  # something that the policy needs was neither known nor filled
+    INCOMPLETE = 3  # something that the policy needs was neither known nor filled, or the row is held back
     PROVISIONAL = 4  # holds a place, which their own open cells could cost them
     TIED = 5  # nothing but the order of the rows puts them on one side of the cut-off
 
@@ -63,6 +64,7 @@ class Ranking:
     incomplete: Bools  # one that gives points, eligibility or a group has no estimate either
     undecided: Bools  # their own open cells, at their best or worst, can change their outcome
     rests_on_others: Bools  # they have no open cell, but someone else's can change their outcome
+    questioned: Bools  # their outcome turns on an open question about which rows are in the round
     deadline: DeadlineOutcome
     cut_offs: Floats  # for each group: the low end, middle and high end of the last winning score; NaN if none
     places: int  # that can be given away; fewer than the policy's where too few are eligible
@@ -112,13 +114,16 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
     ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
     placed = (ranks <= rules.places[group]) & listed
     undecided = (open_cells > 0) & (could_win | placed) & (sure < 1)
+    questioned = listed & hanging_on_rows(rules.profile, draws.rivals, group, placed, ranks - rules.places[group])
+    held_back = np.isin(np.arange(len(group)), list(rules.profile.held_back))
 
     verdicts = {
-        Verdict.IN: placed & (sure >= IN_FROM) & deadline.won,
+        Verdict.IN: placed & (sure >= IN_FROM) & deadline.won & ~questioned,
         Verdict.PROVISIONAL: placed & undecided,
-        Verdict.INCOMPLETE: incomplete & ~scores.ineligible,
+        Verdict.INCOMPLETE: (incomplete & ~scores.ineligible) | held_back,
         Verdict.TIED: (open_cells == 0) & ((allocation.tied >= IN_FROM) | _parted_by_row_order(keys, order, placed)),
         Verdict.DEPENDS: placed
+        | questioned
         | deadline.won
         | deadline.tied
         | (np.maximum(chance, allocation.won + allocation.tied) > OUT_UP_TO),
@@ -132,6 +137,7 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
         incomplete=incomplete,
         undecided=undecided,
         rests_on_others=(open_cells == 0) & simulation.can_be_moved(group),
+        questioned=questioned,
         deadline=deadline,
         cut_offs=_cut_offs(allocation.last_in),
         places=int(np.minimum(hopeful, rules.places).sum()),

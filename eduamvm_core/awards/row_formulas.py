@@ -5,11 +5,12 @@ It serves where the file has lost its formulas, as a CSV file has, and to work o
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.arrays import Bools, Floats
 
 Columns = Mapping[int, Floats]  # by the table's column; NaN where a cell is not the file's own known number
 Form = Literal["sum", "over", "times"]
@@ -18,6 +19,8 @@ _SAMPLE = 400  # rows that nominate a formula. All rows confirm it
 _MOST_CANDIDATES = 14
 _SPARE_ROWS = 8  # different rows, beyond those that any columns could be made to fit
 _FINE = 20  # steps of its precision in a column's spread, from which its last digit may be a rounding
+_MOST_BARE = 0.5  # of the results. Where more are 0 or a copy, that is the rule and no trace of a blank
+_MOST_ZEROED = 4  # inputs, since every choice among them is tried
 _EXACT = 1e-9  # of the column's spread
 _DIGITS = (2, 4, 6, 12)  # to which fitted weights are rounded, fewest first, since people write round ones
 
@@ -66,6 +69,28 @@ def recover_formula(results: Floats, decimals: int, columns: Columns) -> RowForm
             if not (np.abs(rounded.results(columns) - results) > tolerance).any():
                 return rounded
     return None
+
+
+def recover_with_zeros(results: Floats, decimals: int, columns: Columns) -> tuple[RowFormula, dict[int, Bools]] | None:
+    """Return a formula that holds but for rows where it took a known input for 0, and those rows by input.
+
+    Such rows are sought among results that are 0 or a bare copy of another cell, and all have to be explained.
+    """
+    bare = np.any([results == 0, *(results == own for own in columns.values())], axis=0)
+    if not 0 < bare.mean() <= _MOST_BARE:
+        return None
+    formula = recover_formula(np.where(bare, np.nan, results), decimals, columns)
+    if not formula or not 1 < len(formula.inputs) <= _MOST_ZEROED:  # a copy with some zeros may well mean them
+        return None
+    unexplained = np.abs(formula.results(columns) - results) > formula.tolerance
+    zeroed = {k: np.zeros(len(results), bool) for k in formula.inputs}
+    for some in (some for count in range(len(zeroed)) for some in combinations(zeroed, count + 1)):
+        as_zeros = formula.results({k: columns[k] * (k not in some) for k in zeroed})
+        fits = unexplained & (np.abs(as_zeros - results) <= formula.tolerance)
+        unexplained &= ~fits
+        for k in some:
+            zeroed[k] |= fits
+    return None if unexplained.any() else (formula, zeroed)
 
 
 def likeness(one: Floats, other: Floats) -> float:

@@ -123,7 +123,7 @@ def _saw_scale(column: ColumnProfile, criterion: Criterion, clips: tuple[float, 
             msg(
                 "SAW divides by the values, and {column} has some below 0. "
                 "Give it a floor of 0 or more, or use sliding scales.",
-                column=column.name,
+                column=column.label,
             )
         )
     above_zero = known[known > 0] if known.any() else np.ones(1)

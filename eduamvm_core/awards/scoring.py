@@ -177,7 +177,7 @@ class ScoringRules:
             scored = by_level(column, criterion.points)
             if lacking := [level.label for i, level in enumerate(column.reading.levels) if i not in scored]:
                 raise UserError(
-                    msg("{column} has no points yet for {answers}.", column=column.name, answers=some_names(lacking))
+                    msg("{column} has no points yet for {answers}.", column=column.label, answers=some_names(lacking))
                 )
             return None
         if criterion.bands:
@@ -203,7 +203,7 @@ class ScoringRules:
         self.groups = tuple(level.label for level in column.reading.levels)
         for name, places in self.policy.group_places.items():
             if not by_level(column, {name: places}):
-                raise UserError(msg("{column} has no group called “{name}”.", column=column.name, name=name))
+                raise UserError(msg("{column} has no group called “{name}”.", column=column.label, name=name))
         own = by_level(column, self.policy.group_places)
         self.places = np.array([own.get(g, self.policy.places) for g in range(len(self.groups))], int)
 

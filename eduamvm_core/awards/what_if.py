@@ -37,7 +37,7 @@ def what_if(decision: Decision, j: int, change: float, progress: Progress = SILE
     """Rank again on the same draws, moved, so that nothing but the change can alter a verdict."""
     draws, before, own = decision.draws, decision.ranking, decision.rules.profile.columns[j]
     if j not in shiftable_columns(decision):
-        raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.name))
+        raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.label))
     moved = replace(draws, columns=draws.columns | {j: draws.columns[j].moved(change, *own.reading.possible)})
     after = rank(AwardSimulation(moved, decision.rules, progress.part(0, 0.85)), progress.part(0.85, 1))
     differs = (after.verdict != before.verdict) | (after.placed != before.placed)

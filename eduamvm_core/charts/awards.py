@@ -36,7 +36,6 @@ class AroundCutOff:
 
 def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
     """Choose the applicants to show: all whose verdict is open, and a few on each side."""
-    """Pick a group's applicants near its last place, with all whose place is in doubt."""
     ranking, places, name = decision.ranking, int(decision.rules.places[group]), decision.rules.groups[group]
     rows = ranking.of_group(group)
     rows = rows[~ranking.ineligible[rows] & ~decision.draws.absent[rows]]
@@ -51,7 +50,6 @@ def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
 
 
 def cut_off_chart(shown: AroundCutOff, palette: Palette = LIGHT) -> Figure:
-    """Draw each applicant's score and its range against their rank."""
     """Draw each applicant's score and range against their rank, with the cut-off."""
     from matplotlib.ticker import MaxNLocator
 

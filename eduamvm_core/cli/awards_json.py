@@ -21,6 +21,7 @@ from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.answer_checks import describe_check
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion
 from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.reports.questions import questions_data
 
 _VERDICTS = np.array([verdict.name.lower() for verdict in Verdict])
 
@@ -34,6 +35,8 @@ def ranking_data(words: AwardWords) -> dict[str, Any]:
         "answer_checks": [_check(words, j, check) for j, check in decision.draws.checks.items()],
         "places": ranking.places,
         "settled": ranking.settled,
+        "round_settled": decision.is_settled,
+        "questions": _questions(words),
         "deadline": {"rule": policy.deadline, "conclusion": at_the_deadline(decision)},
         "draws": decision.draws.count,
         "policy": msgspec.to_builtins(decision.rules.policy_in_use),
@@ -72,6 +75,12 @@ def fairness_data(decision: Decision, compared: Fairness) -> dict[str, Any]:
     return {"column": column, "groups": groups, "suppressed": compared.suppressed}
 
 
+def _questions(words: AwardWords) -> list[dict[str, Any]]:
+    profile, bearing = words.decision.rules.profile, words.decision.open_questions
+    pairs = zip(profile.questions, questions_data(words.table, profile), strict=True)
+    return [data | {"could_change_places": question in bearing} for question, data in pairs]
+
+
 def _applicants(words: AwardWords) -> list[dict[str, Any]]:
     draws, ranking, numbers = words.decision.draws, words.decision.ranking, words.table.row_numbers
     left_out = draws.counted == NOBODY
@@ -87,6 +96,8 @@ def _applicants(words: AwardWords) -> list[dict[str, Any]]:
         "at_deadline": np.select([ranking.deadline.won, ranking.deadline.tied], ["in", "tied"], "out"),
         "deadline_score": ranking.deadline.score,
         "left_out": left_out,
+        "held_back": np.isin(np.arange(len(numbers)), list(words.decision.rules.profile.held_back)),
+        "rests_on_question": ranking.questioned,
         "same_as": np.where(draws.absent & ~left_out, numbers[draws.counted].astype(object), None),  # type: ignore[call-overload]
     }
     if words.decision.rules.group_by is not None:

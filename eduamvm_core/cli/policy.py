@@ -110,7 +110,7 @@ def _places(text: str) -> int:
 
 def _direction(column: ColumnProfile, word: str) -> Direction:
     if word not in ("higher", "lower"):
-        raise UserError(msg("Say which wins a tie: “{column}=higher” or “{column}=lower”.", column=column.name))
+        raise UserError(msg("Say which wins a tie: “{column}=higher” or “{column}=lower”.", column=column.label))
     return cast(Direction, word)
 
 
@@ -138,7 +138,7 @@ def _points(column: ColumnProfile, text: str) -> Criterion:
 
 def _condition(text: str, profile: Profile) -> Condition:
     # The longest heading that fits, since headings and answers may hold these signs too.
-    names = sorted((column.name for column in profile.columns), key=len, reverse=True)
+    names = sorted((name for column in profile.columns for name in (column.name, column.label)), key=len, reverse=True)
     heading = "|".join([*map(re.escape, names), ".+?"])
     parts = re.fullmatch(rf"\s*({heading})\s*(>=|<=|>|<|=)(.+)", text, re.DOTALL)
     if not parts:

@@ -37,7 +37,7 @@ def describe_check(column: ColumnProfile, check: AnswerCheck) -> Message:
                 "{right:,} of {count:,} answers for {column} agreed with what was deduced from other cells.",
                 check.deduced,
                 right=check.deduced - check.deduced_wrongly,
-                column=column.name,
+                column=column.label,
             )
         )
     return sentences(parts)
@@ -50,14 +50,14 @@ def _right(column: ColumnProfile, check: AnswerCheck) -> Message:
             "{right:,} of {count:,} answers for {column} matched their estimate.",
             check.answers,
             right=check.right,
-            column=column.name,
+            column=column.label,
         )
     return plural(
         "{right:,} of {count:,} answer for {column} fell in its estimated range.",
         "{right:,} of {count:,} answers for {column} fell in their estimated range.",
         check.answers,
         right=check.right,
-        column=column.name,
+        column=column.label,
     )
 
 

@@ -61,7 +61,7 @@ def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
     yield _numbers(ranking.rank[rows])
     yield from zip(*map(words.identity.cells, each), strict=True)
     yield _numbers(words.table.row_numbers[rows])
-    rests_on = list(map(words.rests_on, each))
+    rests_on = list(map(words.unknown_cells, each))
     yield map(cache(_place), ranking.placed[rows].tolist(), map(bool, rests_on))
     yield map(words.verdict, each)
     yield [round(100 * chance, 1) for chance in ranking.chance[rows].tolist()]

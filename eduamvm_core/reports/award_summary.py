@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -31,8 +32,16 @@ def conclusion(decision: Decision) -> str:
     ranking = decision.ranking
     if not ranking.places:
         return tr("Nobody is eligible for a place.")
-    if ranking.settled == ranking.places:
+    if decision.is_settled:
         return str(plural("The only place is settled.", "All {count:,} places are settled.", ranking.places))
+    if ranking.settled == ranking.places:
+        return str(
+            plural(
+                "Every place is given, but {count:,} open question could change who gets one.",
+                "Every place is given, but {count:,} open questions could change who gets one.",
+                len(decision.open_questions),
+            )
+        )
     settled = plural(
         "{count:,} of {places:,} places is settled",
         "{count:,} of {places:,} places are settled",
@@ -40,10 +49,12 @@ def conclusion(decision: Decision) -> str:
         places=ranking.places,
     )
     provisional, tied = ranking.count(Verdict.PROVISIONAL), np.sum(ranking.placed & (ranking.verdict == Verdict.TIED))
-    others = ranking.places - ranking.settled - provisional - tied
+    questioned = np.sum(ranking.placed & ranking.questioned & (ranking.verdict == Verdict.DEPENDS))
+    others = ranking.places - ranking.settled - provisional - tied - questioned
     parts = [
         plural("{count:,} is provisional", "{count:,} are provisional", provisional),
         plural("{count:,} is tied", "{count:,} are tied", tied),
+        plural("{count:,} depends on an open question", "{count:,} depend on an open question", questioned),
         plural("{count:,} depends on missing data", "{count:,} depend on missing data", others),
     ]
     return tr("{settled}; {rest}.", settled=settled, rest=listing(part for part in parts if part.params["count"]))
@@ -65,8 +76,20 @@ def at_the_deadline(decision: Decision) -> str:
 
 def cautions(decision: Decision) -> list[str]:
     """List what the officer has to know before relying on the list."""
-    parts = _about_rows, _about_ties, _about_incomplete, _about_places, what_answers_showed
-    return [str(message) for part in parts for message in part(decision)]
+    return [str(message) for message in (*_about_questions(decision), *_about_the_list(decision))]
+
+
+def first_cautions(decision: Decision, letters: int) -> str:
+    """Return the first cautions that fit in so many letters, and at least one. Open questions are only counted."""
+    count = len(decision.open_questions)
+    questions = plural(
+        "{count:,} open question could change who gets a place.",
+        "{count:,} open questions could change who gets a place.",
+        count,
+    )
+    texts = [str(message) for message in (*[questions] * bool(count), *_about_the_list(decision))]
+    fitting = sum(end <= letters for end in accumulate(len(text) + 1 for text in texts))
+    return " ".join(texts[: max(fitting, 1)])
 
 
 def left_unasked(decision: Decision, asked: int) -> Message | None:
@@ -91,16 +114,25 @@ def how_ranked(decision: Decision) -> str:
     )
 
 
-def _about_rows(decision: Decision) -> Iterator[Message]:
-    questions, draws = [each for each in decision.rules.profile.questions if each.topic in _ABOUT_ROWS], decision.draws
+def _about_the_list(decision: Decision) -> Iterator[Message]:
+    for part in (_about_ties, what_answers_showed, _about_incomplete, _about_places, _about_people):
+        yield from part(decision)
+
+
+def _about_questions(decision: Decision) -> Iterator[Message]:
+    """Those that could change a place come first. Any other is stated only if it is about rows."""
+    about_rows = [each for each in decision.rules.profile.questions if each.topic in _ABOUT_ROWS]
+    questions = list(dict.fromkeys([*decision.open_questions, *about_rows]))
     for question in questions[:_MOST_QUESTIONS]:
         held = np.sum(decision.ranking.placed[question.rows])
         stake = plural("It concerns {count:,} place.", "It concerns {count:,} places.", held)
         yield sentences([msg("Open question: {question}", question=question.text), *[stake] * bool(held)])
     if more := len(questions[_MOST_QUESTIONS:]):
-        yield plural(
-            "{count:,} more question about rows is open.", "{count:,} more questions about rows are open.", more
-        )
+        yield plural("{count:,} more question is open.", "{count:,} more questions are open.", more)
+
+
+def _about_people(decision: Decision) -> Iterator[Message]:
+    draws = decision.draws
     if people := len(np.unique(draws.counted[draws.absent & (draws.counted != NOBODY)])):
         yield plural(
             "{count:,} applicant is entered more than once, and competes only once.",
@@ -120,7 +152,7 @@ def _about_ties(decision: Decision) -> Iterator[Message]:
 
 def _about_incomplete(decision: Decision) -> Iterator[Message]:
     ranking = decision.ranking
-    incomplete = ranking.verdict == Verdict.INCOMPLETE
+    incomplete = (ranking.verdict == Verdict.INCOMPLETE) & ~decision.draws.absent
     if count := incomplete.sum():
         yield plural("{count:,} applicant is incomplete.", "{count:,} applicants are incomplete.", count)
     for j, rule in decision.rules.columns.items():
@@ -129,7 +161,7 @@ def _about_incomplete(decision: Decision) -> Iterator[Message]:
         for status, remedy in _REMEDIES.items():
             if count := np.count_nonzero(statuses == status):
                 applicants = plural("{count:,} applicant", "{count:,} applicants", count)
-                yield replace(remedy, params={"column": rule.column.name, "applicants": applicants})
+                yield replace(remedy, params={"column": rule.column.label, "applicants": applicants})
         nothing_to_ask = ~np.any([~cells.is_calculated, *cells.missing_inputs.values()], axis=0)
         if count := np.sum(nothing_to_ask & ranking.undecided & ranking.deciding[j]):
             yield plural(
@@ -138,7 +170,7 @@ def _about_incomplete(decision: Decision) -> Iterator[Message]:
                 "{column} has to be calculated again for {count:,} applicants. Save the table, let Excel "
                 "recalculate it, and open that.",
                 count,
-                column=rule.column.name,
+                column=rule.column.label,
             )
 
 

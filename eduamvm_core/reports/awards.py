@@ -13,6 +13,7 @@ from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import either, figure, listing, msg, plural, tr
+from eduamvm_core.base.shortening import short
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
 from eduamvm_core.dataset.identity import Identity
@@ -23,6 +24,7 @@ from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_core.sheets.grid import display
 
 NONE = "–"
+_NAME = 30  # letters of a column's name in a list, so that a form's long question leaves room for the rest
 _MOST_NAMED = 20  # of the answers that get a place
 STATUS_WORDS = {
     Status.KNOWN: msg("known"),
@@ -71,13 +73,15 @@ class AwardWords:
         """Write what each criterion adds to the score."""
         points = {} if self.decision.draws.absent[row] else self.decision.ranking.points
         return "; ".join(
-            f"{self._columns[j].name}: {figure(own[row], f'.{self.decimals}f')}" for j, own in points.items()
+            f"{self._columns[j].label}: {figure(own[row], f'.{self.decimals}f')}" for j, own in points.items()
         )
 
     def chance(self, row: int, ranking: Ranking | None = None) -> str:
         """Write the chance of a place, in this decision's ranking or in another."""
         ranking = ranking or self.decision.ranking
-        unmoved = not (ranking.open_cells[row] or ranking.rests_on_others[row])
+        unmoved = not (ranking.open_cells[row] or ranking.rests_on_others[row] or ranking.questioned[row])
+        if row in self.decision.rules.profile.held_back:
+            return NONE
         return show_chance(float(ranking.chance[row]), bool(unmoved or ranking.ineligible[row]))
 
     def group(self, row: int) -> str | None:
@@ -89,6 +93,8 @@ class AwardWords:
     def verdict(self, row: int) -> str:
         """Write the verdict, or why the row does not compete."""
         ranking, counted = self.decision.ranking, self.decision.draws.counted[row]
+        if row in self.decision.rules.profile.held_back:
+            return tr("Held back")
         if counted != row:
             return tr("Left out") if counted == NOBODY else tr("Same as row {row}", row=self.table.row_numbers[counted])
         return tr("Not eligible") if ranking.ineligible[row] else str(VERDICTS[Verdict(ranking.verdict[row])])
@@ -99,14 +105,20 @@ class AwardWords:
         return tr("Yes") if outcome.won[row] else tr("Tied") if outcome.tied[row] else tr("No")
 
     def rests_on(self, row: int) -> str:
-        """Name the open cells that an outcome rests on. Empty where known values decide it."""
+        """Name all that an outcome rests on. Empty where known values decide it."""
+        questioned = self.decision.ranking.questioned[row] or row in self.decision.rules.profile.held_back
+        return "; ".join(filter(None, [self.unknown_cells(row), tr("An open question") if questioned else ""]))
+
+    def unknown_cells(self, row: int) -> str:
+        """Name the open cells that an outcome rests on, if there are any."""
         decision = self.decision
         if decision.ranking.ineligible[row]:
             return ""
         names: dict[Status, list[str]] = {}
         for j, cells in decision.ranking.deciding.items():
             if cells[row]:
-                names.setdefault(Status(decision.draws.columns[j].status[row]), []).append(self._columns[j].name)
+                name = short(self._columns[j].label, _NAME)
+                names.setdefault(Status(decision.draws.columns[j].status[row]), []).append(name)
         if names:
             return "; ".join(f"{listing(own)} ({STATUS_WORDS[status]})" for status, own in names.items())
         return tr("Other applicants’ blanks") if decision.ranking.rests_on_others[row] else ""
@@ -150,7 +162,7 @@ class AwardWords:
         test = (
             msg("it is {values}", values=values)
             if brief and request.column == request.decides
-            else msg("{column} is {values}", column=column.name, values=values)
+            else msg("{column} is {values}", column=column.label, values=values)
         )
         if tipping.ties:
             return tr("At best ties for the last place, if {test}", test=test)
@@ -175,7 +187,7 @@ class AwardWords:
         ]
 
     def _request_line(self, request: Request) -> list[str]:
-        who, column = self.identity.label(request.row), self._columns[request.column].name
+        who, column = self.identity.label(request.row), short(self._columns[request.column].label, _NAME)
         outcome = self.verdict(request.row), self.chance(request.row)
         return [who, column, self.now(request), self.what_it_decides(request, brief=True), *outcome]
 
@@ -220,7 +232,7 @@ class AwardWords:
 
     def what_if_conclusion(self, case: WhatIf) -> str:
         """Say in one sentence what a supposition changes."""
-        column, size = self._columns[case.column].name, abs(case.change)
+        column, size = self._columns[case.column].label, abs(case.change)
         if case.change > 0:
             supposing = msg("If the blanks in {column} are really {size:.0%} higher", column=column, size=size)
         else:

@@ -28,7 +28,7 @@ def fairness_table(decision: Decision, fairness: Fairness) -> ResultTable:
     columns = decision.rules.profile.columns
     tried = sorted({j for group in fairness.groups for j in group.bias})
     missing, placed, expected = tr("Missing"), tr("Get a place"), tr("Expected")
-    errors = [tr("Error in {column}", column=columns[j].name) for j in tried]
+    errors = [tr("Error in {column}", column=columns[j].label) for j in tried]
     explanations = {
         missing: tr("The share of the group’s cells that the policy needs and that are not known."),
         placed: tr("The share of the group that gets a place if the list is taken as it stands."),
@@ -54,7 +54,7 @@ def fairness_table(decision: Decision, fairness: Fairness) -> ResultTable:
             least=SMALLEST_GROUP,
         )
         notes.append(str(hidden))
-    headings = [tr("Group") if fairness.column is None else columns[fairness.column].name, tr("Applicants")]
+    headings = [tr("Group") if fairness.column is None else columns[fairness.column].label, tr("Applicants")]
     headings += [missing, placed, expected, *errors]
     return ResultTable(fairness_conclusion(fairness), headings, lines, 1, " ".join(notes), explanations)
 

@@ -26,18 +26,22 @@ DEADLINES = {
 def policy_lines(rules: ScoringRules) -> Iterator[str]:
     """Yield the whole policy, a rule to a line."""
     policy, profile = rules.policy, rules.profile
+
+    def named(name: str) -> ColumnProfile:
+        return profile.columns[find_column(profile, name)]
+
     if policy.group_by:
         each = "; ".join(f"{group}: {places}" for group, places in zip(rules.groups, rules.places, strict=True))
-        yield tr("Places by {column}. {each}", column=policy.group_by, each=each)
+        yield tr("Places by {column}. {each}", column=named(policy.group_by).label, each=each)
     else:
         yield tr("Places: {places:,}", places=policy.places)
     if policy.scaling == "saw":
         yield str(SCALINGS["saw"])
     for criterion, share in zip(policy.criteria, weight_shares(policy), strict=True):
-        column = profile.columns[find_column(profile, criterion.column)]
+        column = named(criterion.column)
         line = tr(
             "{column}, weight {weight:g} ({share:.0%}): {how}",
-            column=column.name,
+            column=column.label,
             weight=criterion.weight,
             share=share,
             how=scoring(column, criterion, policy.scaling),
@@ -46,12 +50,9 @@ def policy_lines(rules: ScoringRules) -> Iterator[str]:
             line = tr("{line}; “does not apply” scores {share:.0%}", line=line, share=criterion.not_applicable)
         yield line
     for condition in policy.conditions:
-        yield tr(
-            "Eligible only if {condition}",
-            condition=requirement(profile.columns[find_column(profile, condition.column)], condition),
-        )
+        yield tr("Eligible only if {condition}", condition=requirement(named(condition.column), condition))
     for part in policy.tie_breaks:
-        yield tr("Ties go by {column}: {direction}", column=part.column, direction=DIRECTIONS[part.better])
+        yield tr("Ties go by {column}: {direction}", column=named(part.column).label, direction=DIRECTIONS[part.better])
     if policy.lot is not None:
         yield tr("Any tie that remains goes by lot number {lot}.", lot=str(policy.lot))
     yield str(DEADLINES[policy.deadline])
@@ -121,5 +122,5 @@ def requirement(column: ColumnProfile, condition: Condition) -> str:
     else:
         test = f"{COMPARISONS[condition.test]} {show_number(column, condition.value)}"
     if condition.not_applicable:
-        return tr("{column} is {test}, or does not apply", column=column.name, test=test)
-    return tr("{column} is {test}", column=column.name, test=test)
+        return tr("{column} is {test}, or does not apply", column=column.label, test=test)
+    return tr("{column} is {test}", column=column.label, test=test)

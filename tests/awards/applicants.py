@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import fill
+from eduamvm_core.round.answering import answer
 from eduamvm_core.round.ranking import in_words, rank
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Criterion, Policy
@@ -72,4 +73,11 @@ class Awarded:
 
 def award(path, policy=NEED_AND_MERIT, verified=None, settings=QUICK):
     now = fill(begun(path, verified or {}, replace(settings, policy=policy)))
+    return Awarded(now, rank(now))
+
+
+def answered(done, label):
+    """Ranked again, after choosing the option that starts so in a question that could change a place."""
+    options = ((question, option) for question in done.decision.open_questions for option in question.options)
+    now = fill(answer(done.round, *next(pair for pair in options if str(pair[1].label).startswith(label))))
     return Awarded(now, rank(now))

@@ -93,21 +93,40 @@ def test_a_stored_result_over_a_blank_wins_nothing_and_its_input_is_asked_for(tm
     assert (after.ranking.settled, doubted(after)) == (5, set())
 
 
+@pytest.mark.parametrize("marks", [True, False])
 @pytest.mark.parametrize("left_blank", [False, True])
 @pytest.mark.parametrize(
     ("saved", "suffix"),
     [(as_xlsx, "csv"), (as_xlsx, "xlsx"), (as_ods, "xlsx"), (as_ods, "csv"), (as_xls, "xlsx"), (as_csv, "xlsx")],
 )
-def test_our_own_save_does_not_turn_such_a_result_into_a_fact(tmp_path, saved, suffix, left_blank):
+def test_our_own_save_does_not_turn_such_a_result_into_a_fact(tmp_path, saved, suffix, left_blank, marks):
     settings = QUICK.with_column("Wage", method="leave-blank") if left_blank else QUICK
     lines, copy = applicants(), tmp_path / f"copy.{suffix}"
-    save_spreadsheet(fill(open_round(saved(tmp_path, lines), settings)), copy)
+    save_spreadsheet(fill(open_round(saved(tmp_path, lines), settings)), copy, marks=marks)
+    for audit in tmp_path.glob("copy*audit*"):  # a file is often sent on without it
+        audit.unlink()
     done = award(copy, POOREST)
     assert doubted(done) == {*NO_WAGE, *NO_CHILDREN}
     assert not any(done.ranking.verdict[list(NO_WAGE)] == Verdict.IN)
-    if saved is not as_csv and (saved, suffix) != (as_xlsx, "xlsx"):
-        stored = done.profile.columns[4].values
-        assert np.flatnonzero(np.isnan(stored)).tolist() == sorted({*NO_WAGE, *NO_CHILDREN})
+
+
+def test_a_result_stays_in_doubt_after_its_blank_was_filled_without_a_mark(tmp_path):
+    truth = applicants(gaps=False)
+    lines = [[*true[:-1], stored[-1]] for true, stored in zip(truth, applicants(), strict=True)]
+    done = award(path := as_csv(tmp_path, lines), POOREST)
+    assert asked(done) == {(row, "Wage") for row in NO_WAGE} | {(row, "Children") for row in NO_CHILDREN}
+    assert not done.winners() & {*NO_WAGE, *NO_CHILDREN}
+
+    after = award(path, POOREST, {(row + 2, name): str(truth[row][HEADINGS.index(name)]) for row, name in asked(done)})
+    assert after.winners() == set(np.argsort([line[-1] for line in truth])[:5].tolist())
+    assert after.decision.is_settled
+
+
+def test_zeros_in_a_copy_of_another_column_are_believed(tmp_path):
+    lines = [[*line[:-1], 0 if i in NO_WAGE else line[1] / 2] for i, line in enumerate(applicants(gaps=False))]
+    done = award(as_csv(tmp_path, lines), POOREST)
+    assert not doubted(done)
+    assert done.winners() > set(NO_WAGE)
 
 
 def test_a_formula_of_no_known_shape_has_to_be_calculated_again_once_it_is_answered(tmp_path):

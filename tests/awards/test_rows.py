@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -10,19 +11,20 @@ from eduamvm_core.base.messages import Message
 from eduamvm_core.cli.awards_json import ranking_data
 from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.reports.award_sheets import export_requests
-from eduamvm_core.reports.award_summary import cautions
+from eduamvm_core.reports.award_summary import cautions, conclusion
 from eduamvm_core.round.actions import revise
 from eduamvm_core.round.ranking import rank
 from eduamvm_core.settings.policy import Criterion, Policy
-from tests.awards.applicants import Awarded, award, made_up, write_rows
+from tests.awards.applicants import Awarded, answered, award, made_up, write_rows
 
 POOREST = Policy(5, (Criterion("Income", 1, "lower"),))
 
 
 @pytest.fixture
 def rows():
-    """The poorest first."""
-    return sorted(made_up(60, blanks=0), key=lambda row: row["Income"])
+    """The poorest first, and no two alike."""
+    rows = sorted(made_up(60, blanks=0), key=lambda row: row["Income"])
+    return [row | {"Income": row["Income"] + 10_000 * i} for i, row in enumerate(rows)]
 
 
 def revised(done, corrections):
@@ -70,7 +72,36 @@ def test_hidden_rows_are_questioned_with_the_ranking(tmp_path, rows):
         book.active.append(line)
     book.active.row_dimensions[3].hidden = True
     book.save(tmp_path / "a.xlsx")
-    (caution,) = cautions(award(tmp_path / "a.xlsx", POOREST).decision)
+    done = award(tmp_path / "a.xlsx", POOREST)
+    (caution,) = cautions(done.decision)
     assert caution.startswith("Open question: ")
     assert "hidden" in caution
     assert caution.endswith("It concerns 1 place.")
+    assert conclusion(done.decision) == "4 of 5 places are settled; 1 depends on an open question."
+    assert np.flatnonzero(done.ranking.verdict == Verdict.DEPENDS).tolist() == [1, 5]  # the holder, and the reserve
+    assert answered(done, "Yes: keep").decision.is_settled
+    after = answered(done, "No: leave out")
+    assert (after.winners(), after.decision.is_settled) == ({0, 2, 3, 4, 5}, True)
+
+
+def test_a_row_that_is_held_back_is_not_called_out_and_keeps_the_last_place_open(tmp_path, rows):
+    path = write_rows(tmp_path / "a.csv", rows)
+    lines = path.read_text().splitlines()
+    lines[1] = lines[1].replace(rows[0]["Faculty"], "Law, Economics")
+    path.write_text("\n".join(lines))
+    done = award(path, POOREST)
+    assert list(done.profile.held_back) == [0]
+    assert (done.words.verdict(0), done.words.rests_on(5)) == ("Held back", "An open question")
+    assert conclusion(done.decision) == "4 of 5 places are settled; 1 depends on an open question."
+    data = ranking_data(done.words)
+    assert (data["applicants"][-1]["held_back"], data["applicants"][-1]["verdict"]) == (True, "incomplete")
+    assert [(q["topic"], q["rows"]) for q in data["questions"] if q["could_change_places"]] == [("rows", [2])]
+    after = answered(done, "Move the cells back")
+    assert (after.winners(), after.decision.is_settled) == ({0, 1, 2, 3, 4}, True)
+
+
+@pytest.mark.parametrize(("repeated", "settled"), [(0, False), (40, True)])
+def test_a_repeated_entry_keeps_the_round_open_only_if_it_contends(tmp_path, rows, repeated, settled):
+    done = award(write_rows(tmp_path / "a.csv", [*rows, rows[repeated]]), POOREST)
+    assert ranking_data(done.words)["round_settled"] is settled
+    assert ("settled" in conclusion(done.decision)) is settled

@@ -14,6 +14,7 @@ from tests.project.rounds import verified_in
 @pytest.fixture(scope="module")
 def done(tmp_path_factory):
     rows = [{"No": i + 1, "Name": f"=Applicant({i})", **row} for i, row in enumerate(made_up())]
+    rows[0] |= {"GPA": 4.0, "Income": 600_000}  # whom nobody's blanks can displace
     rows[4]["Student no"] = rows[3]["Student no"]
     rows[2]["Income"] = rows[3]["Income"] = rows[4]["Income"] = ""
     return award(write_rows(tmp_path_factory.mktemp("awards") / "a.csv", rows))

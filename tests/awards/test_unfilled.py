@@ -34,7 +34,7 @@ def test_an_unfilled_cell_makes_its_applicant_incomplete_and_heads_the_list(tmp_
     assert incomplete(done) == [1]
     assert (first.row, first.column, first.status) == (1, done.column(criterion.column), status)
     assert done.ranking.low[1] == done.ranking.score[1] < done.ranking.high[1]
-    assert cautions(done.decision)[0] == "1 applicant is incomplete."
+    assert "1 applicant is incomplete." in cautions(done.decision)
 
 
 def test_a_column_that_is_left_blank_makes_applicants_incomplete(tmp_path):

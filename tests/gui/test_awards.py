@@ -231,3 +231,24 @@ def test_what_answers_showed_stands_with_the_ranking_and_on_the_column(awards):
     said = f"of {len(answers)} answers for Income fell in their estimated range"
     awards.user.until(lambda: said in awards.tab.caution.text())
     awards.user.until(lambda: sum(said in each.text() for each in awards.user.window.findChildren(QLabel)) == 2)
+
+
+def test_many_cautions_stay_short_and_lead_to_the_questions(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(user.window.results, "_start", lambda **_: None)
+    heading, rows = "How much do your parents earn in a month? (digits only, such as 1500000)", made_up()
+    rows[0]["GPA"], rows[1]["Income"] = 399, 2.5
+    rows = [{heading if name == "Income" else name: cell for name, cell in row.items()} for row in [*rows, rows[0]]]
+    user.open(write_rows(tmp_path / "a.csv", rows))
+    awards = Round(user)
+    tab = awards.tab
+    awards.go_to(user.window.tabs, tab)
+    awards.rank(Policy(20, (Criterion(heading, 60, "lower"), Criterion("GPA", 40))))
+    assert tab.caution.text().startswith("3 open questions could change who gets a place.")
+    assert tab.notes.toPlainText().count("Open question: ") == 3
+    assert tab.chart.geometry().bottom() < tab.pages.y()
+    assert tab.verify.merge.visibleRegion().boundingRect() == tab.verify.merge.rect()
+
+    awards.document.revise(Message("Name"), awards.document.settings.with_column(heading, short_name="Means"))
+    user.until(lambda: "Means" in {label.text() for label in awards.shown(QLabel)})
+    user.click(tab.to_questions)
+    assert user.window.tabs.currentWidget() is user.window.check

@@ -71,7 +71,7 @@ class ApplicantSheet:
 
     def _cell(self, j: int) -> list[str] | None:
         row, column, cells = self._row, self._round.profile.columns[j], self._round.table.columns[j]
-        name, typed, show = short(column.name, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
+        name, typed, show = short(column.label, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
         if cells.marks[row] & Mark.VERIFIED.value:
             return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]
         state = Status(column.states[row])
@@ -113,7 +113,7 @@ class ApplicantSheet:
         )
         facts[tr("Group")] = words.group(row) or ""
         facts[tr("Known values used")] = "; ".join(
-            f"{rule.column.name}: {rule.column.reading.show(float(own.best[row]))}"
+            f"{rule.column.label}: {rule.column.reading.show(float(own.best[row]))}"
             for j, rule in rules.columns.items()
             if (own := words.decision.draws.columns[j]).status[row] <= Status.VERIFIED
         )
@@ -124,7 +124,7 @@ class ApplicantSheet:
             yield Text(plural("And {count:,} more.", "And {count:,} more.", more), Role.BULLET)
         if ranking.rests_on_others[row]:
             yield Text(tr("The cut-off can still move when other applicants’ blanks are verified."), Role.BULLET)
-        elif words.rests_on(row):
+        elif words.unknown_cells(row):
             yield Text(tr("“Likely” means more likely than not: other blanks can still move the cut-off."), Role.NOTE)
         policy = ". ".join(line.rstrip(".") for line in policy_lines(rules))
         yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
@@ -136,7 +136,7 @@ class ApplicantSheet:
             return
         if decision.ranking.ineligible[row]:
             failed = [
-                rule.column.name
+                rule.column.label
                 for j, rule in decision.rules.columns.items()
                 if (own := decision.draws.columns[j]).status[row] < Status.ESTIMATED
                 and not rule.passes(own.best[[row]])[0]
@@ -146,7 +146,7 @@ class ApplicantSheet:
             return
         requests = list(_requests(words, row, progress))
         for request in requests:
-            name = short(decision.rules.profile.columns[request.column].name, _NAME)
+            name = short(decision.rules.profile.columns[request.column].label, _NAME)
             yield f"{name}: {words.what_it_decides(request, brief=True)}."
         if not requests:
             yield tr("This applicant’s own score uses no estimate, so only a correction can change it.")
@@ -154,6 +154,8 @@ class ApplicantSheet:
 
 def _standing(words: AwardWords, row: int) -> Message:
     ranking = words.decision.ranking
+    if row in words.decision.rules.profile.held_back:
+        return words.decision.rules.profile.why_left_out(row)
     if words.decision.draws.absent[row]:
         return msg("This row does not compete: it is left out, or the applicant competes under another.")
     if ranking.verdict[row] == Verdict.TIED:
@@ -164,6 +166,8 @@ def _standing(words: AwardWords, row: int) -> Message:
         return msg("This applicant is not eligible, by known values.")
     if ranking.verdict[row] == Verdict.INCOMPLETE:
         return msg("This application is incomplete: the policy needs a value that is neither known nor estimated.")
+    if ranking.questioned[row]:
+        return msg("Whether this applicant gets a place depends on an open question about who is in the round.")
     if not words.rests_on(row):
         if ranking.placed[row]:
             return msg("This applicant gets a place, by known values.")

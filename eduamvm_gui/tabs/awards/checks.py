@@ -68,7 +68,7 @@ class WhatIfPage(_Check):
 
     def _start(self, words: AwardWords) -> None:
         columns = shiftable_columns(words.decision)
-        self.column.offer((j, words.table.columns[j].name) for j in columns)
+        self.column.offer((j, words.decision.rules.profile.columns[j].label) for j in columns)
         self._controls.setVisible(bool(columns))
         if columns:
             self._suppose()
@@ -111,7 +111,7 @@ class FairnessPage(_Check):
 
     def _start(self, words: AwardWords) -> None:
         document, draws, profile = self._session.document, words.decision.draws, words.decision.rules.profile
-        columns = [(j, column.name) for j, column in enumerate(profile.columns) if can_be_used(column)]
+        columns = [(j, column.label) for j, column in enumerate(profile.columns) if can_be_used(column)]
         self.grouping.offer([(None, tr("Complete and with blanks")), *columns])
         self._compare()
         if self._trials[0] is not draws:

@@ -25,7 +25,7 @@ class CriterionDialog(FormDialog):
     """Asks how a column's values are scored."""
 
     def __init__(self, parent: QWidget, column: ColumnProfile, criterion: Criterion, scaling: Scaling) -> None:
-        super().__init__(parent, tr("Rank by {column}", column=column.name))
+        super().__init__(parent, tr("Rank by {column}", column=column.label))
         self._column, self._criterion, self._scaling = column, criterion, scaling
         self._first_way = "points" if criterion.points else "bands" if criterion.bands else "scale"
         self._pages: dict[str, QWidget] = {}
@@ -133,7 +133,7 @@ class ConditionDialog(FormDialog):
     def __init__(self, parent: QWidget, column: ColumnProfile, old: Condition | None, usual: Comparison) -> None:
         super().__init__(parent, tr("Eligibility"))
         self._column = column
-        self.form.addRow(text(tr("Eligible only if {column} is", column=column.name), "strong"))
+        self.form.addRow(text(tr("Eligible only if {column} is", column=column.label), "strong"))
         self.test = DropDown(COMPARISONS.items(), old.test if old else usual, tr("Comparison"))
         self.limit = LimitBox(column, old.value if old else None)
         self.limit.setAccessibleName(tr("Limit"))
@@ -161,7 +161,7 @@ class GroupPlacesDialog(FormDialog):
     """Asks for each group's own number of places."""
 
     def __init__(self, parent: QWidget, column: ColumnProfile, policy: Policy) -> None:
-        super().__init__(parent, tr("Places in each {column}", column=column.name))
+        super().__init__(parent, tr("Places in each {column}", column=column.label))
         own, self._usual = by_level(column, policy.group_places), policy.places
         self.places = AnswerList(
             column.reading.levels,

@@ -38,10 +38,10 @@ class ColumnButton(QPushButton):
             old.deleteLater()
         for column in self.columns:
             if self._directed and has_order(column):
-                menu = self.choices.addMenu(self._label(column.name))
+                menu = self.choices.addMenu(self._label(column.label))
                 menu.aboutToShow.connect(partial(self._offer_directions, menu, column))
             else:
-                self._add(self.choices, column.name, column, None)
+                self._add(self.choices, column.label, column, None)
         self.choices.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
     def _offer_directions(self, menu: QMenu, column: ColumnProfile) -> None:

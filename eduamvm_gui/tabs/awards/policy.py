@@ -141,7 +141,9 @@ class PolicyForm(QFrame):
         self.add_tie_break.columns = [column for column in usable if has_order(column)]
         groupings = [column.name for column in usable if 1 < len(column.reading.levels) <= _MOST_GROUPS]
         names = dict.fromkeys([*groupings, *filter(None, [policy.group_by])])
-        self.per.offer([(None, tr("in all")), *((name, tr("in each {column}", column=name)) for name in names)])
+        self.per.offer(
+            [(None, tr("in all")), *((name, tr("in each {column}", column=self._label(name))) for name in names)]
+        )
         self.per.choose(policy.group_by)
         self.each_group.setVisible(policy.group_by in groupings)
         self.each_group.setText(tr("Some have their own number…") if policy.group_places else tr("Vary by group…"))
@@ -173,9 +175,13 @@ class PolicyForm(QFrame):
             return self._shown[0].columns[find_column(self._shown[0], name)]
         return None
 
+    def _label(self, name: str) -> str:
+        column = self._column(name)
+        return column.label if column else name
+
     def _criterion(self, place: int, criterion: Criterion) -> QLayout:
         column, remove = self._column(criterion.column), self._remover("criteria", place, criterion.column)
-        name = OneLine(criterion.column, "strong")
+        name = OneLine(self._label(criterion.column), "strong")
         if not column:
             return _block(row(name, remove), text(tr("This file has no such column to go by."), "muted"))
         edit = button(tr("Change…"), lambda: self._ask_criterion(column, self._policy.criteria[place], place), "link")
@@ -186,7 +192,7 @@ class PolicyForm(QFrame):
             points = scoring(column, criterion, scaling) if criterion.points or criterion.bands else tr("none yet")
             times = "" if criterion.weight == 1 else f"{figure(criterion.weight, 'g')} × "
             return _block(title, OneLine(times + tr("Points: {points}", points=points), "muted"))
-        weight = WeightBox(criterion.weight, tr("Weight of {column}", column=column.name))
+        weight = WeightBox(criterion.weight, tr("Weight of {column}", column=column.label))
         weight.valueChanged.connect(lambda value: self._adjust("criteria", place, weight=value))
         controls = row(
             self._direction("criteria", place, criterion.better), None, text(tr("Weight"), wrap=False), weight
@@ -208,7 +214,7 @@ class PolicyForm(QFrame):
 
     def _tie(self, place: int, part: TieBreak) -> QLayout:
         remove = self._remover("tie_breaks", place, part.column)
-        return _block(row(OneLine(part.column), self._direction("tie_breaks", place, part.better), remove))
+        return _block(row(OneLine(self._label(part.column)), self._direction("tie_breaks", place, part.better), remove))
 
     def _direction(self, field: str, place: int, better: Direction) -> DropDown:
         choice = DropDown(((way, _capital(str(words))) for way, words in DIRECTIONS.items()), better, tr("Direction"))
@@ -218,7 +224,7 @@ class PolicyForm(QFrame):
     def _remover(self, field: str, place: int, name: str) -> QToolButton:
         remove = QToolButton()
         remove.setIcon(theme.icon("close"))
-        remove.setAccessibleName(tr("Remove {column}", column=name))
+        remove.setAccessibleName(tr("Remove {column}", column=self._label(name)))
         remove.setToolTip(tip(remove.accessibleName()))
         remove.clicked.connect(lambda: self._put(field, place, None))
         return remove

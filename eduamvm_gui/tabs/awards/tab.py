@@ -2,12 +2,13 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
-from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion
+from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, first_cautions
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.round.outputs import save_ranking
 from eduamvm_gui.dialogs import files
@@ -23,10 +24,23 @@ from eduamvm_gui.widgets.basic import DropDown, button, frame, row, scrolling, s
 from eduamvm_gui.widgets.chart import Chart
 
 _CHART_HEIGHTS = (200, 380)
+_CAUTION_LETTERS = 190  # two lines beside the button in a small window. The page of notes has the rest
+
+
+class _Pages(QTabWidget):
+    """Its pages scroll by themselves, so it asks for no more than its least height, whatever they hold."""
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def hasHeightForWidth(self) -> bool:
+        return False
 
 
 class AwardsTab(QWidget):
     """The policy, and the ranking that it gives."""
+
+    questions_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -34,7 +48,10 @@ class AwardsTab(QWidget):
         self._shown: AwardWords | None = None
         self._at_the_deadline = ""
         self.headline, self.detail, self.caution = text(role="headline"), text(role="muted"), text()
-        self._caution_box = frame(row(self.caution, margin=GAP), "question")
+        self.to_questions = button(tr("Answer the questions"), self.questions_wanted.emit)
+        warning = row(self.caution, self.to_questions, margin=GAP)
+        warning.setStretch(0, 1)
+        self._caution_box = frame(warning, "question")
         self.start = button("", self.session.retry, "primary")
         self.export = button(tr("Export the list…"), self._export)
         self.group = DropDown([], name=tr("Group shown"))
@@ -44,13 +61,15 @@ class AwardsTab(QWidget):
 
         self.policy, self.ranking = PolicyForm(self.session), ListView()
         self.verify, self.what_if = VerifyPage(self.session), WhatIfPage(self.session)
-        self.fairness, self.pages = FairnessPage(self.session), QTabWidget()
+        self.fairness, self.pages = FairnessPage(self.session), _Pages()
+        self.notes = QPlainTextEdit(readOnly=True)
+        self.notes.setAccessibleName(tr("Notes"))
         self.pages.addTab(self.verify, tr("To verify"))
         self.pages.addTab(self.ranking, tr("Ranking"))
         self.pages.addTab(self.what_if, tr("What if"))
         self.pages.addTab(self.fairness, tr("Fairness"))
+        self.pages.addTab(self.notes, tr("Notes"))
         self.pages.setMinimumHeight(200)
-        self.pages.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
 
         top, page = row(self.headline, self.group, self.export), QWidget()
         top.setStretch(0, 1)
@@ -69,7 +88,7 @@ class AwardsTab(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         least, most = _CHART_HEIGHTS
-        self.chart.setFixedHeight(min(max(self.height() * 3 // 7, least), most))
+        self.chart.setFixedHeight(min(max(self.height() * 2 // 5, least), most))
 
     def _follow(self) -> None:
         """Nothing is drawn or ranked for a tab that nobody is looking at."""
@@ -114,7 +133,12 @@ class AwardsTab(QWidget):
         if not before:
             self.pages.setCurrentWidget(self.verify if decision.requests else self.ranking)
         self._at_the_deadline = at_the_deadline(decision)
-        self.caution.setText(" ".join(cautions(decision)))
+        notes, place = cautions(decision), self.pages.indexOf(self.notes)
+        self.caution.setText(first_cautions(decision, _CAUTION_LETTERS))
+        self.notes.setPlainText("\n".join(f"•  {note}" for note in notes))
+        self.pages.setTabText(place, tr("Notes ({count})", count=len(notes)))
+        self.pages.setTabVisible(place, bool(notes))
+        self.to_questions.setVisible(bool(decision.open_questions))
         self._show_group()
 
     def _show_group(self) -> None:

@@ -81,7 +81,7 @@ class VerifyPage(QWidget):
     def _name_the_cell(self) -> None:
         request, words = self._chosen, self._words
         if request and words:
-            who, column = words.identity.label(request.row), words.table.columns[request.column].name
+            who, column = words.identity.label(request.row), words.decision.rules.profile.columns[request.column].label
             self.note.setAlignment(RIGHT)
             self.note.setText(tr("{applicant}, {column}:", applicant=who, column=column))
         else:
@@ -93,7 +93,7 @@ class VerifyPage(QWidget):
         if not request or not words or not typed:
             self.answer.setFocus()
             return
-        dataset, column = self._session.ranked, words.table.columns[request.column]
+        dataset, column = self._session.ranked, words.decision.rules.profile.columns[request.column]
         assert dataset
         try:
             key, correction = (
@@ -109,7 +109,7 @@ class VerifyPage(QWidget):
         who = words.identity.label(request.row)
         news = msg(
             "{column} of {applicant} is verified as {value}.",
-            column=column.name,
+            column=column.label,
             applicant=who,
             value=display(correction.value),
         )
