@@ -35,9 +35,7 @@ _DRAWING = msg("Drawing plausible values")
 _MOST_DRAWS, _FEWEST_DRAWS = 1000, 200
 _CELLS = 10_000_000  # applicants times draws
 _PROPOSAL_DOUBTED = 5  # a suspect cell has its proposed reading in all but one draw in so many
-_NONE_TRIED = (
-    5  # cells that may mean none all do in one draw of so many: enough to keep open the places they would take
-)
+_NONE_TRIED = 5  # numbers that may mean none are all 0 in one draw of so many, which keeps open the places at stake
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,10 +170,8 @@ def _draw_unfilled(
 
     proposed = _shifted(_proposals(column)[draws.rows[first:], None], draws.decimals)
     np.copyto(rest, proposed, where=~np.isnan(proposed) & (np.arange(count) % _PROPOSAL_DOUBTED > 0), casting="unsafe")
-    if (maybe_none := draws.cells.maybe_none[draws.rows[first:]]).any():
-        # Among answers, "none" may be one that nobody gave, so each of the others stands in for it in turn.
-        tried = rest[:, ::_NONE_TRIED]
-        tried[maybe_none] = np.arange(tried.shape[1]) % max(len(column.reading.levels), 1)
+    if not column.reading.levels:
+        rest[draws.cells.maybe_none[draws.rows[first:]], ::_NONE_TRIED] = 0
     for narrowed in draws.cells.narrowed:
         order = np.argsort(draws.place[narrowed.rows])
         places, candidates = draws.place[narrowed.rows[order]], _shifted(narrowed.candidates[order], draws.decimals)

@@ -30,11 +30,12 @@ def held_back_rivals(table: Table, profile: Profile) -> int:
     return sum(sum(column.cell(row) is not None for column in table.columns) > 1 for row in profile.held_back)
 
 
-def hanging_on_rows(profile: Profile, rivals: int, group: Ints, placed: Bools, past_the_last: Ints) -> Bools:
-    """Return whose outcome turns on whether some rows are in the round.
+def hanging_on_questions(profile: Profile, rivals: Ints, group: Ints, placed: Bools, past_the_last: Ints) -> Bools:
+    """Return whose outcome turns on an open question.
 
-    They are the holders who may be left out, as many reserves, and as many of the last holders as there are `rivals`.
-    `past_the_last` is each row's rank, counted from its group's last place.
+    They are the holders who may be left out, as many reserves, and the holders whom their `rivals` would displace.
+    `rivals` counts for each row those whom an answer could put ahead of it. `past_the_last` is its rank, counted from
+    its group's last place.
     """
     may_leave = np.zeros(len(placed), bool)
     for question in profile.questions:

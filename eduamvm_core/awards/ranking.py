@@ -10,7 +10,7 @@ import numpy as np
 
 from eduamvm_core.awards.allocation import RANKING, Rivals
 from eduamvm_core.awards.deadline import DeadlineOutcome, at_deadline
-from eduamvm_core.awards.open_questions import hanging_on_rows
+from eduamvm_core.awards.open_questions import hanging_on_questions
 from eduamvm_core.awards.ordering import sorted_by
 from eduamvm_core.awards.scores import DECIMALS, RANGE, total
 from eduamvm_core.awards.simulation import AwardSimulation
@@ -64,7 +64,7 @@ class Ranking:
     incomplete: Bools  # one that gives points, eligibility or a group has no estimate either
     undecided: Bools  # their own open cells, at their best or worst, can change their outcome
     rests_on_others: Bools  # they have no open cell, but someone else's can change their outcome
-    questioned: Bools  # their outcome turns on an open question about which rows are in the round
+    questioned: Bools  # their outcome turns on an open question, such as which rows are in the round
     deadline: DeadlineOutcome
     cut_offs: Floats  # for each group: the low end, middle and high end of the last winning score; NaN if none
     places: int  # that can be given away; fewer than the policy's where too few are eligible
@@ -114,7 +114,8 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
     ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
     placed = (ranks <= rules.places[group]) & listed
     undecided = (open_cells > 0) & (could_win | placed) & (sure < 1)
-    questioned = listed & hanging_on_rows(rules.profile, draws.rivals, group, placed, ranks - rules.places[group])
+    rivals = draws.rivals + _ahead_if_none(simulation, undecided & ~placed)
+    questioned = listed & hanging_on_questions(rules.profile, rivals, group, placed, ranks - rules.places[group])
     held_back = np.isin(np.arange(len(group)), list(rules.profile.held_back))
 
     verdicts = {
@@ -147,6 +148,15 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
 def alike_for_twins(figures: Floats, twins: Ints) -> Floats:
     """Return the figures with each applicant's averaged over their twins, who differ only by the luck of the draws."""
     return np.asarray((np.bincount(twins, figures)[twins] / np.bincount(twins)[twins]).round(DECIMALS))
+
+
+def _ahead_if_none(simulation: AwardSimulation, hopeful: Bools) -> Ints:
+    """How many could pass each row if their blanks mean "none". Among answers that cannot be drawn: nobody gave it."""
+    scores, waiting = simulation.scores, np.zeros(len(hopeful), bool)
+    for j, rule in simulation.rules.columns.items():
+        if rule.column.reading.levels:
+            waiting |= simulation.draws.columns[j].cells.maybe_none & scores.open_cells[j] & hopeful
+    return np.asarray(waiting.sum() - np.searchsorted(np.sort(scores.highest[waiting]), scores.lowest))
 
 
 def _likeliest_groups(simulation: AwardSimulation) -> Ints:

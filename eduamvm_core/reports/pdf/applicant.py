@@ -167,7 +167,7 @@ def _standing(words: AwardWords, row: int) -> Message:
     if ranking.verdict[row] == Verdict.INCOMPLETE:
         return msg("This application is incomplete: the policy needs a value that is neither known nor estimated.")
     if ranking.questioned[row]:
-        return msg("Whether this applicant gets a place depends on an open question about who is in the round.")
+        return msg("Whether this applicant gets a place depends on an open question about the list.")
     if not words.rests_on(row):
         if ranking.placed[row]:
             return msg("This applicant gets a place, by known values.")
