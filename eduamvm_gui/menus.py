@@ -10,6 +10,7 @@ from eduamvm_core.base.messages import tr
 from eduamvm_core.base.resources import SAMPLE
 from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
+from eduamvm_gui.data.panel import edit_panel
 from eduamvm_gui.dialogs import files, notices
 from eduamvm_gui.dialogs.guide import show_guide
 from eduamvm_gui.document import Document
@@ -29,7 +30,8 @@ class Menus:
     ) -> None:
         self._document, self._commands = document, commands
         bar = window.menuBar()
-        file, edit, settings = bar.addMenu(tr("&File")), bar.addMenu(tr("&Edit")), bar.addMenu(tr("&Settings"))
+        file, edit = bar.addMenu(tr("&File")), bar.addMenu(tr("&Edit"))
+        data, settings = bar.addMenu(tr("&Data")), bar.addMenu(tr("&Settings"))
         self.open = _action(file, tr("&Open…"), commands.browse, _Key.Open)
         self._recent = file.addMenu(tr("Open &recent"))
         file.aboutToShow.connect(self._list_recent)
@@ -64,6 +66,7 @@ class Menus:
         self._need_a_file = [
             *table_actions,
             self.history,
+            _action(data, tr("&Panel of reviewers…"), partial(edit_panel, window, document)),
             _action(settings, tr("&Where the table is…"), commands.correct_reading),
             _action(settings, tr("&Rules and options…"), commands.edit_rules),
             _action(settings, tr("&Load settings…"), commands.load_settings),

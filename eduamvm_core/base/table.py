@@ -1,7 +1,7 @@
 """The cells of a table as the file holds them, before anything is made of their meaning."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntFlag
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from eduamvm_core.base.messages import Message
 
 Cell = float | str | bool | None
 
+ADDED = -1  # the position of a column that is not in the source, such as a joined or a calculated one
 SPILL_COLUMNS = 3  # past the last heading, into which stray commas may have pushed a row: 1,500,000 makes two
 
 
@@ -45,7 +46,7 @@ class Column:
     """
 
     name: str  # unique in its table
-    position: int  # in the sheet; 0 is column A
+    position: int  # in the sheet; 0 is column A. Or `ADDED`
     numbers: Floats  # NaN where the cell holds no stored number
     text_codes: Ints  # index into `texts`; -1 where the cell holds no text
     texts: Texts  # exactly as typed, spaces and all
@@ -126,6 +127,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def in_source(self) -> "Table":
+        """The table without its added columns, which always come last."""
+        return replace(self, columns=tuple(column for column in self.columns if column.position != ADDED))
 
     @property
     def sheet(self) -> str:

@@ -15,7 +15,7 @@ from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.project.storage import is_project
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import lacking_columns, open_round, revise, settings_from
-from eduamvm_core.settings import Settings
+from eduamvm_core.settings import Panel, Settings
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,13 @@ def comma_list(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word.strip().lower() for word in text.split(",")))
 
 
+def _panel(text: str) -> Panel:
+    name, _, columns = text.partition("=")
+    if not name.strip() or not columns:
+        raise argparse.ArgumentTypeError(tr("needs a name, =, and the reviewers’ columns with ; between them"))
+    return Panel(name.strip(), tuple(column.strip() for column in columns.split(";") if column.strip()))
+
+
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add FILE, and the options on how it is read."""
     add = parser.add_argument
@@ -56,6 +63,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--use-sensitive", action="store_true", help=tr("fill and learn from sex, ethnicity and the like"))
     unknown = tr("its blanks are unknown values: estimate them, and learn from the column")
     add("--estimate", action="append", default=[], metavar="COL", help=unknown)
+    panel = tr("one score from several reviewers’ columns")
+    add("--panel", action="append", default=[], type=_panel, metavar="NAME=COL;COL", help=panel)
     add("--estimate-all", action="store_true", help=tr("the same for every column that awaits an answer"))
 
 

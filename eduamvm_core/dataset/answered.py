@@ -8,6 +8,7 @@ from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.dataset.corrections import CellKey, Corrections
+from eduamvm_core.dataset.derived import with_derived
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.profiling.profiler import read_as
 from eduamvm_core.profiling.questions import Topic
@@ -17,7 +18,7 @@ from eduamvm_core.settings import Kind, Settings
 def answered_profile(unanswered: Profile, table: Table, settings: Settings) -> Profile:
     """The profile in which the table's verified cells are known. Without any, it is the very same object."""
     columns = list(unanswered.columns)
-    for j, (column, cells) in enumerate(zip(unanswered.columns, table.columns, strict=True)):
+    for j, (column, cells) in enumerate(zip(unanswered.columns, table.columns, strict=False)):
         if len(rows := _answered_rows(column, cells)):
             values, states = column.values.copy(), column.states.copy()
             values[rows], states[rows] = _read(column, cells, rows)
@@ -30,7 +31,7 @@ def answered_profile(unanswered: Profile, table: Table, settings: Settings) -> P
         for question in unanswered.questions
         if question.topic is not Topic.BLANKS or any(columns[j].missing for j in question.columns)
     )
-    return replace(unanswered, columns=tuple(columns), questions=still_open)
+    return with_derived(replace(unanswered, columns=tuple(columns), questions=still_open), settings)
 
 
 def misfits(unanswered: Profile, table: Table, applicants: Ints, corrections: Corrections) -> frozenset[CellKey]:
@@ -38,7 +39,7 @@ def misfits(unanswered: Profile, table: Table, applicants: Ints, corrections: Co
     deciding = {column.applies_unless.by for column in unanswered.columns if column.applies_unless}
     answered = {key.column for key, correction in corrections.cells.items() if correction.is_answer}
     found: set[CellKey] = set()
-    for j, (column, cells) in enumerate(zip(unanswered.columns, table.columns, strict=True)):
+    for j, (column, cells) in enumerate(zip(unanswered.columns, table.columns, strict=False)):
         if column.name in answered:
             rows = np.flatnonzero((cells.marks & Mark.VERIFIED.value > 0) & (column.states != Status.LEFT_OUT))
             fits = column.blank[rows] & (_read(column, cells, rows)[1] == Status.KNOWN)

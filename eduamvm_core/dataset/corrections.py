@@ -1,4 +1,4 @@
-"""What the user has said about particular applicants. It is laid over the table, and the source is never touched."""
+"""What the user has said about particular applicants, or brought in other files. The source is never touched."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -10,6 +10,7 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.table import Cell, Column, Mark, Origin, Table
+from eduamvm_core.dataset.other_files import OtherFile
 
 
 class CellKey(NamedTuple):
@@ -29,14 +30,15 @@ class Correction(NamedTuple):
 
 @dataclass(frozen=True)
 class Corrections:
-    """All that was said of particular applicants. What concerns someone who is not in the table waits unused."""
+    """All that is laid over the source. What concerns someone who is not in the table waits unused."""
 
     cells: Mapping[CellKey, Correction] = field(default_factory=dict)
     left_out: frozenset[int] = frozenset()  # applicants who are not in the round
     kept: frozenset[int] = frozenset()  # those who were questioned, and confirmed as they are
+    files: tuple[OtherFile, ...] = ()  # in the order in which they were added
 
     def __bool__(self) -> bool:
-        return bool(self.cells or self.left_out or self.kept)
+        return bool(self.cells or self.left_out or self.kept or self.files)
 
     @property
     def applicants(self) -> frozenset[int]:

@@ -8,9 +8,10 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Mark, Origin, Table
+from eduamvm_core.base.table import ADDED, Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
+from eduamvm_core.dataset.derived import with_derived, with_derived_cells
 from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.roster import Roster
 from eduamvm_core.profiling.profile import Profile
@@ -52,19 +53,21 @@ class Dataset:
         return CellKey(int(self.applicants[row]), self.table.columns[j].name)
 
     def origin(self, row: int, j: int) -> Origin | None:
-        """Where a cell's value was read from; None if it was entered in the window."""
+        """Where a cell's value was read from; None if it was entered in the window or worked out."""
         column = self.table.columns[j]
-        if column.marks[row] & Mark.VERIFIED.value:
+        if column.marks[row] & Mark.VERIFIED.value or column.position == ADDED:
             return column.origins.get(row)
         return Origin(self.source.path.name, self.table.sheet, int(self.table.row_numbers[row]), column.position)
 
     def is_formula(self, row: int, j: int) -> bool:
         """Whether the file calculates a cell."""
-        return bool(self.as_read.columns[j].marks[row] & Mark.FORMULA.value)
+        return bool(self.table.columns[j].marks[row] & Mark.FORMULA.value)
 
     def why_locked(self, row: int, j: int) -> Message | None:
         """Why a cell may not be corrected, or None if it may."""
-        column, marks = self.profile.columns[j], self.as_read.columns[j].marks[row]
+        column, marks = self.profile.columns[j], self.table.columns[j].marks[row]
+        if column.derived_from:
+            return msg("{column} is worked out from other columns. Give the cells of those.", column=column.name)
         if self.is_formula(row, j):
             return msg(
                 "{column} is a formula here, and is never replaced. Give the cells that it is calculated from.",
@@ -113,8 +116,9 @@ def profiled(
     if odd := misfits(unanswered, table, applicants, corrections):
         with_odd = corrected(as_read, applicants, corrections.without_answers(but=odd))
         unanswered = profile_table(with_odd, settings, progress.cancel_only())
+    unanswered = with_derived(unanswered, settings)
     profile = answered_profile(unanswered, table, settings)
-    return Dataset(source, as_read, roster, corrections, table, profile, unanswered, odd)
+    return Dataset(source, as_read, roster, corrections, with_derived_cells(table, profile), profile, unanswered, odd)
 
 
 def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings) -> Dataset | None:
@@ -127,4 +131,4 @@ def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings)
     if new.cells and (odd or misfits(dataset.unanswered, table, dataset.applicants, new)):
         return None
     profile = answered_profile(dataset.unanswered, table, settings)
-    return replace(dataset, corrections=corrections, table=table, profile=profile)
+    return replace(dataset, corrections=corrections, table=with_derived_cells(table, profile), profile=profile)

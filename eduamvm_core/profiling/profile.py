@@ -154,6 +154,7 @@ class ColumnProfile:
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     short_name: str | None = None
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
+    derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -268,4 +269,4 @@ class Profile:
 
     @property
     def missing(self) -> int:
-        return sum(column.missing for column in self.columns)
+        return sum(column.missing for column in self.columns if not column.derived_from)

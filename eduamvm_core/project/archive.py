@@ -68,9 +68,9 @@ def read_archive(path: Path, progress: Progress = SILENT) -> tuple[Manifest, Sou
 
 
 def read_manifest(path: Path) -> Manifest:
-    """The manifest in today's format, without its results."""
+    """The manifest in today's format, without its results and with no bytes for its other files."""
     with _reading(path, SILENT) as (read, _):
-        return msgspec.convert(_stored_manifest(read(_MANIFEST), path) | {"results": None}, Manifest)
+        return msgspec.convert(_stored_manifest(read(_MANIFEST), path) | {"results": None}, Manifest, dec_hook=_unread)
 
 
 @contextmanager
@@ -121,6 +121,10 @@ def refusing_damage(path: Path) -> Iterator[None]:
         raise UserError(
             msg("{file} is damaged, or is not an EDU-AMVM project. Open another copy of it.", file=path.name)
         ) from error
+
+
+def _unread(kind: type, name: object) -> object:
+    return np.empty(0, np.uint8)
 
 
 def _array(data: bytes) -> object:

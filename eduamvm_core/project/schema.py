@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 FORMAT = 2
 
 Number = Annotated[int, Meta(ge=0, lt=2**31)]
+FileName = Annotated[str, Meta(pattern=r"^[^/\x00]{1,255}\Z")]
 
 if TYPE_CHECKING:
     Array = np.ndarray[Any, Any]
@@ -63,6 +64,15 @@ class CorrectedCell(Struct, omit_defaults=True):
     value: float | str | bool | None
     origin: Address | None = None
     is_answer: bool = False
+
+
+class OtherFile(Struct):
+    """A joined file or an earlier year, as its bytes."""
+
+    name: FileName
+    data: Array
+    audit: Array | None  # that lay beside it
+    use: dict[str, Any]
 
 
 class Ranges(Struct, tag="ranges"):
@@ -190,7 +200,7 @@ class Results(Struct):
 
 
 class Manifest(Stamp):
-    source_name: Annotated[str, Meta(pattern=r"^[^/\x00]{1,255}\Z")]
+    source_name: FileName
     source_sha256: str
     settings: dict[str, Any]  # as in a settings file, which has a version of its own
     roster: list[SheetRows]
@@ -200,6 +210,7 @@ class Manifest(Stamp):
     kept: list[Number]
     history: list[Event]
     results: Results | None
+    files: list[OtherFile] = []
 
 
 def checked(array: Array, kinds: str, *shape: int | None, within: range | None = None) -> Array:

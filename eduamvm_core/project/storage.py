@@ -15,6 +15,7 @@ from eduamvm_core.project.stored_applicants import (
     restored_corrections,
     restored_roster,
     stored_corrections,
+    stored_files,
     stored_roster,
 )
 from eduamvm_core.project.stored_results import stored_results, with_results
@@ -47,6 +48,7 @@ def write_project(now: Round, destination: Path, progress: Progress = SILENT, *,
         kept=sorted(now.corrections.kept),
         history=_stored_history(now),
         results=stored_results(now),
+        files=stored_files(now.corrections),
     )
     _completed(now, manifest, progress.cancel_only(0))  # what would be refused as damaged must not replace a good file
     write_archive(destination, manifest, now.source, progress, packed=packed)
@@ -58,7 +60,10 @@ def read_project(path: Path, progress: Progress = SILENT) -> Round:
     settings = _settings_of(manifest, path)
     table = read_table(source, settings.reading, progress.part(0, 0.6))
     with refusing_damage(path):
-        roster, corrections = restored_roster(manifest, table.sheet).including(table), restored_corrections(manifest)
+        roster, corrections = (
+            restored_roster(manifest, table.sheet).including(table),
+            restored_corrections(manifest, path),
+        )
     dataset = profiled(source, table, roster, corrections, settings, progress.part(0.6, 1))
     if manifest.format == 1:
         dataset = format_1.with_verified_rows(dataset, settings, progress.cancel_only())
@@ -82,10 +87,10 @@ def holds_other_work(path: Path, now: Round) -> bool:
     if manifest.history and manifest.history == _stored_history(now)[: len(manifest.history)]:
         return False
     theirs, ours, usual = _settings_of(manifest, path), now.settings, Settings()
-    by_hand = ("policy", "columns", "rules")
+    by_hand = ("policy", "columns", "rules", "panels")
     return (
         manifest.source_sha256 != now.source.sha256
-        or bool(restored_corrections(manifest))
+        or bool(restored_corrections(manifest, path))
         or any(getattr(theirs, part) not in (getattr(ours, part), getattr(usual, part)) for part in by_hand)
     )
 

@@ -1,12 +1,17 @@
 """The roster and the corrections into the schema and out again."""
 
+from pathlib import Path
+
+import msgspec
 import numpy as np
 
 from eduamvm_core.base.table import Origin
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
+from eduamvm_core.dataset.other_files import OtherFile, Use
 from eduamvm_core.dataset.roster import Roster, SheetRoster
 from eduamvm_core.project import schema
 from eduamvm_core.project.sentences import valid_text
+from eduamvm_core.sheets.source import Source
 
 
 def stored_roster(roster: Roster, corrections: Corrections) -> list[schema.SheetRows]:
@@ -26,6 +31,19 @@ def stored_corrections(corrections: Corrections) -> list[schema.CorrectedCell]:
     ]
 
 
+def stored_files(corrections: Corrections) -> list[schema.OtherFile]:
+    """One entry for each further file."""
+    return [
+        schema.OtherFile(
+            valid_text(file.name),
+            np.frombuffer(file.source.data, np.uint8),
+            np.frombuffer(file.source.audit_beside, np.uint8) if file.source.audit_beside else None,
+            msgspec.to_builtins(file.use),
+        )
+        for file in corrections.files
+    ]
+
+
 def restored_roster(manifest: schema.Manifest, sheet_read: str) -> Roster:
     """Raises ValueError for one that gives two rows to an applicant, or two applicants to a row."""
     sheets = {
@@ -41,12 +59,18 @@ def restored_roster(manifest: schema.Manifest, sheet_read: str) -> Roster:
     return Roster(sheets, manifest.issued)
 
 
-def restored_corrections(manifest: schema.Manifest) -> Corrections:
-    """All that the manifest says of particular applicants."""
+def restored_corrections(manifest: schema.Manifest, project: Path) -> Corrections:
+    """All that the manifest lays over the source. Further files are taken to lie beside the project."""
     cells = {
         CellKey(cell.applicant, cell.column): Correction(
             cell.value, Origin(at.file, at.sheet, at.row, at.column) if (at := cell.origin) else None, cell.is_answer
         )
         for cell in manifest.corrections
     }
-    return Corrections(cells, frozenset(manifest.left_out), frozenset(manifest.kept))
+    files = tuple(_restored_file(file, project) for file in manifest.files)
+    return Corrections(cells, frozenset(manifest.left_out), frozenset(manifest.kept), files)
+
+
+def _restored_file(file: schema.OtherFile, project: Path) -> OtherFile:
+    path, audit = project.with_name(file.name.replace("\\", "_")), None if file.audit is None else file.audit.tobytes()
+    return OtherFile(Source(path, file.data.tobytes(), audit), msgspec.convert(file.use, Use))

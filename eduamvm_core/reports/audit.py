@@ -24,9 +24,12 @@ _LEFT_OUT = Account(Status.BLANK, msg("This row was left out of the round."))
 
 
 def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress = SILENT) -> Changes:
-    """What a save writes: the fills and the user's corrections, in every row that is neither left out nor held back."""
+    """What a save writes: the fills and the user's corrections, in every row that is neither left out nor held back.
+
+    The profile may have further columns, which are not saved.
+    """
     columns, in_round = [], profile.columns[0].states != Status.LEFT_OUT
-    for j, (cells, column) in enumerate(zip(progress.over(table.columns, SAVING), profile.columns, strict=True)):
+    for j, (cells, column) in enumerate(zip(progress.over(table.columns, SAVING), profile.columns, strict=False)):
         filled, values = fills.of_column(j)
         # An earlier save's estimate that is not made again is emptied, so that it does not stay behind as a fact.
         changed = cells.marks & (Mark.VERIFIED | Mark.ESTIMATE).value > 0
@@ -43,7 +46,7 @@ def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress 
     identifier = () if naming.identifier is None else (naming.identifier,)
     blanks = {
         j: (column.states == Status.BLANK) | (cells.marks & Mark.ESTIMATE.value > 0)
-        for j, (cells, column) in enumerate(zip(table.columns, profile.columns, strict=True))
+        for j, (cells, column) in enumerate(zip(table.columns, profile.columns, strict=False))
     }
     return Changes(tuple(columns), lambda: audit_lines(table, profile, fills), identifier, naming.names, blanks)
 

@@ -50,6 +50,8 @@ def correction_changes(before: Corrections, after: Corrections, datasets: Sequen
         else:
             yield msg("{who} is no longer left out.", who=names[applicant])
     yield from (msg("{who} is kept as an applicant.", who=names[applicant]) for applicant in sorted(kept))
+    yield from (msg("{file} is no longer used.", file=file.name) for file in before.files if file not in after.files)
+    yield from (msg("{file} is used.", file=file.name) for file in after.files if file not in before.files)
 
 
 def _names(applicants: set[int], datasets: Sequence[Dataset]) -> dict[int, Message]:

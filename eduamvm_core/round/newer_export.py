@@ -120,7 +120,7 @@ def _carried(true: Export, old: Export, new: Export, pairs: dict[int, int]) -> t
                         **about,
                     )
                 )
-    return Corrections(cells, corrections.left_out & matched, corrections.kept & matched), troubles
+    return Corrections(cells, corrections.left_out & matched, corrections.kept & matched, corrections.files), troubles
 
 
 def _respelled(correction: Correction, meant: float | str, new: Export, name: str) -> Correction:

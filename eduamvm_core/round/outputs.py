@@ -45,8 +45,9 @@ def save_spreadsheet(
     `audit` is for one more copy of that. Without `marks` no column `Estimated` is added.
     """
     check_outputs(now, [(Output.SPREADSHEET, path), (Output.AUDIT, audit)], overwrite=overwrite)
-    changes = changes_of(now.table, now.profile, now.filled, progress.cancel_only(0))
-    return save(now.source, now.table, changes, path, progress, audit, marks=marks)
+    table = now.table.in_source
+    changes = changes_of(table, now.profile, now.filled, progress.cancel_only(0))
+    return save(now.source, table, changes, path, progress, audit, marks=marks)
 
 
 def save_project(now: Round, path: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> None:

@@ -128,6 +128,13 @@ class ColumnSettings(Choices, frozen=True, omit_defaults=True):
             raise UserError(msg("A column's lowest value cannot be above its highest."))
 
 
+class Panel(Choices, frozen=True):
+    """One score from the columns of several reviewers."""
+
+    name: str
+    columns: tuple[str, ...]
+
+
 class GivenAnswer(Choices, frozen=True):
     """How a question about particular applicants was answered, so that it can be offered for the next file."""
 
@@ -152,6 +159,7 @@ class Settings(Choices, frozen=True):
     rules: Rules = Rules()
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)
+    panels: tuple[Panel, ...] = ()
     answers: tuple[GivenAnswer, ...] = ()
     policy: Policy = Policy()
 
@@ -161,6 +169,10 @@ class Settings(Choices, frozen=True):
     def with_column(self, name: str, **changes: object) -> "Settings":
         columns = self.columns | {name: replace(self.column(name), **changes)}
         return replace(self, columns={name: own for name, own in columns.items() if own != ColumnSettings()})
+
+    def with_panel(self, panel: Panel) -> "Settings":
+        """Return these settings with a panel, in place of any of the same name."""
+        return replace(self, panels=(*(other for other in self.panels if other.name != panel.name), panel))
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self))

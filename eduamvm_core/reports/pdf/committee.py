@@ -9,6 +9,7 @@ from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import Message, figure, msg, tr
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import ADDED
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.charts.diagnostics import distributions_chart, map_chart
 from eduamvm_core.diagnostics.diagnosis import Diagnosis, diagnose
@@ -58,7 +59,7 @@ def committee_report(now: Round, words: AwardWords | Message | None, progress: P
 def _name(now: Round, j: int) -> str:
     """With its letter, by which an auditor finds it whatever script the heading is in."""
     column = now.table.columns[j]
-    return f"{letters(column.position)} · {column.name}"
+    return column.name if column.position == ADDED else f"{letters(column.position)} · {column.name}"
 
 
 def _missing(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:

@@ -1,0 +1,1 @@
+"""The Data menu: further files, and columns that are worked out from others."""
