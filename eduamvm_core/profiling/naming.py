@@ -34,7 +34,7 @@ def choose_naming(table: Table, columns: Sequence[ColumnProfile], chosen: Sequen
     ]
     parts = [j for j in worded if Hint.NAME_PART in hints(columns[j].name)]
     named = [j for j in worded if Hint.PERSON in hints(columns[j].name) and (columns[j].set_aside or j in parts)]
-    named = named or [j for j in worded if columns[j].kind is Kind.TEXT and _holds_names(table.columns[j])]
+    named = named or [j for j in worded if columns[j].kind is Kind.TEXT and holds_names(table.columns[j])]
     if not named:
         return Naming(identifier)
     first = named[0]
@@ -81,8 +81,8 @@ def _sample(column: Column) -> list[str]:
     return cell_texts(column, rows[:: 1 + len(rows) // _SAMPLE])
 
 
-def _holds_names(column: Column) -> bool:
-    """Under a heading in any language: a few capitalised words in nearly every row."""
+def holds_names(column: Column) -> bool:
+    """Whether a column holds names, under any heading: a few capitalised words in nearly every row."""
     texts = _sample(column)
     personal = sum(bool(_PERSONAL_NAME.fullmatch(text)) and not text.split()[-1].islower() for text in texts)
     return personal > _NEARLY_ALL * len(texts)

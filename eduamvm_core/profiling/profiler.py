@@ -25,6 +25,7 @@ from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
 from eduamvm_core.profiling.rows.as_above import copied_down
 from eduamvm_core.profiling.rows.held_back import hold_back
+from eduamvm_core.profiling.rows.keys import recurring_keys
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
 from eduamvm_core.profiling.rows.repeats import about_repeats
@@ -54,6 +55,8 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         _profile_column(answers[j], settings, j in blocks)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
+    for j, kind in recurring_keys(table, answers, columns, settings).items():
+        columns[j] = _profile_column(answers[j], settings.with_column(columns[j].name, kind=kind), j in blocks)
     columns, about_layout = set_layout_aside(table, answers, columns, settings)
     columns = with_suspects(columns, answers, settings)
     columns = weigh_blanks(columns, settings, progress.part(0.9, 0.95))

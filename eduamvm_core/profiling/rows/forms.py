@@ -43,6 +43,14 @@ class ColumnForm:
         """Whether each row holds text that is neither a number nor a blank marker."""
         return np.asarray(self._is_word[self._distinct.of_row[rows]])
 
+    def is_given(self, rows: Ints) -> Bools:
+        """Whether each row holds a number or a word."""
+        return self.is_word(rows) | ~np.isnan(self.numbers(rows))
+
+    def is_alone(self, row: int) -> bool:
+        """Whether no other row holds this row's value."""
+        return bool(self._distinct.counts[self._distinct.of_row[row]] == 1)
+
     def is_empty(self, rows: Ints) -> Bools:
         """Whether each row holds nothing at all, not even a dash."""
         return np.asarray(self._distinct.of_row[rows] < 0)
@@ -86,7 +94,7 @@ class ColumnForm:
 
     def is_odd(self, row: int) -> bool:
         """Whether a row's word is unlike the column's: among numbers, no level of it, or written otherwise."""
-        if self._distinct.counts[self._distinct.of_row[row]] == 1 and not self.is_varied:
+        if self.is_alone(row) and not self.is_varied:
             return True
         others = self._styles[_style(self.text(row))] - (row in self._sample)
         return self.holds_numbers or others < _RARE * self._styles.total()

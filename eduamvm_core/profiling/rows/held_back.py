@@ -9,6 +9,7 @@ from eduamvm_core.base.messages import Message, msg, plural
 from eduamvm_core.base.table import Table
 from eduamvm_core.profiling.distinct_values import DistinctValues
 from eduamvm_core.profiling.questions import Option, Question, Topic
+from eduamvm_core.profiling.rows.ends import odd_ends
 from eduamvm_core.profiling.rows.forms import column_forms
 from eduamvm_core.profiling.rows.not_applicants import labels_and_totals
 from eduamvm_core.profiling.rows.shifted import Shifted, shifted_rows
@@ -19,6 +20,7 @@ _FEWEST_ROWS = 6  # fewer show nothing of what a usual row is like
 
 _LABEL = msg("This row looks like a section label, so it is left out until you say that it is an applicant.")
 _TOTAL = msg("This row looks like a total or an average, so it is left out until you say that it is an applicant.")
+_ODD_END = msg("This row is unlike the applicants' rows, so it is left out until you say that it is an applicant.")
 _SHIFTED = msg("The cells of this row seem to be in the wrong columns, so it is left out until you have checked it.")
 
 
@@ -43,7 +45,9 @@ def hold_back(table: Table, columns: Sequence[DistinctValues], settings: Setting
     sorts = labels_and_totals(forms, np.arange(len(table)))
     labels, totals = ([row for row in found if row not in settled] for found in sorts)
     shifted = shifted_rows(table, forms, rows[~np.isin(rows, [*settled, *labels, *totals])])
-    for found, reason in ((labels, _LABEL), (totals, _TOTAL), (shifted.rows, _SHIFTED)):
+    others = rows[~np.isin(rows, [*sorts[0], *sorts[1], *shifted.rows])]
+    ends = [row for row in odd_ends(forms, others) if row not in settled]
+    for found, reason in ((labels, _LABEL), (totals, _TOTAL), (ends, _ODD_END), (shifted.rows, _SHIFTED)):
         held.reasons.update(dict.fromkeys(found, reason))
     if labels:
         text = plural(
@@ -61,6 +65,16 @@ def hold_back(table: Table, columns: Sequence[DistinctValues], settings: Setting
             rows=example_rows(table, totals),
         )
         held.questions.append(_whether_applicants(text, totals))
+    if ends:
+        text = plural(
+            "{count:,} row at the top or the foot of the list is unlike the others, as a row of weights or limits is: "
+            "{rows}. Is it an applicant?",
+            "{count:,} rows at the top or the foot of the list are unlike the others, as rows of weights or limits "
+            "are: {rows}. Are they applicants?",
+            len(ends),
+            rows=example_rows(table, ends),
+        )
+        held.questions.append(_whether_applicants(text, ends))
     clear, unclear = list(shifted.realigned), [row for row in shifted.rows if row not in shifted.realigned]
     held.questions.extend(_about_shifted(table, some, shifted) for some in (clear, unclear) if some)
     return held

@@ -9,9 +9,9 @@ from eduamvm_core.profiling.rows.forms import ColumnForm
 
 _MOST_EXAMINED = 2000  # rows, each in plain Python; the emptiest come first
 _FEWEST_CELLS = 3  # in a usual row, or a row of one cell is nothing special
-_SPARSE = 0.75  # of a usual row's cells: a total has none for names, levels and marks
+SPARSE = 0.75  # of a usual row's cells: a total has none for names, levels and marks
 _LAST_ROWS = 3  # where a sum and a mean stand, however full they are
-_LABEL_COLUMNS = 3  # from the left: a label stands where the number, the identifier or the name would
+LABEL_COLUMNS = 3  # from the left: a label stands where the number, the identifier or the name would
 _MOST_WORDS = 2  # cells in a total: its label, and the name of its group
 _LARGE = 2  # times the usual or the largest value, as nearly any sum of three or more is
 _FEWEST_PARTS = 3  # since one value is often the sum of two others
@@ -35,7 +35,7 @@ def labels_and_totals(forms: Sequence[ColumnForm], rows: Ints) -> tuple[list[int
     if usual < _FEWEST_CELLS:
         return [], []
     labels = _labels(forms, rows, np.flatnonzero((words == 1) & (numbers == 0))[:_MOST_EXAMINED])
-    unusual = (cells <= _SPARSE * usual) | (2 * large >= np.maximum(numbers, 1))
+    unusual = (cells <= SPARSE * usual) | (2 * large >= np.maximum(numbers, 1))
     places = np.flatnonzero(unusual & (numbers > 0) & (words <= _MOST_WORDS))
     places = places[np.lexsort((cells[places], large[places] == 0))[:_MOST_EXAMINED]]
     last = np.flatnonzero(numbers > 0)[-_LAST_ROWS:]
@@ -47,7 +47,7 @@ def labels_and_totals(forms: Sequence[ColumnForm], rows: Ints) -> tuple[list[int
 def _labels(forms: Sequence[ColumnForm], rows: Ints, lone: Ints) -> list[int]:
     """Of the places in `rows` that hold one word and nothing else, those that are no bare name or identifier."""
     labels: list[int] = []
-    for form in forms[:_LABEL_COLUMNS]:
+    for form in forms[:LABEL_COLUMNS]:
         own = lone[form.is_word(rows[lone])]
         odd = [place for place in own.tolist() if form.is_odd(int(rows[place]))]
         # Among names a label looks like one more. But then the first block has one too, and no block is empty.

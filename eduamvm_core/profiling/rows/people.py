@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.matching import names_agree
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
@@ -17,21 +17,25 @@ from eduamvm_core.profiling.distinct_values import DistinctValues
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.naming import cell_texts, counts_rows, holds_addresses, names_of
 from eduamvm_core.profiling.profile import ColumnProfile, Naming
+from eduamvm_core.profiling.rows.groups import (
+    FEWEST_PEOPLE,
+    MOST_OCCASIONS,
+    MOST_OCCASIONS_UNNAMED,
+    MOSTLY_EQUAL,
+    NEIGHBOURS,
+    SAMPLE,
+    Comparison,
+    Pairs,
+    mostly_recur,
+    neighbours,
+)
 from eduamvm_core.settings import Kind
 
 _ISSUED = re.compile(r"(?=.{3,40}\Z).*[1-9@].*")  # what an identifier has, and "none" or "000" has not
-_SAMPLE = 2000  # values or pairs of rows, which show what a whole column is like
 _EXACT = 2**53  # a longer number loses its last digits as a float
 _NEARLY_UNIQUE = 0.9  # different values per filled cell, from which a column names people and not households
 _MOST_ENTRIES = 6  # rows with one identifier, past which it may be a placeholder such as 12345
-_MOST_OCCASIONS = 60  # rows per person in a long table: five years of months
-_MOST_OCCASIONS_UNNAMED = 12  # a year of months; more rows without a name are likelier a class
-_FEWEST_PEOPLE = 10  # a category with fewer codes is a programme or an intake
-_NEIGHBOURS = 4  # earlier rows with the same key that each is compared with, which keeps the work linear
-_MOSTLY_EQUAL = 0.75  # of the cells that both rows have: whoever sends a form again changes a few
 _FALSE_ALARMS = 0.01  # for each table, that strangers agree so well by chance
-_CLASHES_EXPECTED = 4  # by chance, before their absence shows that a column tells a person's rows apart
-_CLASHES_ALLOWED = 0.1  # of those expected, since a long table has resubmissions too
 
 
 class People(NamedTuple):
@@ -39,17 +43,6 @@ class People(NamedTuple):
 
     person: Ints  # for each row, the first row of the same person
     entry: Ints  # and the first of that person's for the same term or the like, where people have a row for each
-
-
-class _Pairs(NamedTuple):
-    earlier: Ints
-    later: Ints
-
-    def where(self, chosen: Bools | slice) -> "_Pairs":
-        return _Pairs(self.earlier[chosen], self.later[chosen])
-
-    def sample(self) -> "_Pairs":
-        return self.where(slice(None, None, 1 + len(self.later) // _SAMPLE))
 
 
 def find_people(
@@ -63,17 +56,10 @@ def find_people(
     person = _first_rows(len(table), links)
     if search.occasion is None:
         return People(person, person)
-    cells = _comparable(answers[search.occasion], columns[search.occasion])
+    cells = search.comparison.cells(search.occasion)
     occasions = np.unique(cells, return_inverse=True, equal_nan=False)[1]
     _, first, which = np.unique(occasions * len(table) + person, return_index=True, return_inverse=True)
     return People(person, first[which])
-
-
-def _comparable(answers: DistinctValues, column: ColumnProfile) -> Floats:
-    """A number for each known cell, equal where the cells are. NaN for the others."""
-    if column.kind.is_numeric or column.kind.has_levels:
-        return column.values
-    return np.where(column.states == Status.KNOWN, answers.of_row, np.nan)
 
 
 class _Search:
@@ -81,9 +67,10 @@ class _Search:
         self, table: Table, answers: Sequence[DistinctValues], columns: Sequence[ColumnProfile], naming: Naming
     ) -> None:
         self._table, self._answers, self._columns, self._naming = table, answers, columns, naming
+        self.comparison = Comparison(answers, columns)
         self.occasion: int | None = None
 
-    def links(self) -> Iterator[_Pairs]:
+    def links(self) -> Iterator[Pairs]:
         """Pairs of rows that are one person's."""
         for j in range(len(self._columns)):
             if j not in self._naming.names and self._may_identify(j):
@@ -100,14 +87,15 @@ class _Search:
         elif column.kind is Kind.TEXT:
             plausible = holds_addresses(answers.column) or _holds_codes(answers)
         else:
-            many = len(answers.counts) >= max(_FEWEST_PEOPLE, len(self._table) / _MOST_OCCASIONS)
+            many = len(answers.counts) >= max(FEWEST_PEOPLE, len(self._table) / MOST_OCCASIONS)
             labels = column.kind is Kind.CATEGORY or (column.kind is Kind.INTEGER and Hint.IDENTIFIER in heading)
             plausible = many and labels and Hint.GROUP not in heading and _holds_codes(answers)
-        return plausible and not counts_rows(answers.column)
+        # A running number may start again in each class, or count off people who have several rows.
+        return plausible and (not counts_rows(answers.column) or self.comparison.are_occasions(self._keys(j), j))
 
-    def _by_identifier(self, j: int) -> _Pairs:
+    def _by_identifier(self, j: int) -> Pairs:
         keys = self._keys(j)
-        pairs = _neighbours(keys)
+        pairs = neighbours(keys)
         if not len(pairs.later):
             return pairs
         sizes = np.bincount(keys[keys >= 0])
@@ -119,73 +107,61 @@ class _Search:
             return pairs.where(slice(0))
         pairs = pairs.where(self._names_agree(pairs))
         if personal:
-            sure = sizes[keys[pairs.later]] <= max(_MOST_ENTRIES, _MOST_OCCASIONS * (self.occasion is not None))
+            sure = sizes[keys[pairs.later]] <= max(_MOST_ENTRIES, MOST_OCCASIONS * (self.occasion is not None))
         else:
             # Without a name, a shared telephone number may be a brother's.
             own = j == self._naming.identifier or holds_addresses(self._answers[j].column)
             named = (self._names[pairs.earlier] >= 0) & (self._names[pairs.later] >= 0)
             sure = (sizes[keys[pairs.later]] <= _MOST_ENTRIES) & (named | (own and unique >= _NEARLY_UNIQUE))
-        sure &= self._is_issued(j, pairs.later)
+        # With at most a row for each term, a short number or a name in one word is no placeholder.
+        terms = len(self._answers[self.occasion].counts) if personal and self.occasion is not None else 0
+        sure &= (sizes[keys[pairs.later]] <= terms) | self._is_issued(j, pairs.later)
         sure[~sure] = self._mostly_equal(pairs.where(~sure), j)
         return pairs.where(sure)
 
-    def _could_be_people(self, j: int, pairs: _Pairs, rows_each: float) -> bool:
+    def _could_be_people(self, j: int, pairs: Pairs, rows_each: float) -> bool:
         """A class or a household has several rows too. Without names, only its size and its cells can tell."""
-        identifier = self._naming.identifier
         if self._naming.names:
             return True
-        if identifier not in (None, j) and not counts_rows(self._table.columns[identifier or 0]):
+        if j != self._naming.identifier and self._has_identifier:
             return False
-        if rows_each > _MOST_OCCASIONS_UNNAMED:
+        if rows_each > MOST_OCCASIONS_UNNAMED:
             return False
-        figures = (k for k in self._measured if self._columns[k].kind.is_numeric and self._chance_of_equal(k) < 1 / 2)
-        gaps = (np.abs(self._cells(k)[pairs.earlier] - self._cells(k)[pairs.later]) for k in figures if k != j)
-        constant = (np.count_nonzero(own == 0) > _MOSTLY_EQUAL * np.count_nonzero(own >= 0) for own in gaps)
-        return Hint.IDENTIFIER in hints(self._columns[j].name) or any(constant)
+        return Hint.IDENTIFIER in hints(self._columns[j].name) or self.comparison.share_a_figure(pairs, j)
 
-    def _by_name(self) -> _Pairs:
-        pairs = _neighbours(self._names)
-        if not len(pairs.later) or (self._naming.identifier is None and self._is_long(self._names, pairs)):
+    def _by_name(self) -> Pairs:
+        pairs = neighbours(self._names)
+        if not len(pairs.later) or (not self._has_identifier and self._is_long(self._names, pairs)):
             return pairs
-        if np.bincount(self._names + 1)[1:].max() > _NEIGHBOURS + 1:
+        if np.bincount(self._names + 1)[1:].max() > NEIGHBOURS + 1:
             # A common name has too many rows to compare all, so like rows are brought together.
-            telling = sorted(self._measured, key=self._chance_of_equal)[:2]
-            both = [_neighbours(self._names, self._cells(j)) for j in telling]
-            pairs = _Pairs(*map(np.concatenate, zip(pairs, *both, strict=True)))
+            telling = sorted(self._measured, key=self.comparison.chance_of_equal.__getitem__)[:2]
+            both = [neighbours(self._names, self.comparison.cells(j)) for j in telling]
+            pairs = Pairs(*map(np.concatenate, zip(pairs, *both, strict=True)))
         return pairs.where(self._mostly_equal(pairs))
 
-    def _is_long(self, keys: Ints, pairs: _Pairs) -> bool:
+    def _is_long(self, keys: Ints, pairs: Pairs) -> bool:
         """Whether most keys have several rows, which one column, such as the term, tells apart."""
-        sizes = np.bincount(keys[keys >= 0])
-        if sizes[sizes > 1].sum() <= sizes.sum() / 2 or sizes.sum() > _MOST_OCCASIONS * np.count_nonzero(sizes):
+        if not mostly_recur(keys, MOST_OCCASIONS) or self._names_agree(pairs.sample()).mean() < MOSTLY_EQUAL:
             return False
-        pairs = pairs.sample()
-        if self._names_agree(pairs).mean() < _MOSTLY_EQUAL:
-            return False
-        for j in sorted(range(len(self._columns)), key=self._chance_of_equal, reverse=True):
-            cells = self._cells(j)
-            gaps = cells[pairs.earlier] - cells[pairs.later]
-            expected = self._chance_of_equal(j) * np.count_nonzero(~np.isnan(gaps))
-            if expected >= _CLASHES_EXPECTED and np.count_nonzero(gaps == 0) <= _CLASHES_ALLOWED * expected:
-                self.occasion = j
-                return True
-        return False
+        if (occasion := self.comparison.occasion(pairs.sample())) is not None:
+            self.occasion = occasion
+        return occasion is not None
 
-    def _mostly_equal(self, pairs: _Pairs, key: int | None = None) -> Bools:
+    def _mostly_equal(self, pairs: Pairs, key: int | None = None) -> Bools:
         """Whether two rows agree in most cells, and in more than strangers would by chance."""
         equal, different, surprise = np.zeros((3, len(pairs.later)))
         for j in range(len(self._columns) if len(pairs.later) else 0):
             if j != key and j not in self._naming.names:
-                cells = self._cells(j)
-                gaps = np.abs(cells[pairs.earlier] - cells[pairs.later])
+                gaps = self.comparison.gaps(j, pairs)
                 equal += gaps == 0
-                surprise -= (gaps == 0) * np.log(self._chance_of_equal(j))
+                surprise -= (gaps == 0) * np.log(self.comparison.chance_of_equal[j])
                 if j in self._measured:  # a second entry has its own number, time and attachments
                     different += gaps > 0
         beyond_chance = surprise >= np.log(max(len(pairs.later), 1) / _FALSE_ALARMS)
-        return np.asarray((equal >= _MOSTLY_EQUAL * (equal + different)) & beyond_chance)
+        return np.asarray((equal >= MOSTLY_EQUAL * (equal + different)) & beyond_chance)
 
-    def _names_agree(self, pairs: _Pairs) -> Bools:
+    def _names_agree(self, pairs: Pairs) -> Bools:
         agree = self._names[pairs.earlier] == self._names[pairs.later]
         spelled = (names_of(self._table, self._naming.names, rows[~agree]) for rows in pairs)
         agree[~agree] = list(map(names_agree, *spelled))
@@ -195,6 +171,11 @@ class _Search:
         _, first, place = np.unique(self._answers[j].of_row[rows], return_index=True, return_inverse=True)
         texts = cell_texts(self._table.columns[j], rows[first])
         return np.array([bool(_ISSUED.fullmatch(text)) for text in texts], bool)[place]
+
+    @cached_property
+    def _has_identifier(self) -> bool:
+        """Whether there is one that is more than a running number."""
+        return self._naming.identifier is not None and not counts_rows(self._table.columns[self._naming.identifier])
 
     @cached_property
     def _names(self) -> Ints:
@@ -223,33 +204,16 @@ class _Search:
             keys[~answers.is_number] = list(map(numbered.__getitem__, words))
         return np.where(self._columns[j].states == Status.KNOWN, np.append(keys, -1)[answers.of_row], -1)
 
-    def _cells(self, j: int) -> Floats:
-        return _comparable(self._answers[j], self._columns[j])
-
-    def _chance_of_equal(self, j: int) -> float:
-        """That two rows drawn at random have the same cell in a column."""
-        counts = self._answers[j].counts.astype(float)
-        return float(counts @ counts / counts.sum() ** 2) if counts.any() else 1.0
-
 
 def _holds_codes(answers: DistinctValues) -> bool:
     """Whether a column's values are nearly all one word with digits, and of about one length."""
-    texts = [text for text in cell_texts(answers.column, slice(None, None, 1 + len(answers.of_row) // _SAMPLE)) if text]
+    texts = [text for text in cell_texts(answers.column, slice(None, None, 1 + len(answers.of_row) // SAMPLE)) if text]
     lengths = np.array([len(text) for text in texts if _ISSUED.fullmatch(text) and " " not in text])
     usual = np.count_nonzero(np.abs(lengths - np.median(lengths)) <= 1) if len(lengths) else 0
     return bool(usual > _NEARLY_UNIQUE * len(texts))
 
 
-def _neighbours(keys: Ints, then_by: Floats | None = None) -> _Pairs:
-    """Each row with the few before it that have its key."""
-    rows = np.flatnonzero((keys >= 0) & (np.bincount(keys + 1)[keys + 1] > 1))
-    rows = rows[np.lexsort((keys[rows],) if then_by is None else (then_by[rows], keys[rows]))]
-    lags = range(1, (_NEIGHBOURS if then_by is None else 1) + 1)
-    pairs = _Pairs(np.concatenate([rows[:-lag] for lag in lags]), np.concatenate([rows[lag:] for lag in lags]))
-    return pairs.where(keys[pairs.earlier] == keys[pairs.later])
-
-
-def _first_rows(rows: int, links: Sequence[_Pairs]) -> Ints:
+def _first_rows(rows: int, links: Sequence[Pairs]) -> Ints:
     """For each row, the first of those that it is linked with, directly or through others."""
     first = np.arange(rows, dtype=np.int32)
     while any((first[one] != first[other]).any() for one, other in links):
