@@ -56,6 +56,7 @@ def test_a_row_for_each_term_is_one_person_and_no_repeat(tmp_path, columns):
     long = opened(tmp_path, rows, headings)
     assert long.profile.person.tolist() == [row - row % 3 for row in range(120)]
     assert not long.questions()
+    assert long.profile.naming.identifier == 0
     assert opened(tmp_path, [*rows, rows[4]], headings).question().rows.tolist() == [4, 120]
 
 

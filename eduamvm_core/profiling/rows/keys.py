@@ -45,8 +45,9 @@ def recurring_keys(
     for name in names:
         # A person's income goes with their name as well as their number does, but does not stand beside it.
         proven = [j for j in proven if j != name and j <= name + 1 and _go_together(comparison, tried[j], name)]
-    if proven:  # two people may have one income, but not one number
-        found[max(proven, key=lambda j: tried[j].max())] = Kind.IDENTIFIER
+    if proven:  # people share their figures more often than their numbers, and of equals the number stands first
+        most = max(tried[j].max() for j in proven)
+        found[next(j for j in proven if tried[j].max() >= _NEARLY_ALL * most)] = Kind.IDENTIFIER
     return found
 
 
