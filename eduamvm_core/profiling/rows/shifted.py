@@ -8,7 +8,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.numerals import read_numerals
 from eduamvm_core.base.progress import chunks
-from eduamvm_core.base.table import SPILL_COLUMNS, Cell, Table
+from eduamvm_core.base.table import SPILL_COLUMNS, Cell, Mark, Table
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.rows.forms import FITS, MISFITS, ColumnForm
 from eduamvm_core.sheets.grid import display
@@ -75,7 +75,8 @@ class _Block:
 
     def realigned(self, i: int) -> list[Cell] | None:
         """The row's cells in their right columns, if one way to put them there fits better than any other."""
-        cells = [column.cell(int(self._rows[i])) for column in self._table.columns]
+        row = int(self._rows[i])  # an earlier estimate must not move along, since what is moved counts as true
+        cells = [None if c.marks[row] & Mark.ESTIMATE.value else c.cell(row) for c in self._table.columns]
         ways = list(self._ways(i, [*cells, *self._spills[i], *[None] * SPILL_COLUMNS]))
         most = max((score for score, _ in ways), default=-np.inf)
         best = {tuple(way) for score, way in ways if score == most >= self._fits[0][i].sum()}
