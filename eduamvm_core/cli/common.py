@@ -98,6 +98,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     reading = given(sheet=a.sheet, header_row=a.header_row, cell_range=a.range, encoding=a.encoding, decimal=a.decimal)
     general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, estimate_all=a.estimate_all or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
+    for panel in a.panel:
+        settings = settings.with_panel(panel)
     if stored and (caveat := stored.caveat or stored.outcome_caveat):
         warn(caveat)
     now = (
