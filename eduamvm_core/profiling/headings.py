@@ -17,7 +17,7 @@ class Hint(Enum):
         jurusan prodi program* prog faculty fakultas degree study* studi school* sekolah college class kelas
         angkatan cohort graduat* grad lulus* kelulusan sat* act lsat toefl ielts utbk math* matematika
         read reading writ* science english curricular admission* enrol* failure* organisasi ukm interview wawancara
-        result* pass stud student* undergrad* appl appli apps accept*"""
+        result* pass stud student* undergrad* appl appli apps accept* motiva*"""
     SOCIO_ECONOMIC = """socio* sosial economic* ekonomi *income* inc penghasilan pendapatan gaji salar* wage* upah
         earning* depend* tanggungan saudara sibling* parent* ortu orang+tua father* mother* ayah ayh ibu wali
         guardian fam family famsize keluarga household* hhsize house housing home rumah tinggal rent sewa

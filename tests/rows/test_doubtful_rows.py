@@ -151,3 +151,14 @@ def test_rows_left_out_that_could_be_applicants_can_be_taken_in(tmp_path, below,
     assert len(opened.table) == 40
     assert [len(opened.choosing(option).table) for option in question.options] == [40 + count, 40]
     assert not any(opened.choosing(option).questions() for option in question.options)
+
+
+def test_an_earlier_estimate_does_not_become_true_by_being_put_back(tmp_path):
+    rows = [[*row, None] for row in people()]
+    rows[7] = [*rows[7][:TOWN], *rows[7][TOWN + 1 : -1], None, None]
+    estimate = rows[7][INCOME - 1]
+    rows[7][-1] = f"{HEADINGS[INCOME - 1]} ≈ {estimate}"
+    opened = Opened(csv_file(tmp_path, [[*HEADINGS, "Estimated"], *rows]))
+    cells = opened.question().options[0].cells
+    assert cells
+    assert str(estimate) not in map(str, cells.values())
