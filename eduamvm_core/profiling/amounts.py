@@ -1,110 +1,76 @@
-"""Tell amounts from codes among whole numbers. An average of two postcodes is nobody's postcode."""
+"""Tell amounts from codes among numbers, by heading, form and other columns."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
-from eduamvm_core.profiling.headings import Hint, hints
+from eduamvm_core.base.arrays import Floats
+from eduamvm_core.profiling import number_forms as forms
+from eduamvm_core.profiling.headings import Hint, hints, legend_of
 from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.tally import Quantity, Tally
 from eduamvm_core.settings import Kind
 
 _NAMES_AN_AMOUNT = {Hint.COUNT, Hint.MONEY, Hint.SCORE, Hint.GPA, Hint.PERCENT, Hint.AGE, Hint.MEASURE}
-_LONG = 2200  # from here on, a number is neither a mark nor a year
-_NARROW = 0.05  # long numbers that differ by a smaller share have their first digits in common, as codes do
-_CLUMPED = 0.5  # of the different values that amounts of such a spread would have by chance
-_ROUND = 0.5  # the share of different numbers that end in 0, from which they are amounts; a tenth of codes do
-_FEW_VALUES = 12  # up to which each value is common enough for the counts to show a shape
-_EVEN_NOISE = 0.45  # the standard error of evenly spread numbers' deviation, as a share, times the root of their count
-_CLEARLY = 2.5  # such errors
-_LOW_MARK = 10  # marks out of 100 start above this, and codes at 1
-_PASS_MARK = 40  # the same for a few different numbers, since a few codes are often 10, 20 and 30
+_LAST_YEAR = 2050  # numbers that run on past it are likelier postcodes
+_FEWEST_ANSWERS = 8  # among fewer, any count may happen to have only two values
 _RELATED = 0.3  # the rank correlation from which a column counts as predictable
 _SURE = 3.5  # standard errors, which chance rarely reaches even over dozens of columns
-_AGREEING, _SCATTERED = 1 / 3, 4  # a share with one value, and times beyond it that others lie: no measurement does so
-_FEWEST_ISSUED = 20  # numbers, to show that they are spread evenly
 
 
 def possible_codes(columns: Mapping[int, ColumnProfile]) -> set[int]:
     """Returns the columns of numbers that neither heading, form nor other columns show to be amounts."""
     codes, unproven = set(), []
     for j, column in columns.items():
-        if column.kind is Kind.INTEGER and not _says_amount(column):
-            numbers, counts = _different(column)
-            if _are_labels(numbers, counts):
-                codes.add(j)
-            elif not _look_measured(numbers, counts):
-                unproven.append(j)
-        elif column.kind is Kind.NUMBER and not _says_amount(column) and _have_one_right_answer(*_different(column)):
+        if not column.kind.is_numeric or not len(tally := _tally(column)) or _holds_years(column, tally):
+            continue
+        if _holds_answers(column, tally):
+            codes.add(j)
+        elif _says_amount(column, tally):
+            continue
+        elif forms.are_labels(tally) or forms.are_coordinates(tally, column.reading.decimals):
+            codes.add(j)
+        elif forms.have_one_right_answer(tally) if column.kind is Kind.NUMBER else not forms.look_measured(tally):
             unproven.append(j)
     ranked = [j for j, column in columns.items() if j not in codes and column.kind is not Kind.CATEGORY]
     return codes | (set(unproven) - predictable(unproven, {j: columns[j].values for j in ranked}))
 
 
-def holds_issued_numbers(column: ColumnProfile) -> bool:
-    """Returns whether each row has a long number of its own, spread evenly over a short run as student numbers are."""
-    if column.kind is not Kind.INTEGER or _says_amount(column) or np.isnan(column.values).all():
+def kind_of_labels(column: ColumnProfile) -> Kind | None:
+    """Returns the kind of numbers that can only be labels: student numbers, and classes such as 10.1 and 11.3."""
+    if not column.kind.is_numeric or not len(tally := _tally(column)) or _says_amount(column, tally):
+        return None
+    if column.kind is Kind.NUMBER:
+        return Kind.CATEGORY if forms.are_subdivisions(tally) else None
+    return Kind.IDENTIFIER if forms.are_issued(tally) and not column.reading.style.grouping else None
+
+
+def _tally(column: ColumnProfile) -> Tally:
+    return Tally(*np.unique(column.values[~np.isnan(column.values)], return_counts=True))
+
+
+def _holds_years(column: ColumnProfile, tally: Tally) -> bool:
+    return bool(column.reading.quantity is Quantity.YEAR and tally.numbers[-1] <= _LAST_YEAR)
+
+
+def _holds_answers(column: ColumnProfile, tally: Tally) -> bool:
+    """A yes or no, or numbers that the heading explains one by one, whatever else it says."""
+    if column.kind is not Kind.INTEGER:
         return False
-    numbers, counts = _different(column)
-    own = len(numbers) >= max(0.9 * counts.sum(), _FEWEST_ISSUED)
-    one_length = numbers[0] >= 1e5 and len(f"{numbers[0]:.0f}") == len(f"{numbers[-1]:.0f}")
-    short_run = numbers[-1] < 2 * numbers[0] and not _thin_out(numbers, counts)
-    return bool(own and one_length and short_run and not _are_round(numbers))
+    explained = np.count_nonzero(np.isin(tally.numbers, legend_of(column.name)))
+    return bool((len(tally) == 2 and tally.total >= _FEWEST_ANSWERS) or explained > max(len(tally) / 2, 1))
 
 
-def _says_amount(column: ColumnProfile) -> bool:
-    style = column.reading.style
-    return bool(hints(column.name) & _NAMES_AN_AMOUNT or style.prefix or style.suffix or style.grouping)
-
-
-def _different(column: ColumnProfile) -> tuple[Floats, Ints]:
-    return np.unique(column.values[~np.isnan(column.values)], return_counts=True)
-
-
-def _are_round(numbers: Floats) -> bool:
-    return bool(np.mean(numbers % 10 == 0) >= _ROUND)
-
-
-def _are_labels(numbers: Floats, counts: Ints) -> bool:
-    """Long numbers that start alike, or of which a few recur exactly. Other columns may well predict those."""
-    if np.median(numbers) < _LONG or numbers[0] <= 0:
-        return False
-    if np.ptp(numbers) < _NARROW * numbers[0]:
-        return True
-    room = np.ptp(np.quantile(numbers, [0.25, 0.75])) + 1
-    by_chance = room * -np.expm1(-counts.sum() / room)
-    return bool(not _are_round(numbers) and len(numbers) < _CLUMPED * by_chance)
-
-
-def _have_one_right_answer(numbers: Floats, counts: Ints) -> bool:
-    """Many give one value and the rest lie far out on both sides of it, as in a quiz."""
-    commonest = numbers[counts.argmax()] if len(numbers) else 0
-    scattered = commonest > 0 and numbers[0] * _SCATTERED < commonest < numbers[-1] / _SCATTERED
-    return bool(scattered and counts.max() >= _AGREEING * counts.sum())
-
-
-def _look_measured(numbers: Floats, counts: Ints) -> bool:
-    """Signed or round numbers, counts from 0, marks, or any that thin out toward their ends."""
-    if len(numbers) < 3:
-        return False
-    if numbers[0] < 0 or (len(numbers) >= 5 and _are_round(numbers)):
-        return True
-    if numbers[0] >= (_LOW_MARK if len(numbers) > _FEW_VALUES else _PASS_MARK) and numbers[-1] <= 100:
-        return True
-    if numbers[0] == 1 and numbers[-1] < 100 and counts[0] > 0.7 * counts.max():
-        return False  # lists of codes start at 1 with their commonest entry
-    if len(numbers) <= _FEW_VALUES:
-        one_peak = np.abs(np.diff(counts, prepend=0, append=0)).sum() <= 2.5 * counts.max()
-        unbroken = np.ptp(numbers) < 1.5 * len(numbers)
-        return bool(one_peak and unbroken and (numbers[0] == 0 or _thin_out(numbers, counts)))
-    return _thin_out(numbers, counts, _SURE if numbers[0] == 1 else _CLEARLY)
-
-
-def _thin_out(numbers: Floats, counts: Ints, errors: float = _CLEARLY) -> bool:
-    """Whether the numbers are clearly closer together than if they were spread evenly between their ends."""
-    deviation = np.sqrt(np.average((numbers - np.average(numbers, weights=counts)) ** 2, weights=counts))
-    even = np.sqrt(((np.ptp(numbers) + 1) ** 2 - 1) / 12)
-    return bool(deviation < even * min(1 - errors * _EVEN_NOISE / np.sqrt(counts.sum()), 0.9))
+def _says_amount(column: ColumnProfile, tally: Tally) -> bool:
+    """By a word of the heading or by the cells' spelling, where the numbers could be what that names."""
+    heading, style = hints(column.name), column.reading.style
+    named = set() if Hint.CODE in heading else heading & _NAMES_AN_AMOUNT  # "Fee type" names no fee
+    if forms.are_a_short_list(tally):
+        named -= {Hint.MONEY}
+    if forms.fill_blocks_of_hundreds(tally):
+        named -= {Hint.MEASURE, Hint.SCORE}
+    has_unit = bool(style.prefix or style.suffix) and not ("%" in style.suffix and forms.are_mostly_none(tally))
+    return bool(named or has_unit or (style.grouping and not forms.fill_a_short_run(tally)))
 
 
 def predictable(asked: list[int], columns: Mapping[int, Floats]) -> set[int]:

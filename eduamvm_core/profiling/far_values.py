@@ -38,6 +38,8 @@ _STEPS_TO_ZERO = 3  # with fewer, 0 is just the next step down, as from 25, 50, 
 _MOST_UNMARKED = {Quantity.MARK: 0.6, Quantity.OTHER: 0.3}  # under an unknown heading, more zeros are a real "none"
 
 _YEARS_AHEAD, _YEARS_BEHIND = 25, 60  # empty years, after and before the rest
+_FEWEST_YEARS_AHEAD = 10  # the same after years that keep together, as this year typed for a year of birth is
+_NEAR_NOTHING = 0.1  # of the median: amounts that come lower may well go on below 0
 
 # Places between the median (0) and where another unit would put it (1), on a scale of ratios.
 _HEAP, _VALLEY, _CUT = (0.8, 1.2), (0.35, 0.65), 0.6
@@ -60,7 +62,18 @@ def far_from_the_rest(tally: Tally, quantity: Quantity) -> Bools:
     low, high = _lowest(given, quantity), _highest(given, quantity)
     if np.count_nonzero(tally.numbers < 0) > REPEATED:  # values pass through 0, so small ones are ordinary
         low = 0
-    return np.asarray((sizes > high) | ((tally.numbers > 0) & (sizes < low)))
+    far = (sizes > high) | ((tally.numbers > 0) & (sizes < low))
+    if quantity is Quantity.AMOUNT:
+        far[~far] = _stray_minus(tally[~far])
+    return np.asarray(far)
+
+
+def _stray_minus(tally: Tally) -> Bools:
+    """A few negative amounts, where none of the others comes near 0."""
+    negative = tally.numbers < 0
+    rest = tally[~negative]
+    few = len(rest) > _FEWEST and tally[negative].total <= max(REPEATED, _FAILING * tally.total)
+    return negative & bool(few and rest.numbers[0] > _NEAR_NOTHING * rest.median)
 
 
 def yearly_among_monthly(tally: Tally) -> Bools:
@@ -92,7 +105,9 @@ def _no_such_year(tally: Tally) -> Bools:
     years = tally[tally.numbers <= YEARS[1]]
     gaps, later = np.diff(years.numbers), years.numbers[1:] > years.median
     first = years.numbers[1:][~later & (gaps > _YEARS_BEHIND)].max(initial=years.numbers[0])
-    last = years.numbers[:-1][later & (gaps > _YEARS_AHEAD)].min(initial=YEARS[1])
+    few_after = years.total - np.cumsum(years.counts)[:-1] <= _MINORITY * years.total
+    usual = max(2 * (years.quantile(0.75) - years.quantile(0.25)), _FEWEST_YEARS_AHEAD)
+    last = years.numbers[:-1][later & ((gaps > _YEARS_AHEAD) | (few_after & (gaps > usual)))].min(initial=YEARS[1])
     return np.asarray((tally.numbers < first) | (tally.numbers > last))
 
 

@@ -42,13 +42,14 @@ class Hint(Enum):
     REMARK = "note notes comment* remark* catatan keterangan ket komentar essay description deskripsi"
     DATE = "date dob birthday birthdate timestamp tanggal tgl"
     CODE = """code kode kd id zip zipcode postcode postal type tipe jenis status category kategori mode wilayah provinsi
-        kabupaten kecamatan kelurahan desa kota negara fakultas jurusan prodi pekerjaan agama"""
+        kabupaten kecamatan kelurahan desa kota negara fakultas jurusan prodi pekerjaan agama =rt =rw"""
     # These name a code only as the heading's last word: a school is one, but not a school's enrolment.
     GROUP = """region province district city county state country nationality village school sekolah university campus
-        kampus faculty department major program programme course occupation qualification race ethnicity religion"""
+        kampus faculty department major program programme course occupation qualification race ethnicity religion
+        centre center venue room"""
     COUNT = """count total jumlah jml banyak* number+of no+of num+of size depend* tanggungan sibling* saudara children
         anak semester credit* sks age umur usia year* tahun hour* jam day days hari distance jarak rank* peringkat"""
-    MONEY = """*income* penghasilan* pendapatan* gaji* *salar* wage* upah fee fees tuition biaya cost* price harga
+    MONEY = """*income* inc penghasilan* pendapatan* gaji* *salar* wage* upah fee fees tuition biaya cost* price harga
         amount balance saldo grant loan* rent ukt spp expens* pengeluaran uang rp"""
     PAY = "wage* *salar* pay earning* gaji* upah"
     WORK = "employ* unemploy* work* job* placed occupation bekerja kerja pekerjaan status"
@@ -77,6 +78,7 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {hint: _pattern(hint.value) for hint in Hint}
+_LEGEND = re.compile(r"\b(\d\d?)\s*[=:]\s*(?=[^\W\d])|(?<=[^\W\d])\s*[=:]\s*(\d\d?)\b(?!\s*[=:])")
 
 
 def words_of(heading: str, camel_case: bool = True) -> list[str]:
@@ -96,6 +98,11 @@ def hints(heading: str) -> frozenset[Hint]:
     if any(_PATTERNS[Hint.GROUP].search(f" {word} ") for word in whole[-1:] + camel_case[-1:]):
         found.add(Hint.CODE)
     return frozenset(found)
+
+
+def legend_of(heading: str) -> list[int]:
+    """Returns the numbers that a heading explains, as "1=yes, 2=no" and "Urban: 1, Rural: 2" do."""
+    return [int(before or after) for before, after in _LEGEND.findall(heading)]
 
 
 def guess_category(*headings: str) -> Category | None:

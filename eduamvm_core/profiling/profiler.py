@@ -10,7 +10,7 @@ from eduamvm_core.base.numerals import READING_CELLS
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
-from eduamvm_core.profiling.amounts import holds_issued_numbers
+from eduamvm_core.profiling.amounts import kind_of_labels
 from eduamvm_core.profiling.blank_questions import blank_questions
 from eduamvm_core.profiling.blanks import weigh_blanks
 from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
@@ -145,10 +145,10 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
 
 
 def _naming_kind(column: ColumnProfile) -> Kind | None:
-    """Student numbers under any heading, and identifiers and first names that recur, only say who an applicant is."""
+    """Student and class numbers under any heading, and identifiers and first names that recur, are only labels."""
     heading = hints(column.name)
     if column.kind is Kind.CATEGORY and Hint.NAME_PART in heading:
         return Kind.TEXT
     numbered = Hint.IDENTIFIER in heading and Hint.GROUP not in heading
     personal = len(column.reading.levels) >= max(column.count(Status.KNOWN) / _ROWS_PER_PERSON, _FEWEST_PEOPLE)
-    return Kind.IDENTIFIER if (numbered and personal) or holds_issued_numbers(column) else None
+    return Kind.IDENTIFIER if numbered and personal else kind_of_labels(column)

@@ -15,6 +15,7 @@ from eduamvm_core.profiling.faults import Fault, Suspect
 from eduamvm_core.profiling.profile import ColumnProfile, Reading
 from eduamvm_core.profiling.reading import numbers_as_read
 from eduamvm_core.profiling.unlikely import unlikely_cells
+from eduamvm_core.profiling.worked_out import without_false_periods
 from eduamvm_core.settings import Settings
 
 _NUMBER = re.compile(rf"\d(?:[\d.,]*\d)?(?:\s*(?:{'|'.join(MULTIPLIERS)})\b)?", re.IGNORECASE)
@@ -25,6 +26,7 @@ def with_suspects(
     columns: Sequence[ColumnProfile], distinct: Sequence[DistinctValues], settings: Settings
 ) -> list[ColumnProfile]:
     """Returns the columns with their `suspects`."""
+    columns = [without_false_periods(column, own, columns) for column, own in zip(columns, distinct, strict=True)]
     described = list(map(_described, columns, distinct))
     compared = {j: column for j, column in enumerate(described) if column.kind.is_numeric and not column.set_aside}
     sure = {
