@@ -12,7 +12,7 @@ from eduamvm_core.imputation.constraints import Constraints, Limits
 from eduamvm_core.imputation.duplicate_rows import fingerprints, without_duplicates
 from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.fills import Deduced
-from eduamvm_core.imputation.relations import find_relations, skips_blanks
+from eduamvm_core.imputation.relations import find_relations, scope_of, skips_blanks
 from eduamvm_core.imputation.repeats import Repeats
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import METHODS, method_by_id
@@ -59,7 +59,10 @@ class Engine:
         shuffled = known[rows]
         relations = find_relations(shuffled, {j: limits[j].step for j in related})
         if not settings.blanks_are_gaps:
-            relations = tuple(replace(each, skips_blanks=skips_blanks(each, shuffled)) for each in relations)
+            relations = tuple(
+                replace(each, skips_blanks=skips_blanks(each, shuffled), scope=scope_of(each, shuffled))
+                for each in relations
+            )
         del shuffled
         self.constraints, self._repeats = Constraints(limits, relations), Repeats(profile, settings)
         self.encoded = self._encoded(profile, known, prints)

@@ -26,6 +26,7 @@ class Relation:
     slack: tuple[float, float] = (0.0, 0.0)  # how far rounding may put the total below and above the result
     shifts: tuple[float, ...] = ()  # one for each column
     skips_blanks: bool = False  # some totals were worked out without a blank part, and so say nothing about it
+    scope: tuple[tuple[float, float], ...] = ()  # for each column, the ends past which it is not known to hold
 
     @property
     def is_rounded(self) -> bool:
@@ -74,6 +75,10 @@ class Relation:
             hidden[:, place] = np.nan
             silent = self.passes_over(hidden)
             low[silent], high[silent] = -np.inf, np.inf
+        for other, (least, most) in enumerate(self.scope):
+            if other != place:
+                beyond = (cells[:, other] < least) | (cells[:, other] > most)
+                low[beyond], high[beyond] = -np.inf, np.inf
         return low, high
 
     def _of_sum(self, place: int, ends: list[Ends]) -> Ends:

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.imputation.relation import Relation
 from eduamvm_core.imputation.rounded_relations import known_rows, products, rounded_sum
 from eduamvm_core.methods.normal import Normal
@@ -20,6 +20,8 @@ _SURPRISE = 3.0  # rows that would break an inequality if the two columns were u
 _EXACT = 1e-8
 _WELL_PREDICTED = 5  # a column's variance over what the others leave of it, from which it may be a rounded total
 _ACCIDENT = 0.05  # the chance below which totals that ignore their blanks are no coincidence
+_CUT_OFF = 0.001  # the chance below which it is none that all the rows at one end have a blank
+_FAR = 2  # times the span of the rows that showed a relation, by which a row lies far outside them
 
 
 def find_relations(values: Floats, steps: Mapping[int, float]) -> tuple[Relation, ...]:
@@ -87,6 +89,27 @@ def skips_blanks(relation: Relation, values: Floats) -> bool:
     chances = [np.count_nonzero(relation.passes_over(hidden)) / max(len(hidden), 1) for hidden in each_hidden]
     chance = np.average(chances, weights=blanks.sum(axis=0))
     return bool(bdtrc(passed - 1, np.count_nonzero(blanks.any(axis=1)), chance) < _ACCIDENT)
+
+
+def scope_of(relation: Relation, values: Floats) -> tuple[tuple[float, float], ...]:
+    """Returns for each column the ends within which a rate or a product is known to hold: a fee may have a cap.
+
+    A plain sum or an average holds at any size, and has none.
+    """
+    plain_sum = not relation.shifts and len(relation.columns) > 2 and (np.abs(relation.weights) == 1).all()
+    cells = values[:, relation.columns]
+    complete = np.asarray(~np.isnan(cells).any(axis=1))
+    if not relation.exact or plain_sum or relation.is_average or not complete.any():
+        return ()
+    return tuple((-_upper_end(-own, complete), _upper_end(own, complete)) for own in cells.T)
+
+
+def _upper_end(cells: Floats, complete: Bools) -> float:
+    """The last value that showed a relation, if too many rows lie past it for chance; and else one far beyond."""
+    shown = cells[complete]
+    untested = 1 - len(shown) / np.count_nonzero(~np.isnan(cells))
+    is_cut_off = untested ** np.count_nonzero(cells > shown.max()) < _CUT_OFF
+    return float(shown.max() + (0 if is_cut_off else _FAR * np.ptp(shown)))
 
 
 def _longest_dependent(sample: Floats) -> int:

@@ -123,6 +123,7 @@ class Equation(Struct):
     slack: tuple[float, float] = (0.0, 0.0)
     shifts: tuple[float, ...] = ()
     skips_blanks: bool = False
+    scope: tuple[tuple[float, float], ...] = ()
 
 
 class Filled(Struct):

@@ -117,6 +117,8 @@ def _constraints(stored: schema.Filled) -> Constraints:
     relations = tuple(Relation(**structs.asdict(each)) for each in stored.relations)
     if any(r.shifts and not len(r.shifts) == len(r.columns) == 3 for r in relations):
         raise ValueError("a product that has not two factors")
+    if any(r.scope and len(r.scope) != len(r.columns) for r in relations):
+        raise ValueError("a scope for other columns than the relation's")
     if any(r.is_rounded and not 0 < r.slack[1] - r.slack[0] < np.inf for r in relations):
         raise ValueError("a rounding with no room")
     return Constraints(limits, relations)
