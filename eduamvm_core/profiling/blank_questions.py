@@ -126,7 +126,7 @@ def _about_learning(group: _Group) -> Question:
         "Say no if any of them tells anything sensitive, such as sex, ethnicity, religion or health.",
         len(group),
         columns=listing(_quoted(column.label) for column in group.values()),  # all, since each needs the permission
-        examples=_examples(group),
+        examples=_examples(group, plain=True),
     )
     options = (
         _option(msg("No, do not learn from it"), group, learn=False),
@@ -160,7 +160,7 @@ def _examples(group: _Group, plain: bool = False) -> Message:
     for column in list(group.values())[:_EXAMPLES]:
         values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
         commonest = values[np.argsort(-counts, kind="stable")[:_EXAMPLES]].tolist()
-        turns += [(turn, f"{v:.0f}" if plain else column.reading.show(v)) for turn, v in enumerate(commonest)]
+        turns += [(turn, f"{v:.12g}" if plain and column.kind.is_numeric else column.reading.show(v)) for turn, v in enumerate(commonest)]
     examples = dict.fromkeys(text for _, text in sorted(turns, key=lambda pair: pair[0]))
     return listing(map(_quoted, list(examples)[:_EXAMPLES]))
 
