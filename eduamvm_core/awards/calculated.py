@@ -1,6 +1,7 @@
 """Find the cells of a policy's columns that were calculated from a gap, and so are no facts.
 
-A stored result took the row's blanks as zeros, or read an estimate, and it knows no later answer.
+A stored result took the row's blanks as zeros, or read an estimate, and it knows no later answer. This is for results
+whose formula is lost, or is not one that `calculation` can take over.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from eduamvm_core.base.progress import READING, Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark, Table
 from eduamvm_core.imputation.fills import Fills
-from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
 from eduamvm_core.sheets.source import Source
@@ -70,7 +71,7 @@ class _Search:
         overwritten: dict[int, Bools] = {}  # inputs that counted as 0, and have since been filled without a mark
         # A column that was calculated has a result in every row.
         if column.kind.is_numeric and (has_formula.any() or not column.missing):
-            numbers = {k: self._own_numbers(k) for k, c in enumerate(self._columns) if c.kind.is_numeric and k != j}
+            numbers = {k: self._own_numbers(k) for k, c in enumerate(self._columns) if _is_plain_number(c) and k != j}
             results, decimals = self._own_numbers(j), column.reading.decimals
             if self.gaps.keys() - {j}:
                 formula = recover_formula(results, decimals, numbers)
@@ -136,6 +137,10 @@ class _Search:
         results = formula.results({k: self._columns[k].values for k in formula.inputs})
         rounded = np.array_equal(column.values, column.values.round(column.reading.decimals), equal_nan=True)
         return results.round(column.reading.decimals) if rounded and column.reading.decimals >= 0 else results
+
+
+def _is_plain_number(column: ColumnProfile) -> bool:
+    return column.kind.is_numeric and not column.derived_from
 
 
 def _has_many_values(values: Floats) -> bool:

@@ -3,7 +3,7 @@
 Drawing is the slow part, so one set of draws serves every policy on the same columns.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -11,17 +11,19 @@ from itertools import islice
 import numpy as np
 
 from eduamvm_core.awards.calculated import find_stale_results
-from eduamvm_core.awards.cells import ColumnCells, column_cells, with_disputes
+from eduamvm_core.awards.cells import ColumnCells, calculated_cells, column_cells, with_disputes
 from eduamvm_core.awards.columns import find_column
 from eduamvm_core.awards.lot import lot_columns
 from eduamvm_core.awards.open_questions import held_back_rivals
 from eduamvm_core.awards.ordering import sorted_by
 from eduamvm_core.awards.people import counted_rows
 from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.formula import Formula
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress, chunks
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
+from eduamvm_core.calculation.evaluation import evaluate, input_column, pieces
 from eduamvm_core.imputation.answer_checks import AnswerCheck
 from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.imputation.duplicate_rows import fingerprints
@@ -34,6 +36,8 @@ CELLS_AT_ONCE = 1_000_000  # applicants times draws that are worked on together
 _DRAWING = msg("Drawing plausible values")
 _MOST_DRAWS, _FEWEST_DRAWS = 1000, 200
 _CELLS = 10_000_000  # applicants times draws
+_STRIDE = 7919  # a prime, which shuffles the draws
+_LARGEST = 1e38  # that a draw can hold
 _PROPOSAL_DOUBTED = 5  # a suspect cell has its proposed reading in all but one draw in so many
 _NONE_TRIED = 5  # numbers that may mean none are all 0 in one draw of so many, which keeps open the places at stake
 
@@ -74,6 +78,10 @@ class ColumnDraws:
         values = np.repeat(self.best[rows, None], drawn.shape[1], axis=1)
         values[own] = drawn
         return values
+
+    def lines(self, rows: Ints) -> Floats:
+        """Return a value for each row and draw, or just one for each row where none of them is drawn."""
+        return self.over(rows) if (self.place[rows] >= 0).any() else self.best[rows, None]
 
     def at(self, rows: Ints, which: Ints) -> Floats:
         """Return each row's value in one draw. The two are broadcast together."""
@@ -124,13 +132,18 @@ def draw_applicants(
     progress: Progress = SILENT,
 ) -> Draws:
     """Draw plausible values for every cell of the named columns that is not known."""
-    columns = sorted({find_column(profile, name) for name in names}, key=lambda j: profile.columns[j].name)
+    named = sorted({find_column(profile, name) for name in names})
+    formulas = {j: formula for j in named if (formula := profile.columns[j].formula)}
+    plain = {*named, *(k for formula in formulas.values() for k in formula.inputs)} - formulas.keys()
+    columns, profile = sorted(plain, key=lambda j: profile.columns[j].name), _as_read_by(profile, formulas.values())
     count = int(np.clip(_CELLS // len(table), _FEWEST_DRAWS, _MOST_DRAWS))
     stale = find_stale_results(source, table, profile, fills, columns, progress.part(0, 0.02))
     cells = {j: column_cells(table, profile, fills, j, stale[j]) for j in columns}
-    counted = counted_rows(profile, [own.status for own in cells.values()])
+    counted = counted_rows(profile, [own.status for own in cells.values()] or [profile.columns[0].states])
     cells = {j: with_disputes(own, counted) for j, own in cells.items()}
-    keys = [key for j, own in cells.items() for key in _telling_apart(profile.columns[j], own)]
+    results = {j: calculated_cells(profile, j, cells) for j in formulas}
+    keys = [key for j, own in (cells | results).items() for key in _telling_apart(profile.columns[j], own)]
+    keys += [np.nan_to_num(own) for formula in formulas.values() for own in formula.by_row]
     order, twin = _arrange(profile, fills, keys[::-1], progress.part(0.02, 0.08))
 
     random, drawn = np.random.default_rng([seed, 1]), {}
@@ -152,9 +165,34 @@ def draw_applicants(
             progress.report(0.2 + 0.8 * d / count, _DRAWING)
             for j, values in draw.items():
                 drawn[j].steps[: len(turns[j]), d] = _shifted(values[turns[j]], drawn[j].decimals)
+    for j, own in progress.cancel_only().over(list(results.items()), _DRAWING):
+        drawn[j] = calculated_draws(profile.columns[j], own, order[own.status[order] >= Status.ESTIMATED], drawn, count)
     checks = {j: check for j, check in fills.checks.items() if j in drawn}
     rivals = held_back_rivals(table, profile)
     return Draws(drawn, count, twin, counted, rivals, lot_columns(table, profile), _answered(table), checks)
+
+
+def calculated_draws(
+    column: ColumnProfile, cells: ColumnCells, rows: Ints, inputs: Mapping[int, ColumnDraws], count: int
+) -> ColumnDraws:
+    """Work out a column's formula in each draw of its inputs.
+
+    Where that gives no value, as after a division by zero, the known results at large stand in.
+    """
+    formula, decimals = column.formula, 0 if column.reading.levels else column.reading.decimals
+    assert formula
+    known = np.sort(column.values[~np.isnan(column.values)])
+    at_large = known[np.arange(count) * _STRIDE % count * len(known) // count]
+    steps = np.empty((len(rows), count), np.float32)
+    for some in pieces(np.arange(len(rows)), count):
+        values = evaluate(formula, {k: inputs[k].lines(rows[some]) for k in formula.inputs}, rows[some])
+        steps[some] = _shifted(np.where(np.isnan(values), at_large, values), decimals).clip(-_LARGEST, _LARGEST)
+    return ColumnDraws(cells, rows, steps, decimals)
+
+
+def _as_read_by(profile: Profile, formulas: Iterable[Formula]) -> Profile:
+    read = {k: input_column(profile, formula, k) for formula in formulas for k in formula.own_values}
+    return replace(profile, columns=tuple(read.get(j, own) for j, own in enumerate(profile.columns)))
 
 
 def _draw_unfilled(

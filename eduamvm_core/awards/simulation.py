@@ -1,5 +1,7 @@
 """Score and allocate in every draw, and ask what would become of one applicant whose own cells were otherwise."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from eduamvm_core.awards.allocation import OUT, RANKING, Allocation, FixedScores, Rivals
@@ -59,16 +61,22 @@ class AwardSimulation:
             shares[some] = (self.allocation.first_out.lead(keys, self.scores.groups(rows[some])) > 0).mean(axis=1)
         return shares
 
-    def offered_and_needed(self, j: int, rows: Ints) -> tuple[Floats, Floats]:
-        """Return the points that these open cells of column `j` give, and those above which they win outright."""
-        rule, values = self.rules.columns[j], self.draws.columns[j].drawn(rows)
-        points, passes, groups = rule.points(values), rule.passes(values), self.scores.groups(rows)
+    def offered_and_needed(self, columns: Sequence[int], rows: Ints) -> tuple[Floats, Floats]:
+        """Return the points that the open cells of these columns give, and those above which they win outright."""
+        shape, groups = (len(rows), self.draws.count), self.scores.groups(rows)
+        points, failed = np.zeros(shape), np.zeros(shape, np.uint8)
+        for j in columns:
+            is_open = self.scores.open_cells[j][rows]
+            own = slice(None) if is_open.all() else is_open
+            rule, values = self.rules.columns[j], self.draws.columns[j].drawn(rows[own])
+            points[own] += rule.points(values)
+            failed[own] += ~rule.passes(values)
         (scores, failures), ties = self.scores.drawn(rows), self._tie_keys(rows)
         last_in, first_out = self.allocation.last_in, self.allocation.first_out
         # A winner has to stay ahead of the first one out, and anyone else has to pass the last one in.
         winning = first_out.lead([np.where(failures, OUT, scores), *ties], groups) > 0
         needed = np.where(winning, _bar(first_out, ties, groups), _bar(last_in, ties, groups)) - scores + points
-        return np.where(passes, points, OUT), np.where(failures > ~passes, np.inf, needed)
+        return np.where(failed, OUT, points), np.where(failures > failed, np.inf, needed)
 
     def _tie_keys(self, rows: Ints, cautious: bool = False) -> list[Floats]:
         return self.scores.ties.drawn(rows[:, None], np.arange(self.draws.count), cautious)

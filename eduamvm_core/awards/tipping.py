@@ -1,6 +1,8 @@
 """The values of one cell with which an applicant gets a place."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -8,6 +10,9 @@ from eduamvm_core.awards.columns import has_order
 from eduamvm_core.awards.scores import MARGIN
 from eduamvm_core.awards.scoring import ColumnRules
 from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.profiling.profile import ColumnProfile
+
+Wins = Callable[[Ints, Floats], Bools]  # whether each of some cases gets a place with its value
 
 _HALVINGS = 60
 _FAR = 100  # times the largest value that was seen or named. Nobody needs to hear of a turn beyond that
@@ -49,50 +54,64 @@ def usual_bar(needed: Floats) -> tuple[Floats, Bools]:
 
 def tippings(rule: ColumnRules, bar: Floats, certain: Bools) -> Tippings:
     """Find the values with which cells that each need so many points get a place."""
-    probes, levels = _probes(rule), rule.column.reading.levels
-    most = rule.points(probes)[rule.passes(probes)].max(initial=-np.inf)
-    ties = (most <= bar) & (bar < most + 2 * MARGIN)
-    bar = np.where(ties, most - MARGIN, bar)
-    if levels:  # all that matters is which answers clear the bar
+    probes = probes_among(rule.column, rule.telling_values)
+    bar, ties = bar_within_reach(bar, rule.points(probes)[rule.passes(probes)].max(initial=-np.inf))
+    if rule.column.reading.levels:  # all that matters is which answers clear the bar
         points = np.unique([-np.inf, *rule.points(probes)])
         bar = points[np.searchsorted(points, bar, "right") - 1]
     bar, cases = np.unique(bar, return_inverse=True)
-    winning = np.pad(_wins(rule, probes[None, :], bar[:, None]), ((0, 0), (1, 1)))
-    owners, edges = np.nonzero(winning[:, :-1] != winning[:, 1:])
-    ends, inner = np.where(edges, np.inf, -np.inf), (edges > 0) & (edges < len(probes))
-    cells, before = owners[inner], edges[inner] - 1
-    rising = winning[cells, before + 2]
-    inside, outside = probes[before + rising], probes[before + ~rising]
-    turns, ends[inner] = (inside, inside) if levels else _turns(rule, inside, outside, bar[cells])
 
-    values = np.full(len(bar), np.nan)
-    if has_order(rule.column):
-        turning, first = np.unique(cells, return_index=True)
-        values[turning] = turns[first]
-    return Tippings(cases, certain, ties, values, ends, np.searchsorted(owners, np.arange(len(bar) + 1)))
+    def wins(own: Ints, values: Floats) -> Bools:
+        return np.asarray(rule.passes(values) & (rule.points(values) > bar[own]))
+
+    winning = wins(np.arange(len(bar))[:, None], probes[None, :])
+    return Tippings(cases, certain, ties, *find_tippings(rule.column, probes, winning, wins))
 
 
-def _wins(rule: ColumnRules, values: Floats, bar: Floats) -> Bools:
-    return np.asarray(rule.passes(values) & (rule.points(values) > bar))
+def bar_within_reach(bar: Floats, most: Floats) -> tuple[Floats, Bools]:
+    """Return the bars, lowered where the most points on offer only tie for the last place, and where that is."""
+    ties = (most <= bar) & (bar < most + 2 * MARGIN)
+    return np.where(ties, most - MARGIN, bar), ties
 
 
-def _probes(rule: ColumnRules) -> Floats:
-    """Values between any two neighbours of which the outcome turns once at most."""
-    values = rule.telling_values
-    finite = values[np.isfinite(values)]
-    far = _FAR * np.abs(finite).max()
-    never_negative = np.nanmin(rule.column.values) >= 0
+def probes_among(column: ColumnProfile, values: Floats) -> Floats:
+    """Return the values to try, in order, with open ends brought within what anyone could have."""
+    far = _FAR * np.abs(values[np.isfinite(values)]).max()
+    never_negative = np.nanmin(column.values) >= 0
     return np.unique(np.clip(values, 0 if never_negative else -far, far))
 
 
-def _turns(rule: ColumnRules, inside: Floats, outside: Floats, bar: Floats) -> tuple[Floats, Floats]:
+def find_tippings(column: ColumnProfile, probes: Floats, winning: Bools, wins: Wins) -> tuple[Floats, Floats, Ints]:
+    """Return the `values`, `ends` and `starts` of `Tippings`, given which probes win in each case.
+
+    Between two neighbouring probes the outcome is taken to turn once at most.
+    """
+    count, winning = len(winning), np.pad(winning, ((0, 0), (1, 1)))
+    owners, edges = np.nonzero(winning[:, :-1] != winning[:, 1:])
+    ends, inner = np.where(edges, np.inf, -np.inf), (edges > 0) & (edges < len(probes))
+    cases, before = owners[inner], edges[inner] - 1
+    rising = winning[cases, before + 2]
+    inside, outside = probes[before + rising], probes[before + ~rising]
+    turns, ends[inner] = (
+        (inside, inside)
+        if column.reading.levels
+        else _turns(partial(wins, cases), inside, outside, column.reading.decimals)
+    )
+
+    values = np.full(count, np.nan)
+    if has_order(column):
+        turning, first = np.unique(cases, return_index=True)
+        values[turning] = turns[first]
+    return values, ends, np.searchsorted(owners, np.arange(count + 1))
+
+
+def _turns(wins: Callable[[Floats], Bools], inside: Floats, outside: Floats, decimals: int) -> tuple[Floats, Floats]:
     """The exact turning points, and the nearest winning values that the column could hold."""
     inward = np.sign(inside - outside)
     for _ in range(_HALVINGS):
         middle = (inside + outside) / 2
-        wins = _wins(rule, middle, bar)
-        inside, outside = np.where(wins, middle, inside), np.where(wins, outside, middle)
-    decimals = rule.column.reading.decimals
+        won = wins(middle)
+        inside, outside = np.where(won, middle, inside), np.where(won, outside, middle)
     ends = np.round(inside, decimals)
-    ends = np.where(_wins(rule, ends, bar), ends, np.round(ends + inward * 10.0**-decimals, decimals))
+    ends = np.where(wins(ends), ends, np.round(ends + inward * 10.0**-decimals, decimals))
     return np.round(inside, decimals + 3) + 0.0, ends + 0.0

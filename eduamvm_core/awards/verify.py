@@ -11,6 +11,7 @@ from eduamvm_core.awards.draws import CELLS_AT_ONCE
 from eduamvm_core.awards.ordering import sorted_by
 from eduamvm_core.awards.ranking import Ranking, Verdict, alike_for_twins
 from eduamvm_core.awards.simulation import AwardSimulation
+from eduamvm_core.awards.through_formulas import FormulaInput, reaching_inputs
 from eduamvm_core.awards.tipping import Tipping, Tippings, tippings, usual_bar
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
@@ -18,6 +19,7 @@ from eduamvm_core.base.progress import SILENT, Progress, chunks
 from eduamvm_core.base.status import Status
 
 _PAIRINGS = 3
+_NO_TIPPING = -1
 # How often a blank is taken to hide something worse than any draw, as when those below a minimum leave it empty. It
 # puts a place that rests on such a cell after the real toss-ups, and before the long shots.
 _WORSE_THAN_DRAWN = 0.15
@@ -30,10 +32,10 @@ class Request:
 
     row: int  # of the table
     column: int
-    decides: int  # the policy's column: the same one, or a formula that reads it
+    decides: int  # the policy's column: the same one, or a group, a tie-break or a stored result that reads it
     status: Status  # of the cell that decides
     usefulness: float  # about the chance that the true value changes the applicant's outcome
-    tipping: Tipping | None  # of the cell that decides; None if that is a group or a tie, and no points
+    tipping: Tipping | None  # of the cell that decides; None if that is a group, a tie, a date or free text
 
 
 class _Cells(NamedTuple):
@@ -69,7 +71,7 @@ class Requests(Sequence[Request]):
         if isinstance(at, slice | np.ndarray):
             return Requests(self._cells.at(at), self.turns[at], self._tippings)
         row, column, decides, status, usefulness, place = (part.item(at) for part in self._cells)
-        tipping = self._tippings[decides][int(place)] if decides in self._tippings else None  # type: ignore[index]
+        tipping = self._tippings[decides][int(place)] if place != _NO_TIPPING else None  # type: ignore[index]
         return Request(int(row), int(column), int(decides), Status(int(status)), usefulness, tipping)
 
     @property
@@ -88,25 +90,15 @@ class Requests(Sequence[Request]):
 def cells_to_verify(simulation: AwardSimulation, ranking: Ranking, progress: Progress = SILENT) -> Requests:
     """List every open cell of the undecided applicants: the incomplete first, and the long shots last."""
     rules, draws = simulation.rules, simulation.draws
+    parts, found = _scored_cells(simulation, ranking.undecided, progress.part(0, 0.9))
     at_most = 2 * ranking.chance * (1 - ranking.chance)
-    open_cells, found = simulation.scores.ties.open_cells | simulation.scores.open_cells, {}
-    parts: list[_Cells] = []
-    for done, (j, own) in enumerate(open_cells.items()):
+    for j, own in (simulation.scores.ties.open_cells | simulation.scores.open_cells).items():
         rows = draws.columns[j].rows
         rows = rows[(own & ranking.undecided)[rows]]
-        places: Ints = np.zeros(len(rows), int)
-        usefulness: Floats
-        if j not in rules.columns:
-            usefulness = at_most[rows] * simulation.allocation.on_the_cut_off[rows]
-        elif j == rules.group_by:
-            usefulness = np.maximum(at_most[rows], _WORSE_THAN_DRAWN * ranking.chance[rows])
-        else:
-            share = progress.part(0, 0.9).part(done / len(open_cells), (done + 1) / len(open_cells))
-            usefulness, places, found[j] = _scored(simulation, j, rows, share)
-        usefulness, column = alike_for_twins(usefulness, draws.twin[rows]), np.full(len(rows), j)
-        parts += _askable(
-            simulation, j, _Cells(rows, column, column, draws.columns[j].status[rows], usefulness, places)
-        )
+        if j == rules.group_by:
+            parts += _askable(simulation, j, rows, np.maximum(at_most[rows], _WORSE_THAN_DRAWN * ranking.chance[rows]))
+        elif j not in rules.columns:
+            parts += _askable(simulation, j, rows, at_most[rows] * simulation.allocation.on_the_cut_off[rows])
 
     cells = _Cells._make(map(np.concatenate, zip(*parts, strict=True)))
     verdicts = ranking.verdict[cells.rows]
@@ -130,27 +122,72 @@ def first_applicants(requests: Requests, count: int) -> Requests:
     return requests[np.argsort(requests.turns, kind="stable")[: np.count_nonzero(requests.turns < count)]]
 
 
-def _askable(simulation: AwardSimulation, j: int, cells: _Cells) -> Iterator[_Cells]:
+def requests_of(simulation: AwardSimulation, row: int) -> Iterator[Request]:
+    """Yield a request for each cell that one applicant's points or eligibility rest on, whether or not it is useful."""
+    parts, found = _scored_cells(simulation, np.arange(len(simulation.draws.twin)) == row, SILENT)
+    for cells in parts:
+        yield from Requests(cells, np.zeros(len(cells.rows), int), found)
+
+
+def _scored_cells(
+    simulation: AwardSimulation, among: Bools, progress: Progress
+) -> tuple[list[_Cells], dict[int, Tippings]]:
+    """The open cells that give points or eligibility, themselves or through formulas, and their tippings by column."""
+    rules, draws, through = simulation.rules, simulation.draws, reaching_inputs(simulation)
+    wanted = {j: own for j, own in simulation.scores.open_cells.items() if j != rules.group_by}
+    # A calculated cell is asked for only where it is blank, as a panel's score is for someone whom nobody read.
+    wanted = {
+        j: own & ~(draws.columns[j].cells.is_calculated & bool(rules.columns[j].column.formula))
+        for j, own in wanted.items()
+    }
+    wanted |= {k: own.wanted for k, own in through.items()}
+    parts, found = list[_Cells](), {}
+    for done, (j, own) in enumerate(wanted.items()):
+        rows = draws.columns[j].rows
+        rows, reach = rows[(own & among)[rows]], through.get(j)
+        share = progress.part(done / len(wanted), (done + 1) / len(wanted))
+        usefulness, bar, certain = _scored(simulation, j, reach, rows, share)
+        _, first, family = np.unique(draws.twin[rows], return_index=True, return_inverse=True)  # twins share a tipping
+        if not reach:
+            found[j] = tippings(rules.columns[j], bar[first], certain[first])
+        elif len(rows) and reach.has_tippings:
+            found[j] = reach.tippings(rows[first], bar[first], certain[first])
+        parts += _askable(simulation, j, rows, usefulness, family if j in found else None)
+    return parts, found
+
+
+def _askable(
+    simulation: AwardSimulation, j: int, rows: Ints, usefulness: Floats, places: Ints | None = None
+) -> Iterator[_Cells]:
     """A formula's result cannot be answered, so the cells that it lacks are asked for in its place."""
-    column = simulation.draws.columns[j].cells
-    calculated = column.is_calculated[cells.rows]
+    draws, own_column = simulation.draws, np.full(len(rows), j)
+    column, usefulness = draws.columns[j].cells, alike_for_twins(usefulness, draws.twin[rows])
+    places = np.full(len(rows), _NO_TIPPING) if places is None else places
+    cells = _Cells(rows, own_column, own_column, column.status[rows], usefulness, places)
+    calculated = column.is_calculated[rows]
     yield cells.at(np.flatnonzero(~calculated))
     for k, missing in column.missing_inputs.items():
-        own = cells.at(np.flatnonzero(calculated & missing[cells.rows]))
-        yield own._replace(columns=np.full(len(own.rows), k))
+        own = cells.at(np.flatnonzero(calculated & missing[rows]))
+        statuses = draws.columns[k].status[own.rows] if simulation.rules.profile.columns[j].formula else own.statuses
+        yield own._replace(columns=np.full(len(own.rows), k), statuses=statuses)
 
 
-def _scored(simulation: AwardSimulation, j: int, rows: Ints, progress: Progress) -> tuple[Floats, Ints, Tippings]:
-    """Each cell's usefulness, and its place among the tippings, which twins share."""
+def _scored(
+    simulation: AwardSimulation, j: int, reach: FormulaInput | None, rows: Ints, progress: Progress
+) -> tuple[Floats, Floats, Bools]:
+    """Each cell's usefulness, the points that it usually has to exceed, and whether it always has to."""
     usefulness, bar, certain = np.zeros(len(rows)), np.empty(len(rows)), np.empty(len(rows), bool)
-    worth = simulation.scores.worth[j]
-    worst = np.where(worth.surely_passes[rows], worth.lowest[rows], OUT)
+    scores, moving, worst = simulation.scores, reach.moving if reach else [j], np.zeros(len(rows))
+    for k in moving:
+        least = np.where(scores.worth[k].surely_passes[rows], scores.worth[k].lowest[rows], OUT)
+        worst += np.where(scores.open_cells[k][rows], least, 0)
     for some in chunks(len(rows), simulation.draws.count, progress, _FINDING, cells=CELLS_AT_ONCE):
-        offered, needed = simulation.offered_and_needed(j, rows[some])
+        offered, needed = simulation.offered_and_needed(moving, rows[some])
         wins = offered > needed
-        flips = [(wins != (np.roll(offered, shift + 1, axis=1) > needed)).mean(axis=1) for shift in range(_PAIRINGS)]
+        rolled = (np.roll(offered, shift + 1, axis=1) for shift in range(_PAIRINGS))
+        otherwise = [reach.offered_otherwise(rows[some])] if reach else rolled
+        flips = [(wins != (other > needed)).mean(axis=1) for other in otherwise]
         at_stake = (wins & (worst[some, None] <= needed)).mean(axis=1)
         usefulness[some] = np.maximum(np.mean(flips, axis=0), _WORSE_THAN_DRAWN * at_stake)
         bar[some], certain[some] = usual_bar(needed)
-    _, first, family = np.unique(simulation.draws.twin[rows], return_index=True, return_inverse=True)
-    return usefulness, family, tippings(simulation.rules.columns[j], bar[first], certain[first])
+    return usefulness, bar, certain

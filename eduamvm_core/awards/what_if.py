@@ -1,10 +1,12 @@
 """What if those who left a cell blank differ from those who answered? No test on known cells can show that."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from eduamvm_core.awards.decision import Decision
+from eduamvm_core.awards.draws import calculated_draws
 from eduamvm_core.awards.ranking import Ranking, rank
 from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.base.arrays import Ints
@@ -27,9 +29,12 @@ class WhatIf:
 
 
 def shiftable_columns(decision: Decision) -> list[int]:
-    """Return the number columns that count and have blanks, those with the most first."""
-    numbers = [j for j, rule in decision.rules.columns.items() if rule.column.kind.is_numeric]
-    counts = {j: np.count_nonzero(decision.ranking.deciding[j]) for j in numbers}
+    """Return the number columns that count, even through a formula, and have blanks, those with the most first."""
+    columns, counts = decision.rules.profile.columns, Counter[int]()
+    for j in decision.rules.columns:
+        deciding = decision.ranking.deciding[j]
+        inputs = decision.draws.columns[j].cells.missing_inputs if columns[j].formula else {j: deciding}
+        counts.update({k: np.count_nonzero(own & deciding) for k, own in inputs.items() if columns[k].kind.is_numeric})
     return sorted((j for j in counts if counts[j]), key=lambda j: -counts[j])
 
 
@@ -38,7 +43,11 @@ def what_if(decision: Decision, j: int, change: float, progress: Progress = SILE
     draws, before, own = decision.draws, decision.ranking, decision.rules.profile.columns[j]
     if j not in shiftable_columns(decision):
         raise UserError(msg("{column} is not a number column of the policy that has blanks.", column=own.label))
-    moved = replace(draws, columns=draws.columns | {j: draws.columns[j].moved(change, *own.reading.possible)})
+    columns = draws.columns | {j: draws.columns[j].moved(change, *own.reading.possible)}
+    for k, drawn in draws.columns.items():
+        if (reader := decision.rules.profile.columns[k]).formula and j in reader.formula.inputs:
+            columns[k] = calculated_draws(reader, drawn.cells, drawn.rows, columns, draws.count)
+    moved = replace(draws, columns=columns)
     after = rank(AwardSimulation(moved, decision.rules, progress.part(0, 0.85)), progress.part(0.85, 1))
     differs = (after.verdict != before.verdict) | (after.placed != before.placed)
     return WhatIf(j, change, after, before.order[differs[before.order]], int((before.placed & ~after.placed).sum()))

@@ -56,6 +56,7 @@ class Column:
     replaced: Mapping[int, Cell] = field(default_factory=dict)  # by row: what the file has under a verified cell
     copied: frozenset[int] = frozenset()  # rows whose verified cell repeats the one above
     origins: Mapping[int, Origin] = field(default_factory=dict)  # by row: of verified values that came from a file
+    formula: str = ""  # the one that the workbook has in its rows, with headings in brackets for their cells
 
     def cell(self, row: int) -> Cell:
         """Return a row's cell, or None if it is empty."""

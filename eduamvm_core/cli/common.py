@@ -15,7 +15,7 @@ from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.project.storage import is_project
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import lacking_columns, open_round, revise, settings_from
-from eduamvm_core.settings import Panel, Settings
+from eduamvm_core.settings import Calculation, Panel, Settings
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,13 @@ def _panel(text: str) -> Panel:
     return Panel(name.strip(), tuple(column.strip() for column in columns.split(";") if column.strip()))
 
 
+def _calculation(text: str) -> Calculation:
+    name, _, formula = text.partition("=")
+    if not name.strip() or "[" in name or not formula.strip():
+        raise argparse.ArgumentTypeError(tr("needs a name, =, and a formula, such as Per head=[Income]/[Members]"))
+    return Calculation(name.strip(), formula.strip())
+
+
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add FILE, and the options on how it is read."""
     add = parser.add_argument
@@ -65,6 +72,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--estimate", action="append", default=[], metavar="COL", help=unknown)
     panel = tr("one score from several reviewers’ columns")
     add("--panel", action="append", default=[], type=_panel, metavar="NAME=COL;COL", help=panel)
+    calculate = tr("a column from a formula in Excel’s syntax, with headings in brackets")
+    add("--calculate", action="append", default=[], type=_calculation, metavar="NAME=FORMULA", help=calculate)
     add("--estimate-all", action="store_true", help=tr("the same for every column that awaits an answer"))
 
 
@@ -100,6 +109,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
     for panel in a.panel:
         settings = settings.with_panel(panel)
+    for calculation in a.calculate:
+        settings = settings.with_calculation(calculation)
     if stored and (caveat := stored.caveat or stored.outcome_caveat):
         warn(caveat)
     now = (
@@ -114,6 +125,9 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         warn(now.dataset.read_as_stored)
     if lacking := lacking_columns(now, settings):
         warn(lacking)
+    for column in now.profile.columns:
+        for note in column.notes if column.formula else ():
+            warn(msg("{column}: {note}", column=column.label, note=note.text))
     for question in now.profile.questions:
         warn(question.text)
     return now

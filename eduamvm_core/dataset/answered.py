@@ -31,7 +31,7 @@ def answered_profile(unanswered: Profile, table: Table, settings: Settings) -> P
         for question in unanswered.questions
         if question.topic is not Topic.BLANKS or any(columns[j].missing for j in question.columns)
     )
-    return with_derived(replace(unanswered, columns=tuple(columns), questions=still_open), settings)
+    return with_derived(replace(unanswered, columns=tuple(columns), questions=still_open), table, settings)
 
 
 def misfits(unanswered: Profile, table: Table, applicants: Ints, corrections: Corrections) -> frozenset[CellKey]:

@@ -11,7 +11,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import ADDED, Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
-from eduamvm_core.dataset.derived import with_derived, with_derived_cells
+from eduamvm_core.dataset.derived import with_derived, with_derived_cells, with_workbook_formulas
 from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.roster import Roster
 from eduamvm_core.profiling.profile import Profile
@@ -112,11 +112,10 @@ def profiled(
     """Correct and profile a table that has been read."""
     applicants = roster.applicants_in(as_read)
     table = copied_down(corrected(as_read, applicants, corrections), settings)
-    unanswered = profile_table(corrected(as_read, applicants, corrections.without_answers()), settings, progress)
+    unanswered = _profile(corrected(as_read, applicants, corrections.without_answers()), settings, progress)
     if odd := misfits(unanswered, table, applicants, corrections):
         with_odd = corrected(as_read, applicants, corrections.without_answers(but=odd))
-        unanswered = profile_table(with_odd, settings, progress.cancel_only())
-    unanswered = with_derived(unanswered, settings)
+        unanswered = _profile(with_odd, settings, progress.cancel_only())
     profile = answered_profile(unanswered, table, settings)
     return Dataset(source, as_read, roster, corrections, with_derived_cells(table, profile), profile, unanswered, odd)
 
@@ -132,3 +131,9 @@ def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings)
         return None
     profile = answered_profile(dataset.unanswered, table, settings)
     return replace(dataset, corrections=corrections, table=with_derived_cells(table, profile), profile=profile)
+
+
+def _profile(table: Table, settings: Settings, progress: Progress) -> Profile:
+    progress = progress.forwards_only()
+    profile = with_workbook_formulas(table, settings, lambda cells: profile_table(cells, settings, progress))
+    return with_derived(profile, copied_down(table, settings), settings)

@@ -92,6 +92,19 @@ class Deduced:
 
 
 @dataclass(frozen=True, eq=False)
+class Calculated:
+    """The cells of a calculated column that rest on one that is not known. Each array has one entry for each."""
+
+    rows: Ints  # ascending
+    statuses: Ints
+    values: Floats  # the formula's result for the estimates; NaN where it needs a cell that has none
+    low: Floats  # the 90% range
+    high: Floats
+    chances: Floats  # of the value, where the column has levels
+    needs: dict[int, Bools]  # by the table's column, whether its cell can change the result
+
+
+@dataclass(frozen=True, eq=False)
 class Fills:
     """The dictionaries are keyed by the table's column."""
 
@@ -106,6 +119,7 @@ class Fills:
     # From verified answers, and never stored:
     checks: dict[int, AnswerCheck] = field(default_factory=dict)
     moved_by_related: dict[int, Ints] = field(default_factory=dict)  # the rows that other columns' answers moved
+    calculated: dict[int, Calculated] = field(default_factory=dict)  # never stored, and never saved into a file
 
     def facts(self, profile: Profile) -> Floats:
         """Return the known and deduced values, with the engine's columns and NaN for the rest."""
@@ -126,6 +140,10 @@ class Fills:
         order = np.argsort(rows)
         return rows[order], np.concatenate([np.empty(0), *(part.values for part in parts)])[order]
 
+    def parts(self, column: int) -> list[Estimated | Deduced | Calculated]:
+        """Return all that gives values to a column's cells, for showing them."""
+        return [part for own in (self.estimated, self.deduced, self.calculated) if (part := own.get(column))]
+
     def count(self, column: int) -> int:
         """Returns how many of a column's cells were filled."""
         return sum(len(part.rows) for part in (self.estimated.get(column), self.deduced.get(column)) if part)
@@ -135,7 +153,7 @@ class Fills:
         return sum(map(self.count, range(len(self.plan))))
 
 
-def place_of(part: Estimated | Deduced | None, row: int) -> int | None:
+def place_of(part: Estimated | Deduced | Calculated | None, row: int) -> int | None:
     """Where a row is among a column's filled cells."""
     if part is None:
         return None

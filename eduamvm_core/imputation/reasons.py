@@ -10,7 +10,15 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.messages import Message, either, figure, listing, msg, plural, sentences
 from eduamvm_core.base.status import Status
-from eduamvm_core.imputation.fills import SAME_PERSON, Estimated, Fills, NumberUncertainty, looked_up_by, place_of
+from eduamvm_core.imputation.fills import (
+    SAME_PERSON,
+    Calculated,
+    Estimated,
+    Fills,
+    NumberUncertainty,
+    looked_up_by,
+    place_of,
+)
 from eduamvm_core.imputation.relation import Relation
 from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.registry import METHODS, label
@@ -56,6 +64,9 @@ class Reasons:
             for place in _places(deduced.rows, rows).tolist():
                 reason = self._deduction(int(deduced.relations[place]))
                 found[int(deduced.rows[place])] = Account(Status.DEDUCED, reason, value=float(deduced.values[place]))
+        if calculated := self._fills.calculated.get(column):
+            for place in _places(calculated.rows, rows).tolist():
+                found[int(calculated.rows[place])] = self._calculation(column, calculated, place)
         return [found.get(row) or self._left_blank(row, column) for row in rows.tolist()]
 
     def similar_rows(self, row: int, column: int, count: int = 3) -> tuple[int, ...]:
@@ -96,6 +107,19 @@ class Reasons:
                 for rows in estimated.donors[places].tolist()
             ],
         )
+
+    def _calculation(self, column: int, cells: Calculated, place: int) -> Account:
+        columns, value = self._profile.columns, float(cells.values[place])
+        status, how = Status(cells.statuses[place]), columns[column].set_aside
+        assert how
+        if not (names := [columns[j].label for j, needed in cells.needs.items() if needed[place]]):
+            return Account(status, how, value=None if np.isnan(value) else value)
+        if status is not Status.ESTIMATED:
+            return Account(Status.BLANK, sentences([msg("It waits for {columns}.", columns=listing(names)), how]))
+        why = sentences([msg("It rests on the estimate of {columns}.", columns=listing(names)), how])
+        if columns[column].reading.levels:
+            return Account(status, why, value=value, chances=((int(value), float(cells.chances[place])),))
+        return Account(status, why, value=value, range=(float(cells.low[place]), float(cells.high[place])))
 
     def _describe_basis(self, column: int, by_related: bool, moved_by: int, *drivers: int) -> Message:
         method = self._fills.plan[column].method

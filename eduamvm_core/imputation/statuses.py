@@ -21,4 +21,7 @@ def column_statuses(table: Table, profile: Profile, fills: Fills | None, j: int,
             if part:
                 first, last = part.rows.searchsorted(np.array([start, stop], part.rows.dtype))
                 statuses[part.rows[first:last] - start] = status
+        if calculated := fills.calculated.get(j):
+            first, last = calculated.rows.searchsorted([start, stop])
+            statuses[calculated.rows[first:last] - start] = calculated.statuses[first:last]
     return statuses

@@ -60,10 +60,20 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
                 follows[j] = by
 
     waits = _waits(columns, undecided, codes, follows, settings) if undecided else {}
-    for j in usable:
-        if own[j].blanks == "leave" or own[j].method == LEAVE_BLANK:
-            waits[j] = Wait(Cause.CHOSEN, msg("You chose to leave this column's blanks as they are."))
+    left = [j for j in usable if own[j].blanks == "leave" or own[j].method == LEAVE_BLANK]
+    shared_out = _shared_out(columns, left)
+    for j in left:
+        why = msg("You chose to leave this column's blanks as they are.")
+        waits[j] = Wait(Cause.CHOSEN, why, shared_out=j in shared_out)
     return [replace(column, waits=waits[j]) if j in waits else column for j, column in enumerate(columns)]
+
+
+def _shared_out(columns: list[ColumnProfile], among: list[int]) -> set[int]:
+    marks = {j: columns[j] for j in among if columns[j].kind.is_numeric}
+    if len(marks) < 2:
+        return set()
+    patterns = BlankPatterns(marks, [column.blank for column in columns], columns[0].states != Status.LEFT_OUT)
+    return {j for members in patterns.shared_out() for j in members}
 
 
 def is_told_to_estimate(own: ColumnSettings, settings: Settings) -> bool:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.formula import Formula
 from eduamvm_core.base.messages import Message, msg, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
@@ -123,6 +124,7 @@ class Wait:
     cause: Cause
     why: Message
     columns: tuple[int, ...] = ()  # those that share the cause, or the one that the blanks follow
+    shared_out: bool = False  # the user has agreed that each applicant has only some of several like columns
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,7 @@ class ColumnProfile:
     short_name: str | None = None
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
+    formula: Formula | None = None  # how. A column of the workbook's own formulas has one, and is not derived
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

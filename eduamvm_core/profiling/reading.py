@@ -127,7 +127,7 @@ def _number_reading(
     high = numbers[vouched].max(initial=reading.possible[1]) if own.upper is None else own.upper
     known = np.unique(numbers[trusted])
     kind = own.kind or (Kind.INTEGER if is_whole(known) else Kind.NUMBER)
-    decimals = min(_precision(known), 0) if kind is Kind.INTEGER else _precision(known)
+    decimals = min(precision_of(known), 0) if kind is Kind.INTEGER else precision_of(known)
     if not stored and (typed & ~trusted).any():  # or 350 among 3.50 and 3.25 would have fills written as 3.5
         some = distinct.column.texts[trusted[: distinct.text_count]]
         places = read_numerals(some[:: 1 + len(some) // _SAMPLE].tolist(), decimal=reading.decimal).style.places
@@ -162,7 +162,7 @@ def _style_of_format(number_format: str) -> NumberStyle:
     return NumberStyle("," if rupiah else ".", grouping, prefix, "%" * ("%" in number_format))
 
 
-def _precision(numbers: Floats) -> int:
+def precision_of(numbers: Floats) -> int:
     """The fewest decimals that write nearly all of these different numbers, up to seven significant digits."""
     numbers = numbers[numbers != 0]
     if not len(numbers):

@@ -17,7 +17,7 @@ def hold_ticks(labels: Sequence[str]) -> bool:
     """Returns whether these different answers are combinations of a few ticks."""
     if len(labels) > MOST_COMBINATIONS:
         return False
-    answers = [list(_ticks(label)) for label in labels]
+    answers = [list(ticks_in(label)) for label in labels]
     several = [ticks for ticks in answers if len(ticks) > 1]
     first, later = {ticks[0] for ticks in several}, {tick for ticks in several for tick in ticks[1:]}
     free = {ticks[0] for ticks in answers if len(ticks) == 1} | (first & later)
@@ -30,22 +30,22 @@ def with_ticks(levels: Sequence[Level], merge: bool) -> tuple[Level, ...]:
     if not hold_ticks([level.label for level in levels]):
         return tuple(levels)
     spelling: dict[str, str] = {}
-    for level in sorted(levels, key=lambda level: len(_ticks(level.label))):  # as it is typed alone, if it ever is
-        spelling = _ticks(level.label) | spelling
+    for level in sorted(levels, key=lambda level: len(ticks_in(level.label))):  # as it is typed alone, if it ever is
+        spelling = ticks_in(level.label) | spelling
     same: dict[object, list[Level]] = defaultdict(list)
     for level in levels:
-        same[frozenset(_ticks(level.label)) if merge else level].append(level)
+        same[frozenset(ticks_in(level.label)) if merge else level].append(level)
     return tuple(
         Level(
             first.label,
             first.cell,
             tuple(key for level in (first, *others) for key in level.keys),
-            tuple(spelling[key] for key in sorted(_ticks(first.label))),
+            tuple(spelling[key] for key in sorted(ticks_in(first.label))),
         )
         for first, *others in same.values()
     )
 
 
-def _ticks(label: str) -> dict[str, str]:
+def ticks_in(label: str) -> dict[str, str]:
     """Each part as it is typed, by its key."""
     return {level_key(part): part.strip() for part in _SEPARATOR.split(label) if part.strip()}

@@ -163,7 +163,7 @@ def _about_incomplete(decision: Decision) -> Iterator[Message]:
                 applicants = plural("{count:,} applicant", "{count:,} applicants", count)
                 yield replace(remedy, params={"column": rule.column.label, "applicants": applicants})
         nothing_to_ask = ~np.any([~cells.is_calculated, *cells.missing_inputs.values()], axis=0)
-        if count := np.sum(nothing_to_ask & ranking.undecided & ranking.deciding[j]):
+        if count := np.sum(nothing_to_ask & ranking.undecided & ranking.deciding[j] & (not rule.column.formula)):
             yield plural(
                 "{column} has to be calculated again for {count:,} applicant. Save the table, let Excel "
                 "recalculate it, and open that.",

@@ -21,6 +21,7 @@ from eduamvm_core.imputation.reasons import percent
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.award_summary import how_ranked
 from eduamvm_core.reports.result_table import Lines, ResultTable
+from eduamvm_core.settings import Kind
 from eduamvm_core.sheets.grid import display
 
 NONE = "–"
@@ -131,7 +132,8 @@ class AwardWords:
             if (proposed := self.proposed(request)) is None:
                 return tr("Suspect: {value}", value=typed)
             return tr("Suspect: {value}, perhaps {proposed}", value=typed, proposed=column.reading.show(proposed))
-        if request.column != request.decides or request.status is Status.CALCULATED:
+        stored_result = request.column != request.decides and not self._columns[request.decides].formula
+        if stored_result or request.status is Status.CALCULATED:
             return tr("Blank")
         cells = self.decision.draws.columns[request.column].cells
         if request.status is Status.DISPUTED:
@@ -148,6 +150,8 @@ class AwardWords:
     def what_it_decides(self, request: Request, brief: bool = False) -> str:
         """Say with which values the applicant gets a place. `brief` is for a line that already names the column."""
         column, tipping = self._columns[request.decides], request.tipping
+        if tipping is None and column.kind in (Kind.DATE, Kind.TEXT, Kind.IDENTIFIER):
+            return tr("A calculated column needs it")
         if tipping is None:
             grouping = request.decides == self.decision.rules.group_by
             return tr("Decides in which group they compete") if grouping else tr("Decides a tie for the last place")

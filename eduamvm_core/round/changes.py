@@ -10,6 +10,7 @@ from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.dataset.corrections import Corrections
 from eduamvm_core.dataset.dataset import Dataset, profiled, read_dataset, with_answers
 from eduamvm_core.imputation.answers import learn_from_answers
+from eduamvm_core.imputation.calculated import with_calculated
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.filling import fill
 from eduamvm_core.imputation.fills import Fills
@@ -94,7 +95,7 @@ def fill_blanks(profile: Profile, settings: Settings, progress: Progress = SILEN
 def with_fills(before: Round, first_fills: Fills) -> Round:
     """The round with these fills of its unanswered table, and with what its answers make of them."""
     taught = learn_from_answers(before.dataset.unanswered, first_fills, before.profile)
-    return replace(before, first_fills=first_fills, fills=taught)
+    return replace(before, first_fills=first_fills, fills=with_calculated(before.profile, taught, before.settings.seed))
 
 
 def _dataset_after(before: Round, change: Change, progress: Progress) -> Dataset:

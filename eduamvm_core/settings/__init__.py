@@ -135,6 +135,13 @@ class Panel(Choices, frozen=True):
     columns: tuple[str, ...]
 
 
+class Calculation(Choices, frozen=True):
+    """A column that a formula gives."""
+
+    name: str
+    formula: str  # in Excel's syntax, with headings in brackets
+
+
 class GivenAnswer(Choices, frozen=True):
     """How a question about particular applicants was answered, so that it can be offered for the next file."""
 
@@ -160,6 +167,7 @@ class Settings(Choices, frozen=True):
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnSettings] = msgspec.field(default_factory=dict)
     panels: tuple[Panel, ...] = ()
+    calculations: tuple[Calculation, ...] = ()
     answers: tuple[GivenAnswer, ...] = ()
     policy: Policy = Policy()
 
@@ -173,6 +181,11 @@ class Settings(Choices, frozen=True):
     def with_panel(self, panel: Panel) -> "Settings":
         """Return these settings with a panel, in place of any of the same name."""
         return replace(self, panels=(*(other for other in self.panels if other.name != panel.name), panel))
+
+    def with_calculation(self, new: Calculation) -> "Settings":
+        """Return these settings with a calculated column, in place of any of the same name."""
+        by_name = {own.name: own for own in (*self.calculations, new)}
+        return replace(self, calculations=tuple(by_name.values()))
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self))

@@ -1,8 +1,12 @@
 """Excel keeps a date as a count of days, and only its number format says that it is one."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import MAXYEAR, datetime, timedelta
 from functools import cache
+
+import numpy as np
+
+from eduamvm_core.base.arrays import Floats
 
 _EPOCH = datetime(1899, 12, 30)
 _DAYS_TO_1904 = 1462
@@ -27,6 +31,14 @@ def to_iso(days: float, number_format: str, from_1904: bool) -> str | None:
     # Excel counts a 29 February 1900 that never was.
     moment = _EPOCH + timedelta(_DAYS_TO_1904 if from_1904 else int(days < 60), seconds)
     return moment.isoformat().removesuffix("T00:00:00")
+
+
+def day_count(year: Floats, month: Floats, day: Floats) -> Floats:
+    """Return the counts of days of some dates. A month or a day past the last runs on into the next."""
+    months = (np.trunc(year) - 1970) * 12 + np.trunc(month) - 1
+    real = np.abs(months) < 12 * MAXYEAR
+    firsts = np.where(real, months, 0).astype(int).astype("datetime64[M]") - np.datetime64(_EPOCH, "D")
+    return np.where(real, firsts.astype(int) + np.trunc(day) - 1, np.nan)
 
 
 def clock(seconds: int) -> str:

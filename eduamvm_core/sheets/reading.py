@@ -20,6 +20,7 @@ from eduamvm_core.sheets.grid import Book
 from eduamvm_core.sheets.marks.finding import find_marked_table
 from eduamvm_core.sheets.marks.writing import columns_beside
 from eduamvm_core.sheets.ours import marked_sheets
+from eduamvm_core.sheets.row_formulas import with_row_formulas
 from eduamvm_core.sheets.source import Source
 
 AUTOMATIC = ReadOptions()
@@ -44,6 +45,7 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
         earlier = Earlier(grid, found.rows, columns, marks, own_audit, progress.part(0.9, 1))
         for j, rows in earlier.estimates.items():
             columns[j].marks[rows] |= Mark.ESTIMATE.value
+        columns = with_row_formulas(columns, book, sheet, grid, row_numbers, progress.cancel_only(1))
     estimates = sum(map(len, earlier.estimates.values()))
 
     shown = (grid.rows[found.heading_rows] + 1).tolist()

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from eduamvm_core.base.messages import tr
+from eduamvm_core.base.messages import msg, sentences, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.reasons import Account, Reasons, percent
@@ -51,11 +51,11 @@ class Inspector(QFrame):
         place = tr("{column}, row {row}", column=column.label, row=str(dataset.table.row_numbers[at]))
         title = f"{place}: {shown}" if shown else place
         title = f"{title}  ·  {NAMES[status]}" if status in NAMES else title
-        if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE):
+        if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE, Status.CALCULATED):
             reasons = Reasons(dataset.profile, content.fills)
             account = reasons.account(at, j)
             self._say(title, _trust(account, column), account.reason)
-            if account.status is Status.ESTIMATED:
+            if account.status is Status.ESTIMATED and not column.formula:
                 self._link_rows(content, account.donors or reasons.similar_rows(at, j), j, used=bool(account.donors))
         else:
             self._say(title, "", _about(content, at, j))
@@ -84,6 +84,10 @@ def _about(content: Content, at: int, j: int) -> object:
     column, cells = dataset.profile.columns[j], dataset.table.columns[j]
     if column.states[at] == Status.LEFT_OUT:
         return dataset.profile.why_left_out(at)
+    if column.formula and column.set_aside and column.states[at] != Status.BLANK:
+        why = [msg("It rests on a cell that is not known.")] * int(column.states[at] == Status.CALCULATED)
+        notes = [note.text for note in column.notes if column.states[at] == Status.LOCKED]
+        return sentences([*why, *notes, column.set_aside])
     if at in cells.copied:
         return COPIED
     if not (origin := dataset.origin(at, j)):

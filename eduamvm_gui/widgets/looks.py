@@ -21,6 +21,7 @@ NAMES: dict[Status, Message] = {
     Status.SUSPECT: msg("Suspect"),
     Status.NOT_APPLICABLE: msg("Does not apply"),
     Status.LEFT_OUT: msg("Left out"),
+    Status.CALCULATED: msg("Not known yet"),
 }
 SIGNS = {
     Status.ESTIMATED: "≈",
@@ -33,7 +34,7 @@ SIGNS = {
 
 
 def paint_look(painter: QPainter, cell: QRect, status: Status, palette: Palette) -> None:
-    if status is Status.BLANK:
+    if status in (Status.BLANK, Status.CALCULATED):
         painter.fillRect(cell, theme.tint(palette.muted, 0.07, palette))
         painter.fillRect(cell, QBrush(theme.tint(palette.muted, 0.5, palette), Qt.BrushStyle.BDiagPattern))
     elif status in SIGNS:

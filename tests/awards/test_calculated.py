@@ -10,6 +10,7 @@ from xlwt.CompoundDoc import XlsDoc
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.row_formulas import recover_formula
+from eduamvm_core.base.status import Status
 from eduamvm_core.reports.award_summary import cautions
 from eduamvm_core.round.actions import fill, open_round
 from eduamvm_core.round.outputs import save_spreadsheet
@@ -86,7 +87,10 @@ def test_a_stored_result_over_a_blank_wins_nothing_and_its_input_is_asked_for(tm
     assert doubted(done) == {*NO_WAGE, *NO_CHILDREN}
     assert not done.winners() & doubted(done)
     assert asked(done) == {(row, "Wage") for row in NO_WAGE} | {(row, "Children") for row in NO_CHILDREN}
-    assert "Per head was calculated from a blank or an estimate for 6 applicants." in cautions(done.decision)
+    if saved in (as_csv, as_rounded_csv):  # which has lost its formula
+        assert "Per head was calculated from a blank or an estimate for 6 applicants." in cautions(done.decision)
+    else:
+        assert set(np.flatnonzero(done.statuses(4) == Status.ESTIMATED)) == doubted(done)
 
     after = award(path, POOREST, {(row + 2, name): str(truth[row][HEADINGS.index(name)]) for row, name in asked(done)})
     assert after.winners() == set(np.argsort([line[-1] for line in truth])[:5].tolist())

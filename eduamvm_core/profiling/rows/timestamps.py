@@ -7,6 +7,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.table import Column
 from eduamvm_core.profiling.naming import cell_texts
+from eduamvm_core.sheets.dates import day_count
 
 _MOMENT = re.compile(
     r"(\d{1,4})[-/.] ?(\d\d?)[-/.] ?(\d{1,4})(?:[T, ]+(\d\d?)[:.](\d\d)(?:[:.](\d\d))?[.\d]*\s*([ap])?.*)?",
@@ -15,11 +16,12 @@ _MOMENT = re.compile(
 _SAMPLE = 2000  # rows, which show whether the day or the month comes first
 _YEAR_FIRST, _DAY_FIRST, _MONTH_FIRST = (0, 1, 2), (2, 1, 0), (2, 0, 1)  # the places of the year, month and day
 _MONTHS, _DAYS = 12, 31
+_FIRST_SHORT_YEAR = 50  # a year written as 50 is 1950, and 49 is 2049
 _SECONDS_A_DAY = 86_400
 
 
 def times_of(column: Column, rows: Ints, holds_dates: bool) -> Floats:
-    """Return a number for each row that grows with its date and time, or NaN where that cannot be read."""
+    """Return each row's date and time as Excel's count of days, or NaN where that cannot be read."""
     sample = _parts(cell_texts(column, slice(None, None, 1 + len(column.marks) // _SAMPLE)))
     sample = sample[~np.isnan(sample[:, 0])]
     if not len(sample):  # Excel's day counts, or 20260131
@@ -48,4 +50,5 @@ def _parts(texts: list[str]) -> Floats:
 
 def _times(parts: Floats, order: tuple[int, int, int]) -> Floats:
     year, month, day = parts[:, order].T
-    return np.where((month <= _MONTHS) & (day <= _DAYS), (year * _MONTHS + month) * _DAYS + day + parts[:, -1], np.nan)
+    year = year + np.select([year < _FIRST_SHORT_YEAR, year < 100], [2000, 1900])
+    return np.where((month <= _MONTHS) & (day <= _DAYS), day_count(year, month, day) + parts[:, -1], np.nan)

@@ -6,8 +6,7 @@ import numpy as np
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.simulation import AwardSimulation
-from eduamvm_core.awards.tipping import tippings, usual_bar
-from eduamvm_core.awards.verify import Request
+from eduamvm_core.awards.verify import Request, requests_of
 from eduamvm_core.base.messages import Message, msg, plural, tr
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.shortening import short, some_of
@@ -75,6 +74,8 @@ class ApplicantSheet:
         if cells.marks[row] & Mark.VERIFIED.value:
             return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]
         state = Status(column.states[row])
+        if state is Status.LOCKED and column.formula:
+            return [name, str(STATUS_WORDS[state]).capitalize(), NONE, str(column.set_aside)]
         if state in (Status.SUSPECT, Status.NIL, Status.LOCKED):
             unused = tr("Not used, because it cannot be taken as a true value.")
             return [name, f"{str(STATUS_WORDS[state]).capitalize()}: {typed}".rstrip(": "), NONE, unused]
@@ -182,11 +183,9 @@ def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Reque
     decision = words.decision
     listed = {request.column: request for request in decision.requests[np.flatnonzero(decision.requests.rows == row)]}
     yield from listed.values()
-    if others := [j for j, cells in decision.ranking.deciding.items() if cells[row] and j not in listed]:
-        simulation = AwardSimulation(decision.draws, decision.rules, progress)
-        for j in others:
-            tipping = None
-            if j in decision.rules.columns and j != decision.rules.group_by:
-                _, needed = simulation.offered_and_needed(j, np.array([row]))
-                tipping = tippings(decision.rules.columns[j], *usual_bar(needed))[0]
-            yield Request(row, j, j, Status(decision.draws.columns[j].status[row]), 0, tipping)
+    if not decision.ranking.undecided[row] and decision.ranking.open_cells[row]:
+        scored = requests_of(AwardSimulation(decision.draws, decision.rules, progress), row)
+        yield from (listed.setdefault(own.column, own) for own in scored if own.column not in listed)
+    for j, cells in decision.ranking.deciding.items():
+        if cells[row] and j not in listed and (j not in decision.rules.columns or j == decision.rules.group_by):
+            yield Request(row, j, j, Status(decision.draws.columns[j].status[row]), 0, None)

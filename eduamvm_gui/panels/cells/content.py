@@ -8,7 +8,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
-from eduamvm_core.imputation.fills import Deduced, Estimated, place_of
+from eduamvm_core.imputation.fills import Calculated, Deduced, Estimated, place_of
 from eduamvm_core.results.round import Round
 from eduamvm_gui.panels.cells.lookup import ShownColumn
 
@@ -34,13 +34,15 @@ class Content:
 
     def value(self, row: int, column: int) -> float:
         """Known or filled, as the profile counts it; else NaN."""
-        for part in self._parts(column).values():
+        for part in self._parts(column):
             if (place := place_of(part, row)) is not None:
                 return float(part.values[place])
         return float(self.dataset.profile.columns[column].values[row])
 
     def shown(self, row: int, column: int) -> str:
         cells, reading = self.dataset.table.columns[column], self.dataset.profile.columns[column].reading
+        if self.dataset.profile.columns[column].formula:  # what a workbook has stored may have taken a blank for 0
+            return "" if np.isnan(value := self.value(row, column)) else reading.show(value)
         if self.status(row, column) in (Status.ESTIMATED, Status.DEDUCED):
             return reading.show(self.value(row, column))
         cell = None if cells.marks[row] & Mark.ESTIMATE.value else cells.cell(row)
@@ -57,10 +59,8 @@ class Content:
         return rows
 
     def column(self, j: int) -> ShownColumn:
-        fills = [(part.rows, part.values) for part in self._parts(j).values()]
+        fills = [(part.rows, part.values) for part in self._parts(j)]
         return ShownColumn(self.dataset.table.columns[j], self.dataset.profile.columns[j], fills)
 
-    def _parts(self, j: int) -> dict[Status, Estimated | Deduced]:
-        fills = self.fills
-        parts = {Status.ESTIMATED: fills.estimated.get(j), Status.DEDUCED: fills.deduced.get(j)} if fills else {}
-        return {status: part for status, part in parts.items() if part}
+    def _parts(self, j: int) -> list[Estimated | Deduced | Calculated]:
+        return self.fills.parts(j) if self.fills else []

@@ -32,7 +32,7 @@ def stale_results(
 
     def formulas() -> Iterator[Formula]:
         for i, sheet in enumerate(sheets):
-            yield from _formulas(book, sheet, progress.part(i / len(sheets), (i + 1) / len(sheets)))
+            yield from sheet_formulas(book, sheet, progress.part(i / len(sheets), (i + 1) / len(sheets)))
         for i, (_, reference) in enumerate(series):
             # A chart names this workbook as [0].
             yield Formula(_CHARTS, Area(i, 0, i, 0), (reference.findtext("{*}f") or "").replace("[0]!", ""))
@@ -49,7 +49,7 @@ def stale_results(
 
 def dependencies_of_xlsx(book: XlsxBook, progress: Progress) -> Dependencies:
     """Return what each formula of a workbook's cells reads."""
-    return Dependencies((each for sheet in book.sheets for each in _formulas(book, sheet, progress)), _names(book))
+    return Dependencies((each for sheet in book.sheets for each in sheet_formulas(book, sheet, progress)), _names(book))
 
 
 def _names(book: XlsxBook) -> Names:
@@ -67,7 +67,8 @@ def _names(book: XlsxBook) -> Names:
     return names
 
 
-def _formulas(book: XlsxBook, sheet: str, progress: Progress) -> Iterator[Formula]:
+def sheet_formulas(book: XlsxBook, sheet: str, progress: Progress) -> Iterator[Formula]:
+    """Yield the formulas in a sheet's cells."""
     if not _may_have_formulas(book, sheet, progress.cancel_only(0)):
         return
     shared: dict[str, tuple[str, int, int]] = {}
