@@ -12,10 +12,13 @@ from eduamvm_core import __version__
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.project.storage import SUFFIX
-from eduamvm_core.round.actions import lacking_columns, settings_from
-from eduamvm_core.settings import ReadOptions
+from eduamvm_core.round.actions import settings_from
+from eduamvm_core.round.headings import lost_headings
+from eduamvm_core.settings import ReadOptions, Settings
+from eduamvm_core.settings.renaming import with_headings
 from eduamvm_core.sheets.source import open_source
 from eduamvm_gui.dialogs import files
+from eduamvm_gui.dialogs.headings import HeadingsDialog
 from eduamvm_gui.dialogs.reading import ReadingDialog
 from eduamvm_gui.dialogs.rules import RulesDialog
 from eduamvm_gui.document import Document
@@ -66,9 +69,18 @@ class Commands(QObject):
     def load_settings(self) -> None:
         document = self._document
 
+        def apply(saved: Settings, headings: dict[str, str]) -> None:
+            settings = with_headings(saved, headings)
+            document.revise(msg("Load settings"), settings, warning=lost_headings(document.now, settings).warning)
+
         def load(path: Path) -> None:
-            settings = settings_from(path, document.settings)
-            document.revise(msg("Load settings"), settings, warning=lacking_columns(document.now, settings))
+            saved = settings_from(path, document.settings)
+            if (lost := lost_headings(document.now, saved)).likely and lost.free:
+                dialog = HeadingsDialog(self._window, lost)
+                dialog.chosen.connect(partial(apply, saved))
+                dialog.open()
+            else:
+                apply(saved, {})
 
         if path := files.choose_source(
             self._window, tr("Load settings"), tr("Settings and projects"), (".json", SUFFIX)

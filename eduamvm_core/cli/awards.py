@@ -21,6 +21,7 @@ from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, left_unasked
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.fairness import fairness_table
+from eduamvm_core.reports.panel import ranked_panels
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.results.round import Round
 from eduamvm_core.round import outputs
@@ -78,6 +79,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         saved_lines = "\n".join(common.saved_lines(saved))
         return Outcome({}, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
     data = ranking_data(words) | {"mismatches": mismatches, "saved": saved}
+    data["panels"] = [panel.data() for panel in ranked_panels(words)]
     data["what_if"] = [what_if_data(words, case) for case in cases]
     data["fairness"] = [fairness_data(decision, each) for each in compared]
     return Outcome(data, "")
@@ -122,6 +124,9 @@ def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> I
         yield words.ranking_table(near, title).as_text() if places else ""
     if decision.requests:
         yield words.request_table(decision.requests[:_LINES]).as_text()
+    for panel in ranked_panels(words):
+        yield panel.leans().as_text()
+        yield panel.readings(_LINES).as_text()
     for case in cases:
         table = words.what_if_table(case, case.changed[:_LINES])
         yield table.as_text() if table.rows else table.title

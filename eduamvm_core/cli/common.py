@@ -14,7 +14,8 @@ from eduamvm_core.base.progress import Progress
 from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.project.storage import is_project
 from eduamvm_core.results.round import Round
-from eduamvm_core.round.actions import lacking_columns, open_round, revise, settings_from
+from eduamvm_core.round.actions import open_round, revise, settings_from
+from eduamvm_core.round.headings import lost_headings
 from eduamvm_core.settings import Panel, Settings
 
 
@@ -112,7 +113,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
     if now.dataset.read_as_stored:
         warn(now.dataset.read_as_stored)
-    if lacking := lacking_columns(now, settings):
+    if lacking := lost_headings(now, settings).warning:
         warn(lacking)
     for question in now.profile.questions:
         warn(question.text)

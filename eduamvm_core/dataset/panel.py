@@ -1,6 +1,6 @@
 """One score from reviewers who each read some applicants. A mark is the applicant's worth plus its reader's lean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -75,9 +75,8 @@ def panel_column(profile: Profile, panel: Panel) -> ColumnProfile:
     states[own[0] == Status.LEFT_OUT] = Status.LEFT_OUT
     why = msg("The average of the reviewers’ marks, allowing for harsh and kind readers.")
     reading = Reading(Kind.NUMBER, stored=True, decimals=_DECIMALS)
-    return ColumnProfile(
-        panel.name, reading, scores, states, Category.ACADEMIC, False, False, why, derived_from=fit.columns
-    )
+    column = ColumnProfile(panel.name, reading, scores, states, Category.ACADEMIC, False, False, why)
+    return replace(column, derived_from=fit.columns, is_panel=True)
 
 
 def _reviewers(profile: Profile, panel: Panel) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from eduamvm_core.base.messages import Message, either, listing, msg, plural, sentences, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.levels import level_key
+from eduamvm_core.profiling.panels import proposed_panel
 from eduamvm_core.profiling.profile import AppliesUnless, Cause, ColumnProfile
 from eduamvm_core.profiling.questions import Option, Question, Topic
 from eduamvm_core.settings import ColumnSettings, Meaning, Settings
@@ -56,7 +57,9 @@ class _Asker:
         options: tuple[Option, ...] = (none, unknown, leave)
         if cause is Cause.SHARED_OUT:
             why = msg("Each applicant has only some of them, as when reviewers share out the reading.")
-            options = (leave, unknown)
+            panels = (*self._settings.panels, proposed_panel(self._columns, self._settings, list(group)))
+            combine = Option(msg("Not read: make one score of them"), general={"panels": panels})
+            options = (combine, leave, unknown) if len(group) > 1 else (leave, unknown)
         elif cause is Cause.SECTION:
             why = msg("The same applicants left several columns blank, as when a part of a form is skipped.")
             options = (leave, none, unknown)
@@ -160,7 +163,10 @@ def _examples(group: _Group, plain: bool = False) -> Message:
     for column in list(group.values())[:_EXAMPLES]:
         values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
         commonest = values[np.argsort(-counts, kind="stable")[:_EXAMPLES]].tolist()
-        turns += [(turn, f"{v:.12g}" if plain and column.kind.is_numeric else column.reading.show(v)) for turn, v in enumerate(commonest)]
+        turns += [
+            (turn, f"{v:.12g}" if plain and column.kind.is_numeric else column.reading.show(v))
+            for turn, v in enumerate(commonest)
+        ]
     examples = dict.fromkeys(text for _, text in sorted(turns, key=lambda pair: pair[0]))
     return listing(map(_quoted, list(examples)[:_EXAMPLES]))
 

@@ -14,6 +14,7 @@ from eduamvm_core.profiling.blank_patterns import NOTICEABLE, BlankPatterns
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.not_applicable import NotApplicableFinder, with_rule
+from eduamvm_core.profiling.panels import is_a_reviewers
 from eduamvm_core.profiling.profile import Cause, ColumnProfile, Profile, Wait
 from eduamvm_core.profiling.scales import could_be_about_anything
 from eduamvm_core.profiling.sensitive import is_harmless
@@ -61,7 +62,9 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
 
     waits = _waits(columns, undecided, codes, follows, settings) if undecided else {}
     for j in usable:
-        if own[j].blanks == "leave" or own[j].method == LEAVE_BLANK:
+        if is_a_reviewers(columns[j], settings):
+            waits[j] = Wait(Cause.CHOSEN, msg("This reviewer of the panel gave no mark, so there is none to estimate."))
+        elif own[j].blanks == "leave" or own[j].method == LEAVE_BLANK:
             waits[j] = Wait(Cause.CHOSEN, msg("You chose to leave this column's blanks as they are."))
     return [replace(column, waits=waits[j]) if j in waits else column for j, column in enumerate(columns)]
 

@@ -155,6 +155,7 @@ class ColumnProfile:
     short_name: str | None = None
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
+    is_panel: bool = False  # those are then its reviewers'
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, listing, msg
+from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
 from eduamvm_core.dataset.dataset import Dataset, read_dataset
@@ -107,11 +107,3 @@ def settings_from(path: Path, over: Settings | None = None) -> Settings:
         return structs.replace(stored_settings(path), reading=(over or Settings()).reading)
     settings = load_settings(path, over)
     return structs.replace(settings, reading=over.reading) if over else settings
-
-
-def lacking_columns(now: Round, settings: Settings) -> Message | None:
-    """A warning if the settings name columns that the table does not have."""
-    named = settings.columns.keys() | settings.policy.columns
-    if unknown := sorted(named - {column.name for column in now.table.columns}):
-        return msg("The settings name columns that this file lacks: {names}.", names=listing(unknown))
-    return None

@@ -17,6 +17,7 @@ from eduamvm_core.methods.registry import METHODS, label
 from eduamvm_core.reports import award_summary, diagnostics
 from eduamvm_core.reports.answer_checks import explained_plan
 from eduamvm_core.reports.awards import NONE, AwardWords
+from eduamvm_core.reports.panel import ranked_panels
 from eduamvm_core.reports.pdf.accuracy import accuracy
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
 from eduamvm_core.reports.pdf.record import MOST_LINES, at_most, identification, record
@@ -143,6 +144,9 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
             yield at_most(words.ranking_table(rows, f"{heading}: {name}" if name else heading), longest)
     if decision.requests:
         yield at_most(words.request_table(decision.requests), _MOST_REQUESTS)
+    for panel in ranked_panels(words):
+        yield panel.leans()
+        yield at_most(panel.readings(), _MOST_REQUESTS)
 
 
 def _longest_list(lengths: list[int]) -> int:

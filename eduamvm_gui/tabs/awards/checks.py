@@ -20,7 +20,7 @@ from eduamvm_gui.widgets.basic import DropDown, row, stack, text, tip
 _CHOICE_WIDTH = 260
 
 
-class _Check(QWidget):
+class Check(QWidget):
     """Worked out only while it is in view."""
 
     def __init__(self, session: Session) -> None:
@@ -44,7 +44,7 @@ class _Check(QWidget):
         raise NotImplementedError
 
 
-class WhatIfPage(_Check):
+class WhatIfPage(Check):
     """Shows the outcomes that change if one column's blanks are really higher or lower."""
 
     def __init__(self, session: Session) -> None:
@@ -94,7 +94,7 @@ class WhatIfPage(_Check):
         self.view.setVisible(bool(table.rows))
 
 
-class FairnessPage(_Check):
+class FairnessPage(Check):
     """Compares gaps, errors and places between groups of applicants."""
 
     def __init__(self, session: Session) -> None:

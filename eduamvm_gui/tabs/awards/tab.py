@@ -17,6 +17,7 @@ from eduamvm_gui.saving import save_output
 from eduamvm_gui.tabs.awards.checks import FairnessPage, WhatIfPage
 from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.policy import PolicyForm
+from eduamvm_gui.tabs.awards.reviewers import ReviewersPage
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.tabs.awards.verify import VerifyPage
 from eduamvm_gui.theme import GAP
@@ -62,10 +63,12 @@ class AwardsTab(QWidget):
         self.policy, self.ranking = PolicyForm(self.session), ListView()
         self.verify, self.what_if = VerifyPage(self.session), WhatIfPage(self.session)
         self.fairness, self.pages = FairnessPage(self.session), _Pages()
+        self.reviewers = ReviewersPage(self.session)
         self.notes = QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName(tr("Notes"))
         self.pages.addTab(self.verify, tr("To verify"))
         self.pages.addTab(self.ranking, tr("Ranking"))
+        self.pages.addTab(self.reviewers, tr("Reviewers"))
         self.pages.addTab(self.what_if, tr("What if"))
         self.pages.addTab(self.fairness, tr("Fairness"))
         self.pages.addTab(self.notes, tr("Notes"))
@@ -138,6 +141,8 @@ class AwardsTab(QWidget):
         self.notes.setPlainText("\n".join(f"•  {note}" for note in notes))
         self.pages.setTabText(place, tr("Notes ({count})", count=len(notes)))
         self.pages.setTabVisible(place, bool(notes))
+        has_panel = any(rule.column.is_panel and rule.criteria for rule in decision.rules.columns.values())
+        self.pages.setTabVisible(self.pages.indexOf(self.reviewers), has_panel)
         self.to_questions.setVisible(bool(decision.open_questions))
         self._show_group()
 
