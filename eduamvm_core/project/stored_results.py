@@ -8,8 +8,11 @@ import numpy as np
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.status import Status
+from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import Case, Design, Evaluated, Evaluation, Test
+from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.profiling.profile import Level, Profile, Reading
 from eduamvm_core.project import schema
 from eduamvm_core.project.renumbering import fills_in_levels, fills_in_rows, outcome_in_rows
@@ -41,15 +44,12 @@ def with_results(now: Round, results: schema.Results, progress: Progress) -> Rou
     is_stored = np.isin(numbers, stored_numbers)
     same_columns = [name for name, _ in results.columns] == [column.name for column in now.table.columns]
     if not same_columns or not np.array_equal(numbers[is_stored], stored_numbers):
-        misread = msg(
-            "This version reads the spreadsheet differently from version {version}, which saved the project, so the "
-            "stored results are not shown. The settings, verified values and history are kept.",
-            version=now.program,
-        )
-        return replace(now, caveat=misread)
+        return _without_results(now)
     rows, new_rows = np.flatnonzero(is_stored), np.flatnonzero(~is_stored)
     if results.fills:
         fills = fills_in_rows(restored_fills(results.fills, len(rows), list(map(len, labels))), rows, new_rows)
+        if _are_of_another_sheet(fills, now.dataset):
+            return _without_results(now)
         dataset = read_for_fills(now.dataset, now.settings, fills, labels, new_rows, progress)
         now = replace(now, dataset=dataset, first_fills=fills_in_levels(fills, labels, dataset.unanswered))
     if results.evaluation:
@@ -58,6 +58,22 @@ def with_results(now: Round, results: schema.Results, progress: Progress) -> Rou
     if results.awards:
         now = replace(now, outcome=outcome_in_rows(_restored_awards(results.awards, len(rows)), rows, new_rows))
     return now
+
+
+def _without_results(now: Round) -> Round:
+    misread = msg(
+        "This version reads the spreadsheet differently from version {version}, which saved the project, so the "
+        "stored results are not shown. The settings, verified values and history are kept.",
+        version=now.program,
+    )
+    return replace(now, caveat=misread)
+
+
+def _are_of_another_sheet(fills: Fills, dataset: Dataset) -> bool:
+    """A sheet for each faculty may have the same rows and columns. Most fills would then cover known cells."""
+    under = [column.states[fills.of_column(j)[0]] for j, column in enumerate(dataset.unanswered.columns)]
+    several = dataset.table.layout is not None and len(dataset.table.layout.sheets) > 1
+    return several and 2 * int(np.count_nonzero(np.concatenate(under) == Status.KNOWN)) > fills.total
 
 
 def _like(reading: Reading, labels: Labels) -> Reading:

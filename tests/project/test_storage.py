@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from msgspec import structs
 
@@ -21,7 +22,7 @@ from eduamvm_core.round.actions import fill, open_project
 from eduamvm_core.round.outputs import save_project, save_spreadsheet
 from eduamvm_core.round.ranking import award_outcome
 from eduamvm_core.round.replay import replay
-from eduamvm_core.settings import Kind, load_settings
+from eduamvm_core.settings import Kind, ReadOptions, load_settings
 from eduamvm_core.settings.migrations import VERSION
 from tests.project import rounds
 from tests.project.rounds import verified_in
@@ -167,6 +168,21 @@ def test_fills_outlast_a_change_in_how_a_column_is_read(tmp_path, column, then, 
     assert column in {line.column for line in filled}
     assert [line for line in audit(back) if line.value is not None] == filled
     assert award_outcome(back).placed.sum() == 10
+
+
+def test_fills_are_never_laid_over_another_sheet_of_the_same_shape(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, rows in ((book.active, rounds.applicants()), (book.create_sheet("Law"), rounds.applicants(121)[61:])):
+        for row in (rounds.HEADINGS, *rows):
+            sheet.append(row)
+    book.save(tmp_path / "in.xlsx")
+    settings = structs.replace(rounds.SETTINGS, reading=ReadOptions(sheet="Sheet"))
+    save_project(fill(rounds.begun(tmp_path / "in.xlsx", {}, settings)), tmp_path / "p.eduamvm")
+    back = open_project(
+        edited(tmp_path / "p.eduamvm", tmp_path, lambda m: m["settings"]["reading"].update(sheet="Law"))
+    )
+    assert back.fills is None
+    assert "reads the spreadsheet differently" in str(back.caveat)
 
 
 def test_a_project_of_this_version_needs_no_other_reading(saved):
