@@ -18,6 +18,7 @@ from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.history import HistoryDialog
 from eduamvm_gui.main_window import MainWindow
 from tests.project.rounds import verified_in, verifying
+from tests.project.test_earlier_files import OLD, PREGNANT
 
 VERIFIED = {(2, "Income"): "4321"}
 PRIVATE = "A001 earns 4321"
@@ -72,6 +73,21 @@ def test_a_project_reopens_with_its_results_and_nothing_runs(working, tmp_path):
     )
     assert window.windowTitle().startswith("round.eduamvm")
     assert not window.isWindowModified()
+
+
+def test_a_project_of_0_2_0_shows_its_fills_until_it_is_filled_again(user):
+    window, document = user.window, user.document
+    user.open(OLD / "round.eduamvm")
+    for tab in range(window.tabs.count()):
+        window.tabs.setCurrentIndex(tab)
+        user.settle()
+    assert document.fills.count(PREGNANT) > 0
+    assert document.can_fill
+    document.fill()
+    user.settle()
+    assert (document.fills.count(PREGNANT), document.can_fill) == (0, False)
+    document.undo.undo()
+    assert document.fills.count(PREGNANT) > 0
 
 
 def test_history_tells_of_undo_and_redo_too(working):
