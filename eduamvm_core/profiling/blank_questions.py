@@ -156,11 +156,12 @@ def _names(group: _Group) -> Message:
 
 def _examples(group: _Group, plain: bool = False) -> Message:
     """The commonest answers of the first columns, in turn. With `plain`, numbers are written as codes are."""
-    turns = []
+    turns: list[tuple[int, str]] = []
     for column in list(group.values())[:_EXAMPLES]:
         values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
         commonest = values[np.argsort(-counts, kind="stable")[:_EXAMPLES]].tolist()
-        turns += [(turn, f"{v:.12g}" if plain and column.kind.is_numeric else column.reading.show(v)) for turn, v in enumerate(commonest)]
+        show = "{:.12g}".format if plain and column.kind.is_numeric else column.reading.show
+        turns += enumerate(map(show, commonest))
     examples = dict.fromkeys(text for _, text in sorted(turns, key=lambda pair: pair[0]))
     return listing(map(_quoted, list(examples)[:_EXAMPLES]))
 

@@ -120,8 +120,8 @@ def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Mes
 def _is_source(now: Round, path: Path, size: int) -> bool:
     """A project's source that does not lie beside it may be anywhere, and is known by its bytes."""
     source = now.source
-    if source.path.exists():
-        return path.samefile(source.path)
+    if source.path.exists() and path.samefile(source.path):
+        return True
     return size == len(source.data) and path.read_bytes() == source.data
 
 
