@@ -1,13 +1,12 @@
 """Say which of this file's columns are the ones that saved settings know by other headings."""
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.round.headings import LostHeadings
 from eduamvm_gui.dialogs.form import FormDialog
-from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import DropDown, scrolling, text
+from eduamvm_gui.widgets.basic import DropDown, scrolling, stack, text
 
 
 class HeadingsDialog(FormDialog):
@@ -17,11 +16,12 @@ class HeadingsDialog(FormDialog):
         super().__init__(parent, tr("Which column is which?"))
         options = [(None, tr("Not in this file")), *((name, " ".join(name.split())) for name in lost.free)]
         self.choices = {old: DropDown(options, likely, old) for old, likely in lost.likely.items()}
-        pairs = QFormLayout(rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapAllRows, verticalSpacing=GAP)
+        pairs = stack()
         for old, choice in self.choices.items():
             choice.setMinimumContentsLength(20)
             choice.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            pairs.addRow(text(" ".join(old.split()), "strong"), choice)
+            pairs.addLayout(stack(text(" ".join(old.split()), "strong"), choice, gap=2))
+        pairs.addStretch(1)
         page = QWidget()
         page.setLayout(pairs)
         how = tr("The saved settings name headings that this file lacks. Check the column proposed for each.")

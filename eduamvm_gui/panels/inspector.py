@@ -84,6 +84,8 @@ def _about(content: Content, at: int, j: int) -> object:
     column, cells = dataset.profile.columns[j], dataset.table.columns[j]
     if column.states[at] == Status.LEFT_OUT:
         return dataset.profile.why_left_out(at)
+    if column.derived_from:
+        return column.set_aside
     if at in cells.copied:
         return COPIED
     if not (origin := dataset.origin(at, j)):
