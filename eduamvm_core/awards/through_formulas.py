@@ -80,7 +80,7 @@ class FormulaInput:
         spread = np.quantile(known, np.linspace(0, 1, _SPREAD_PROBES), method="lower")
         possible = self._rules.profile.columns[self._k].reading.possible
         named = [number for formula in self._formulas.values() for number in formula.numbers]
-        own = self._rules.columns[self._k].telling_values if self._k in self.moving else []
+        own = self._rules.columns[self._k].telling_values if self._k in self.moving else spread
         marks = np.concatenate([spread, named, own, [-np.inf, np.inf]])
         return np.asarray(np.clip(marks[~np.isnan(marks)], min(possible[0], known[0]), max(possible[1], known[-1])))
 

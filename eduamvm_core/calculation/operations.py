@@ -138,6 +138,10 @@ def _if_span(test: Span, then: Span, otherwise: Span) -> Span:
     )
 
 
+def _if_error(value: Floats, otherwise: Floats) -> Floats:
+    return np.where(np.isnan(value), otherwise, value)
+
+
 def _if_error_span(value: Span, otherwise: Span) -> Span:
     failed = np.isnan(value[0])
     low, high = np.fmin(value[0], otherwise[0]), np.fmax(value[1], otherwise[1])
@@ -184,7 +188,7 @@ OPERATIONS = {
     "or": _logical(_or),
     "and": _logical(_and),
     "if": Operation(_if, _if_span),
-    "iferror": Operation(lambda value, otherwise: np.where(np.isnan(value), otherwise, value), _if_error_span),
+    "iferror": Operation(_if_error, _if_error_span),
     "min": _rising(np.minimum),
     "max": _rising(np.maximum),
     "abs": Operation(np.abs, _abs_span),

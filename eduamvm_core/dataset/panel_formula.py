@@ -17,7 +17,7 @@ def with_panel_formula(score: ColumnProfile, profile: Profile, panel: Panel) -> 
     """Return the score as it is where all its marks are known, and as their average less the leans where one is not."""
     fit, steps = fit_panel(profile, panel), Steps()
     suspect = np.array([profile.columns[j].states == Status.SUSPECT for j in fit.columns])
-    in_doubt, given = suspect.any(axis=0), suspect | ~np.isnan(fit.marks.T)
+    in_doubt, given = np.asarray(suspect.any(axis=0)), suspect | ~np.isnan(fit.marks.T)
     marks = (
         steps.do("if", steps.fixed(own), steps.add(Step("cell", column=j)), steps.fixed(0))
         for j, own in zip(fit.columns, suspect, strict=True)

@@ -35,7 +35,8 @@ def with_calculated(profile: Profile, fills: Fills, seed: int) -> Fills:
             values = {k: _over(cells, rows[some], fills, drawn, k) for k, cells in own.items()}
             doubt[some] = _doubt(formula, evaluate(formula, values, rows[some]), results.best[rows[some], None])
         needs = {k: needed[rows] for k, needed in results.needs.items()}
-        calculated[j] = Calculated(rows, results.status[rows], results.best[rows], *doubt.T.copy(), needs)
+        low, high, chances = doubt.T.copy()
+        calculated[j] = Calculated(rows, results.status[rows], results.best[rows], low, high, chances, needs)
     return replace(fills, calculated=calculated)
 
 

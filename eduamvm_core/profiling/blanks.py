@@ -14,6 +14,7 @@ from eduamvm_core.profiling.blank_patterns import NOTICEABLE, BlankPatterns
 from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.not_applicable import NotApplicableFinder, with_rule
+from eduamvm_core.profiling.panels import is_a_reviewers
 from eduamvm_core.profiling.profile import Cause, ColumnProfile, Profile, Wait
 from eduamvm_core.profiling.scales import could_be_about_anything
 from eduamvm_core.profiling.sensitive import is_harmless
@@ -65,6 +66,10 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
     for j in left:
         why = msg("You chose to leave this column's blanks as they are.")
         waits[j] = Wait(Cause.CHOSEN, why, shared_out=j in shared_out)
+    for j in usable:
+        if is_a_reviewers(columns[j], settings):
+            why = msg("This reviewer of the panel gave no mark, so there is none to estimate.")
+            waits[j] = Wait(Cause.CHOSEN, why, shared_out=True)
     return [replace(column, waits=waits[j]) if j in waits else column for j, column in enumerate(columns)]
 
 

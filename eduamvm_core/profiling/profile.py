@@ -157,6 +157,7 @@ class ColumnProfile:
     short_name: str | None = None
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
+    is_panel: bool = False  # those are then its reviewers'
     formula: Formula | None = None  # how. A column of the workbook's own formulas has one, and is not derived
     _counts: list[int] = field(init=False, repr=False)
 

@@ -88,6 +88,8 @@ def _about(content: Content, at: int, j: int) -> object:
         why = [msg("It rests on a cell that is not known.")] * int(column.states[at] == Status.CALCULATED)
         notes = [note.text for note in column.notes if column.states[at] == Status.LOCKED]
         return sentences([*why, *notes, column.set_aside])
+    if column.derived_from:
+        return column.set_aside
     if at in cells.copied:
         return COPIED
     if not (origin := dataset.origin(at, j)):

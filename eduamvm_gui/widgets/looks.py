@@ -21,7 +21,6 @@ NAMES: dict[Status, Message] = {
     Status.SUSPECT: msg("Suspect"),
     Status.NOT_APPLICABLE: msg("Does not apply"),
     Status.LEFT_OUT: msg("Left out"),
-    Status.CALCULATED: msg("Not known yet"),
 }
 SIGNS = {
     Status.ESTIMATED: "≈",
