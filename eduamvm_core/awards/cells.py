@@ -70,7 +70,9 @@ def calculated_cells(profile: Profile, j: int, cells: dict[int, ColumnCells]) ->
     maybe_none = np.any([np.zeros(len(profile), bool), *waiting], axis=0)
     rows = np.flatnonzero(np.isin(results.status, (Status.ESTIMATED, Status.CALCULATED)))
     ends, levels = np.column_stack([results.low[rows], results.high[rows]]), len(column.reading.levels)
-    candidates = np.clip(np.arange(levels, dtype=float), ends[:, :1], ends[:, 1:]) if 0 < levels <= _MOST_NARROWED else ends
+    candidates = (
+        np.clip(np.arange(levels, dtype=float), ends[:, :1], ends[:, 1:]) if 0 < levels <= _MOST_NARROWED else ends
+    )
     narrowed = (Narrowed(rows, candidates),) if len(rows) and levels <= _MOST_NARROWED else ()
     return ColumnCells(
         results.status, results.best, results.status != Status.BLANK, maybe_none, narrowed, results.needs

@@ -41,8 +41,3 @@ class Formula:
     def numbers(self) -> list[float]:
         """The numbers that are written in it."""
         return [float(step.fixed) for step in self.steps if step.fixed is not None and not step.fixed.ndim]
-
-
-def bracketed(heading: str) -> str:
-    """Return a heading as a formula names it."""
-    return f"[{heading.replace(']', ']]')}]"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.brackets import renamed
 from eduamvm_core.base.formula import Formula
 from eduamvm_core.base.messages import Message, msg, plural
 from eduamvm_core.base.numerals import NumberStyle
@@ -13,7 +14,6 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
 from eduamvm_core.calculation.binding import Bound
 from eduamvm_core.calculation.evaluation import Input, divides_by_zero, input_column, input_of, limits, work_out
-from eduamvm_core.calculation.syntax import renamed
 from eduamvm_core.profiling.profile import ColumnProfile, Note, Profile, Reading
 from eduamvm_core.profiling.reading import precision_of
 from eduamvm_core.profiling.tally import Quantity

@@ -1,19 +1,17 @@
 """Read a formula in Excel's syntax, with headings in brackets, into a tree. Nothing in it is ever run as Python."""
 
 import re
-from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from eduamvm_core.base.brackets import HEADING, QUOTED, TEXT, unbracketed
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.formula import bracketed
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.shortening import short
 
 if TYPE_CHECKING:
     from lark import Lark, Token, Tree, UnexpectedInput
 
-_HEADING, _TEXT = r"\[(?:[^\]]|\]\])+\]", r'"(?:[^"]|"")*"|“[^”]*”'
 # As in Excel, a sign binds tighter than a power: -2^2 is 4.
 _GRAMMAR = r"""
 ?start: sum | start COMPARISON sum -> infix
@@ -34,7 +32,6 @@ TEXT: /{text}/
 HEADING: /{heading}/
 %ignore /\s+/
 """
-_QUOTED = re.compile(f"({_TEXT})|({_HEADING})")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _LONGEST = 8192  # characters, as in Excel
 _SHOWN = 24  # letters from where a formula goes wrong
@@ -58,7 +55,7 @@ def parse(formula: str) -> Node:
         raise UserError(msg("The formula is empty."))
     if len(text) > _LONGEST:
         raise too_long()
-    bare = _QUOTED.sub("", text)
+    bare = QUOTED.sub("", text)
     outside_calls = "," in bare and not re.search(r"[A-Za-z]\s*\(", bare)
     separator = ";" if ";" in bare or outside_calls else ","
     try:
@@ -74,22 +71,12 @@ def too_long() -> UserError:
     return UserError(msg("The formula is too long. Split it into several calculated columns."))
 
 
-def renamed(formula: str, new_name: Callable[[str], str]) -> str:
-    """Return the formula with each heading replaced. It need not be a valid one."""
-    return _QUOTED.sub(lambda found: found[1] or bracketed(new_name(_heading(found[2]))), formula)
-
-
-def headings_in(formula: str) -> list[str]:
-    """Return the headings that a formula names, each once."""
-    return list(dict.fromkeys(_heading(heading) for _, heading in _QUOTED.findall(formula) if heading))
-
-
 @cache
 def _parser(separator: str) -> "Lark":
     from lark import Lark
 
     marks = "." if separator == "," else ".,"
-    return Lark(_GRAMMAR.format(separator=separator, marks=marks, text=_TEXT, heading=_HEADING), parser="lalr")
+    return Lark(_GRAMMAR.format(separator=separator, marks=marks, text=TEXT, heading=HEADING), parser="lalr")
 
 
 def _node(tree: "Tree[Token]", separator: str) -> Node:
@@ -101,7 +88,7 @@ def _node(tree: "Tree[Token]", separator: str) -> Node:
         case "text":
             return Node("text", words[0][1:-1].replace('""', '"'))
         case "column":
-            return Node("column", _heading(words[0]))
+            return Node("column", unbracketed(words[0]))
         case "percent":
             return Node("call", "/", (*parts, Node("number", "100")))
         case "signed":
@@ -111,10 +98,6 @@ def _node(tree: "Tree[Token]", separator: str) -> Node:
                 msg("“{word}” is not understood. Put a heading in [brackets], and a text in quotes.", word=words[0])
             )
     return Node("call", words[0].upper(), parts)
-
-
-def _heading(written: str) -> str:
-    return written[1:-1].replace("]]", "]")
 
 
 def _number(written: str, separator: str) -> str:

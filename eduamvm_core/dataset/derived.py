@@ -27,7 +27,7 @@ def with_derived(profile: Profile, table: Table, settings: Settings) -> Profile:
         profile = _with_column(profile, with_panel_formula(panel_column(profile, panel), profile, panel))
     for calculation in settings.calculations:
         formulas[len(profile.columns)] = Written(calculation.formula)
-        profile = _with_column(profile, _awaiting_results(calculation.name, profile))
+        profile = _with_column(profile, _awaiting_results(calculation.name, profile, settings))
     if not formulas:
         return profile
     binder, columns = Binder(profile, table, formulas), list(profile.columns)
@@ -77,10 +77,11 @@ def _with_column(profile: Profile, column: ColumnProfile) -> Profile:
     return replace(profile, columns=(*profile.columns, column))
 
 
-def _awaiting_results(name: str, profile: Profile) -> ColumnProfile:
+def _awaiting_results(name: str, profile: Profile, settings: Settings) -> ColumnProfile:
     """It holds the name, so that formulas can use each other in any order."""
     like = profile.columns[0]
-    return ColumnProfile(name, Reading(Kind.EMPTY), like.values, like.states, Category.ACADEMIC, False, False, None)
+    column = ColumnProfile(name, Reading(Kind.EMPTY), like.values, like.states, Category.ACADEMIC, False, False, None)
+    return replace(column, short_name=settings.column(name).short_name)
 
 
 def _cells(column: ColumnProfile) -> Column:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import structs
 
+from eduamvm_core.base.brackets import headings_in, renamed
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, figure, listing, msg, sentences, tr
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.shortening import short
 from eduamvm_core.base.status import Status
-from eduamvm_core.calculation.syntax import headings_in, renamed
 from eduamvm_core.dataset.derived import with_derived, with_derived_cells
 from eduamvm_core.imputation.calculated import with_calculated
 from eduamvm_core.profiling.profile import Profile
@@ -20,7 +20,7 @@ from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings import Calculation, Settings
-from eduamvm_core.settings.policy import Policy
+from eduamvm_core.settings.renaming import with_headings
 from eduamvm_core.sheets.grid import display
 
 _ROWS_SHOWN = 100
@@ -64,7 +64,7 @@ def with_drafts(profile: Profile, settings: Settings, drafts: Sequence[Draft]) -
         raise UserError(msg("The award policy uses {columns}. Take it out of the policy first.", columns=listing(used)))
     names = {column.label: column.name for column in profile.columns} | new_names | {d.name: d.name for d in drafts}
     calculations = tuple(Calculation(d.name, renamed(d.formula.strip(), lambda n: names.get(n, n))) for d in drafts)
-    return structs.replace(settings, calculations=calculations, policy=_renamed_in(settings.policy, new_names))
+    return structs.replace(with_headings(settings, new_names), calculations=calculations)
 
 
 def preview_calculation(now: Round, settings: Settings, name: str, progress: Progress = SILENT) -> Preview | None:
@@ -84,14 +84,6 @@ def preview_calculation(now: Round, settings: Settings, name: str, progress: Pro
     lines = [list(line) for line in zip(*cells, strict=True)]
     notes = tuple(note.text for note in profile.columns[shown[0]].notes)
     return Preview(ResultTable(tr("Preview"), headings, lines, 0), _summary(after, shown[0]), notes)
-
-
-def _renamed_in(policy: Policy, names: dict[str, str]) -> Policy:
-    parts = {
-        field: tuple(structs.replace(own, column=names.get(own.column, own.column)) for own in getattr(policy, field))
-        for field in ("criteria", "conditions", "tie_breaks")
-    }
-    return structs.replace(policy, group_by=policy.group_by and names.get(policy.group_by, policy.group_by), **parts)
 
 
 def _texts(now: Round, j: int, rows: list[int]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from eduamvm_core.base.brackets import headings_in
 from eduamvm_core.base.headings import likely_headings
 from eduamvm_core.base.messages import Message, listing, msg, sentences
 from eduamvm_core.profiling.levels import level_key
@@ -31,8 +32,11 @@ def lost_headings(now: Round, settings: Settings) -> LostHeadings:
     """Return what the settings name in vain, with likely matches. Nothing is renamed until the user agrees."""
     headings = [column.name for column in now.profile.columns if not column.derived_from]
     named = named_headings(settings)
-    short_names = {level_key(own.short_name) for own in settings.columns.values() if own.short_name}
-    lost = [name for name in named if name not in headings and level_key(name) not in short_names]
+    also_known = {level_key(own.short_name) for own in settings.columns.values() if own.short_name}
+    # A formula finds a column in any capitals and spaces.
+    in_formulas = {level_key(name) for own in settings.calculations for name in headings_in(own.formula)}
+    also_known |= in_formulas & {level_key(column.name) for column in now.profile.columns}
+    lost = [name for name in named if name not in headings and level_key(name) not in also_known]
     free = tuple(heading for heading in headings if heading not in named)
     likely = likely_headings(lost, free)
     return LostHeadings({name: likely.get(name) for name in lost}, free)

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from eduamvm_core.base.brackets import renamed
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Condition, Criterion, TieBreak
 
@@ -20,7 +21,7 @@ def named_headings(settings: Settings) -> list[str]:
         return heading
 
     _renamed(settings, note)
-    made = {panel.name for panel in settings.panels}
+    made = {panel.name for panel in settings.panels} | {own.name for own in settings.calculations}
     return [heading for heading in dict.fromkeys(named) if heading not in made]
 
 
@@ -47,5 +48,6 @@ def _renamed(settings: Settings, new: Callable[[str], str]) -> Settings:
         columns={new(name): own for name, own in settings.columns.items()},
         naming=tuple(map(new, settings.naming)),
         panels=tuple(replace(panel, columns=tuple(map(new, panel.columns))) for panel in settings.panels),
+        calculations=tuple(replace(own, formula=renamed(own.formula, new)) for own in settings.calculations),
         answers=tuple(replace(given, columns=tuple(sorted(map(new, given.columns)))) for given in settings.answers),
     )

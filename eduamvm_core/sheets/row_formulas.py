@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.base.arrays import Ints
-from eduamvm_core.base.formula import bracketed
+from eduamvm_core.base.brackets import bracketed
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.table import Column, Mark
 from eduamvm_core.sheets.addresses import Area, position

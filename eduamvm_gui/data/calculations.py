@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
+from eduamvm_core.base.brackets import bracketed
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.formula import bracketed
 from eduamvm_core.base.messages import Message, msg, sentences, tr
 from eduamvm_core.calculation.functions import FUNCTIONS
 from eduamvm_core.reports.result_table import ResultTable
