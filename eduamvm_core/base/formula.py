@@ -24,7 +24,6 @@ class Formula:
     text: str  # for showing
     steps: tuple[Step, ...]  # the last is the result
     choices: Floats | None = None  # ascending, if only these can come out. They are then the column's levels
-    digits: int = 12  # decimals of a result that are not rounding noise
     own_values: Mapping[int, Floats] = field(default_factory=dict)  # of dates and texts, which a profile lacks
 
     @property

@@ -138,7 +138,9 @@ class Binder:
             return Term(Sort.NUMBER, step, answered=column.states != Status.BLANK)
         cells, none = self._table.columns[j], means_none(self._profile, j)
         # A workbook's test for a blank only guards its formula. Taken as a fact, it would make the unknown a 0.
-        answered = ~none if in_workbook else _holds_something(cells) & ~column.blank & (column.states != Status.NIL)
+        held = _holds_something(cells)
+        answered = held & ~column.blank & (column.states != Status.NIL)
+        answered = ~none & (held | (column.states != Status.KNOWN)) if in_workbook else answered
         term = Term(Sort.ANSWER, column=j, label=column.label, none=none, answered=answered)
         if not column.count(Status.KNOWN):
             return replace(term, sort=Sort.UNREADABLE)

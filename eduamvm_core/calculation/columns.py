@@ -19,7 +19,6 @@ from eduamvm_core.profiling.reading import precision_of
 from eduamvm_core.profiling.tally import Quantity
 from eduamvm_core.settings import Kind
 
-_SIGNIFICANT = 13  # digits of the largest result that are kept, so that 0.1+0.2 meets a limit of 0.3
 _ROWS_NAMED = 5
 _LETTERS = 40  # of a heading in a formula that is shown
 _LARGE = 10_000  # amounts from here on are shown without decimals
@@ -37,9 +36,6 @@ def calculated_column(profile: Profile, table: Table, j: int, bound: Bound) -> C
 
     reading = Reading(bound.kind, levels=bound.levels, stored=True)
     if not bound.levels:
-        largest = np.fmax.reduce(np.abs(values), initial=1)
-        formula = replace(formula, digits=_SIGNIFICANT - 1 - int(np.log10(largest)))
-        values = values.round(formula.digits)
         reading = _number_reading(values, list(columns.values()), limits(formula, profile))
     failed = np.flatnonzero(states == Status.LOCKED)
     notes = [*bound.warnings, *_without_value(formula, inputs, failed, table.row_numbers)]

@@ -14,6 +14,8 @@ from eduamvm_core.profiling.profile import ColumnProfile, Profile
 
 CELLS_AT_ONCE = 50_000  # few enough that the results of all steps stay in the processor's cache
 _ANY_VALUE = 1e-9  # for a cell that a result does not need. It is the first of any levels, and no zero to divide by
+# Results are rounded, so that 0.1+0.2 meets a limit of 0.3.
+_SMALL, _SMALL_DECIMALS, _DECIMALS = 10_000, 10, 6
 _BOUNDLESS = 1e100  # a limit beyond this came from dividing by next to nothing
 
 
@@ -177,7 +179,7 @@ def _stood_for(step: Step, values: Floats) -> Floats:
 
 def _as_held(formula: Formula, results: Floats) -> Floats:
     if formula.choices is None:
-        return np.asarray(results.round(formula.digits) + 0.0)
+        return np.where(np.abs(results) < _SMALL, results.round(_SMALL_DECIMALS), results.round(_DECIMALS)) + 0.0
     return np.where(np.isnan(results), np.nan, np.searchsorted(formula.choices, results))
 
 

@@ -97,7 +97,7 @@ def _node(tree: "Tree[Token]", separator: str) -> Node:
             raise UserError(
                 msg("“{word}” is not understood. Put a heading in [brackets], and a text in quotes.", word=words[0])
             )
-    return Node("call", words[0].upper(), parts)
+    return Node("call", words[0].upper().removeprefix("_XLFN."), parts)  # which files put before newer functions
 
 
 def _number(written: str, separator: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from eduamvm_core.base.brackets import headings_in
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
@@ -12,6 +13,7 @@ from eduamvm_core.calculation.binding import Written
 from eduamvm_core.calculation.syntax import parse
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.settings import Settings
 
 _CLOSE = 1e-9  # of a stored result
@@ -47,6 +49,13 @@ def without_results(table: Table, columns: Collection[int]) -> Table:
         return Column(cells.name, cells.position, *nothing, np.full_like(cells.marks, Mark.FORMULA.value))
 
     return replace(table, columns=tuple(emptied(c) if j in columns else c for j, c in enumerate(table.columns)))
+
+
+def reads_all_it_names(column: ColumnProfile, profile: Profile, calculated: Collection[int]) -> bool:
+    """Say whether the formula uses the value of each cell that it names. A bare test for a blank does not."""
+    assert column.formula
+    named = {column_named(profile, heading) for heading in headings_in(column.formula.text)}
+    return bool(named) and named <= {*column.formula.inputs, *calculated}
 
 
 def agrees(column: ColumnProfile, stored: Column, profile: Profile, table: Table) -> bool:

@@ -10,7 +10,7 @@ from eduamvm_core.base.messages import msg
 from eduamvm_core.base.table import ADDED, Column, Table
 from eduamvm_core.calculation.binding import Binder, FormulaError, Written
 from eduamvm_core.calculation.columns import calculated_column
-from eduamvm_core.calculation.workbook import agrees, readable_formulas, without_results, written_in
+from eduamvm_core.calculation.workbook import agrees, readable_formulas, reads_all_it_names, without_results, written_in
 from eduamvm_core.dataset.panel import panel_column
 from eduamvm_core.dataset.panel_formula import with_panel_formula
 from eduamvm_core.profiling.levels import level_key
@@ -65,8 +65,7 @@ def _taken_over(profile: Profile, table: Table, wanted: Collection[int]) -> dict
             column = calculated_column(profile, table, j, binder.bind(j))
         except FormulaError:
             continue
-        # One that reads no cell, such as a row's number, says nothing that its stored results do not.
-        if column.formula and column.formula.inputs and agrees(column, table.columns[j], profile, table):
+        if reads_all_it_names(column, profile, wanted) and agrees(column, table.columns[j], profile, table):
             columns[j] = column
     return columns
 

@@ -75,7 +75,7 @@ class CalculationsDialog(FormDialog):
         self.list.setFixedWidth(190)
         self.formula.setFixedHeight(4 * self.fontMetrics().height())
         for picker in (self.columns, self.functions):
-            picker.setFixedHeight(7 * self.fontMetrics().height())
+            picker.setFixedHeight(9 * self.fontMetrics().height())
         self.body.insertLayout(0, stack(self.list, row(self.add, self.remove)))
         self.body.setStretch(1, 1)
         self.form.addRow(tr("Name"), self.name)
@@ -160,6 +160,7 @@ class CalculationsDialog(FormDialog):
 def _list(name: str) -> QListWidget:
     made = QListWidget()
     made.setAccessibleName(name)
+    made.ensurePolished()  # or its first items would be laid out without the theme's spacing
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return made
 

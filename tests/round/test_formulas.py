@@ -75,7 +75,7 @@ def results(column):
 
 def calculated(folder, formula, table=None):
     table = families() if table is None else table
-    return open_round(csv_of(folder, table), calculating(formula)).profile.columns[-1]
+    return open_round(csv_of(folder, table), calculating(formula).with_column("Mother", lower=0)).profile.columns[-1]
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
@@ -98,10 +98,10 @@ def test_values_agree_with_libreoffice_and_its_formulas_are_taken_over(tmp_path)
     taken = [open_round(tmp_path / "out" / name).profile.columns[len(letters) :] for name in ("list.xlsx", "list.ods")]
     for formula, cells, *columns in zip(formulas, theirs[len(letters) :], ours, *taken, strict=True):
         values = [None if cell.data_type == "e" else cell.value for cell in cells]
-        expected = [float(value) if isinstance(value, bool) else value for value in values]
+        expected = [own if isinstance(own, str | None) else pytest.approx(float(own), abs=1e-6) for own in values]
         for column in columns:
             assert column.formula, formula
-            assert results(column) == pytest.approx(expected, rel=1e-9, abs=1e-6), formula
+            assert results(column) == expected, formula
 
 
 @pytest.mark.parametrize("formula", ON_NUMBERS)
@@ -264,7 +264,9 @@ def test_a_workbooks_row_formula_is_calculated_even_without_stored_results(tmp_p
     assert np.flatnonzero(column.states == Status.CALCULATED).tolist() == [3]
 
 
-@pytest.mark.parametrize("formula", ["=B{0}/MAX(B:B)", "=SQRT(B{0})", "=B{0}+B4", "=Other!B{0}", "=B{0}*3"])
+@pytest.mark.parametrize(
+    "formula", ["=B{0}/MAX(B:B)", "=SQRT(B{0})", "=B{0}+B4", "=Other!B{0}", "=B{0}*3", '=B{0}*2+IF(C{0}="",0,0)']
+)
 def test_a_formula_that_reads_more_than_its_row_or_gives_other_results_is_read_as_stored(tmp_path, formula):
     column, table = workbook(tmp_path, formula, lambda line: line.Father * 2)
     assert (column.formula, column.values.tolist()) == (None, (table.Father * 2).tolist())
