@@ -68,7 +68,7 @@ class OutputCommands(QObject):
         if (row := self._selected()) is None:
             self._document.failed.emit(msg("First select the applicant’s row in the table."))
             return
-        number = self._document.now.table.row_numbers[row]
+        number = self._document.now.table.row_name(row)
         self._report(
             tr("Sheet for the applicant in row {row}", row=number), tr("applicant in row {row}", row=number), row
         )

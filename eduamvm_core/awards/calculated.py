@@ -19,7 +19,7 @@ from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.sheets.stale_results import dependencies_of, gaps_read
+from eduamvm_core.sheets.stale_results import dependencies_of, gaps_read_in_table
 
 _MOST = 0.5  # of the rows with a gap: where more look as if it were zero, that is no coincidence
 _FEWEST_ZEROS = 3  # that show a formula by themselves, when its shape is not recovered
@@ -46,7 +46,7 @@ def find_stale_results(
     if table.layout and table.layout.sheet and any(search.marked(j, Mark.FORMULA).any() for j in columns):
         with explaining_damage(source):
             formulas = dependencies_of(open_book(source, ReadOptions()), progress.cancel_only(0))
-            read = gaps_read(formulas, table.layout.sheet, table, search.gaps, progress.cancel_only(0))
+            read = gaps_read_in_table(formulas, table, search.gaps, progress.cancel_only(0))
     return {j: search.stale(j, read.get(j, {}), fills) for j in progress.over(columns, READING)}
 
 

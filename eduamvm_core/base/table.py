@@ -13,6 +13,7 @@ from eduamvm_core.base.messages import Message
 Cell = float | str | bool | None
 
 ADDED = -1  # the position of a column that is not in the source, such as a joined or a calculated one
+SHEET_SPAN = 10**9  # more rows than any sheet has: see `Table.row_numbers`
 SPILL_COLUMNS = 3  # past the last heading, into which stray commas may have pushed a row: 1,500,000 makes two
 
 
@@ -23,7 +24,7 @@ class Mark(IntFlag):
     ERROR = 2  # its text is the error, such as #N/A
     DATE = 4  # a date, time or duration; its text is in ISO form
     BOOLEAN = 8  # its text is TRUE or FALSE
-    COVERED = 16  # hidden under a merged cell, whose value it repeats
+    COVERED = 16  # hidden under a merged cell, whose value it repeats; or empty, since its sheet lacks the column
     ESTIMATE = 32  # estimated by an earlier save of ours, and not changed since
     VERIFIED = 64  # not in the file yet: the user has entered it as the true value
     LEFT_OUT = 128  # only while profiling: emptied, because its row is left out
@@ -46,7 +47,7 @@ class Column:
     """
 
     name: str  # unique in its table
-    position: int  # in the sheet; 0 is column A. Or `ADDED`
+    position: int  # in the sheet; 0 is column A. Or `ADDED`. With several sheets, `Table.parts` has the positions
     numbers: Floats  # NaN where the cell holds no stored number
     text_codes: Ints  # index into `texts`; -1 where the cell holds no text
     texts: Texts  # exactly as typed, spaces and all
@@ -113,14 +114,40 @@ class Layout:
     surroundings: Surroundings = field(default_factory=Surroundings, compare=False)
     marks_columns: tuple[int, ...] = ()  # positions of the columns `Estimated` that an earlier save added
     columns_beside: tuple[int, ...] = ()  # and of those right of the table that hold anything else in its rows
+    # Where several sheets were read as one table. What the fields above say of places is then about `sheet` alone.
+    parts: tuple["SheetPart", ...] = ()
+    sheet_column: str | None = None  # the heading of the added column that holds each row's sheet
+
+
+class OwnColumn(NamedTuple):
+    """A column as one of several sheets has it."""
+
+    name: str
+    position: int
+    number_format: str
+
+
+@dataclass(frozen=True)
+class SheetPart:
+    """One of several sheets that were read as one table."""
+
+    layout: Layout
+    base: int  # what is added to its row numbers
+    columns: Mapping[int, OwnColumn]  # by the table's column, in the sheet's order
+
+    @property
+    def sheet(self) -> str:
+        return self.layout.sheet or ""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The applicants' rows of one sheet, by column."""
+    """The applicants' rows of one sheet, or of several below one another, by column."""
 
     columns: tuple[Column, ...]
-    row_numbers: Ints  # as a spreadsheet shows them; skipped rows leave gaps
+    # Ascending, as a spreadsheet shows them; skipped rows leave gaps. With several sheets, the nth of the workbook
+    # adds n times `SHEET_SPAN`, which keeps them apart. So the user is shown `row_name`, and never one of these.
+    row_numbers: Ints
     layout: Layout | None = None  # None for a table that came from no file
     left_out: frozenset[int] = frozenset()  # rows that the user has taken out of the round
     kept: frozenset[int] = frozenset()  # rows that the user has confirmed as applicants, just as they are
@@ -135,5 +162,53 @@ class Table:
 
     @property
     def sheet(self) -> str:
-        """The name of its sheet; empty where its file has none."""
+        """The name of its sheet, or of the one whose headings several go by; empty where its file has none."""
         return (self.layout and self.layout.sheet) or ""
+
+    @property
+    def parts(self) -> tuple[SheetPart, ...]:
+        """Its sheets, in the order of their rows, if it was read from several."""
+        return self.layout.parts if self.layout else ()
+
+    def rows_from(self, part: SheetPart) -> slice:
+        """Return the rows that one of its sheets gave."""
+        return slice(*self.row_numbers.searchsorted([part.base, part.base + SHEET_SPAN]).tolist())
+
+    def place(self, row: int) -> tuple[str, int]:
+        """Return a row's sheet, and its number there."""
+        return place_numbered(self.row_numbers.item(row), self.layout)
+
+    def row_name(self, row: int) -> str:
+        """Name a row for the user: 12, or Law!12 in a table of several sheets."""
+        return name_numbered(self.row_numbers.item(row), self.layout)
+
+    def row_cell(self, row: int) -> Cell:
+        """Return `row_name` for a cell of a spreadsheet, where a bare number is a number."""
+        return self.row_name(row) if self.parts else float(self.row_numbers[row])
+
+    def rows_by_name(self) -> dict[str, int]:
+        """Return the rows by `row_name`. That of a single sheet is also found as Law!12."""
+        names = {self.row_name(row): row for row in range(len(self))}
+        return names if self.parts else names | {f"{self.sheet}!{name}": row for name, row in names.items()}
+
+    def part_of(self, row: int) -> SheetPart | None:
+        """Return the sheet that gave a row, if there are several."""
+        return next((part for part in self.parts if 0 < self.row_numbers.item(row) - part.base < SHEET_SPAN), None)
+
+    def lacks(self, row: int, j: int) -> bool:
+        """Whether a cell has no place in the file, since its column is only in other sheets than its row."""
+        part = self.part_of(row)
+        return part is not None and j not in part.columns and self.columns[j].position != ADDED
+
+
+def place_numbered(number: int, layout: Layout | None) -> tuple[str, int]:
+    """Return the sheet and the row that one of `Table.row_numbers` stands for."""
+    if layout and layout.parts:
+        return layout.sheets[number // SHEET_SPAN - 1], number % SHEET_SPAN
+    return (layout and layout.sheet) or "", number
+
+
+def name_numbered(number: int, layout: Layout | None) -> str:
+    """Name the row that one of `Table.row_numbers` stands for, much as a formula would."""
+    sheet, own = place_numbered(number, layout)
+    return f"{sheet}!{own}" if layout and layout.parts else str(own)

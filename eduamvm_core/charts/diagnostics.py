@@ -43,7 +43,7 @@ def map_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
         axes.hlines(np.arange(len(columns) - 1) + 0.5, *axes.get_xlim(), color=palette.surface, linewidth=2)
         _name_rows(axes, [diagnosis.names[j] for j in columns])
         ticks = np.unique(np.linspace(0, len(cells.first_rows) - 1, 5).astype(int))
-        axes.set_xticks(ticks, [str(row) for row in cells.first_rows[ticks]])
+        axes.set_xticks(ticks, [cells.first_rows[tick] for tick in ticks])
         banded = len(cells.first_rows) < diagnosis.rows
         axes.set_xlabel(tr("Row. A stronger colour means more blanks.") if banded else tr("Row"))
         keys = [Patch(color=colour, label=name) for name, colour in colours.items()]

@@ -16,12 +16,13 @@ from eduamvm_core.awards.scoring import weight_shares
 from eduamvm_core.awards.verify import Request
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import SHEET_SPAN
 from eduamvm_core.imputation.answer_checks import AnswerCheck
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.answer_checks import describe_check
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion
 from eduamvm_core.reports.awards import AwardWords
-from eduamvm_core.reports.questions import questions_data
+from eduamvm_core.reports.questions import questions_data, row_data
 
 _VERDICTS = np.array([verdict.name.lower() for verdict in Verdict])
 
@@ -52,7 +53,7 @@ def what_if_data(words: AwardWords, case: WhatIf) -> dict[str, Any]:
     before, after = words.decision.ranking, case.ranking
     changed = [
         {
-            "row": words.table.row_numbers[row],
+            **row_data(words.table, row),
             "verdict": str(_VERDICTS[before.verdict[row]]),
             "new_verdict": str(_VERDICTS[after.verdict[row]]),
             "new_chance": after.chance[row],
@@ -82,7 +83,7 @@ def _questions(words: AwardWords) -> list[dict[str, Any]]:
 
 
 def _applicants(words: AwardWords) -> list[dict[str, Any]]:
-    draws, ranking, numbers = words.decision.draws, words.decision.ranking, words.table.row_numbers
+    draws, ranking, numbers = words.decision.draws, words.decision.ranking, words.table.row_numbers % SHEET_SPAN
     left_out = draws.counted == NOBODY
     columns = {
         "row": numbers,
@@ -100,6 +101,9 @@ def _applicants(words: AwardWords) -> list[dict[str, Any]]:
         "rests_on_question": ranking.questioned,
         "same_as": np.where(draws.absent & ~left_out, numbers[draws.counted].astype(object), None),  # type: ignore[call-overload]
     }
+    if words.table.parts:
+        columns["sheet"] = sheets = np.array([words.table.place(row)[0] for row in range(len(numbers))], object)
+        columns["same_as_sheet"] = np.where(draws.absent & ~left_out, sheets[draws.counted], np.array(None))
     if words.decision.rules.group_by is not None:
         columns["group"] = np.array([words.group(row) for row in range(len(words.table))], object)
     names = [words.table.columns[j].name for j in ranking.points]
@@ -115,7 +119,7 @@ def _request(words: AwardWords, request: Request) -> dict[str, Any]:
     column = words.decision.rules.profile.columns[request.column]
     tipping = request.tipping if request.column == request.decides else None
     return {
-        "row": int(words.table.row_numbers[request.row]),
+        **row_data(words.table, request.row),
         "column": column.name,
         "tipping_value": _plain(column, tipping.value if tipping else None),
         "decides": words.what_it_decides(request),

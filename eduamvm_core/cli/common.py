@@ -54,6 +54,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help=tr("an xlsx, xlsm, xls, ods, CSV or TSV file, or a project"))
     add("--sheet", help=tr("the sheet that holds the table"))
+    add("--all-sheets", action="store_true", help=tr("read every sheet that has the table’s headings, as one table"))
     add("--header-row", type=whole_number(1), metavar="N", help=tr("the first row of headings"))
     add("--range", metavar="A2:G99", help=tr("the data below the headings"))
     add("--encoding", help=tr("of a CSV file, such as cp1251"))
@@ -96,6 +97,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     if a.settings:
         settings = settings_from(a.settings, settings if stored else None)
     reading = given(sheet=a.sheet, header_row=a.header_row, cell_range=a.range, encoding=a.encoding, decimal=a.decimal)
+    if a.all_sheets or a.sheet:
+        reading["all_sheets"] = a.all_sheets
     general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, estimate_all=a.estimate_all or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
     for panel in a.panel:

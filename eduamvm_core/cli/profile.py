@@ -55,6 +55,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     notes = [f"{column.name}: {note.text}" for column, _ in pairs for note in column.notes]
     data = {
         "sheet": layout.sheet,
+        "sheets": [part.sheet for part in now.table.parts] or list(filter(None, [layout.sheet])),
         "rows": len(now.table),
         "understood": str(layout.summary),
         "columns": columns,

@@ -4,15 +4,13 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.table import Table
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.project.storage import is_project
-from eduamvm_core.reports.questions import questions_data
+from eduamvm_core.reports.questions import questions_data, row_data
 from eduamvm_core.round.actions import fill
 from eduamvm_core.round.guard import Output, check_outputs
 from eduamvm_core.round.outputs import save_report
@@ -22,7 +20,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     common.add_reading_options(parser)
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="OUT.pdf", help=tr("save the report here"))
-    add("--row", type=common.whole_number(1), metavar="N", help=tr("one page about the applicant in this row"))
+    add("--row", metavar="N", help=tr("one page about the applicant in this row; with several sheets, such as Law!12"))
     common.add_overwrite_option(parser)
 
 
@@ -30,25 +28,25 @@ def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
     now = common.round_from(a)
     check_outputs(now, [(Output.REPORT, a.output)], overwrite=a.overwrite)
-    row = _applicant(now.table, a.row) if a.row else None
+    row = _applicant(now.table, a.row) if a.row is not None else None
     now = fill(now, progress)
     if not is_project(a.file):  # being opened and filled just now is no history
         now = replace(now, history=())
     pages = save_report(now, a.output, row, overwrite=a.overwrite, progress=progress)
-    data = {"saved": [a.output], "pages": pages, "row": a.row, "sha256": now.source.sha256}
+    data = {"saved": [a.output], "pages": pages, "row": None, "sha256": now.source.sha256}
+    data |= {} if row is None else row_data(now.table, row)
     data["questions"] = questions_data(now.table, now.profile)
     return Outcome(data, "\n".join(common.saved_lines([a.output])))
 
 
-def _applicant(table: Table, number: int) -> int:
-    numbers = table.row_numbers
-    if number not in numbers:
+def _applicant(table: Table, name: str) -> int:
+    if (row := table.rows_by_name().get(name.strip())) is None:
         raise UserError(
             msg(
                 "There is no applicant in row {row}. The table runs from row {first} to row {last}.",
-                row=number,
-                first=numbers[0],
-                last=numbers[-1],
+                row=name,
+                first=table.row_name(0),
+                last=table.row_name(len(table) - 1),
             )
         )
-    return int(np.searchsorted(numbers, number))
+    return row

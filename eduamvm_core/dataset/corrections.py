@@ -11,6 +11,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.table import Cell, Column, Mark, Origin, Table
 from eduamvm_core.dataset.other_files import OtherFile
+from eduamvm_core.sheets.detect.sheet import heading_key
 
 
 class CellKey(NamedTuple):
@@ -67,12 +68,28 @@ def rows_of(wanted: Iterable[int], applicants: Ints) -> dict[int, int]:
     return dict(zip(applicants[rows].tolist(), rows.tolist(), strict=True))
 
 
+def under_headings_of(table: Table, applicants: Ints, corrections: Corrections) -> Corrections:
+    """The corrections of the table's applicants under its headings, which another sheet may spell otherwise."""
+    rows, names = rows_of(corrections.applicants, applicants), {column.name for column in table.columns}
+    spellings = {heading_key(column.name): column.name for column in table.columns[::-1]}
+    moved: dict[CellKey, Correction | None] = {}
+    for key, correction in corrections.cells.items():
+        new = key._replace(column=spellings.get(heading_key(key.column), key.column))
+        if key.applicant in rows and key.column not in names and new not in corrections.cells:
+            moved |= {key: None, new: correction}
+    return corrections.with_cells(moved) if moved else corrections
+
+
 def corrected(table: Table, applicants: Ints, corrections: Corrections) -> Table:
     """The table with the corrections laid over it."""
     rows = rows_of(corrections.applicants, applicants)
     by_column: dict[str, dict[int, Correction]] = defaultdict(dict)
+    places = {column.name: j for j, column in enumerate(table.columns)}
     for (applicant, name), correction in corrections.cells.items():
-        if applicant in rows:
+        if applicant not in rows or name not in places:
+            continue
+        # A cell that has no place in its sheet must not become a blank, whose estimate could not be saved.
+        if correction.value is not None or not table.lacks(rows[applicant], places[name]):
             by_column[name][rows[applicant]] = correction
     return replace(
         table,

@@ -10,7 +10,7 @@ from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import ADDED, Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
-from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
+from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected, under_headings_of
 from eduamvm_core.dataset.derived import with_derived, with_derived_cells
 from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.roster import Roster
@@ -55,9 +55,10 @@ class Dataset:
     def origin(self, row: int, j: int) -> Origin | None:
         """Where a cell's value was read from; None if it was entered in the window or worked out."""
         column = self.table.columns[j]
-        if column.marks[row] & Mark.VERIFIED.value or column.position == ADDED:
+        if column.marks[row] & Mark.VERIFIED.value or column.position == ADDED or self.table.lacks(row, j):
             return column.origins.get(row)
-        return Origin(self.source.path.name, self.table.sheet, int(self.table.row_numbers[row]), column.position)
+        part = self.table.part_of(row)
+        return Origin(self.source.path.name, *self.table.place(row), (part.columns[j] if part else column).position)
 
     def is_formula(self, row: int, j: int) -> bool:
         """Whether the file calculates a cell."""
@@ -68,13 +69,15 @@ class Dataset:
         column, marks = self.profile.columns[j], self.table.columns[j].marks[row]
         if column.derived_from:
             return msg("{column} is worked out from other columns. Give the cells of those.", column=column.name)
+        if self.table.layout and column.name == self.table.layout.sheet_column:
+            return msg("This is the name of the applicant’s sheet. To change it, move their row in Excel.")
         if self.is_formula(row, j):
             return msg(
                 "{column} is a formula here, and is never replaced. Give the cells that it is calculated from.",
                 column=column.name,
             )
         # Identifiers are locked because answers and newer exports are matched by them.
-        if marks & Mark.COVERED.value or column.kind in (Kind.IDENTIFIER, Kind.DATE):
+        if (marks & Mark.COVERED.value and not self.table.lacks(row, j)) or column.kind in (Kind.IDENTIFIER, Kind.DATE):
             return msg("Identifiers, dates and merged cells are changed in Excel, not here.")
         return None
 
@@ -103,7 +106,8 @@ def read_dataset(
     """Find the table in a source, correct it and profile it."""
     table = read_table(source, settings.reading, progress.part(0, 0.6))
     roster = (roster or Roster()).including(table)
-    return profiled(source, table, roster, corrections or Corrections(), settings, progress.part(0.6, 1))
+    corrections = under_headings_of(table, roster.applicants_in(table), corrections or Corrections())
+    return profiled(source, table, roster, corrections, settings, progress.part(0.6, 1))
 
 
 def profiled(

@@ -6,7 +6,7 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import tr
-from eduamvm_core.base.table import Cell, Column, Mark, Table
+from eduamvm_core.base.table import ADDED, Cell, Column, Mark, Table
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.naming import counts_rows
 from eduamvm_core.profiling.profile import Profile
@@ -32,24 +32,24 @@ class Identity:
 
     def label(self, row: int) -> str:
         """An applicant in a few words."""
-        return " · ".join(filter(None, self.cells(row))) or tr("Row {row}", row=self._table.row_numbers[row])
+        return " · ".join(filter(None, self.cells(row))) or tr("Row {row}", row=self._table.row_name(row))
 
     def check_codes(self, rows: Ints) -> list[str]:
         """A digest of what the source says in each row, which finds the row again after sorting and renumbering.
 
         It leaves out whatever may have changed since: numbering, formulas, estimates and corrections.
         """
-        total = np.zeros(len(rows), np.uint64)
+        total, sheets = np.zeros(len(rows), np.uint64), len(self._table.parts) or 1
         for j, column in enumerate(self._table.columns):
-            if j != self._naming.identifier and not _numbers_rows(column):
+            if j != self._naming.identifier and column.position != ADDED and not _numbers_rows(column, sheets):
                 total += _digests(column, rows)
         return [f"K{code:0{2 * _CODE_BYTES}X}" for code in (total % 256**_CODE_BYTES).tolist()]
 
 
-def _numbers_rows(column: Column) -> bool:
-    """Small counts, such as dependants, look like a running number too, but repeat."""
+def _numbers_rows(column: Column, sheets: int) -> bool:
+    """Small counts, such as dependants, look like a running number too, but repeat more than once for each sheet."""
     different = len(column.texts) or len(np.unique(column.numbers))
-    return different > len(column.marks) / 2 and counts_rows(column)
+    return different > len(column.marks) / sheets / 2 and counts_rows(column)
 
 
 def _digests(column: Column, rows: Ints) -> Ints:

@@ -59,7 +59,7 @@ class _Finder:
         places = [str(row + 1) for row in range(len(table))]
         self._identifiers = places if self._identifier is None else cell_texts(table.columns[self._identifier])
         self._only_counts = is_running_number(self._identifiers)
-        at_number = {str(number): row for row, number in enumerate(table.row_numbers.tolist())}
+        at_number = table.rows_by_name()
         self._clues = []
         for line in lines:
             row = at_number.get(line.row_number)

@@ -26,22 +26,34 @@ class Roster:
 
     def including(self, table: Table) -> "Roster":
         """The roster with new numbers for those rows of the table that have none."""
-        known = self.sheets.get(table.sheet, SheetRoster(np.empty(0, int), np.empty(0, int)))
-        new = table.row_numbers[~np.isin(table.row_numbers, known.row_numbers)]
-        if not len(new):
-            return self
-        rows = np.concatenate([known.row_numbers, new])
-        applicants = np.concatenate([known.applicants, self.issued + np.arange(len(new))])
-        order = np.argsort(rows, kind="stable")
-        return Roster({**self.sheets, table.sheet: SheetRoster(rows[order], applicants[order])}, self.issued + len(new))
+        sheets, issued = dict(self.sheets), self.issued
+        for sheet, _, numbers in _rows_by_sheet(table):
+            known = sheets.get(sheet, SheetRoster(np.empty(0, int), np.empty(0, int)))
+            new = numbers[~np.isin(numbers, known.row_numbers)]
+            rows = np.concatenate([known.row_numbers, new])
+            applicants = np.concatenate([known.applicants, issued + np.arange(len(new))])
+            order = np.argsort(rows, kind="stable")
+            sheets[sheet], issued = SheetRoster(rows[order], applicants[order]), issued + len(new)
+        return self if issued == self.issued else Roster(sheets, issued)
 
     def applicants_in(self, table: Table) -> Ints:
         """The applicant in each row of a table that the roster includes."""
-        rows, applicants = self.sheets[table.sheet]
-        return applicants[rows.searchsorted(table.row_numbers)]
+        each = ((self.sheets[sheet], numbers) for sheet, _, numbers in _rows_by_sheet(table))
+        return np.concatenate([own.applicants[own.row_numbers.searchsorted(numbers)] for own, numbers in each])
 
     def moved(self, old: Table, new: Table, pairs: Mapping[int, int]) -> "Roster":
         """The roster of another source. `pairs` gives the row in `new` of each row of `old` that has one."""
-        before, after = np.array(sorted(pairs.items(), key=lambda pair: pair[1]), int).reshape(-1, 2).T
-        matched = SheetRoster(new.row_numbers[after], self.applicants_in(old)[before])
-        return Roster({new.sheet: matched}, self.issued).including(new)
+        before, after = np.array(list(pairs.items()), int).reshape(-1, 2).T
+        applicants = np.full(len(new), -1)
+        applicants[after] = self.applicants_in(old)[before]
+        matched = {
+            sheet: SheetRoster(numbers[applicants[rows] >= 0], applicants[rows][applicants[rows] >= 0])
+            for sheet, rows, numbers in _rows_by_sheet(new)
+        }
+        return Roster(matched, self.issued).including(new)
+
+
+def _rows_by_sheet(table: Table) -> list[tuple[str, slice, Ints]]:
+    """Each sheet's rows in the table and its own numbers for them, which are the same when it is read alone."""
+    each = [(part.sheet, table.rows_from(part), part.base) for part in table.parts] or [(table.sheet, slice(None), 0)]
+    return [(sheet, rows, table.row_numbers[rows] - base) for sheet, rows, base in each]

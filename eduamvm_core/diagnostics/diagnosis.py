@@ -6,6 +6,7 @@ from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Layout
 from eduamvm_core.diagnostics.distributions import KnownAndFilled, compare
 from eduamvm_core.diagnostics.little import LittlesTest, littles_test
 from eduamvm_core.diagnostics.patterns import Map, Pattern, cells_in, commonest_patterns, map_of
@@ -37,7 +38,9 @@ class Diagnosis:
     comparisons: tuple[KnownAndFilled, ...]  # the most filled first
 
 
-def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress: Progress = SILENT) -> Diagnosis:
+def diagnose(
+    profile: Profile, row_numbers: Ints, fills: Fills | None, layout: Layout | None = None, progress: Progress = SILENT
+) -> Diagnosis:
     """Map the blanks, test whether they fall by chance, and compare any fills with the known values."""
     columns = profile.columns
     # A column that nobody filled in says nothing of who leaves blanks, and would leave no row complete.
@@ -61,7 +64,7 @@ def diagnose(profile: Profile, row_numbers: Ints, fills: Fills | None, progress:
         columns[0].applicants - int(blank.any(axis=1).sum()),
         {j: columns[j].count(Status.BLANK) for j in gappy},
         sum(column.count(Status.NOT_APPLICABLE) for column in columns),
-        map_of(profile, row_numbers),
+        map_of(profile, row_numbers, layout),
         patterns,
         links,
         little,

@@ -7,6 +7,7 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import Layout, name_numbered
 from eduamvm_core.profiling.profile import Profile
 
 _BANDS = 300
@@ -17,7 +18,7 @@ _PATTERNS = 10
 class Map:
     """The share of blanks in each band of neighbouring rows, as (column, band)."""
 
-    first_rows: Ints  # of each band, as the sheet numbers them
+    first_rows: list[str]  # of each band, by name
     blank: Floats
     not_applicable: Floats
 
@@ -35,14 +36,14 @@ def cells_in(profile: Profile, columns: Sequence[int], state: Status) -> Bools:
     return np.array([profile.columns[j].states == state for j in columns], bool).reshape(-1, len(profile)).T
 
 
-def map_of(profile: Profile, row_numbers: Ints) -> Map:
+def map_of(profile: Profile, row_numbers: Ints, layout: Layout | None) -> Map:
     """Cut the table into bands of rows, and count the blanks in each."""
     edges = np.linspace(0, len(profile), min(len(profile), _BANDS) + 1).round().astype(int)
     blank, not_applicable = (
         np.array([np.add.reduceat(c.states == state, edges[:-1], dtype=int) for c in profile.columns]) / np.diff(edges)
         for state in (Status.BLANK, Status.NOT_APPLICABLE)
     )
-    return Map(row_numbers[edges[:-1]], blank, not_applicable)
+    return Map([name_numbered(number, layout) for number in row_numbers[edges[:-1]].tolist()], blank, not_applicable)
 
 
 def alike(blank: Bools) -> tuple[Ints, Ints, Ints]:

@@ -29,6 +29,7 @@ from eduamvm_core.profiling.rows.keys import recurring_keys
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
 from eduamvm_core.profiling.rows.repeats import about_repeats
+from eduamvm_core.profiling.rows.several_sheets import values_by_sheet, with_sheet_defaults
 from eduamvm_core.profiling.rows.surroundings import about_surroundings
 from eduamvm_core.profiling.rows.waiting import set_layout_aside
 from eduamvm_core.profiling.sensitive import is_sensitive
@@ -45,7 +46,9 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     """Reads every column, decides what its blanks mean, and gathers the questions that remain."""
     table = copied_down(table, settings)
     answers = _answers(table, settings, progress.part(0, 0.5))
-    held = hold_back(table, answers, settings)
+    sheets = values_by_sheet(table, answers, progress.cancel_only(0.5))
+    settings = with_sheet_defaults(table, sheets, settings)
+    held = hold_back(table, sheets, settings)
     if left_out := table.left_out.union(held.reasons):
         table = without_rows(table, left_out)
         answers = _answers(table, settings, progress.cancel_only(0.5))

@@ -20,6 +20,8 @@ from eduamvm_core.sheets.grid import display
 
 _CHANCES_NAMED = 4
 _WIDEST = 200  # columns: a wider table still takes enough rows at a time to be worth the call
+NO_PLACE = msg("The applicant’s sheet has no such column, so nothing is estimated here.")
+_NO_PLACE = Account(Status.BLANK, NO_PLACE)
 _LEFT_OUT = Account(Status.BLANK, msg("This row was left out of the round."))
 
 
@@ -75,6 +77,7 @@ class _Auditor:
     def __init__(self, table: Table, profile: Profile, fills: Fills) -> None:
         self._table, self._profile, self._reasons = table, profile, Reasons(profile, fills)
         self._texts: dict[int, str] = {}  # by the identity of a sentence, which `Reasons` makes once and keeps
+        self._row_name = cache(table.row_name)
         self._around_donors = cache(lambda count: str(describe_donors(count, "\0")).split("\0"))
 
     def listed(self, j: int) -> Bools:
@@ -83,7 +86,10 @@ class _Auditor:
         corrected = cells.marks & Mark.VERIFIED.value > 0
         empty = (cells.text_codes < 0) & np.isnan(cells.numbers) & (cells.marks == 0)
         empty[list(cells.copied)] = True
-        return np.where(column.states == Status.LEFT_OUT, empty, corrected | column.blank)
+        listed = corrected | column.blank
+        for part in self._table.parts:
+            listed[self._table.rows_from(part)] |= j not in part.columns
+        return np.where(column.states == Status.LEFT_OUT, empty, listed)
 
     def lines(self, rows: Ints, j: int) -> Iterator[AuditLine]:
         column, cells, number_of = self._profile.columns[j], self._table.columns[j], self._table.row_numbers.item
@@ -95,13 +101,15 @@ class _Auditor:
             elif is_corrected and cells.cell(row) is not None:
                 yield self._verified_line(row, j)
                 continue
+            elif self._table.parts and self._table.lacks(row, j):
+                account = _NO_PLACE
             status, why, method, value, span, chances, donors = account
             reason = self._texts.get(id(why)) or self._texts.setdefault(id(why), str(why))
             if chances:
                 reason += f" {describe_chances([(reading.show(level), p) for level, p in chances[:_CHANCES_NAMED]])}"
             if donors:
                 before, after = self._around_donors(len(donors))
-                reason = f"{reason} {before}{', '.join([str(number_of(donor)) for donor in donors])}{after}"
+                reason = f"{reason} {before}{', '.join(map(self._row_name, donors))}{after}"
             if is_corrected and (before := display(cells.replaced.get(row)).strip()):
                 reason = tr("“{before}” was taken out as not true.", before=before) + f" {reason}"
             low, high = span or (None, None)
@@ -114,6 +122,8 @@ class _Auditor:
         before = display(cells.replaced.get(row)).strip()
         if cells.marks[row] & Mark.FORMULA.value:
             why = tr("Entered as the true value. The cell holds a formula, which was kept.")
+        elif self._table.lacks(row, j):
+            why = tr("Entered as the true value. The applicant’s sheet has no column for it.")
         elif row in cells.copied:
             why = str(COPIED)
         elif before:

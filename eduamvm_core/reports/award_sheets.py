@@ -60,7 +60,7 @@ def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
         yield map(words.group, each)
     yield _numbers(ranking.rank[rows])
     yield from zip(*map(words.identity.cells, each), strict=True)
-    yield _numbers(words.table.row_numbers[rows])
+    yield map(words.table.row_cell, each)
     rests_on = list(map(words.unknown_cells, each))
     yield map(cache(_place), ranking.placed[rows].tolist(), map(bool, rests_on))
     yield map(words.verdict, each)
@@ -116,6 +116,6 @@ def _requests(words: AwardWords, requests: Iterable[Request], codes: list[str]) 
         str(CHECK),
     ]
     for request, code in zip(requests, codes, strict=True):
-        who: list[Cell] = [*words.identity.cells(request.row), float(words.table.row_numbers[request.row])]
+        who: list[Cell] = [*words.identity.cells(request.row), words.table.row_cell(request.row)]
         asked = words.table.columns[request.column].name
         yield [*who, asked, None, words.now(request), words.what_it_decides(request), words.verdict(request.row), code]

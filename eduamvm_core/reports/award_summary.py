@@ -21,7 +21,7 @@ _REMEDIES = {
     Status.BLANK: msg("{column} was left blank for {applicants}."),
     Status.SUSPECT: msg("{column} looks like a code or a mistake for {applicants}."),
     Status.NIL: msg("{column} is a dash for {applicants}. Say in the column’s settings what dashes mean."),
-    Status.LOCKED: msg("{column} is an error or has no result for {applicants}."),
+    Status.LOCKED: msg("{column} is an error, has no result or is not in the sheet for {applicants}."),
     Status.CALCULATED: msg("{column} was calculated from a blank or an estimate for {applicants}."),
     Status.DISPUTED: msg("{column} differs between the entries of {applicants}."),
 }

@@ -96,7 +96,7 @@ class AwardWords:
         if row in self.decision.rules.profile.held_back:
             return tr("Held back")
         if counted != row:
-            return tr("Left out") if counted == NOBODY else tr("Same as row {row}", row=self.table.row_numbers[counted])
+            return tr("Left out") if counted == NOBODY else tr("Same as row {row}", row=self.table.row_name(counted))
         return tr("Not eligible") if ranking.ineligible[row] else str(VERDICTS[Verdict(ranking.verdict[row])])
 
     def at_deadline(self, row: int) -> str:

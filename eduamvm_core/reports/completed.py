@@ -42,6 +42,8 @@ def write_completed_tables(
         if deduced := fills.deduced.get(j):
             known[j][deduced.rows] = _plain(column, deduced.values)
 
+    names = list(map(table.row_cell, range(len(table))))
+
     def rows() -> Iterator[tuple[Cell, ...]]:
         yield *HEADINGS, *(column.name for column in table.columns)
         for number, draw in enumerate(chain([{}], drawn)):
@@ -49,7 +51,7 @@ def write_completed_tables(
                 known[j][fills.estimated[j].rows] = _plain(profile.columns[j], values)
             share = progress.part(number / (count + 1), (number + 1) / (count + 1))
             for some in chunks(len(table), len(known), share, _DRAWING):
-                yield from zip(repeat(number), table.row_numbers[some].tolist(), *(cells[some] for cells in known))
+                yield from zip(repeat(number), names[some], *(cells[some] for cells in known))
 
     write_csv(path, rows(), progress.cancel_only())
 

@@ -8,7 +8,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import Message, msg, plural, tr
 from eduamvm_core.base.shortening import short
-from eduamvm_core.base.table import Table
+from eduamvm_core.base.table import SHEET_SPAN, Table
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.questions import Question, Topic
 from eduamvm_core.reports.result_table import Lines, ResultTable
@@ -26,6 +26,12 @@ def questions_summary(questions: Sequence[Question]) -> Message:
     return plural("{count:,} question about this file.", "{count:,} questions about this file.", len(questions))
 
 
+def row_data(table: Table, row: int) -> dict[str, Any]:
+    """Where a row is, as the commands' JSON gives it. Its sheet is named if there are several."""
+    sheet, number = table.place(row)
+    return {"row": number, "sheet": sheet} if table.parts else {"row": number}
+
+
 def questions_data(table: Table, profile: Profile) -> list[dict[str, Any]]:
     """The open questions, as the commands' JSON gives them."""
     return [
@@ -33,7 +39,8 @@ def questions_data(table: Table, profile: Profile) -> list[dict[str, Any]]:
             "topic": question.topic.value,
             "column": table.columns[question.columns[0]].name if question.columns else None,
             "columns": [table.columns[j].name for j in question.columns],
-            "rows": table.row_numbers[question.rows].tolist(),
+            "rows": (table.row_numbers[question.rows] % SHEET_SPAN).tolist(),
+            **({"sheets": [table.place(row)[0] for row in question.rows.tolist()]} if table.parts else {}),
             "text": str(question.text),
             "answers": [str(option.label) for option in question.options],
         }
@@ -62,7 +69,7 @@ def examples(table: Table, profile: Profile, question: Question) -> ResultTable:
         return f"{typed}  →  {new}" if new and new != typed else typed
 
     def line(row: int) -> list[str]:
-        return [str(table.row_numbers[row]), *(cell(int(row), j) for j in columns)]
+        return [table.row_name(row), *(cell(int(row), j) for j in columns)]
 
     labels = [profile.columns[j].label for j in columns]
     headings = [tr("Row"), *(short(label, _HEADING) for label in labels)]

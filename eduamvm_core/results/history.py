@@ -58,7 +58,7 @@ def _names(applicants: set[int], datasets: Sequence[Dataset]) -> dict[int, Messa
     names = dict.fromkeys(applicants, msg("Someone who is not in the table"))
     for dataset in datasets[::-1] if applicants else ():
         for applicant, row in rows_of(applicants, dataset.applicants).items():
-            name, number = " · ".join(filter(None, dataset.identity.cells(row))), int(dataset.table.row_numbers[row])
+            name, number = " · ".join(filter(None, dataset.identity.cells(row))), dataset.table.row_name(row)
             names[applicant] = (
                 msg("Row {row} ({name})", row=number, name=name) if name else msg("Row {row}", row=number)
             )

@@ -79,7 +79,7 @@ def typed_corrections(
             takes_back = isinstance(value, str) and not value.strip()
             cells[dataset.key(row, j)] = None if takes_back else dataset.correction(row, j, value)
         except UserError as error:
-            number = str(dataset.table.row_numbers[row])
+            number = dataset.table.row_name(row)
             raise UserError(msg("Row {row}: {why} Nothing was changed.", row=number, why=error.message)) from error
     return cells
 

@@ -72,7 +72,9 @@ def _read_like(old: Export, source: Source, settings: Settings, progress: Progre
     """As the old file was read, if that finds the same columns. Row numbers do not carry over: people come and go."""
     unnumbered = structs.replace(settings.reading, cell_range=None, rows_taken=(), rows_passed=())
     alike = structs.replace(settings, reading=unnumbered)
-    afresh = structs.replace(settings, reading=ReadOptions(decimal=settings.reading.decimal))
+    afresh = structs.replace(
+        settings, reading=ReadOptions(all_sheets=unnumbered.all_sheets, decimal=unnumbered.decimal)
+    )
     if alike != afresh:
         with suppress(UserError):
             dataset = read_dataset(source, alike, progress=progress)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from eduamvm_core.base.by_sheet import by_sheet
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.progress import SILENT, Progress
@@ -29,10 +30,11 @@ def preview_source(source: Source, options: ReadOptions, progress: Progress = SI
         table = read_table(source, options, progress)
     except UserError as error:
         return Preview(sheets, cells, error.message)
+    shown = next(own.table for own in by_sheet(table) if own.table.sheet == table.sheet)
     layout = table.layout
     assert layout
-    positions = frozenset(column.position for column in table.columns)
+    positions = frozenset(column.position for column in shown.columns)
     headings = range(layout.header_row, layout.header_row + layout.header_depth)
     return Preview(
-        sheets, cells, layout.summary, positions, headings, frozenset(table.row_numbers[: len(cells)].tolist())
+        sheets, cells, layout.summary, positions, headings, frozenset(shown.row_numbers[: len(cells)].tolist())
     )

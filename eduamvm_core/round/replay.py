@@ -66,7 +66,7 @@ def _fill_differences(old: Round, new: Round) -> Iterator[Message]:
                 "{column}: {count:,} cells have another value or range, the first in row {row}.",
                 len(rows),
                 column=column.name,
-                row=int(table.row_numbers[rows[0]]),
+                row=table.row_name(rows[0]),
             )
 
 

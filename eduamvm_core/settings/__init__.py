@@ -58,13 +58,14 @@ class Strategy(StrEnum):
 
 class ReadOptions(Choices, frozen=True):
     sheet: str | None = None
+    all_sheets: bool = False  # with every other sheet that has its headings, as one table
     header_row: Annotated[int, msgspec.Meta(ge=1)] | None = None  # the first row of headings
     header_depth: Annotated[int, msgspec.Meta(ge=0, le=5)] | None = None
     cell_range: str | None = None  # the data below the headings, such as A6:G245
     encoding: str | None = None
     separator: str | None = None
     decimal: DecimalMark | None = None
-    # Of the rows that were left out of the table in doubt, as the sheet numbers them:
+    # Of the rows that were left out of the table in doubt, as in `Table.row_numbers`:
     rows_taken: tuple[int, ...] = ()  # those that are applicants
     rows_passed: tuple[int, ...] = ()  # and those that are not
 

@@ -25,7 +25,7 @@ class ColumnChanges:
 class AuditLine(NamedTuple):
     """One blank. The field names and the statuses are a file format, so they are never translated."""
 
-    row: int  # as a spreadsheet shows it
+    row: int  # as in `Table.row_numbers`; it is saved as a spreadsheet shows it
     column: str
     status: str  # estimated, deduced, verified or left blank
     value: float | str | None  # a plain number, or a level

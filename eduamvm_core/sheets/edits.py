@@ -1,7 +1,7 @@
 """The changes of a save, placed where they go in the sheet."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -100,6 +100,11 @@ def place_edits(
             cells[row][column] = cell
     number_formats = {column.position: column.number_format for column in table.columns}
     return CellEdits(sheet, dict(cells), changed, number_formats, marks)
+
+
+def changed_by(edits: Mapping[str, CellEdits]) -> dict[tuple[str, int], Ints]:
+    """The rows that the edits of all sheets write into, by sheet and column."""
+    return {place: rows for own in edits.values() for place, rows in own.changed.items()}
 
 
 def rows_of_areas(areas: Sequence[Area]) -> dict[int, list[int]]:

@@ -1,17 +1,22 @@
 """Read the table out of a file."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
+from msgspec import structs
 
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg, sentences
+from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.table import Layout, Mark, Table
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
 from eduamvm_core.sheets.audit import storage as audit
+from eduamvm_core.sheets.combining import base_of, combined, not_read
 from eduamvm_core.sheets.detect.sheet import SheetSearch
-from eduamvm_core.sheets.detect.summary import summarise
+from eduamvm_core.sheets.detect.summary import about_estimates, summarise
 from eduamvm_core.sheets.detect.surroundings import surroundings
 from eduamvm_core.sheets.earlier import Earlier
 from eduamvm_core.sheets.formats.csv import DelimitedBook
@@ -26,6 +31,12 @@ AUTOMATIC = ReadOptions()
 PREVIEW_COLUMNS = 200
 
 
+class _SheetRead(NamedTuple):
+    table: Table
+    estimates: int  # of an earlier save
+    doubts: list[Message]  # on those that were not found again
+
+
 def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progress = SILENT) -> Table:
     """The table of a file, in which the estimates of earlier saves have `Mark.ESTIMATE`."""
     progress = progress.forwards_only()
@@ -33,7 +44,52 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
         book = open_book(source, options, progress.part(0, 0.1))
         audits = audit.audit_sheets(book, progress.cancel_only(0.1))
         sheet, like_sheets = _choose_sheet(book, options, audits, progress.cancel_only(0.1))
-        grid = book.grid(sheet, progress.part(0.1, 0.8))
+    if options.all_sheets and book.format != "csv":
+        return _read_all(source, book, audits, sheet, options, progress.part(0.1, 1))
+    return _read_sheet(source, book, audits, sheet, options, progress.part(0.1, 1), like_sheets).table
+
+
+def _read_all(
+    source: Source, book: Book, audits: list[str], sheet: str, options: ReadOptions, progress: Progress
+) -> Table:
+    """A range is for `sheet` alone. A row of headings is tried on the others, which may have theirs elsewhere."""
+    others = [other for other in book.sheets if other != sheet and other not in audits]
+
+    def read(name: str, own: ReadOptions, done: int) -> _SheetRead:
+        base = base_of(name, book.sheets)
+        taken = [number - base for number in options.rows_taken] + list(options.rows_taken if name == sheet else ())
+        share = progress.part(done / (len(others) + 1), (done + 1) / (len(others) + 1))
+        return _read_sheet(source, book, audits, name, structs.replace(own, rows_taken=tuple(taken)), share)
+
+    found = {sheet: read(sheet, options, 0)}
+    lead, search = found[sheet].table, SheetSearch(book, others, progress.cancel_only())
+    assert lead.layout
+    headings = [column.name for column in lead.columns]
+    tried = dict.fromkeys([ReadOptions(header_row=options.header_row, header_depth=options.header_depth), AUTOMATIC])
+    for done, other in enumerate(others, 1):
+        with explaining_damage(source):
+            own = search.options_for(other, headings, tried)
+        if own is not None:
+            found[other] = read(other, own, done)
+    unread = [other for other in others if other not in found]
+    if len(found) == 1:
+        return replace(lead, layout=replace(lead.layout, summary=sentences([lead.layout.summary, *not_read(unread)])))
+    said = about_estimates(sum(each.estimates for each in found.values()), 0)
+    said += [msg("{sheet}: {doubt}", sheet=name, doubt=doubt) for name, each in found.items() for doubt in each.doubts]
+    return combined([found[name].table for name in book.sheets if name in found], lead, unread, said)
+
+
+def _read_sheet(
+    source: Source,
+    book: Book,
+    audits: list[str],
+    sheet: str,
+    options: ReadOptions,
+    progress: Progress,
+    like_sheets: tuple[str, ...] = (),
+) -> _SheetRead:
+    with explaining_damage(source):
+        grid = book.grid(sheet, progress.part(0, 0.8))
     audited = bool(audits or source.audit_beside)
     grid, found, columns, marks = find_marked_table(grid, options, progress.part(0.8, 0.9), audited=audited)
     limits.check_size(len(grid.rows), len(grid.columns), with_marks=False)
@@ -65,7 +121,8 @@ def read_table(source: Source, options: ReadOptions = AUTOMATIC, progress: Progr
         marks_columns=tuple(column.cells.position for column in marks),
         columns_beside=columns_beside(grid, area._replace(top=headings.start - 1)),
     )
-    return Table(columns, row_numbers, layout)
+    doubts = [*about_estimates(0, earlier.lost_in_audit), *earlier.doubts()]
+    return _SheetRead(Table(columns, row_numbers, layout), estimates, doubts)
 
 
 def preview(source: Source, options: ReadOptions = AUTOMATIC, rows: int = 60) -> list[list[str]]:

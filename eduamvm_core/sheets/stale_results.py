@@ -1,15 +1,15 @@
 """Which stored results of a table's formulas read a gap in their own row, in any format that has formulas."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Bools
+from eduamvm_core.base.arrays import Bools, Ints
+from eduamvm_core.base.by_sheet import by_sheet
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.table import Table
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.edits import CellEdits
 from eduamvm_core.sheets.formats.ods.book import OdsBook
 from eduamvm_core.sheets.formats.xls import XlsBook
 from eduamvm_core.sheets.formats.xlsx.book import XlsxBook
@@ -48,21 +48,39 @@ def gaps_read(
     return dict(found)
 
 
+def gaps_read_in_table(
+    formulas: Dependencies, table: Table, gaps: Mapping[int, Bools], progress: Progress
+) -> dict[int, dict[int, Bools]]:
+    """Return `gaps_read` for a table of any number of sheets."""
+    found: dict[int, dict[int, Bools]] = defaultdict(lambda: defaultdict(lambda: np.zeros(len(table), bool)))
+    for own, rows, columns, _ in by_sheet(table):
+        own_gaps = {k: gaps[j][rows] for k, j in enumerate(columns) if j in gaps}
+        for j, read in gaps_read(formulas, own.sheet, own, own_gaps, progress).items():
+            for k, reading in read.items():
+                found[columns[j]][columns[k]][rows] = reading
+    return {j: dict(read) for j, read in found.items()}
+
+
 def stale_in_a_copy(
-    book: Book, table: Table, edits: CellEdits, blanks: Mapping[int, Bools], progress: Progress
+    book: Book,
+    tables: Sequence[tuple[Table, Mapping[int, Bools]]],
+    changed: Mapping[tuple[str, int], Ints],
+    progress: Progress,
 ) -> dict[str, list[Area]]:
     """Return, by sheet, the results that a copy without formulas has to leave out, or they would pass for facts.
 
-    In the table they are those that read a blank or an edit of their own row. Elsewhere, any that read an edit.
+    `tables` has each sheet's, with its blanks by column. In a table, those results are the ones that read a blank or
+    an edit of their own row. Elsewhere, any that read an edit.
     """
-    formulas, rows = dependencies_of(book, progress), table.row_numbers - 1
-    if not formulas:
+    if not (formulas := dependencies_of(book, progress)):
         return {}
-    edited = {k: np.isin(rows, edits.changed.get((edits.sheet, c.position), ())) for k, c in enumerate(table.columns)}
-    gaps = {k: own | blanks.get(k, False) for k, own in edited.items()}
-    stale, applicants = formulas.stale(edits.changed, progress), set(rows.tolist())
-    stale[edits.sheet] = [area for area in stale.get(edits.sheet, []) if area.top not in applicants]
-    for j, read in gaps_read(formulas, edits.sheet, table, gaps, progress).items():
-        at = table.columns[j].position
-        stale[edits.sheet] += [Area(row, at, row, at) for row in rows[np.any(list(read.values()), axis=0)].tolist()]
+    stale = formulas.stale(changed, progress)
+    for table, blanks in tables:
+        sheet, rows = table.sheet, table.row_numbers - 1
+        edited = {k: np.isin(rows, changed.get((sheet, c.position), ())) for k, c in enumerate(table.columns)}
+        gaps, applicants = {k: own | blanks.get(k, False) for k, own in edited.items()}, set(rows.tolist())
+        stale[sheet] = [area for area in stale.get(sheet, []) if area.top not in applicants]
+        for j, read in gaps_read(formulas, sheet, table, gaps, progress).items():
+            at = table.columns[j].position
+            stale[sheet] += [Area(row, at, row, at) for row in rows[np.any(list(read.values()), axis=0)].tolist()]
     return {sheet: areas for sheet, areas in stale.items() if areas}

@@ -1,11 +1,12 @@
 """Save the table of a workbook as a CSV file, under one row of headings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from eduamvm_core.base.by_sheet import SheetTable
 from eduamvm_core.base.messages import Message, msg, plural
 from eduamvm_core.base.numerals import is_numeral
 from eduamvm_core.base.progress import SAVING, Progress, chunks
@@ -17,32 +18,33 @@ from eduamvm_core.sheets.grid import Grid, display
 from eduamvm_core.sheets.marks.writing import RowMarks, new_headings
 
 
+class SheetCells(NamedTuple):
+    """One sheet's share of a table, with what the file has there and what is written over it."""
+
+    sheet: SheetTable
+    grid: Grid
+    edits: CellEdits
+
+
 def write_table_alone(
-    file: BinaryIO, table: Table, grid: Grid, edits: CellEdits, marks: RowMarks, progress: Progress
+    file: BinaryIO, table: Table, sheets: Iterable[SheetCells], marks: RowMarks, progress: Progress
 ) -> list[Message]:
-    """Write the table's cells as the sheet has them, with the edits and the marks. Gives the notes for the user."""
+    """Write the table's cells as the sheets have them, with the edits and the marks. Gives the notes for the user."""
     fields = _Fields()
-    positions = [column.position for column in table.columns]
-    places = {position: j for j, position in enumerate(positions)}
-    rows, columns = grid.rows.searchsorted(table.row_numbers - 1), grid.columns.searchsorted(positions)
-    number_formats = np.array([look.number_format for look in grid.looks], object)
     headings = new_headings(table, marks)
+    sheet_heading = [table.layout.sheet_column] if table.layout and table.layout.sheet_column else []
 
     def lines() -> Iterator[str]:
-        yield ",".join([*(fields.of(column.name, "") for column in table.columns), *headings])
-        for some in chunks(len(table), len(places), progress, SAVING):
-            block = np.column_stack([grid.cells(rows[some], column) for column in columns.tolist()]).tolist()
-            formats = number_formats[grid.styles[np.ix_(rows[some], columns)]].tolist()
-            for row, (number, cells, own) in enumerate(
-                zip(table.row_numbers[some].tolist(), block, formats, strict=True), some.start
-            ):
-                for position, cell in edits.cells.get(number - 1, {}).items():
-                    cells[places[position]], own[places[position]] = cell, edits.number_formats[position]
+        names = (*(column.name for column in table.columns), *sheet_heading)
+        yield ",".join([*(fields.of(name, "") for name in names), *headings])
+        for own in sheets:
+            rows, name = own.sheet.rows, [own.edits.sheet] * len(sheet_heading)
+            share = progress.part(rows.start / len(table), rows.stop / len(table))
+            for row, (cells, formats) in enumerate(_rows(table, own, share), rows.start):
                 texts = marks.get(row, [])
                 padding = [""] * (len(headings) - len(texts))
-                yield ",".join(
-                    chain(map(fields.of, cells, own), (quoted(guarded(unguarded(text))) for text in texts), padding)
-                )
+                values = map(fields.of, cells + name, [*formats, ""])
+                yield ",".join(chain(values, (quoted(guarded(unguarded(text))) for text in texts), padding))
 
     write_lines_to([file], lines(), progress)
     notes = [msg("A CSV file holds only the table's values: no titles, totals, formulas, colours or other sheets.")]
@@ -55,6 +57,30 @@ def write_table_alone(
             )
         )
     return notes
+
+
+def _rows(table: Table, own: SheetCells, progress: Progress) -> Iterator[tuple[list[Cell], list[str]]]:
+    """The cells and number formats of a sheet's rows. Where it lacks a column, the user may have given a value."""
+    sheet, grid, edits = own
+    places = {column.position: j for j, column in zip(sheet.columns, sheet.table.columns, strict=True)}
+    rows, columns = grid.rows.searchsorted(sheet.table.row_numbers - 1), grid.columns.searchsorted(list(places))
+    in_grid = dict(zip(sheet.columns, columns.tolist(), strict=True))
+    number_formats = np.array([look.number_format for look in grid.looks], object)
+    for some in chunks(len(rows), len(table.columns), progress, SAVING):
+        in_table = sheet.rows.start + np.arange(len(rows))[some]
+        block = np.column_stack(
+            [
+                grid.cells(rows[some], in_grid[j]) if j in in_grid else c.cells(in_table)
+                for j, c in enumerate(table.columns)
+            ]
+        )
+        formats = np.full(block.shape, "", object)
+        formats[:, sheet.columns] = number_formats[grid.styles[np.ix_(rows[some], columns)]]
+        numbers = sheet.table.row_numbers[some].tolist()
+        for number, cells, looks in zip(numbers, block.tolist(), formats.tolist(), strict=True):
+            for position, cell in edits.cells.get(number - 1, {}).items():
+                cells[places[position]], looks[places[position]] = cell, edits.number_formats[position]
+            yield cells, looks
 
 
 class _Fields:

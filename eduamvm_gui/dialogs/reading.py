@@ -3,7 +3,7 @@
 from itertools import product
 
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.round.preview import Preview, preview_source
@@ -39,6 +39,8 @@ class ReadingDialog(FormDialog):
         self._before = options
         automatic = tr("Automatic")
         self.sheet = DropDown([(options.sheet, options.sheet or automatic)])
+        self.all_sheets = QCheckBox(tr("Read every sheet that has these headings, as one table"))
+        self.all_sheets.setChecked(options.all_sheets)
         self.header_row = QSpinBox(maximum=2_000_000)
         self.header_row.setSpecialValueText(automatic)
         self.header_row.setKeyboardTracking(False)
@@ -53,6 +55,7 @@ class ReadingDialog(FormDialog):
         self.separator, self.decimal = DropDown(separators, options.separator), decimal_choice(options.decimal)
         for name, field in (
             (tr("Sheet"), self.sheet),
+            ("", self.all_sheets),
             (tr("Headings start in row"), self.header_row),
             (tr("Rows of headings"), self.header_depth),
             (tr("Range of the data"), self.cell_range),
@@ -72,6 +75,7 @@ class ReadingDialog(FormDialog):
         self.resize(1040, 560)
         for choice in (self.sheet, self.header_depth, self.encoding, self.separator):
             choice.activated.connect(self._ask)
+        self.all_sheets.toggled.connect(self._ask)
         self.header_row.valueChanged.connect(self._ask)
         self.cell_range.editingFinished.connect(self._ask)
         self._ask()
@@ -80,6 +84,7 @@ class ReadingDialog(FormDialog):
         same_rows = self._before if self.sheet.value == self._before.sheet else ReadOptions()
         return ReadOptions(
             sheet=self.sheet.value,
+            all_sheets=self.all_sheets.isChecked(),
             header_row=self.header_row.value() or None,
             header_depth=self.header_depth.value,
             cell_range=self.cell_range.text().strip() or None,
@@ -108,6 +113,7 @@ class ReadingDialog(FormDialog):
         self.understood.setText(str(preview.understood))
         self.sheet.offer([(None, tr("Automatic")), *((name, name) for name in preview.sheets)])
         self.form.setRowVisible(self.sheet, bool(preview.sheets))
+        self.form.setRowVisible(self.all_sheets, len(preview.sheets) > 1)
         for field in (self.encoding, self.separator):
             self.form.setRowVisible(field, not preview.sheets)
 

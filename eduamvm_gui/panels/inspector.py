@@ -12,6 +12,7 @@ from eduamvm_core.imputation.reasons import Account, Reasons, percent
 from eduamvm_core.profiling.notes import not_applicable_reason
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.profiling.rows.as_above import COPIED
+from eduamvm_core.reports.audit import NO_PLACE
 from eduamvm_core.sheets.addresses import describe_origin
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
@@ -48,7 +49,7 @@ class Inspector(QFrame):
             return
         (at, j), dataset = self._model.cell_at(index), content.dataset
         column, status, shown = dataset.profile.columns[j], content.status(at, j), content.shown(at, j)
-        place = tr("{column}, row {row}", column=column.label, row=str(dataset.table.row_numbers[at]))
+        place = tr("{column}, row {row}", column=column.label, row=dataset.table.row_name(at))
         title = f"{place}: {shown}" if shown else place
         title = f"{title}  ·  {NAMES[status]}" if status in NAMES else title
         if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE):
@@ -74,7 +75,7 @@ class Inspector(QFrame):
             words = tr("Most similar applicants:") if used else tr("Similar applicants, for comparison only:")
             self.links.addWidget(text(words, "muted", wrap=False))
         for other in rows:
-            name = tr("row {row}", row=str(content.dataset.table.row_numbers[other]))
+            name = tr("row {row}", row=content.dataset.table.row_name(other))
             self.links.addWidget(button(name, partial(self._view.go_to, other, column), "link"))
 
 
@@ -86,6 +87,10 @@ def _about(content: Content, at: int, j: int) -> object:
         return dataset.profile.why_left_out(at)
     if at in cells.copied:
         return COPIED
+    if column.states[at] == Status.LOCKED and dataset.table.lacks(at, j):
+        return NO_PLACE
+    if dataset.table.layout and column.name == dataset.table.layout.sheet_column:
+        return dataset.why_locked(at, j)
     if not (origin := dataset.origin(at, j)):
         return tr("You entered this as the true value. It counts as a known cell.")
     if content.status(at, j) is Status.VERIFIED:

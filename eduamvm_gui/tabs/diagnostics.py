@@ -65,6 +65,7 @@ class DiagnosticsTab(QWidget):
             dataset.profile,
             dataset.table.row_numbers,
             fills,
+            dataset.table.layout,
             done=self._show,
             failed=self._explain,
             cancelled=self._refresh,

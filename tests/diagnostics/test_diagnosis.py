@@ -38,7 +38,7 @@ def test_patterns_are_counted_commonest_first():
 def test_a_long_table_is_mapped_in_bands():
     cells = diagnosed(blanked(applicants(3000), range(1505), "GPA")).map
     assert cells.blank[1, 149:152].tolist() == [1, 0.5, 0]
-    assert cells.first_rows[150] == 1502
+    assert cells.first_rows[150] == "1502"
 
 
 def test_the_group_that_leaves_a_column_blank_is_named():

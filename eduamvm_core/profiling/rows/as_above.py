@@ -56,7 +56,7 @@ def copied_down(table: Table, settings: Settings) -> Table:
     """Return the table with the empty cells filled from above, in each column whose settings say so."""
     if not any(own.as_above for own in settings.columns.values()):
         return table
-    columns = (_copied(c, table.left_out) if settings.column(c.name).as_above else c for c in table.columns)
+    columns = (_copied(c, table) if settings.column(c.name).as_above else c for c in table.columns)
     return replace(table, columns=tuple(columns))
 
 
@@ -87,11 +87,16 @@ def _is_empty(column: Column) -> Bools:
     return np.asarray(nothing & (column.marks & (Mark.FORMULA | Mark.COVERED).value == 0))
 
 
-def _copied(column: Column, left_out: frozenset[int]) -> Column:
-    """A label still counts for the rows below it when its own row is left out. An estimate is never copied."""
+def _copied(column: Column, table: Table) -> Column:
+    """A label still counts for the rows below it when its own row is left out, but not on the next sheet.
+
+    An estimate is never copied.
+    """
     empty = _is_empty(column)
     source = np.maximum.accumulate(np.where(empty, -1, np.arange(len(empty))))
-    empty[list(left_out)] = False
+    for own in map(table.rows_from, table.parts):
+        source[own][source[own] < own.start] = -1
+    empty[list(table.left_out)] = False
     usable = column.marks[source] & (Mark.ESTIMATE | Mark.ERROR).value == 0
     rows = np.flatnonzero(empty & (source >= 0) & usable & (column.marks & Mark.VERIFIED.value == 0))
     numbers, codes, marks = column.numbers.copy(), column.text_codes.copy(), column.marks.copy()

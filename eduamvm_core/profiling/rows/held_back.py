@@ -7,11 +7,11 @@ import numpy as np
 
 from eduamvm_core.base.messages import Message, msg, plural
 from eduamvm_core.base.table import Table
-from eduamvm_core.profiling.distinct_values import DistinctValues
 from eduamvm_core.profiling.questions import Option, Question, Topic
 from eduamvm_core.profiling.rows.ends import odd_ends
 from eduamvm_core.profiling.rows.forms import column_forms
 from eduamvm_core.profiling.rows.not_applicants import labels_and_totals
+from eduamvm_core.profiling.rows.several_sheets import SheetValues
 from eduamvm_core.profiling.rows.shifted import Shifted, shifted_rows
 from eduamvm_core.profiling.rows.wording import example_rows
 from eduamvm_core.settings import Settings
@@ -32,21 +32,43 @@ class HeldBack:
     questions: list[Question] = field(default_factory=list)
 
 
-def hold_back(table: Table, columns: Sequence[DistinctValues], settings: Settings) -> HeldBack:
-    """Find the doubtful rows of a file that the user has neither confirmed nor left out."""
+@dataclass(frozen=True, eq=False)
+class _Doubts:
+    labels: list[int] = field(default_factory=list)
+    totals: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    shifted: Shifted = field(default_factory=lambda: Shifted([], {}))
+
+
+def _add_doubts(doubts: _Doubts, whole: Table, own: SheetValues, settings: Settings) -> None:
+    """Each sheet has its own top, foot and order of columns, so it is examined alone."""
+    (table, span, columns, base), values = own
     rows = np.delete(np.arange(len(table)), list(table.left_out))
-    held = HeldBack()
-    if not table.layout or len(rows) < _FEWEST_ROWS:  # a caller's data frame is all data
-        return held
-    taken_in = np.flatnonzero(np.isin(table.row_numbers, settings.reading.rows_taken))
+    if len(rows) < _FEWEST_ROWS:
+        return
+    taken_in = np.flatnonzero(np.isin(table.row_numbers + base, settings.reading.rows_taken))
     settled = table.kept.union(table.left_out, taken_in.tolist())
-    forms = column_forms(columns, rows)
+    forms = column_forms(values, rows)
     # A total still counts the rows that the user has left out since.
     sorts = labels_and_totals(forms, np.arange(len(table)))
     labels, totals = ([row for row in found if row not in settled] for found in sorts)
     shifted = shifted_rows(table, forms, rows[~np.isin(rows, [*settled, *labels, *totals])])
     others = rows[~np.isin(rows, [*sorts[0], *sorts[1], *shifted.rows])]
     ends = [row for row in odd_ends(forms, others) if row not in settled]
+    lists = doubts.labels, doubts.totals, doubts.ends, doubts.shifted.rows
+    for so_far, found in zip(lists, (labels, totals, ends, shifted.rows), strict=True):
+        so_far.extend(span.start + row for row in found)
+    for row, cells in shifted.realigned.items():
+        moved, at = dict(zip(columns, cells, strict=True)), span.start + row
+        doubts.shifted.realigned[at] = [moved.get(j, column.cell(at)) for j, column in enumerate(whole.columns)]
+
+
+def hold_back(table: Table, sheets: Sequence[SheetValues], settings: Settings) -> HeldBack:
+    """Find the doubtful rows of a file that the user has neither confirmed nor left out."""
+    held, doubts = HeldBack(), _Doubts()
+    for sheet in sheets if table.layout else ():  # a caller's data frame is all data
+        _add_doubts(doubts, table, sheet, settings)
+    labels, totals, ends, shifted = doubts.labels, doubts.totals, doubts.ends, doubts.shifted
     for found, reason in ((labels, _LABEL), (totals, _TOTAL), (ends, _ODD_END), (shifted.rows, _SHIFTED)):
         held.reasons.update(dict.fromkeys(found, reason))
     if labels:

@@ -27,7 +27,7 @@ def about_repeats(
     firsts = np.unique(entry)
 
     def named(first: int) -> Message:
-        numbers = examples(table.row_numbers[rows[entry == first]].tolist(), str)
+        numbers = examples(rows[entry == first].tolist(), table.row_name)
         return msg(
             "{name} in rows {rows}", name=quoted(text_of(table, first, naming.names or naming.columns)), rows=numbers
         )

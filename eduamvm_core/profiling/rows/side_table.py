@@ -25,7 +25,10 @@ def about_side_tables(
     """Ask about the columns at either edge that are filled in only one short run of rows, with labels in it."""
 
     def is_short(j: int) -> bool:
-        return settings.column(columns[j].name).kind is None and 0 < distinct[j].counts.sum() <= longest
+        in_every_sheet = all(j in part.columns for part in table.parts)  # or it is short for that reason
+        return (
+            in_every_sheet and settings.column(columns[j].name).kind is None and 0 < distinct[j].counts.sum() <= longest
+        )
 
     longest = min(_LONGEST, _SHARE * columns[0].applicants)
     edges: tuple[Iterable[int], ...] = (range(len(columns)), reversed(range(len(columns))))
@@ -38,8 +41,8 @@ def about_side_tables(
             text = msg(
                 "{columns} are filled in only from row {first} to row {last}. Are they another table beside the list?",
                 columns=listing(columns[j].name for j in block),
-                first=str(table.row_numbers[rows[0]]),
-                last=str(table.row_numbers[rows[-1]]),
+                first=table.row_name(rows[0]),
+                last=table.row_name(rows[-1]),
             )
             options = (
                 Option(msg("Yes: leave them alone"), columns={j: {"kind": Kind.TEXT} for j in block}),

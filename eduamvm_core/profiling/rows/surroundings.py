@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from eduamvm_core.base.messages import msg, plural
-from eduamvm_core.base.table import Layout, Table
+from eduamvm_core.base.table import Layout, Table, name_numbered
 from eduamvm_core.profiling.profile import Naming
 from eduamvm_core.profiling.questions import Option, Question, Topic
 from eduamvm_core.profiling.rows.wording import example_rows, examples, quoted, row_named
@@ -47,7 +47,7 @@ def _about_passed_over(table: Table, layout: Layout, reading: ReadOptions) -> It
             "{count:,} row was not read as part of the table, but could be an applicant: {rows}. Is it?",
             "{count:,} rows were not read as part of the table, but could be applicants: {rows}. Are they?",
             len(numbers),
-            rows=examples(numbers, lambda number: row_named(number, texts[number])),
+            rows=examples(numbers, lambda number: row_named(name_numbered(number, layout), texts[number])),
         )
         taken = replace(reading, rows_taken=(*reading.rows_taken, *numbers))
         passed = replace(reading, rows_passed=(*reading.rows_passed, *numbers))
@@ -67,9 +67,12 @@ def _about_sheets(table: Table, layout: Layout, reading: ReadOptions) -> Iterato
             sheet=layout.sheet,
             others=examples(others, quoted, _SHEETS_NAMED),
         )
+        together = Option(msg("Read them all as one table"), general={"reading": replace(reading, all_sheets=True)})
         stay = Option(msg("Stay with “{sheet}”", sheet=layout.sheet), general={"ignore_other_sheets": True})
         switches = (
             Option(msg("Read “{sheet}”", sheet=sheet), general={"reading": replace(reading, sheet=sheet)})
             for sheet in others
         )
-        yield Question(Topic.SHEETS, text, (stay, *switches), weight=len(others) * len(table) * len(table.columns))
+        yield Question(
+            Topic.SHEETS, text, (together, stay, *switches), weight=len(others) * len(table) * len(table.columns)
+        )

@@ -25,14 +25,14 @@ def quoted(text: str) -> str:
     return f"“{short(text, _LONGEST)}”"
 
 
-def row_named(number: int, text: str) -> Message:
-    """Name a row by its number in the sheet and a text in it."""
-    return msg("{text} in row {row}", text=quoted(text), row=str(number))
+def row_named(name: str, text: str) -> Message:
+    """Name a row by its name in the file and a text in it."""
+    return msg("{text} in row {row}", text=quoted(text), row=name)
 
 
 def example_rows(table: Table, rows: Sequence[int], columns: Sequence[int] = ()) -> Message:
     """List a few rows, each by its cells in `columns`, or else by its first cell."""
-    return examples(rows, lambda row: row_named(int(table.row_numbers[row]), text_of(table, row, columns)))
+    return examples(rows, lambda row: row_named(table.row_name(row), text_of(table, row, columns)))
 
 
 def text_of(table: Table, row: int, columns: Sequence[int] = ()) -> str:

@@ -47,7 +47,7 @@ class ApplicantSheet:
         now = self._round
         who = {tr("Applicant"): self.who}
         if self._named:  # or the row is their name already
-            who[tr("Row")] = str(now.table.row_numbers[self._row])
+            who[tr("Row")] = now.table.row_name(self._row)
         return [
             Text(TITLE, Role.TITLE),
             Facts(who | identification(now).pairs),

@@ -35,7 +35,7 @@ _MOST_LISTED = 3000  # in all groups together
 
 def committee_report(now: Round, words: AwardWords | Message | None, progress: Progress) -> list[Block]:
     profile, fills = now.profile, now.filled
-    diagnosis = diagnose(profile, now.table.row_numbers, fills, progress.part(0, 0.15))
+    diagnosis = diagnose(profile, now.table.row_numbers, fills, now.table.layout, progress.part(0, 0.15))
     how_accurate, measured = accuracy(now, progress.part(0.15, 1))
     findings = [f"{gaps_summary(profile)} {fill_summary(profile, fills)}" if profile.missing else gaps_summary(profile)]
     findings += [diagnostics.conclusion(diagnosis)] if diagnosis.patterns else []
@@ -59,7 +59,7 @@ def committee_report(now: Round, words: AwardWords | Message | None, progress: P
 def _name(now: Round, j: int) -> str:
     """With its letter, by which an auditor finds it whatever script the heading is in."""
     column = now.table.columns[j]
-    return column.name if column.position == ADDED else f"{letters(column.position)} · {column.name}"
+    return column.name if column.position == ADDED or now.table.parts else f"{letters(column.position)} · {column.name}"
 
 
 def _missing(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:

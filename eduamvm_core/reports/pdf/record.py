@@ -82,7 +82,7 @@ def _verified(now: Round) -> ResultTable:
     def line(cell: Ints) -> list[str]:
         row, j = cell.tolist()
         values = [display(each.columns[j].cell(row)) or NONE for each in (now.dataset.as_read, table)]
-        return [str(table.row_numbers[row]), identity.label(row), table.columns[j].name, *values]
+        return [table.row_name(row), identity.label(row), table.columns[j].name, *values]
 
     lines = Lines(np.argwhere(marked), line)
     return ResultTable("", [tr("Row"), tr("Applicant"), tr("Column"), tr("In the file"), tr("True value")], lines, 3)

@@ -24,6 +24,7 @@ from eduamvm_core.sheets.grid import Book, Grid, display
 from eduamvm_core.sheets.source import Source
 
 HEADINGS = (*AuditLine._fields, "identifier", "name")
+SHEET = "sheet"  # a last heading, where one audit is about several sheets
 _LINE = len(AuditLine._fields)  # version 0.2.0 wrote only these
 _ENTRY = (0, 1, 2, 3, _LINE, _LINE + 1)  # the fields that say what was put where, and for whom
 _PREFIX = "Audit"  # like the headings, part of the file format and never translated
@@ -45,7 +46,9 @@ def audit_sheets_of(sheet: str, book: Book, audits: list[str], columns: Iterable
 
     These bear the sheet's name. After a renaming, those that bear no sheet's name and list its columns.
     """
-    own = [audit for audit in audits if _bears_name(audit, sheet)]
+    # "Audit Law (2)" continues the audit of "Law", unless there is a sheet "Law (2)".
+    of_others = {_name(other) for other in book.sheets} - {_name(sheet)}
+    own = [audit for audit in audits if _bears_name(audit, sheet) and audit not in of_others]
     if own:
         return tuple(own)
     names = set(columns)

@@ -1,5 +1,7 @@
 """Which sheet of a workbook holds the table, and which others hold the same."""
 
+import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 
 from eduamvm_core.base.errors import UserError
@@ -7,6 +9,7 @@ from eduamvm_core.base.progress import READING, Progress
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.detect.table import Found, find_table
 from eduamvm_core.sheets.grid import Book
+from eduamvm_core.sheets.marks.spelling import is_heading
 
 _GLANCE = 300  # rows: beyond this, all tables are equally long
 _SAME_HEADINGS = 0.7  # of the largest table's: a faculty may add or reword a few
@@ -38,24 +41,47 @@ class SheetSearch:
         if not own:
             return ()
         tables = self._tables(others).items()
-        return tuple(name for name, table in tables if _has_headings_of(table, own) and _has_headings_of(own, table))
+        return tuple(name for name, table in tables if own.heading_rows and _is_headed(table, _names(own)))
+
+    def options_for(self, sheet: str, headings: list[str], tried: Iterable[ReadOptions]) -> ReadOptions | None:
+        """Return the first of the options under which a visible sheet has a table with these headings."""
+        for options in () if sheet in self._book.hidden else tried:
+            if (table := self._glance(sheet, options)) and _is_headed(table, headings):
+                return options
+        return None
 
     def _tables(self, sheets: list[str]) -> dict[str, Found]:
         for sheet in self._progress.over([sheet for sheet in sheets if sheet not in self._glanced], READING):
-            self._glanced[sheet] = None
-            with suppress(UserError):
-                grid = self._book.grid(sheet, self._progress.cancel_only(0), _GLANCE)
-                self._glanced[sheet] = find_table(grid, ReadOptions())
+            self._glanced[sheet] = self._glance(sheet, ReadOptions())
         return {sheet: table for sheet in sheets if (table := self._glanced[sheet])}
 
+    def _glance(self, sheet: str, options: ReadOptions) -> Found | None:
+        with suppress(UserError):
+            return find_table(self._book.grid(sheet, self._progress.cancel_only(0), _GLANCE), options)
+        return None
 
-def _has_headings_of(table: Found, other: Found) -> bool:
-    own, theirs = ({heading.name.casefold() for heading in each.headings} for each in (table, other))
-    return bool(table.heading_rows) and len(own & theirs) >= _SAME_HEADINGS * len(other.columns)
+
+def heading_key(heading: str) -> str:
+    """Return what is left of a heading without case, spaces and a closing full stop."""
+    return "".join(unicodedata.normalize("NFKC", heading).casefold().split()).rstrip(".")
+
+
+def _names(table: Found) -> list[str]:
+    return [heading.name for heading in table.headings]
+
+
+def _covers(headings: list[str], others: list[str]) -> bool:
+    """Only sheets with estimates have a column of marks, so that does not count."""
+    own, theirs = ({heading_key(name) for name in each if not is_heading(name)} for each in (headings, others))
+    return len(own & theirs) >= _SAME_HEADINGS * max(len(theirs), 1)
+
+
+def _is_headed(table: Found, headings: list[str]) -> bool:
+    return bool(table.heading_rows) and _covers(_names(table), headings) and _covers(headings, _names(table))
 
 
 def _rivals(table: Found, largest: Found) -> bool:
-    if _has_headings_of(table, largest) and len(table.rows) >= _FEWEST_ROWS:
+    if table.heading_rows and _covers(_names(table), _names(largest)) and len(table.rows) >= _FEWEST_ROWS:
         return True
     return len(table.columns) >= _AS_WIDE * len(largest.columns) and _length(table) >= _AS_LONG * _length(largest)
 

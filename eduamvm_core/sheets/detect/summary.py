@@ -20,6 +20,12 @@ def summarise(found: Found, sheet: str, headings: range, area: Area, estimates: 
         parts = [msg("Read {rows} and {columns} from {range}, {headings}.", **size)]
     if left_out := _left_out(found):
         parts.append(msg("Left out {things}.", things=listing(left_out)))
+    return sentences([*parts, *about_estimates(estimates, lost)])
+
+
+def about_estimates(estimates: int, lost: int) -> list[Message]:
+    """Say how many estimates of an earlier save were found, and how many of the audit's were not."""
+    parts = []
     if estimates:
         parts.append(
             plural(
@@ -36,7 +42,7 @@ def summarise(found: Found, sheet: str, headings: range, area: Area, estimates: 
                 lost,
             )
         )
-    return sentences(parts)
+    return parts
 
 
 def _headings(rows: range) -> Message:

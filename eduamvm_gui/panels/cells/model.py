@@ -73,7 +73,7 @@ class CellModel(QAbstractTableModel):
         table = self.content.dataset.table
         if orientation == Qt.Orientation.Vertical:
             in_view = role == _Role.DisplayRole and 0 <= section < len(self.rows)
-            return str(table.row_numbers[self.rows[section]]) if in_view else None
+            return table.row_name(self.rows[section]) if in_view else None
         if role == _Role.TextAlignmentRole:
             return self.alignment(section)
         column = self.content.dataset.profile.columns[section]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from functools import lru_cache
 from itertools import chain, islice, pairwise
@@ -18,7 +18,15 @@ from eduamvm_core.base.progress import SAVING, Progress
 from eduamvm_core.base.table import Cell
 from eduamvm_core.sheets import limits
 from eduamvm_core.sheets.addresses import Area
-from eduamvm_core.sheets.edits import WIDTH_SAMPLE, AuditSheets, CellEdits, MarksEdits, column_widths, rows_of_areas
+from eduamvm_core.sheets.edits import (
+    WIDTH_SAMPLE,
+    AuditSheets,
+    CellEdits,
+    MarksEdits,
+    changed_by,
+    column_widths,
+    rows_of_areas,
+)
 from eduamvm_core.sheets.formats.ods import markup
 from eduamvm_core.sheets.formats.ods.book import OdsBook
 from eduamvm_core.sheets.formats.ods.markup import repeats, tag
@@ -37,9 +45,11 @@ _RESULT = [
 ]
 
 
-def patch_ods(book: OdsBook, file: BinaryIO, edits: CellEdits, audit: AuditSheets, progress: Progress) -> list[Message]:
+def patch_ods(
+    book: OdsBook, file: BinaryIO, edits: Mapping[str, CellEdits], audit: AuditSheets, progress: Progress
+) -> list[Message]:
     """Write a copy of a spreadsheet with the edits and the audit. Gives the notes for the user."""
-    stale = stale_formulas(book.formulas, Names(book.sheets, book.defined), edits.changed, progress.cancel_only(0))
+    stale = stale_formulas(book.formulas, Names(book.sheets, book.defined), changed_by(edits), progress.cancel_only(0))
     with SpooledTemporaryFile(limits.PIECE_BYTES) as spool, PackageWriter(book.package, file) as writer:
         content = _Content(book, edits, stale, spool)
         content.patch(audit, progress.part(0, 0.8))
@@ -55,11 +65,14 @@ class _Content:
     So rows wait in a spool, and placeholders keep their place in the small tree that remains.
     """
 
-    def __init__(self, book: OdsBook, edits: CellEdits, stale: dict[str, list[Area]], spool: IO[bytes]) -> None:
+    def __init__(
+        self, book: OdsBook, edits: Mapping[str, CellEdits], stale: dict[str, list[Area]], spool: IO[bytes]
+    ) -> None:
         self._book, self._edits, self._spool = book, edits, spool
         self._stale = {sheet: rows_of_areas(areas) for sheet, areas in stale.items()}
         self._touched = {sheet: sorted(rows) for sheet, rows in self._stale.items()}
-        self._touched[edits.sheet] = sorted({*edits.cells, *self._stale.get(edits.sheet, ())})
+        self._touched |= {sheet: sorted({*own.cells, *self._stale.get(sheet, ())}) for sheet, own in edits.items()}
+        self._sheet = ""  # whose rows are being patched
         self._starts: list[int] = []  # in the spool, of the rows of each placeholder
         self._root = etree.Element("unread")
         self._row = 0
@@ -87,8 +100,9 @@ class _Content:
             raise ValueError("no sheets")
         self._root = last.getroottree().getroot()
         last.addnext(self._placeholder())
-        if marks := self._edits.marks:
-            self._make_room(next(last.iterancestors()), marks)
+        for sheet, own in self._edits.items():
+            if own.marks:
+                self._make_room(next(last.iterancestors()), sheet, own.marks)
         for name, rows in audit.new:
             self._spool.writelines(map(str.encode, self._table(name, rows)))
         styles = self._root.find(tag("office:automatic-styles"))
@@ -108,12 +122,11 @@ class _Content:
                 yield self._spool.read(min(BLOCK, stop - at))
             yield piece
 
-    def _make_room(self, spreadsheet: Element, marks: MarksEdits) -> None:
-        sheet = self._edits.sheet
+    def _make_room(self, spreadsheet: Element, sheet: str, marks: MarksEdits) -> None:
         table = next(each for each in spreadsheet.iterchildren(markup.TABLE) if each.get(markup.NAME) == sheet)
         ranges = SortedRanges(marks, lambda: self._book.grid(sheet))
         widen_ranges(spreadsheet, sheet, ranges)
-        self.notes = ranges.notes
+        self.notes += ranges.notes
         for position in marks.added:
             if (column := _column_at(table, position)) is not None:
                 column.set(markup.STYLE, self._book.styles.column(marks.width))
@@ -123,12 +136,12 @@ class _Content:
         return etree.PI(_PLACEHOLDER)
 
     def _take_row(self, row: Element, dropped: tuple[str, ...]) -> None:
-        sheet = next(row.iterancestors(markup.TABLE)).get(markup.NAME, "")
+        self._sheet = sheet = next(row.iterancestors(markup.TABLE)).get(markup.NAME, "")
         if sheet not in dropped:
             previous = row.getprevious()
             if previous is None or isinstance(previous.tag, str):
                 row.addprevious(self._placeholder())  # unless these rows carry on from one
-            edited = self._edits.cells if sheet == self._edits.sheet else {}
+            edited = self._edits[sheet].cells if sheet in self._edits else {}
             stale = self._stale.get(sheet, {})
             height = repeats(row, markup.ROWS_REPEATED)
             rows = self._touched.get(sheet, [])
@@ -175,14 +188,14 @@ class _Content:
                         self._fill(cells[offset], style, start + offset, edited[start + offset])
 
     def _own_style(self, row: Element, cell: Element, column: int, number: int) -> str:
-        if (like := self._edits.styled_like(number, column)) != column:
+        if (like := self._edits[self._sheet].styled_like(number, column)) != column:
             column, cell = like, next(run for start, length, run in markup.runs(row) if like < start + length)
         inherited = self._column_styles[column] if column < len(self._column_styles) else ""
         return cell.get(markup.STYLE) or row.get(markup.DEFAULT_STYLE) or inherited
 
     def _fill(self, cell: Element, own: str, column: int, value: Cell) -> None:
         styles = self._book.styles
-        look = self._edits.look(column, value, styles.look(own))
+        look = self._edits[self._sheet].look(column, value, styles.look(own))
         filled = _cell_element(value, percent="%" in look.number_format)
         cell.attrib.update(dict(filled.items()))
         cell.extend(map(deepcopy, filled))

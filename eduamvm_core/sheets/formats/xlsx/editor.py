@@ -100,6 +100,7 @@ class Editor:
         package, sheet_links = self._book.package, links_part(self._book.sheet_parts[sheet])
         parts = [entry.get("PartName", "") for entry in self._types if entry.get("ContentType") == _TABLE]
         others = [package.tree(part) for part in parts if part in package]
+        others += [own for part, own in self._edited.items() if f"/{part}" in parts]  # added for other sheets
         taken = {each.get(key, "").lower() for each in (*others, *self._book.root.iter()) for key in _NAMING}
         number = max((int(other.get("id", 0)) for other in others), default=0) + 1
         name = next(f"List_{i}" for i in count(number) if f"list_{i}" not in taken)

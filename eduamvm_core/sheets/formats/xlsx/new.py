@@ -43,7 +43,7 @@ def copy_as_xlsx(
     book: Book,
     names: dict[str, str],
     file: BinaryIO,
-    edits: CellEdits,
+    edits: Mapping[str, CellEdits],
     stale: Mapping[str, Sequence[Area]],
     audit: AuditSheets,
     progress: Progress,
@@ -57,10 +57,10 @@ def copy_as_xlsx(
             share = progress.part(i / len(names), (i + 1) / len(names))
             grid = book.grid(sheet, share.part(0, 0.2)).without(stale.get(sheet, ()))
             limits.check_excel_rows(int(grid.rows.max(initial=0)) + 1)
-            marks = edits.marks if sheet == edits.sheet else None
+            marks = edits[sheet].marks if sheet in edits else None
             if marks and marks.crowded:
                 grid = _with_gap(grid, marks.right)
-            copy = _SheetCopy(grid, styles, edits if sheet == edits.sheet else None)
+            copy = _SheetCopy(grid, styles, edits.get(sheet))
             if book.format == "csv":
                 copy.typed = TypedNumbers(grid, share.part(0.2, 0.3))
             rows = copy.rows(share.part(0.3, 1))

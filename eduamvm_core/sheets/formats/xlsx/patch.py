@@ -1,8 +1,8 @@
 """Put edits into a workbook, leaving all else in it as it was."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache, partial
 from typing import BinaryIO
 
 from eduamvm_core.base.messages import Message, msg
@@ -24,22 +24,31 @@ _CELL_START = re.compile(r'<c r="([A-Z]+)([0-9]+)"')
 
 
 def patch_xlsx(
-    book: XlsxBook, file: BinaryIO, edits: CellEdits, audit: AuditSheets, progress: Progress, *, keep_macros: bool
+    book: XlsxBook,
+    file: BinaryIO,
+    edits: Mapping[str, CellEdits],
+    audit: AuditSheets,
+    progress: Progress,
+    *,
+    keep_macros: bool,
 ) -> list[Message]:
-    """Write a copy of a workbook with the edits and the audit. Gives the notes for the user."""
+    """Write a copy of a workbook with the edits of each sheet and the audit. Gives the notes for the user."""
     sheets = [sheet for sheet in book.sheets if sheet not in audit.old]
     stale, charts = stale_results(book, sheets, edits, progress.part(0, 0.15))
-    notes = []
+    notes: list[Message] = []
+    sorting: list[Message] = []
     with PackageWriter(book.package, file) as writer:
-        editor, ranges = Editor(book, writer), None
-        if edits.marks:
-            grid = cache(lambda: book.grid(edits.sheet, progress.cancel_only(0.15)))
-            ranges = XlsxRanges(book, editor, edits.sheet, SortedRanges(edits.marks, grid))
-        for sheet in sheets:
-            if sheet == edits.sheet or sheet in stale:
-                share = progress.part(0.15, 1) if sheet == edits.sheet else progress.cancel_only(0.15)
-                patched = _SheetPatch(book, sheet, edits, stale.get(sheet, []), ranges).xml(share)
-                writer.write(book.sheet_parts[sheet], map(str.encode, patched))
+        editor, done = Editor(book, writer), 0
+        for sheet in (sheet for sheet in sheets if sheet in edits or sheet in stale):
+            own, ranges = edits.get(sheet) or CellEdits(sheet, {}, {}, {}), None
+            start, done = done, done + (sheet in edits)
+            share = progress.part(0.15, 1).part(start / len(edits), done / len(edits))
+            if own.marks:
+                grid = cache(partial(book.grid, sheet, share.cancel_only(0)))
+                ranges = XlsxRanges(book, editor, sheet, SortedRanges(own.marks, grid))
+            patched = _SheetPatch(book, own, stale.get(sheet, []), ranges).xml(share)
+            writer.write(book.sheet_parts[sheet], map(str.encode, patched))
+            sorting += ranges.notes if ranges else []
         for part, root in charts.items():
             editor.replace_part(part, root)
         for sheet in audit.old:
@@ -54,16 +63,13 @@ def patch_xlsx(
         editor.finish(progress.cancel_only())
     if book.root.find("{*}pivotCaches") is not None:
         notes.append(msg("Refresh the workbook's pivot tables to see the filled cells in them."))
-    return notes + (ranges.notes if ranges else [])
+    return notes + sorting
 
 
 class _SheetPatch:
-    def __init__(
-        self, book: XlsxBook, sheet: str, edits: CellEdits, stale: list[Area], ranges: XlsxRanges | None
-    ) -> None:
-        self._book, self._sheet, self._edits = book, sheet, edits
-        self._cells = edits.cells if sheet == edits.sheet else {}
-        self._ranges = ranges if sheet == edits.sheet else None
+    def __init__(self, book: XlsxBook, edits: CellEdits, stale: list[Area], ranges: XlsxRanges | None) -> None:
+        self._book, self._sheet, self._edits = book, edits.sheet, edits
+        self._cells, self._ranges = edits.cells, ranges
         self._headings = self._ranges.headings if self._ranges else {}
         self._unwritten = set(self._cells)
         self._stale = rows_of_areas(stale)

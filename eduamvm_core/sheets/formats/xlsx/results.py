@@ -1,11 +1,11 @@
 """Find the stored results in a workbook that fills make stale: of formulas, and in charts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import compress
 
 from eduamvm_core.base.progress import SAVING, Progress
 from eduamvm_core.sheets.addresses import Area, parse_area, position
-from eduamvm_core.sheets.edits import CellEdits
+from eduamvm_core.sheets.edits import CellEdits, changed_by
 from eduamvm_core.sheets.formats.package import Element, discard
 from eduamvm_core.sheets.formats.xlsx.book import CONTENT_TYPES, XlsxBook, links, result_area
 from eduamvm_core.sheets.formats.xlsx.markup import attributes, text_of
@@ -15,7 +15,7 @@ _CHARTS = ":charts"  # no sheet can have this name, so charts can pose as one, w
 
 
 def stale_results(
-    book: XlsxBook, sheets: list[str], edits: CellEdits, progress: Progress
+    book: XlsxBook, sheets: list[str], edits: Mapping[str, CellEdits], progress: Progress
 ) -> tuple[dict[str, list[Area]], dict[str, Element]]:
     """The stale areas of each sheet, and the chart parts from which stale values have been taken."""
     charts = {
@@ -37,7 +37,7 @@ def stale_results(
             # A chart names this workbook as [0].
             yield Formula(_CHARTS, Area(i, 0, i, 0), (reference.findtext("{*}f") or "").replace("[0]!", ""))
 
-    stale = stale_formulas(formulas(), _names(book), edits.changed, progress)
+    stale = stale_formulas(formulas(), _names(book), changed_by(edits), progress)
     edited = {}
     for area in stale.pop(_CHARTS, []):
         part, reference = series[area.top]
