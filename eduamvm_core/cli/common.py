@@ -113,6 +113,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
         settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
+    if now.table.layout and settings.reading.all_sheets:
+        warn(now.table.layout.summary)  # it says which sheets were not read
     if now.dataset.read_as_stored:
         warn(now.dataset.read_as_stored)
     if lacking := lacking_columns(now, settings):

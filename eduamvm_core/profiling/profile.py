@@ -155,6 +155,7 @@ class ColumnProfile:
     short_name: str | None = None
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
+    without_place: int = 0  # how many applicants' sheets lack the column, so that they were never asked
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -195,13 +196,18 @@ class ColumnProfile:
         return len(self.states) - self.count(Status.LEFT_OUT)
 
     @property
+    def asked(self) -> int:
+        """How many applicants have a cell in it."""
+        return self.applicants - self.without_place
+
+    @property
     def missing(self) -> int:
         return self.count(Status.BLANK) + self.count(Status.NOT_APPLICABLE)
 
     @property
     def share_missing(self) -> float:
         """Among the applicants to whom the column applies."""
-        return self.count(Status.BLANK) / max(self.applicants - self.count(Status.NOT_APPLICABLE), 1)
+        return self.count(Status.BLANK) / max(self.asked - self.count(Status.NOT_APPLICABLE), 1)
 
     @property
     def blank(self) -> Bools:

@@ -29,7 +29,7 @@ from eduamvm_core.profiling.rows.keys import recurring_keys
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
 from eduamvm_core.profiling.rows.repeats import about_repeats
-from eduamvm_core.profiling.rows.several_sheets import values_by_sheet, with_sheet_defaults
+from eduamvm_core.profiling.rows.several_sheets import values_by_sheet, with_places_counted, with_sheet_defaults
 from eduamvm_core.profiling.rows.surroundings import about_surroundings
 from eduamvm_core.profiling.rows.waiting import set_layout_aside
 from eduamvm_core.profiling.sensitive import is_sensitive
@@ -60,6 +60,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     ]
     for j, kind in recurring_keys(table, answers, columns, settings).items():
         columns[j] = _profile_column(answers[j], settings.with_column(columns[j].name, kind=kind), j in blocks)
+    columns = with_places_counted(table, columns)
     columns, about_layout = set_layout_aside(table, answers, columns, settings)
     columns = with_suspects(columns, answers, settings)
     columns = weigh_blanks(columns, settings, progress.part(0.9, 0.95))

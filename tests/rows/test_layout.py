@@ -101,6 +101,6 @@ def test_other_sheets_with_the_same_table_are_named(tmp_path):
     opened = Opened(path)
     question = opened.question()
     assert "“Kunst” and “List”" in str(question.text)
-    assert [len(opened.choosing(option).table) for option in question.options] == [30, 2, 40]
+    assert [len(opened.choosing(option).table) for option in question.options] == [72, 30, 2, 40]
     assert not any(opened.choosing(option).questions() for option in question.options)
     assert not Opened(path, Settings(reading=ReadOptions(sheet="Recht"))).questions()

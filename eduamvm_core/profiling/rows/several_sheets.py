@@ -2,15 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from eduamvm_core.base.by_sheet import SheetTable, by_sheet
 from eduamvm_core.base.progress import Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
 from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
 from eduamvm_core.profiling.headings import hints
 from eduamvm_core.profiling.kinds import guess_kind
 from eduamvm_core.profiling.naming import counts_rows
+from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.settings import Kind, Settings
 
 
@@ -31,6 +36,16 @@ def values_by_sheet(table: Table, answers: Sequence[DistinctValues], progress: P
         pairs = zip(sheet.table.columns, marks, strict=True)
         found.append(SheetValues(sheet, [distinct_values(cells, mark, progress=progress) for cells, mark in pairs]))
     return found
+
+
+def with_places_counted(table: Table, columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
+    """Return the columns with how many of their cells have no place, which must not hide how much is blank."""
+    counted = list(columns)
+    for j, column in enumerate(columns):
+        if lacking := [table.rows_from(part) for part in table.parts if j not in part.columns]:
+            count = sum(int(np.count_nonzero(column.states[rows] == Status.LOCKED)) for rows in lacking)
+            counted[j] = replace(column, without_place=count)
+    return counted
 
 
 def with_sheet_defaults(table: Table, sheets: Sequence[SheetValues], settings: Settings) -> Settings:

@@ -24,20 +24,24 @@ def about_side_tables(
 ) -> Iterator[Question]:
     """Ask about the columns at either edge that are filled in only one short run of rows, with labels in it."""
 
-    def is_short(j: int) -> bool:
-        in_every_sheet = all(j in part.columns for part in table.parts)  # or it is short for that reason
-        return (
-            in_every_sheet and settings.column(columns[j].name).kind is None and 0 < distinct[j].counts.sum() <= longest
-        )
+    def longest(j: int) -> float:
+        return min(_LONGEST, _SHARE * columns[j].asked)
 
-    longest = min(_LONGEST, _SHARE * columns[0].applicants)
-    edges: tuple[Iterable[int], ...] = (range(len(columns)), reversed(range(len(columns))))
+    def is_short(j: int) -> bool:
+        return settings.column(columns[j].name).kind is None and 0 < distinct[j].counts.sum() <= longest(j)
+
+    width = len(table.in_source.columns)
+    edges: tuple[Iterable[int], ...] = (range(width), reversed(range(width)))
     for block in (sorted(takewhile(is_short, edge)) for edge in edges):
-        if not 1 < len(block) < len(columns):
+        if not 1 < len(block) < width:
             continue
         rows = np.flatnonzero(np.any([distinct[j].of_row >= 0 for j in block], axis=0))
         span = rows[-1] - rows[0] + 1
-        if 1 < span <= longest and len(rows) >= _SOLID * span and any(_holds_labels(distinct[j]) for j in block):
+        if (
+            1 < span <= longest(block[0])
+            and len(rows) >= _SOLID * span
+            and any(_holds_labels(distinct[j]) for j in block)
+        ):
             text = msg(
                 "{columns} are filled in only from row {first} to row {last}. Are they another table beside the list?",
                 columns=listing(columns[j].name for j in block),
