@@ -89,6 +89,14 @@ def test_sheets_named_like_numbers_or_blanks_are_groups_and_a_column_of_that_nam
     assert (column.name, {level.label for level in column.reading.levels}) == ("Sheet (2)", {"2026", "-", "NA"})
 
 
+def test_a_sheet_is_read_however_few_its_rows_or_many_its_further_columns(tmp_path):
+    content = faculties.sheets()
+    content["Tiny"] = [HEADINGS, [1, *files.applicants(1, 7)[0][:2], 3.0, None, 900_000]]
+    content["Wide"] = [[*HEADINGS, *"WXYZ"], *([*row, 1, 2, 3, 4] for row in content.pop("Law")[1:])]
+    table = opened(tmp_path, content, Settings(reading=ReadOptions(sheet="Arts", all_sheets=True))).table
+    assert [part.sheet for part in table.parts] == ["Arts", "Law (2)", "Tiny", "Wide"]
+
+
 def test_a_file_with_one_table_is_read_as_without_the_setting(tmp_path):
     rows = [files.HEADINGS, *files.applicants()]
     for path in (files.csv_file(tmp_path, rows), files.xlsx_file(tmp_path, rows)):
@@ -211,10 +219,10 @@ def test_how_much_is_blank_is_judged_by_the_sheets_that_have_the_column(tmp_path
 def test_a_side_table_that_touches_one_sheet_is_asked_about(tmp_path):
     content = faculties.sheets()
     beside = ["Criterion", "Weight"], ["Marks", 0.5], ["Need", 0.3], ["Effort", 0.2]
-    for row, own in zip(content["Law (2)"], beside, strict=False):
+    for row, own in zip(content["Arts"][2:], beside, strict=False):
         row += own
     questions = opened(tmp_path, content).profile.questions
-    assert any("from row Law (2)!2 to row Law (2)!4" in str(question.text) for question in questions)
+    assert any("from row Arts!4 to row Arts!6" in str(question.text) for question in questions)
 
 
 def test_a_label_is_not_copied_down_into_the_next_sheet(tmp_path):

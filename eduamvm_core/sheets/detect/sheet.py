@@ -44,9 +44,10 @@ class SheetSearch:
         return tuple(name for name, table in tables if own.heading_rows and _is_headed(table, _names(own)))
 
     def options_for(self, sheet: str, headings: list[str], tried: Iterable[ReadOptions]) -> ReadOptions | None:
-        """Return the first of the options under which a visible sheet has a table with these headings."""
+        """Return the first of the options under which a visible sheet has most of these headings, or all and more."""
         for options in () if sheet in self._book.hidden else tried:
-            if (table := self._glance(sheet, options)) and _is_headed(table, headings):
+            table = self._glance(sheet, options)
+            if table and (_is_headed(table, headings) or _covers(_names(table), headings, share=1)):
                 return options
         return None
 
@@ -70,10 +71,10 @@ def _names(table: Found) -> list[str]:
     return [heading.name for heading in table.headings]
 
 
-def _covers(headings: list[str], others: list[str]) -> bool:
+def _covers(headings: list[str], others: list[str], share: float = _SAME_HEADINGS) -> bool:
     """Only sheets with estimates have a column of marks, so that does not count."""
     own, theirs = ({heading_key(name) for name in each if not is_heading(name)} for each in (headings, others))
-    return len(own & theirs) >= _SAME_HEADINGS * max(len(theirs), 1)
+    return len(own & theirs) >= share * max(len(theirs), 1)
 
 
 def _is_headed(table: Found, headings: list[str]) -> bool:
