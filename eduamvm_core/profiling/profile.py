@@ -155,6 +155,7 @@ class ColumnProfile:
     short_name: str | None = None
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
+    is_panel: bool = False  # those are then its reviewers'
     without_place: int = 0  # how many applicants' sheets lack the column, so that they were never asked
     _counts: list[int] = field(init=False, repr=False)
 
