@@ -147,7 +147,7 @@ def _unexplained(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> Boo
 def _is_much_blank(column: ColumnProfile, unexplained: Bools, rows: Bools) -> bool:
     """A short list may be above the limit by chance, so where most answered it is allowed one standard error more."""
     blanks = np.count_nonzero(unexplained & rows)
-    asked = blanks + max(np.count_nonzero(~column.blank & rows) - column.without_place, 0)
+    asked = blanks + max(int(np.count_nonzero(~column.blank & rows)) - column.without_place, 0)
     share = _MOSTLY_BLANK if Hint.GPA in hints(column.name) else _MUCH_BLANK
     allowance = np.sqrt(share * (1 - share) * asked) if column.missing <= column.asked / 2 else 0
     return bool(blanks > share * asked + allowance)

@@ -13,6 +13,7 @@ from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.panel import PanelFit, fit_panel
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.reports.awards import NONE, AwardWords
+from eduamvm_core.reports.questions import row_data
 from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_core.settings import Panel
 
@@ -91,9 +92,9 @@ class RankedPanel:
         """The figures for a command's JSON."""
         fit, columns = self.fit, self.words.decision.rules.profile.columns
         reviewers = zip(fit.columns, fit.leans.tolist(), fit.lean_errors.tolist(), fit.groups.tolist(), strict=True)
-        figures = self.words.table.row_numbers, fit.readings, fit.averages, fit.scores, self.turning.round(2)
+        figures = fit.readings, fit.averages, fit.scores, self.turning.round(2)
         lines = zip(*(each.tolist() for each in figures), strict=True)
-        keys = "row", "readings", "average", "score", "chance_of_change"
+        keys = "readings", "average", "score", "chance_of_change"
         return {
             "name": columns[self.column].name,
             "reviewers": [
@@ -101,7 +102,9 @@ class RankedPanel:
                 for j, lean, error, group in reviewers
             ],
             "caution": self.leans().caption or None,
-            "applicants": [dict(zip(keys, line, strict=True)) for line in lines],
+            "applicants": [
+                row_data(self.words.table, row) | dict(zip(keys, line, strict=True)) for row, line in enumerate(lines)
+            ],
         }
 
 
