@@ -1,6 +1,6 @@
 """A small table, such as the weights of a score, that touches the list and so was read as more of its columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -30,10 +30,10 @@ def about_side_tables(
     def is_short(j: int) -> bool:
         return settings.column(columns[j].name).kind is None and 0 < distinct[j].counts.sum() <= longest(j)
 
-    width = len(table.in_source.columns)
-    edges: tuple[Iterable[int], ...] = (range(width), reversed(range(width)))
-    for block in (sorted(takewhile(is_short, edge)) for edge in edges):
-        if not 1 < len(block) < width:
+    orders = [list(part.columns) for part in table.parts] or [list(range(len(table.in_source.columns)))]
+    edges = [edge for order in orders for edge in (order, order[::-1])]
+    for block in dict.fromkeys(tuple(sorted(takewhile(is_short, edge))) for edge in edges):
+        if not 1 < len(block) < max(map(len, orders)):
             continue
         rows = np.flatnonzero(np.any([distinct[j].of_row >= 0 for j in block], axis=0))
         span = rows[-1] - rows[0] + 1
@@ -52,7 +52,7 @@ def about_side_tables(
                 Option(msg("Yes: leave them alone"), columns={j: {"kind": Kind.TEXT} for j in block}),
                 Option(msg("No: they belong to the applicants"), columns={j: {"kind": columns[j].kind} for j in block}),
             )
-            yield Question(Topic.ROWS, text, options, tuple(block), rows, len(block) * len(rows))
+            yield Question(Topic.ROWS, text, options, block, rows, len(block) * len(rows))
 
 
 def _holds_labels(distinct: DistinctValues) -> bool:
