@@ -105,7 +105,7 @@ class _Asker:
 
 def _question(group: _Group, why: Message, options: tuple[Option, ...]) -> Question:
     rows = np.flatnonzero(np.logical_or.reduce([column.blank for column in group.values()]))
-    counts = {"all": next(iter(group.values())).asked, "columns": _names(group)}
+    counts = {"all": max(column.asked for column in group.values()), "columns": _names(group)}
     if len(group) == 1:
         opening = msg("{count:,} of {all:,} left {columns} blank.", count=len(rows), **counts)
     else:
