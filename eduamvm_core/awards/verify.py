@@ -32,7 +32,7 @@ class Request:
     column: int
     decides: int  # the policy's column: the same one, or a formula that reads it
     status: Status  # of the cell that decides
-    usefulness: float  # about the chance that the true value changes the applicant's outcome
+    usefulness: float  # about the chance that asking for it changes the applicant's outcome
     tipping: Tipping | None  # of the cell that decides; None if that is a group or a tie, and no points
 
 
@@ -109,6 +109,7 @@ def cells_to_verify(simulation: AwardSimulation, ranking: Ranking, progress: Pro
         )
 
     cells = _Cells._make(map(np.concatenate, zip(*parts, strict=True)))
+    cells = cells._replace(usefulness=_with_whole_applicants(cells, at_most))
     verdicts = ranking.verdict[cells.rows]
     urgent = (cells.statuses > Status.ESTIMATED) & ranking.incomplete[cells.rows] & (verdicts != Verdict.IN)
     by_name = np.argsort(np.argsort([column.name for column in rules.profile.columns]))
@@ -128,6 +129,14 @@ def is_pressing(verdicts: Ints) -> Bools:
 def first_applicants(requests: Requests, count: int) -> Requests:
     """Return all that is wanted from the first so many applicants, so that nobody is asked twice."""
     return requests[np.argsort(requests.turns, kind="stable")[: np.count_nonzero(requests.turns < count)]]
+
+
+def _with_whole_applicants(cells: _Cells, doubts: Floats) -> Floats:
+    """Whoever is asked gives all their cells, so their most useful one counts for all the doubt about their place."""
+    most = np.zeros(len(doubts))
+    np.maximum.at(most, cells.rows, cells.usefulness)
+    leads = cells.usefulness == most[cells.rows]
+    return np.asarray(np.maximum(cells.usefulness, leads * doubts[cells.rows]))
 
 
 def _askable(simulation: AwardSimulation, j: int, cells: _Cells) -> Iterator[_Cells]:
