@@ -34,7 +34,7 @@ _USUAL_REACH = 1.25
 
 
 @dataclass(frozen=True)
-class Verdict:
+class OddNumbers:
     """What a column's own numbers say about each other."""
 
     odd: dict[float, Suspect]
@@ -42,7 +42,7 @@ class Verdict:
     possible: tuple[float, float]
 
 
-def judge_numbers(tally: Tally, quantity: Quantity, heading: frozenset[Hint]) -> Verdict:
+def judge_numbers(tally: Tally, quantity: Quantity, heading: frozenset[Hint]) -> OddNumbers:
     """Returns the numbers that look wrong, each with its fault and likely reading, and the column's scale."""
     numbers = tally.numbers
     is_code = _are_codes(tally)
@@ -65,7 +65,7 @@ def judge_numbers(tally: Tally, quantity: Quantity, heading: frozenset[Hint]) ->
         yearly[~odd] = yearly_among_monthly(tally[~odd])
     body = tally[~odd & ~yearly]
     if len(body) in (0, len(tally)):
-        return Verdict({}, _ANY, possible if len(body) else _ANY)
+        return OddNumbers({}, _ANY, possible if len(body) else _ANY)
 
     found = _diagnoses(tally[odd & ~is_code], body, quantity, possible)
     found |= dict.fromkeys(numbers[is_code].tolist(), Suspect(Fault.CODE))
@@ -73,7 +73,7 @@ def judge_numbers(tally: Tally, quantity: Quantity, heading: frozenset[Hint]) ->
     least, most, far = body.numbers[0], body.numbers[-1], numbers[odd & ~is_code]
     below, above = far[far < least].max(initial=-math.inf), far[far > most].min(initial=math.inf)
     lowest = -math.inf if quantity is Quantity.AMOUNT else float(below + least) / 2  # an amount can always be 0
-    return Verdict(found, (lowest, float(most + above) / 2), possible)
+    return OddNumbers(found, (lowest, float(most + above) / 2), possible)
 
 
 def likely_codes(tally: Tally) -> tuple[float, ...]:
