@@ -30,8 +30,8 @@ def write_completed_tables(
     count: int,
     progress: Progress,
 ) -> None:
-    """Write table 0 and then `count` draws, one below the other."""
-    known = []
+    """Write table 0 and then `count` draws, one below the other. Rows that are left out of the round are omitted."""
+    known, in_round = [], np.setdiff1d(np.arange(len(table)), list(table.left_out))
     for j, (cells, column) in enumerate(
         zip(progress.cancel_only(0).over(table.columns, _DRAWING), profile.columns, strict=True)
     ):
@@ -48,8 +48,9 @@ def write_completed_tables(
             for j, values in draw.items():
                 known[j][fills.estimated[j].rows] = _plain(profile.columns[j], values)
             share = progress.part(number / (count + 1), (number + 1) / (count + 1))
-            for some in chunks(len(table), len(known), share, _DRAWING):
-                yield from zip(repeat(number), table.row_numbers[some].tolist(), *(cells[some] for cells in known))
+            for some in chunks(len(in_round), len(known), share, _DRAWING):
+                own = in_round[some]
+                yield from zip(repeat(number), table.row_numbers[own].tolist(), *(cells[own] for cells in known))
 
     write_csv(path, rows(), progress.cancel_only())
 

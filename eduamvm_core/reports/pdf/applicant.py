@@ -57,6 +57,9 @@ class ApplicantSheet:
 
     def _missing(self, lines: int, letters: int) -> Iterator[Block]:
         yield Text(tr("What was missing"), Role.HEADING)
+        if self._row in self._round.table.left_out:
+            yield tr("This row was left out of the round.")
+            return
         if not self._cells:
             yield tr("Nothing was missing, so nothing was estimated for this applicant.")
             return
@@ -72,13 +75,13 @@ class ApplicantSheet:
     def _cell(self, j: int) -> list[str] | None:
         row, column, cells = self._row, self._round.profile.columns[j], self._round.table.columns[j]
         name, typed, show = short(column.name, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
-        if cells.marks[row] & Mark.VERIFIED.value:
+        if cells.marks[row] & Mark.VERIFIED.value and typed:  # a cell that was made blank is a blank like any other
             return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]
         state = Status(column.states[row])
         if state in (Status.SUSPECT, Status.NIL, Status.LOCKED):
             unused = tr("Not used, because it cannot be taken as a true value.")
             return [name, f"{str(STATUS_WORDS[state]).capitalize()}: {typed}".rstrip(": "), NONE, unused]
-        if state is Status.KNOWN or column.missing == len(column.states):
+        if state in (Status.KNOWN, Status.LEFT_OUT) or column.missing == len(column.states):
             return None
         account = self._reasons.account(row, j)  # its donors are other applicants, and so are left out
         if account.value is None:

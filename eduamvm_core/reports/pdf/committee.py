@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.base.messages import Message, figure, msg, tr
+from eduamvm_core.base.messages import Message, figure, msg, plural, tr
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
@@ -39,6 +39,14 @@ def committee_report(now: Round, words: AwardWords | Message | None, progress: P
     findings = [f"{gaps_summary(profile)} {fill_summary(profile, fills)}" if profile.missing else gaps_summary(profile)]
     findings += [diagnostics.conclusion(diagnosis)] if diagnosis.patterns else []
     findings += [how_accurate]
+    if profile.questions:
+        findings.append(
+            plural(
+                "{count:,} question about this file has not been answered, so what it concerns was left as it is.",
+                "{count:,} questions about this file have not been answered, so what they concern was left as it is.",
+                len(profile.questions),
+            )
+        )
     if words:
         findings.append(award_summary.conclusion(words.decision) if isinstance(words, AwardWords) else words)
     return [
