@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from eduamvm_core import __version__
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.messages import msg, sentences, tr
 from eduamvm_core.project.storage import SUFFIX
 from eduamvm_core.round.actions import lacking_columns, settings_from
+from eduamvm_core.round.earlier_answers import carry_over
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.source import open_source
 from eduamvm_gui.dialogs import files
@@ -70,10 +71,22 @@ class Commands(QObject):
             settings = settings_from(path, document.settings)
             document.revise(msg("Load settings"), settings, warning=lacking_columns(document.now, settings))
 
-        if path := files.choose_source(
-            self._window, tr("Load settings"), tr("Settings and projects"), (".json", SUFFIX)
-        ):
-            self._explaining(partial(load, path))
+        self._with_settings_file(tr("Load settings"), load)
+
+    def use_earlier_answers(self) -> None:
+        """Ask for an earlier project or its settings, and add its answers to those that have been given."""
+        document = self._document
+
+        def load(path: Path) -> None:
+            headings = [column.name for column in document.now.table.columns]
+            carried = carry_over(settings_from(path), document.settings, headings)
+            notes = [*carried.reworded, *filter(None, [lacking_columns(document.now, carried.settings)])]
+            if carried.settings == document.settings:
+                document.said.emit(msg("{file} holds no further answers.", file=path.name))
+            step = msg("Use the answers in {file}", file=path.name)
+            document.revise(step, carried.settings, warning=sentences(notes) if notes else None)
+
+        self._with_settings_file(tr("Last year’s project or settings"), load)
 
     def about(self) -> None:
         words = tr(
@@ -82,6 +95,10 @@ class Commands(QObject):
             version=__version__,
         )
         QMessageBox.about(self._window, "EDU-AMVM", words)
+
+    def _with_settings_file(self, title: str, load: Callable[[Path], None]) -> None:
+        if path := files.choose_source(self._window, title, tr("Settings and projects"), (".json", SUFFIX)):
+            self._explaining(partial(load, path))
 
     def _explaining(self, act: Callable[[], None]) -> None:
         try:

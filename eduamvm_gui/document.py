@@ -32,6 +32,7 @@ class Document(QObject):
 
     changed = Signal()
     replaced = Signal()  # another file was opened; `changed` follows
+    stepped = Signal()  # a step was done, undone or redone, and `last_step` has caught up
     failed = Signal(object)  # Message
     open_failed = Signal(object, object)  # Message, Path
     said = Signal(object)  # Message: good news
@@ -45,6 +46,7 @@ class Document(QObject):
         self._pending: Change | None = None
         self._in_spreadsheet: Round | None = None  # as last saved
         self._in_project: object = None  # the version that its project holds, or True for recovered work
+        self.undo.indexChanged.connect(self.stepped)
 
     @property
     def now(self) -> Round:
@@ -145,6 +147,18 @@ class Document(QObject):
         )
         if (change.settings, change.corrections) != (self.settings, self.corrections):
             self._pursue(change, warning)
+
+    @property
+    def last_step(self) -> str:
+        """The name of the change that `take_back` would undo, or "" if there is none."""
+        return str(self._pending.step) if self._pending else self.undo.undoText().replace("&&", "&")
+
+    def take_back(self) -> None:
+        """Undo the last change. If it is still being worked out, drop it, and leave the step before it alone."""
+        if self._pending:
+            self.jobs.cancel(_WORK)
+        else:
+            self.undo.undo()
 
     def update_from(self, path: Path, then: Callable[[], object]) -> None:
         """Go over to a newer export, as one undoable step."""

@@ -53,12 +53,11 @@ class Menus:
         file.addSeparator()
         _action(file, tr("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-        for action, key in (
-            (document.undo.createUndoAction(window, tr("&Undo")), _Key.Undo),
-            (document.undo.createRedoAction(window, tr("&Redo")), _Key.Redo),
-        ):
-            action.setShortcuts(key)
-            edit.addAction(action)
+        self.undo = _action(edit, tr("&Undo"), document.take_back)
+        self.undo.setShortcuts(_Key.Undo)
+        redo = document.undo.createRedoAction(window, tr("&Redo"))
+        redo.setShortcuts(_Key.Redo)
+        edit.addAction(redo)
         edit.addSeparator()
         edit.addActions(table_actions)
         self._need_a_file = [
@@ -78,6 +77,8 @@ class Menus:
 
     def refresh(self) -> None:
         document = self._document
+        self.undo.setText(f"{tr('&Undo')} {document.last_step.replace('&', '&&')}".strip())
+        self.undo.setEnabled(bool(document.last_step))
         for action in self._need_a_file:
             action.setEnabled(document.dataset is not None)
         self.fill.setEnabled(document.dataset is not None and document.fills is None and not document.busy)

@@ -102,7 +102,8 @@ def _style_sheet(p: Palette, size: float) -> str:
     QHeaderView::section:horizontal {{ color: {p.text}; }}
     QAbstractScrollArea::corner {{ background: {p.window}; border: none; }}
     QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
-    QCheckBox::indicator:unchecked {{ background: {p.surface}; border: 1px solid {faint}; border-radius: 2px; }}
+    QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+        background: {p.surface}; border: 1px solid {faint}; border-radius: 2px; }}
     QScrollArea {{ border: none; }}
     QScrollBar {{ background: transparent; margin: 0; }}
     QScrollBar:vertical {{ width: 12px; }}

@@ -103,6 +103,13 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         warn(lacking)
     for question in now.profile.questions:
         warn(question.text)
+    if now.profile.questions:
+        warn(
+            msg(
+                "What is in doubt is left as it is. Answer on the window’s Check tab and give the saved project as "
+                "FILE, or name a column whose blanks are unknown values with --estimate."
+            )
+        )
     return now
 
 

@@ -13,12 +13,13 @@ from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
 from eduamvm_core.dataset.dataset import Dataset, read_dataset
 from eduamvm_core.evaluation.experiment import evaluate
 from eduamvm_core.evaluation.result import Design, Evaluation
-from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.levels import level_key
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.project.storage import is_project, read_project, stored_settings
 from eduamvm_core.results.history import settings_changes
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.changes import Change, apply, noted, with_fills
-from eduamvm_core.settings import Settings, load_settings
+from eduamvm_core.settings import ColumnSettings, Settings, load_settings
 from eduamvm_core.sheets.source import open_source
 
 FILL = msg("Fill")
@@ -84,18 +85,29 @@ def typed_corrections(
     return cells
 
 
-def estimating(column: ColumnProfile, wanted: bool) -> dict[str, object]:
+def estimating(column: ColumnProfile, own: ColumnSettings, wanted: bool) -> dict[str, object]:
     """The column settings by which its blanks are estimated, or left."""
     if not wanted:
         return {"blanks": "leave"}
-    return (
-        {"blanks": "estimate", "learn": column.learned_from} if column.set_aside else {"blanks": "estimate-if-applies"}
-    )
+    return {"blanks": "estimate", "learn": bool(own.learn)} if column.set_aside else {"blanks": "estimate-if-applies"}
 
 
-def learning_from(column: ColumnProfile, wanted: bool) -> dict[str, object]:
+def learning_from(column: ColumnProfile, own: ColumnSettings, wanted: bool) -> dict[str, object]:
     """The column settings by which it helps to estimate the others, or does not."""
-    return {"learn": True, "sensitive": False, "blanks": "leave"} if wanted and column.set_aside else {"learn": wanted}
+    if wanted and column.set_aside:
+        return {"learn": True, "sensitive": False, "blanks": own.blanks or "leave"}
+    return {"learn": wanted}
+
+
+def shortening(profile: Profile, column: ColumnProfile, typed: str) -> dict[str, object]:
+    """Return the column settings that give it a short name. Refuse a name that another column goes by."""
+    name = " ".join(typed.split())
+    if name in ("", " ".join(column.name.split())):
+        return {"short_name": None}
+    others = (other for other in profile.columns if other.name != column.name)
+    if any(level_key(name) in (level_key(other.name), level_key(other.label)) for other in others):
+        raise UserError(msg("Another column is already called “{name}”.", name=name))
+    return {"short_name": name}
 
 
 def settings_from(path: Path, over: Settings | None = None) -> Settings:

@@ -4,12 +4,15 @@ from msgspec import structs
 
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.shortening import short, some_of
 from eduamvm_core.dataset.corrections import Correction
 from eduamvm_core.profiling.profile import Profile
-from eduamvm_core.profiling.questions import Option, Question
+from eduamvm_core.profiling.questions import Option, Question, Topic
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.changes import Change, apply
 from eduamvm_core.settings import GivenAnswer, Settings
+
+_MOST_NAMED, _HEADING = 2, 40  # columns, and characters of each, so that a step's name fits in a menu
 
 
 def answer(before: Round, question: Question, option: Option, progress: Progress = SILENT) -> Round:
@@ -47,8 +50,9 @@ def _answers_same(given: GivenAnswer, profile: Profile, question: Question) -> b
 
 
 def _step(profile: Profile, question: Question, option: Option) -> Message:
-    if len(question.columns) == 1:
-        return msg(
-            "Answer on {column}: {answer}", column=profile.columns[question.columns[0]].label, answer=option.label
-        )
+    if question.topic is Topic.DUPLICATES:
+        return msg("Answer on repeated applicants: {answer}", answer=option.label)
+    if question.columns:
+        labels = [short(profile.columns[j].label, _HEADING) for j in question.columns]
+        return msg("Answer on {column}: {answer}", column=some_of(labels, _MOST_NAMED), answer=option.label)
     return msg("Answer: {answer}", answer=option.label)

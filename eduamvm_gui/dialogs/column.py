@@ -20,7 +20,7 @@ def decimal_choice(chosen: str | None) -> DropDown:
 
 class ColumnDialog(FormDialog):
     def __init__(self, parent: QWidget, column: ColumnProfile, own: ColumnSettings) -> None:
-        super().__init__(parent, column.name)
+        super().__init__(parent, column.label)
         self._column, self._own = column, own
         automatic = tr("Automatic") if own.kind else tr("Automatic: {kind}", kind=term(column.kind))
         self.kind = DropDown([(None, automatic), *((k, title(k)) for k in Kind if k is not Kind.EMPTY)], own.kind)

@@ -130,4 +130,7 @@ class ColumnCard(QFrame):
 
 
 def _change(document: Document, name: str, changes: Mapping[str, object]) -> None:
-    document.revise(msg("Change {column}", column=name), document.settings.with_column(name, **changes))
+    document.revise(
+        msg("Change {column}", column=document.settings.column(name).short_name or name),
+        document.settings.with_column(name, **changes),
+    )

@@ -13,6 +13,7 @@ from eduamvm_core.profiling.notes import not_applicable_reason
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.profiling.rows.as_above import COPIED
 from eduamvm_core.sheets.addresses import describe_origin
+from eduamvm_core.sheets.grid import display
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.view import CellView
@@ -60,8 +61,9 @@ class Inspector(QFrame):
         else:
             self._say(title, "", _about(content, at, j))
         self.links.addStretch(1)
-        if status is not Status.KNOWN and not content.is_locked(at, j):
-            self.links.addWidget(button(tr("Enter the true value"), partial(self._view.edit, index), "link"))
+        if status is not Status.LEFT_OUT and not content.is_locked(at, j):
+            words = tr("Correct it") if status is Status.KNOWN else tr("Enter the true value")
+            self.links.addWidget(button(words, partial(self._view.edit, index), "link"))
 
     def _say(self, title: str, trust: str, reason: object) -> None:
         self.title.setText(title)
@@ -86,7 +88,12 @@ def _about(content: Content, at: int, j: int) -> object:
         return dataset.profile.why_left_out(at)
     if at in cells.copied:
         return COPIED
+    before = display(cells.replaced.get(at)).strip()
+    if before and cells.cell(at) is None:
+        return tr("“{before}” was taken out as not true.", before=before)
     if not (origin := dataset.origin(at, j)):
+        if before:
+            return tr("Entered as the true value, in place of “{before}”.", before=before)
         return tr("You entered this as the true value. It counts as a known cell.")
     if content.status(at, j) is Status.VERIFIED:
         return tr("The true value, from {place}. It counts as a known cell.", place=describe_origin(origin))
@@ -101,8 +108,10 @@ def _about(content: Content, at: int, j: int) -> object:
         return not_applicable_reason(column, dataset.profile.columns)
     if cells.marks[at] & Mark.ESTIMATE.value:
         return tr("An earlier save estimated this cell, so it counts as blank and not as a fact.")
+    if cells.cell(at) is None and not math.isnan(column.values[at]):
+        return tr("This cell is empty in the file, which in this column means {value}.", value=content.shown(at, j))
     return {
-        Status.BLANK: column.set_aside or tr("Press Fill to estimate it."),
+        Status.BLANK: column.set_aside or (column.waits and column.waits.why) or tr("Press Fill to estimate it."),
         Status.NIL: tr("This dash probably means nil, so it is not filled."),
         Status.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
     }.get(

@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from eduamvm_core.base.messages import msg
 from eduamvm_core.base.status import Status
-from eduamvm_gui.dialogs.meanings import MEANS
+from eduamvm_gui.dialogs.meanings import MEANS, READ_AS
 from eduamvm_gui.tabs.check.column_list import ESTIMATED, LEARNED, NAME
+from tests.project import rounds
 from tests.round import forms
 
 GPA, PRIZE, HOUSING = map(forms.HEADINGS.index, ("GPA", "Highest prize", "Housing"))
@@ -88,7 +92,7 @@ def test_the_user_says_what_an_answer_means_adds_a_level_and_chooses_who_is_who(
     check.columns.view.setCurrentIndex(check.columns.model.index(HOUSING, NAME))
     user.click(check.columns.meanings)
     dialog = QApplication.activeModalWidget()
-    (family,) = dialog.table.findItems("With family", Qt.MatchFlag.MatchExactly)
+    family, *_ = dialog.table.findItems("With family", Qt.MatchFlag.MatchExactly)
     dialog.table.item(family.row(), MEANS).setText("Owned")
     dialog.levels.setText("Dormitory")
     dialog.accept()
@@ -117,3 +121,113 @@ def test_in_the_table_a_known_cell_is_blanked_and_an_applicant_left_out_and_take
         actions[words].trigger()
         user.settle()
         assert table.model.content.status(row, GPA) is status
+
+
+def test_the_cards_have_their_full_height_before_they_are_first_painted(user, check):
+    heights = []
+    user.document.changed.connect(
+        lambda: heights.extend(card.height() - card.heightForWidth(card.width()) for card in check.cards)
+    )
+    user.window.resize(1280, 480)
+    press(user, "Highest prize", "None")
+    assert min(heights) >= 0
+
+
+def test_the_second_half_of_a_double_click_does_not_answer_the_next_question(user, check):
+    user.click(check.cards[0].buttons[0])
+    user.settle()
+    button, left = check.cards[0].buttons[0], Qt.MouseButton.LeftButton
+    middle = QPointF(button.rect().center())
+    for kind, held in ((QEvent.Type.MouseButtonDblClick, left), (QEvent.Type.MouseButtonRelease, Qt.NoButton)):
+        QApplication.sendEvent(button, QMouseEvent(kind, middle, middle, left, held, Qt.NoModifier))
+    user.settle()
+    assert user.document.undo.count() == 1
+
+
+def test_undo_during_an_answer_takes_back_that_answer_alone(user, check):
+    press(user, "Highest prize", "None")
+    settings = user.document.settings
+    check.cards[0].buttons[0].click()
+    assert user.document.busy
+    user.window.menus.undo.trigger()
+    user.settle()
+    assert (user.document.settings, check.last_step.text()) == (settings, "Answer on Highest prize: None")
+    user.click(check.undo)
+    assert not user.document.settings.columns
+    assert (check.undo.isEnabled(), user.window.menus.undo.isEnabled()) == (False, False)
+
+
+@pytest.mark.parametrize("parts", [(ESTIMATED, LEARNED), (LEARNED, ESTIMATED)])
+def test_quick_ticks_show_at_once_and_both_count(user, tmp_path, parts):
+    rows = [[20 + n % 17, "" if n % 9 == 0 else ("Male", "Female")[n % 2]] for n in range(60)]
+    user.open(rounds.write(tmp_path / "sex.csv", rows, ["Age", "Sex"]))
+    model = user.window.check.columns.model
+    for part in parts:
+        model.setData(model.index(1, part), Qt.CheckState.Checked)
+        assert model.data(model.index(1, part), Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked
+    user.settle()
+    column = user.document.now.profile.columns[1]
+    assert (column.estimated, column.learned_from) == (True, True)
+
+
+def test_a_short_name_may_not_be_another_column_s(user, check):
+    model = check.columns.model
+    assert not model.setData(model.index(GPA, NAME), "housing")
+    assert "already called" in user.window.banner.label.text()
+    assert not user.document.settings.columns
+
+
+def test_the_frozen_column_follows_who_is_who(user, check):
+    user.document.revise(msg("Choose"), replace(user.document.settings, naming=("Name",)))
+    user.settle()
+    assert user.window.table.view.columns_in_view()[0] == forms.HEADINGS.index("Name")
+
+
+def test_the_meanings_show_how_each_answer_is_read_now(user, check):
+    check.columns.view.setCurrentIndex(check.columns.model.index(PRIZE, NAME))
+    for expected in ("Blank", "None"):
+        user.click(check.columns.meanings)
+        dialog = QApplication.activeModalWidget()
+        assert dialog.table.item(0, READ_AS).text() == expected
+        dialog.reject()
+        if expected == "Blank":
+            press(user, "Highest prize", "None")
+
+
+def test_a_selected_cell_says_what_was_done_to_it(user, check):
+    table = user.window.table
+
+    def said_of(row, column):
+        table.view.go_to(row, column)
+        return table.inspector.reason.text()
+
+    row = int(np.argmax(table.model.content.statuses[:, PRIZE] == Status.BLANK))
+    assert said_of(row, PRIZE) == str(user.document.now.profile.columns[PRIZE].waits.why)
+    press(user, "Highest prize", "None")
+    assert said_of(row, PRIZE) == "This cell is empty in the file, which in this column means None."
+    first, second = (table.model.content.shown(row, HOUSING) for row in (20, 21))
+    other = "Owned" if second == "Rented" else "Rented"
+    table.model.enter(msg("Paste"), {(20, HOUSING): None, (21, HOUSING): other})
+    user.settle()
+    assert said_of(20, HOUSING) == f"“{first}” was taken out as not true."
+    assert said_of(21, HOUSING) == f"Entered as the true value, in place of “{second}”."
+
+
+def test_delete_on_a_known_cell_says_how_to_blank_it(user, check):
+    table = user.window.table
+    user.window.tabs.setCurrentWidget(table)
+    table.view.go_to(20, HOUSING)
+    next(action for action in table.tools.edit_actions if "Take back" in action.text()).trigger()
+    assert "Make blank" in user.window.banner.label.text()
+    assert not user.document.corrections
+
+
+def test_last_year_s_answers_do_not_undo_this_year_s(user, check, tmp_path):
+    press(user, "Highest prize", "None")
+    user.save_project(tmp_path / "this year.eduamvm")
+    user.open(forms.write(tmp_path / "next.csv", seed=1))
+    press(user, "Housing", "estimate")
+    user.will_choose(tmp_path / "this year.eduamvm")
+    user.click(check.earlier)
+    user.settle()
+    assert user.document.settings.columns.keys() == {"Highest prize", "Housing"}

@@ -19,6 +19,8 @@ class Content:
     def __init__(self, now: Round) -> None:
         self.round, self.dataset, self.fills = now, now.dataset, now.fills
         self.shape = len(now.table), len(now.table.columns)
+        # What the widths and the frozen column follow from:
+        self.outline = now.profile.naming.columns[:1], [column.label for column in now.profile.columns]
 
     @cached_property
     def statuses(self) -> Ints:

@@ -157,7 +157,7 @@ class CellModel(QAbstractTableModel):
         content, self._found = Content(self._document.now), None
         if before and dataset.source is before.dataset.source and content.shape == before.shape:
             self.content = content
-            self._arrange(in_place=True)
+            self._arrange(in_place=content.outline == before.outline)
         else:
             self._document.jobs.cancel(_SLOT)
             self.beginResetModel()

@@ -155,7 +155,13 @@ class CellTools(QWidget):
         self._model.enter(msg("Paste"), {cell: words for cell, words in cells.items() if words.strip()})
 
     def _clear(self, content: Content) -> None:
-        self._model.enter(msg("Take back true values"), dict.fromkeys(product(*self._selected()), ""))
+        cells = dict.fromkeys(product(*self._selected()), "")
+        corrected = self._document.corrections.cells
+        if cells and not any(content.dataset.key(*cell) in corrected for cell in cells):
+            raise UserError(
+                msg("Delete only takes back what you entered. To empty a known cell, choose Edit > Make blank.")
+            )
+        self._model.enter(msg("Take back true values"), cells)
 
     def _blank(self, content: Content) -> None:
         cells = [cell for cell in product(*self._selected()) if content.status(*cell) in _HOLDING_A_VALUE]

@@ -126,7 +126,7 @@ class CellView(_Grid):
         content = self._model.content
         assert content
         assert self.frozen
-        subject = content.dataset.source, content.shape
+        subject = content.dataset.source, content.shape, content.outline
         if subject == self._fitted_to:  # only sorted or filtered
             if self._was_at and not self._model.sorting and self._was_at[0] in self._model.rows:
                 self.go_to(*self._was_at)

@@ -6,9 +6,10 @@ from msgspec.structs import asdict, replace
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.round.actions import estimating, learning_from
+from eduamvm_core.round.actions import estimating, learning_from, shortening
 from eduamvm_gui.dialogs.meanings import MeaningsDialog
 from eduamvm_gui.dialogs.naming import NamingDialog
 from eduamvm_gui.document import Document
@@ -28,6 +29,7 @@ class _Model(QAbstractTableModel):
         super().__init__(document)
         self._document = document
         self.columns: tuple[ColumnProfile, ...] = ()
+        self._awaited: dict[tuple[int, int], bool] = {}  # ticks that show while their effect is being worked out
         self._headings = tr("Column"), tr("Estimated"), tr("Learned from")
         document.changed.connect(self._follow)
 
@@ -40,6 +42,11 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         if orientation != Qt.Orientation.Horizontal:
             return None
+        if role == _Role.ToolTipRole:
+            return {
+                ESTIMATED: tip(tr("Fill writes estimates into this column’s blanks.")),
+                LEARNED: tip(tr("This column helps to estimate the blanks in other columns.")),
+            }.get(section)
         return {_Role.DisplayRole: self._headings[section], _Role.TextAlignmentRole: LEFT}.get(_Role(role))
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -56,16 +63,24 @@ class _Model(QAbstractTableModel):
             return " ".join(column.label.split()) if role in (_Role.DisplayRole, _Role.EditRole) else None
         if role == _Role.CheckStateRole and column.could_be_used:
             ticked = column.estimated if index.column() == ESTIMATED else column.learned_from
+            ticked = self._awaited.get((index.row(), index.column()), ticked)
             return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
         return "–" if role == _Role.DisplayRole and not column.could_be_used else None
 
     def setData(self, index: Index, value: object, role: int = _Role.EditRole) -> bool:
         column, ticked = self.columns[index.row()], value in (Qt.CheckState.Checked, Qt.CheckState.Checked.value)
         if index.column() == NAME:
-            typed = " ".join(str(value).split())
-            self.change(column, {"short_name": None if typed in ("", " ".join(column.name.split())) else typed})
+            try:
+                self.change(column, shortening(self._document.now.profile, column, str(value)))
+            except UserError as error:
+                self._document.failed.emit(error.message)
+                return False
         else:
-            self.change(column, (estimating if index.column() == ESTIMATED else learning_from)(column, ticked))
+            settings_for = estimating if index.column() == ESTIMATED else learning_from
+            self.change(column, settings_for(column, self._document.settings.column(column.name), ticked))
+            if self._document.busy:
+                self._awaited[index.row(), index.column()] = ticked
+                self.dataChanged.emit(index, index)
         return True
 
     def change(self, column: ColumnProfile, changes: Mapping[str, object]) -> None:
@@ -75,11 +90,14 @@ class _Model(QAbstractTableModel):
 
     def _follow(self) -> None:
         columns = self._document.round.profile.columns if self._document.round else ()
+        settled = bool(self._awaited) and not self._document.busy
+        if settled:
+            self._awaited = {}
         if len(columns) != len(self.columns):
             self.beginResetModel()
             self.columns = columns
             self.endResetModel()
-        elif columns is not self.columns:
+        elif settled or columns is not self.columns:
             self.columns = columns
             self.dataChanged.emit(self.index(0, 0), self.index(len(columns) - 1, LEARNED))
 
@@ -119,9 +137,14 @@ class ColumnList(QWidget):
 
     def _explain(self) -> None:
         column = None if self._chosen is None else self.model.columns[self._chosen]
-        self.meanings.setEnabled(column is not None)
+        self.meanings.setEnabled(column is not None and (column.kind.is_numeric or column.kind.has_levels))
         why = column and (column.set_aside or (column.waits and column.waits.why))
-        self.why.setText(str(why or tr("Tick what may be estimated and learned from. Type over a name to shorten it.")))
+        how = tr(
+            "Tick what may be estimated and learned from. Double-click a name to shorten it. "
+            "Select a column to say what its answers mean."
+        )
+        self.why.setText(str(why or how))
+        self.why.setToolTip(tip(why) if why else "")
 
     def _say_meanings(self) -> None:
         assert self._chosen is not None

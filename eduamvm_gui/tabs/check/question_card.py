@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, Signal
 from PySide6.QtWidgets import QFrame
 
 from eduamvm_core.base.messages import tr
@@ -33,6 +33,8 @@ class QuestionCard(QFrame):
             else button(option.label, partial(self.answered.emit, option))
             for option in sorted(question.options, key=lambda option: option is not last)
         ]
+        for each in self.buttons:
+            each.installEventFilter(self)
         self.toggle = button(tr("Show the rows"), self._toggle, "link")
         self._layout = stack(text(question.text), FlowLayout(*self.buttons, self.toggle), margin=GAP + 4)
         self.setLayout(self._layout)
@@ -40,6 +42,10 @@ class QuestionCard(QFrame):
         self.toggle.setVisible(len(question.rows) > 0)
         if expanded and len(question.rows):
             self._toggle()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Drop the second half of a double click, which would answer the question that has just taken this place."""
+        return event.type() == QEvent.Type.MouseButtonDblClick
 
     def _toggle(self) -> None:
         if self.rows:

@@ -14,7 +14,7 @@ from eduamvm_gui.document import Document
 from eduamvm_gui.tabs.check.column_list import ColumnList
 from eduamvm_gui.tabs.check.question_card import QuestionCard
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import button, clear, row, scrolling, stack, text
+from eduamvm_gui.widgets.basic import OneLine, button, clear, row, scrolling, stack, text
 
 _MOST_CARDS = 30  # the rest follow as these are answered, so that a very wide table opens at once
 
@@ -37,7 +37,8 @@ class CheckTab(QWidget):
         self._area = scrolling(self._page)
         top = row(self.headline, self.earlier)
         top.setStretch(0, 1)
-        left.setLayout(stack(top, self.detail, self._area))
+        self.last_step, self.undo = OneLine(role="muted"), button(tr("Undo"), document.take_back, "link")
+        left.setLayout(stack(top, self.detail, self._area, row(self.last_step, self.undo)))
         splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP + 4)
         splitter.addWidget(left)
         splitter.addWidget(self.columns)
@@ -48,6 +49,7 @@ class CheckTab(QWidget):
         self.setLayout(whole)
         document.changed.connect(self._follow)
         document.jobs.changed.connect(self._wait_for_answer)
+        document.stepped.connect(self._wait_for_answer)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
@@ -61,7 +63,10 @@ class CheckTab(QWidget):
         self.detail.setText(
             tr("You can fill and save without answering: what is in doubt is left as it is. Any answer can be undone.")
             if questions
-            else tr("The list on the right shows which columns are estimated, and which are learned from.")
+            else tr(
+                "The list on the right shows which columns are estimated, and which are learned from. To correct a "
+                "cell, type over it on the Table tab. Right-click it there to make it blank or leave its applicant out."
+            )
         )
         self.earlier.setVisible(bool(questions))
         clear(self._list)
@@ -75,11 +80,20 @@ class CheckTab(QWidget):
             self._list.addWidget(card)
         if (more := len(questions) - _MOST_CARDS) > 0:
             self._list.addWidget(text(plural("And {count:,} more.", "And {count:,} more.", more), "muted"))
+        self._make_room()
         self._wait_for_answer()
+
+    def _make_room(self) -> None:
+        """Size the page for its cards at once. Qt would first paint them squeezed into the old height."""
+        for card in self.cards:
+            card.show()
+        self._page.resize(self._page.width(), max(self._page.heightForWidth(self._page.width()), self._area.height()))
 
     def _wait_for_answer(self) -> None:
         """An answer can change the other questions, so they wait until it has been worked out."""
         self._page.setEnabled(not self._document.busy)
+        self.last_step.setText(self._document.last_step)
+        self.undo.setEnabled(bool(self._document.last_step))
 
     def _answer(self, question: Question, option: Option) -> None:
         change = answering(self._document.now, question, option)
