@@ -14,7 +14,7 @@ from eduamvm_gui.main_window import MainWindow
 
 
 class FinderFiles(QObject):
-    """macOS hands over a double-clicked file as an event, not as an argument."""
+    """Opens the files that macOS hands over as events, as it does on a double click."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -28,10 +28,12 @@ class FinderFiles(QObject):
 
 
 def is_frozen() -> bool:
+    """Return whether this is a packaged download, and not a checkout or a wheel."""
     return hasattr(sys, "frozen")
 
 
 def create_app(arguments: list[str]) -> QApplication:
+    """Make the application, in the user's language and appearance."""
     app = QApplication(arguments)
     app.setOrganizationName("EDU-AMVM")
     app.setApplicationName("EDU-AMVM")
@@ -44,6 +46,7 @@ def create_app(arguments: list[str]) -> QApplication:
 
 
 def run(arguments: list[str]) -> int:
+    """Show the window, offer any recovered work or open the named file, and return the exit code."""
     app = create_app(arguments)
     window = MainWindow()
     recovery = window.keep_records(

@@ -24,22 +24,27 @@ from eduamvm_gui.project_commands import ProjectCommands
 
 
 class Commands(QObject):
+    """Opens files and changes the settings, after asking what needs asking."""
+
     def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
         self._window, self._document = window, document
         self.project = ProjectCommands(window, document)
 
     def browse(self) -> None:
+        """Ask for a spreadsheet or a project, and open it."""
         if path := files.choose_source(
             self._window, tr("Open"), tr("Spreadsheets and projects"), (*files.SPREADSHEETS, SUFFIX)
         ):
             self.open(path)
 
     def open(self, path: Path) -> None:
+        """Open a file, once any unsaved work has been saved or given up."""
         if self.project.may_discard(partial(self.open, path)):
             self._document.open(path)
 
     def correct_reading(self) -> None:
+        """Ask where the table is, and read the open file again that way."""
         document = self._document
 
         def apply(options: ReadOptions) -> None:
@@ -50,7 +55,7 @@ class Commands(QObject):
         dialog.open()
 
     def help_to_open(self, path: Path) -> None:
-        """For a file in which no table was found."""
+        """Show a file in which no table was found, and open it as the user then describes it."""
 
         def ask() -> None:
             dialog = ReadingDialog(self._window, self._document.jobs, open_source(path), ReadOptions())
@@ -60,11 +65,13 @@ class Commands(QObject):
         self._explaining(ask)
 
     def edit_rules(self) -> None:
+        """Open the dialog of rules and options."""
         dialog = RulesDialog(self._window, self._document.settings)
         dialog.chosen.connect(partial(self._document.revise, msg("Change the rules")))
         dialog.open()
 
     def load_settings(self) -> None:
+        """Ask for a settings file or a project, and take over its settings."""
         document = self._document
 
         def load(path: Path) -> None:
@@ -89,6 +96,7 @@ class Commands(QObject):
         self._with_settings_file(tr("Last year’s project or settings"), load)
 
     def about(self) -> None:
+        """Show the program's version, and whose rules it follows."""
         words = tr(
             "EDU-AMVM {version}\n\nFills the gaps in scholarship spreadsheets, offline. "
             "The published rules are those of Muhammad, Sutikno and Riadi (2026).",

@@ -38,7 +38,7 @@ class Document(QObject):
     said = Signal(object)  # Message: good news
 
     def __init__(self, jobs: Jobs, drawing: Jobs, parent: QObject | None = None) -> None:
-        """Charts have a worker of their own, `drawing`, so that none waits for a long job."""
+        """Begin with nothing open. Charts have their own worker, `drawing`, so that none waits for a long job."""
         super().__init__(parent)
         self.jobs, self.drawing, self.undo = jobs, drawing, QUndoStack(self)
         self.round: Round | None = None
@@ -64,26 +64,29 @@ class Document(QObject):
 
     @property
     def settings(self) -> Settings:
-        """As the user last set them, even while their effect is being worked out."""
+        """The settings as the user last set them, even while their effect is being worked out."""
         state = self._pending or self.round
         return state.settings if state else Settings()
 
     @property
     def corrections(self) -> Corrections:
-        """As the user last made them, even while their effect is being worked out."""
+        """The corrections as the user last made them, even while their effect is being worked out."""
         state = self._pending or self.round
         return state.corrections if state else Corrections()
 
     @property
     def busy(self) -> bool:
+        """Whether a file is being opened, or a change worked out."""
         return self.jobs.is_running(_WORK)
 
     @property
     def saving(self) -> bool:
+        """Whether the spreadsheet or the project is being written."""
         return self.jobs.is_running(SAVE_SLOT)
 
     @property
     def name(self) -> str:
+        """The file name of the project, or else of the source."""
         return self.project_path.name if self.project_path else self.round.source.path.name if self.round else ""
 
     @property
@@ -93,7 +96,7 @@ class Document(QObject):
 
     @property
     def version(self) -> object:
-        """Differs after every change."""
+        """A value that differs after every change, finished or not."""
         return self.round and self.round.history, self._pending
 
     @property
@@ -106,7 +109,10 @@ class Document(QObject):
 
     @property
     def has_unsaved_work(self) -> bool:
-        """Without a project, a saved spreadsheet is enough, unless there are decisions that it cannot hold."""
+        """Whether closing now would lose something.
+
+        Without a project, a saved spreadsheet is enough, unless there are decisions that it cannot hold.
+        """
         if self._in_project:
             return self._in_project != self.version
         pending = bool(self.round and self.corrections != self.round.corrections)

@@ -12,7 +12,10 @@ _MOST_BYTES = 100_000  # in the log, and in the one before it
 
 
 def outline(error: BaseException) -> str:
-    """Without its text, its values, or the folders above the code, which hold the user's name."""
+    """Describe an error by its kinds and places in the code.
+
+    Its text, its values and the folders above the code are left out, since they may name people.
+    """
     lines, seen = [], set()
     link: BaseException | None = error
     while link and id(link) not in seen:
@@ -25,6 +28,7 @@ def outline(error: BaseException) -> str:
 
 
 def record(log: Path | None, place: str, outlined: str) -> None:
+    """Add an outlined error to the log, or print it if there is no log."""
     if not log:
         print(outlined, file=sys.stderr)
         return

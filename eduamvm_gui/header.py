@@ -13,6 +13,8 @@ from eduamvm_gui.widgets.basic import OneLine, button, row, with_role
 
 
 class Header(QWidget):
+    """The Open, Fill and Save buttons, with a sentence on the blanks and any work in progress."""
+
     def __init__(self, document: Document, menus: Menus) -> None:
         super().__init__()
         self._document, self._look = document, object()
@@ -26,6 +28,7 @@ class Header(QWidget):
         self.setLayout(row(*self.buttons.values(), self.standing, self.activity))
 
     def refresh(self) -> None:
+        """Bring the buttons and the sentence up to date, and stress the next step."""
         dataset, fills = self._document.dataset, self._document.fills
         for step, each in self.buttons.items():
             each.setEnabled(self._actions[step].isEnabled())

@@ -5,6 +5,7 @@ import sys
 
 
 def window() -> None:
+    """Run the window, and exit with its code."""
     multiprocessing.freeze_support()
     from eduamvm_gui.app import run
 
@@ -12,6 +13,7 @@ def window() -> None:
 
 
 def command_line() -> None:
+    """Run the `eduamvm` command, with `self-test` among its subcommands, and exit with its code."""
     multiprocessing.freeze_support()
     from eduamvm_core.cli import main
     from eduamvm_gui import self_test

@@ -42,6 +42,8 @@ _DRAWING = ("matplotlib.figure", "matplotlib.backends.backend_agg")
 
 
 class MainWindow(QMainWindow):
+    """The program's window: the menus, the header, the banner and the tabs, around one document."""
+
     def __init__(self) -> None:
         super().__init__()
         self.jobs, self.drawing = Jobs(3, _FILLING, self), Jobs(1, _DRAWING, self)
@@ -83,11 +85,12 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def keep_records(self, folder: Path) -> Recovery:
-        """Recovery copies and the error log. Until this is called, the window writes neither."""
+        """Start keeping recovery copies and an error log in `folder`. Until then, the window writes neither."""
         self._log, self.recovery = folder / "errors.log", Recovery(self, self.document, folder / "recovery")
         return self.recovery
 
     def stay_calm(self, error: BaseException) -> None:
+        """Log an unexpected error and tell the user of it, so that the program can go on."""
         error_log.record(self._log, "window", error_log.outline(error))
         self.banner.warn(unexpected(error))
 

@@ -19,6 +19,8 @@ _Key = QKeySequence.StandardKey
 
 
 class Menus:
+    """Builds the menu bar, and holds the actions that the header's buttons share."""
+
     def __init__(
         self,
         window: QMainWindow,
@@ -76,6 +78,7 @@ class Menus:
         _action(help_menu, tr("&About"), commands.about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def refresh(self) -> None:
+        """Enable the actions that the document's state allows, and name the step that Undo takes back."""
         document = self._document
         self.undo.setText(f"{tr('&Undo')} {document.last_step.replace('&', '&&')}".strip())
         self.undo.setEnabled(bool(document.last_step))

@@ -17,7 +17,7 @@ from eduamvm_gui.saving import save_output
 
 
 class OutputCommands(QObject):
-    """Each asks for a name, and writes the round as it stands then."""
+    """Saves the File menu's outputs. Each asks for a name, and writes the round as it stands then."""
 
     def __init__(self, window: QWidget, document: Document, selected: Callable[[], int | None]) -> None:
         """`selected` gives the table's row of the selected applicant."""

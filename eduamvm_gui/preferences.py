@@ -15,7 +15,7 @@ SYSTEM = "system"
 
 
 def apply(app: QApplication) -> None:
-    """Before the window is built, since widgets take their words when they are made."""
+    """Apply the stored appearance and language. Call it first, since widgets take their words when they are made."""
     app.setStyle("Fusion")
     app.styleHints().colorSchemeChanged.connect(_apply_appearance)
     _apply_appearance()
@@ -23,6 +23,7 @@ def apply(app: QApplication) -> None:
 
 
 def apply_language(app: QApplication) -> None:
+    """Switch our sentences, Qt's own and the number fields to the chosen language."""
     language = chosen_language()
     speak(language)
     # Number fields have to take the decimal mark that the sentences show.
@@ -36,12 +37,15 @@ def apply_language(app: QApplication) -> None:
 
 
 def chosen_language() -> Language:
+    """Return the language that the user chose, or else the one that suits the system best."""
     system = QLocale.system()
     grouping = "" if system.language() == QLocale.Language.C else system.groupSeparator()
     return LANGUAGES.get(_stored("language")) or best_for(system.uiLanguages(), system.decimalPoint(), grouping)
 
 
 def add_menus(settings: QMenu, say: Callable[[Message], object]) -> None:
+    """Add the Language and Appearance menus. `say` shows the news that a language waits for the next start."""
+
     def announce() -> None:
         news = msg("The program will be in English from its next start.")
         say(Message("{news}", {"news": news.in_language(chosen_language())}))

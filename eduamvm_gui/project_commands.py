@@ -22,24 +22,31 @@ Then = Callable[[], object] | None
 
 
 class ProjectCommands(QObject):
+    """Saves and updates the project, and asks before unsaved work is lost."""
+
     def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
         self._window, self._document = window, document
 
     def save(self, then: Then = None) -> None:
+        """Save the project, asking for a name if it has none, and call `then` once it is written."""
         if path := self._document.project_path:
             self.save_to(path, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Then = None) -> None:
+        """Ask for a name, save the project under it, and call `then` once it is written."""
         if path := files.choose_destination(
             self._window, tr("Save project"), Path(self._document.name).stem, (SUFFIX,)
         ):
             self.save_to(path, then)
 
     def may_discard(self, retry: Then = None) -> bool:
-        """Saving takes time, so that answer is a no for now, and `retry` follows the save."""
+        """Return whether the open work may be dropped, asking the user if it is unsaved.
+
+        If they choose to save, the answer is no for now, and `retry` is called after the save.
+        """
         if self._document.saving:
             self._document.failed.emit(msg("A save is still running. Wait for it, or cancel it, and then try again."))
             return False
@@ -55,11 +62,13 @@ class ProjectCommands(QObject):
         return answer is _Role.DestructiveRole
 
     def update(self) -> None:
+        """Ask for a newer export, go over to it, and show what changed."""
         title = tr("Update from a newer export")
         if path := files.choose_source(self._window, title, tr("Spreadsheets"), files.SPREADSHEETS):
             self._document.update_from(path, self.show_history)
 
     def show_history(self) -> None:
+        """Open the list of all the steps that were taken."""
         HistoryDialog(self._window, self._document.now.history).open()
 
     def save_to(self, path: Path, then: Then = None) -> None:

@@ -23,7 +23,7 @@ _PAUSE = 1500  # milliseconds from a change to the copy, so that a burst of chan
 
 
 class RecoveryFolder:
-    """One window's folder."""
+    """The locked folder that holds one window's recovery copy."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.project, self.label = folder, folder / "work.eduamvm", folder / "name.txt"
@@ -31,17 +31,22 @@ class RecoveryFolder:
         self._lock.setStaleLockTime(0)  # a lock's age says nothing: a round takes weeks
 
     def claim(self) -> bool:
+        """Take the folder's lock, and return False if a running window holds it."""
         return self._lock.tryLock(0)
 
     def release(self) -> None:
+        """Give up the lock, and leave the folder for a later start."""
         self._lock.unlock()
 
     def remove(self) -> None:
+        """Delete the folder with its copy, and give up the lock."""
         shutil.rmtree(self.folder, ignore_errors=True)
         self.release()
 
 
 class Recovery(QObject):
+    """Keeps a copy of unsaved work, and offers it after a crash."""
+
     def __init__(self, window: QWidget, document: Document, folder: Path) -> None:
         super().__init__(window)
         self._window, self._document, self._folder = window, document, folder
@@ -54,7 +59,7 @@ class Recovery(QObject):
         document.jobs.changed.connect(self._follow)
 
     def offer(self) -> bool:
-        """Asks about each crashed window's work, the latest first, until one is recovered."""
+        """Ask about each crashed window's work, the latest first, and return whether one is being recovered."""
         for copy, name, when in self._abandoned():
             question = tr(
                 "EDU-AMVM did not close properly. Your unsaved work on {file} was kept at {when}.",
@@ -71,7 +76,7 @@ class Recovery(QObject):
         return False
 
     def clear(self) -> None:
-        """Only while nothing is being written."""
+        """Delete this window's copy. Call it only while nothing is being written."""
         self._timer.stop()
         if self.own_folder:
             self.own_folder.remove()

@@ -14,16 +14,18 @@ _Role = QPalette.ColorRole
 
 
 def current() -> Palette:
+    """Return the palette in use, light or dark."""
     return DARK if QApplication.palette().color(_Role.Window).lightness() < 128 else LIGHT
 
 
 def tint(colour: str, strength: float, palette: Palette | None = None) -> QColor:
-    """The colour, thinned with the surface's."""
+    """Return a colour mixed with the surface's, from none of it at `strength` 0 to all at 1."""
     ends = zip(QColor((palette or current()).surface).getRgbF(), QColor(colour).getRgbF(), strict=True)  # type: ignore[call-overload]
     return QColor.fromRgbF(*(thin + (full - thin) * strength for thin, full in ends))
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
+    """Draw one of the SVG icons in a colour, by default the text's."""
     drawing = (RESOURCES / "icons" / f"{name}.svg").read_text("utf-8").replace("currentColor", colour or current().text)
     pixmap = QPixmap(192, 192)
     pixmap.fill(Qt.GlobalColor.transparent)
@@ -33,7 +35,7 @@ def icon(name: str, colour: str | None = None) -> QIcon:
 
 
 def choose(look: str) -> None:
-    """Light, dark, or for any other word as the system is."""
+    """Switch to the "light" or "dark" look. Any other word follows the system."""
     app, hints = QApplication.instance(), QApplication.styleHints()
     assert isinstance(app, QApplication)
     scheme = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}.get(look)
@@ -42,6 +44,7 @@ def choose(look: str) -> None:
 
 
 def apply(app: QApplication, p: Palette) -> None:
+    """Give the whole application this palette and its style sheet."""
     palette = QPalette(QColor(p.surface), QColor(p.window))
     for colour, roles in (
         (p.text, (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)),

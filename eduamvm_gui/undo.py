@@ -11,7 +11,10 @@ from eduamvm_core.round.changes import differences
 
 
 class Step(QUndoCommand):
-    """Doing, undoing and redoing it each make an entry for the history. `after` ends with the first of those."""
+    """An undoable change from one state of a round to another.
+
+    Doing, undoing and redoing it each make an entry for the history. `after` ends with the first of those.
+    """
 
     def __init__(self, before: Round, after: Round, restore: Callable[[Round, Entry], None]) -> None:
         self._what = after.history[-1].what

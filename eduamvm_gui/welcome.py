@@ -15,6 +15,8 @@ from eduamvm_gui.widgets.basic import button, clear, frame, row, stack, text, ti
 
 
 class Welcome(QWidget):
+    """The page that offers ways to open a file while none is open."""
+
     browse = Signal()
     chosen = Signal(object)  # Path
 

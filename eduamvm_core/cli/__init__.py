@@ -21,8 +21,11 @@ from eduamvm_core.round.guard import WouldLoseWork
 class Command(Protocol):
     """A subcommand's module. `describe` adds its options, and its docstring is its line of help."""
 
-    def describe(self, parser: argparse.ArgumentParser) -> None: ...
-    def run(self, arguments: argparse.Namespace) -> Outcome: ...
+    def describe(self, parser: argparse.ArgumentParser) -> None:
+        """Add the subcommand's options to its parser."""
+
+    def run(self, arguments: argparse.Namespace) -> Outcome:
+        """Do the subcommand's work, and return what to print."""
 
 
 COMMANDS: dict[str, Command] = {

@@ -27,7 +27,7 @@ class Outcome:
 
 
 def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
-    """A parser for an option that takes a whole number between these."""
+    """Make a parser for an option that takes a whole number from `least` to `most`."""
 
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:

@@ -37,7 +37,7 @@ class Export:
         return len(self.dataset.table)
 
     def meanings(self, name: str) -> Texts:
-        """For each cell of a column: a number, the key of a text, or "" for a blank."""
+        """Return what each cell of a column means: a number, the key of a text, or "" for a blank."""
         if name not in self._meanings:
             self._meanings[name] = _meanings(self.dataset, self.places[name], self._progress)
         return self._meanings[name]
@@ -47,7 +47,7 @@ class Export:
         return display(self.dataset.table.columns[self.places[name]].cell(row)).strip()
 
     def texts(self, name: str | None) -> list[str]:
-        """A column as it is written, or nothing for each row."""
+        """Return a column's cells as they are written, or "" for each row if `name` is None."""
         return cell_texts(self.dataset.table.columns[self.places[name]]) if name else [""] * len(self)
 
     def counts_rows(self, name: str) -> bool:
@@ -64,7 +64,7 @@ def shared_identifier(old: Export, new: Export) -> str | None:
 
 
 def compared_columns(old: Export, new: Export) -> list[str]:
-    """Those that both have, but for running numbers: applicants do not keep their place in those."""
+    """Return the headings that both exports have, but for running numbers, in which nobody keeps a place."""
     return sorted(name for name in old.places if name in new.places and not old.counts_rows(name))
 
 

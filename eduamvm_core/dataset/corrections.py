@@ -13,7 +13,7 @@ from eduamvm_core.base.table import Cell, Column, Mark, Origin, Table
 
 
 class CellKey(NamedTuple):
-    """A cell, wherever its row and column may move."""
+    """Names a cell by its applicant and heading, wherever its row and column may move."""
 
     applicant: int  # their number in the roster
     column: str
@@ -44,7 +44,7 @@ class Corrections:
         return self.left_out.union(self.kept, (key.applicant for key in self.cells))
 
     def with_cells(self, cells: Mapping[CellKey, Correction | None]) -> "Corrections":
-        """These corrections and some more. None takes one back."""
+        """Return these corrections with some more for cells. None takes one back."""
         merged = {**self.cells, **cells}
         return replace(self, cells={key: correction for key, correction in merged.items() if correction})
 
@@ -54,7 +54,10 @@ class Corrections:
         return replace(self, left_out=(self.left_out | out) - back, kept=(self.kept - out) | back)
 
     def without_answers(self, but: Iterable[CellKey] = ()) -> "Corrections":
-        """Those that change what the table's estimates are learned from."""
+        """Return these corrections without the answers to blanks, other than those in `but`.
+
+        What remains is what changes the table that estimates are learned from.
+        """
         staying = set(but)
         return replace(self, cells={k: c for k, c in self.cells.items() if not c.is_answer or k in staying})
 

@@ -42,7 +42,7 @@ class Dataset:
 
     @property
     def identity(self) -> Identity:
-        """How its applicants are named."""
+        """How the table's applicants are named."""
         return Identity(self.table, self.profile)
 
     def key(self, row: int, j: int) -> CellKey:
@@ -74,7 +74,7 @@ class Dataset:
         return None
 
     def correction(self, row: int, j: int, typed: str | float | None, origin: Origin | None = None) -> Correction:
-        """What the user gave for a cell, checked against it and its column. None blanks the cell."""
+        """Check what the user gave for a cell against its column, and return it as a correction. None blanks it."""
         if why := self.why_locked(row, j):
             raise UserError(why)
         if typed is None:

@@ -14,12 +14,13 @@ from eduamvm_core.sheets.changes import ColumnChanges
 
 
 def table_of(frame: pd.DataFrame) -> Table:
+    """Turn a frame into a table, with its rows numbered as in a sheet with one row of headings."""
     columns = tuple(_column(str(name), j, series) for j, (name, series) in enumerate(frame.items()))
     return Table(columns, np.arange(len(frame)) + 2)
 
 
 def declared(frame: pd.DataFrame) -> dict[str, ColumnSettings]:
-    """What categorical dtypes say that the cells alone do not: an order, or that numbers are codes."""
+    """Return the settings that categorical dtypes imply: an order, or that numbers are codes."""
     settings = {}
     for name, dtype in frame.dtypes[~frame.columns.duplicated(keep=False)].items():
         if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
@@ -31,6 +32,7 @@ def declared(frame: pd.DataFrame) -> dict[str, ColumnSettings]:
 
 
 def with_changes(frame: pd.DataFrame, changes: Iterable[ColumnChanges]) -> pd.DataFrame:
+    """Return a copy of the frame with the changes made, keeping each dtype where it can hold them."""
     filled = frame.copy()
     for change in changes:
         series = frame.iloc[:, change.column].copy()

@@ -23,7 +23,7 @@ class Identity:
 
     @property
     def headings(self) -> list[str]:
-        """Those of the columns that name an applicant."""
+        """The headings of the columns that name an applicant."""
         return [self._table.columns[j].name for j in self._naming.columns]
 
     def cells(self, row: int) -> list[str]:

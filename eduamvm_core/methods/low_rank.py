@@ -24,7 +24,7 @@ class LowRank(TableModel):
 
 
 def normal_matrices(points: Floats, factors: Floats, ridge: float) -> Floats:
-    """For each row, the left side of a ridge regression of its known cells on `factors`."""
+    """Return, for each row, the left side of a ridge regression of its known cells on `factors`."""
     rank = factors.shape[1]
     products = (factors[:, :, None] * factors[:, None]).reshape(len(factors), rank * rank)
     return np.asarray((~np.isnan(points) @ products).reshape(len(points), rank, rank) + ridge * np.eye(rank))

@@ -47,6 +47,7 @@ class Pass:
 
     @property
     def weights(self) -> Floats:
+        """Each draw's share of its row's importance weight."""
         weights = np.exp(np.maximum(self.log_weights - self.log_weights.max(axis=0), -20))
         return np.asarray(weights / weights.sum(axis=0))[..., None]
 

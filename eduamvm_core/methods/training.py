@@ -76,6 +76,7 @@ class Training(Memo):
 
     @property
     def sample(self) -> Floats:
+        """The first rows, which are a random sample of the table."""
         return self.values[:SAMPLE_ROWS]
 
     def of_columns(self, columns: Ints) -> "Training":
@@ -97,10 +98,10 @@ class Training(Memo):
         return self.known(j, min(TRIAL_ROWS, max(_TRIAL_CELLS // max(self.fields[j].levels, 1), 50)))
 
     def without(self, j: int, rows: Ints) -> Floats:
-        """Known rows as they would be if column `j` were blank.
+        """Return known rows as they would be if column `j` were blank.
 
-        Whoever skips one income often skips the other. Such companions are hidden as often as the real blanks
-        lack them, or trials would lean on a column that is not there when it counts.
+        Whoever skips one income often skips the other. Such companions are hidden as often as the real blanks lack
+        them, or trials would lean on a column that is not there when it counts.
         """
         values = self.values[rows]
         values[:, j] = np.nan
@@ -117,7 +118,7 @@ class Training(Memo):
         return slice(self._starts[j], self._starts[j + 1])
 
     def embed(self, values: Floats) -> Floats:
-        """Rows as points, each column with a variance near 1. A blank is NaN in all its coordinates."""
+        """Turn rows into points, each column with a variance near 1. A blank is NaN in all its coordinates."""
         points = values[:, self.owner]
         for j in self.coordinates:
             known = ~np.isnan(values[:, j])
@@ -129,7 +130,7 @@ class Training(Memo):
         return self.coordinates[j].points[known.astype(int)] if j in self.coordinates else known[:, None]
 
     def answer(self, j: int, points: Floats) -> Floats:
-        """Column `j`'s coordinates as the contract wants them: numbers within range, or probabilities."""
+        """Turn column `j`'s coordinates into the contract's numbers within range, or probabilities."""
         if j in self.coordinates:
             return self.coordinates[j].probabilities(points)
         return np.clip(points, *self.ranges[:, j])

@@ -15,6 +15,7 @@ WHY_FILLS_DIFFER = msg(
 
 
 def conclusion(diagnosis: Diagnosis) -> str:
+    """Say in one sentence whether the blanks fall by chance."""
     little = diagnosis.little
     if not diagnosis.patterns:
         return tr("Nothing is missing from the columns that are in use.")
@@ -33,7 +34,7 @@ def conclusion(diagnosis: Diagnosis) -> str:
 
 
 def explanation(diagnosis: Diagnosis) -> str:
-    """What follows the conclusion."""
+    """Give the evidence for the conclusion, and its limits, in a few sentences."""
     parts: list[object] = []
     if diagnosis.patterns:
         parts += [little_sentence(diagnosis.little)]
@@ -56,6 +57,7 @@ def explanation(diagnosis: Diagnosis) -> str:
 
 
 def little_sentence(little: LittlesTest | Message) -> str:
+    """Say what Little's test found, or why it cannot be run."""
     if isinstance(little, Message):
         return tr("Little’s test cannot be run here: {why}.", why=little)
     if little.p < CLEAR:
@@ -64,11 +66,14 @@ def little_sentence(little: LittlesTest | Message) -> str:
 
 
 def diagnostic_tables(diagnosis: Diagnosis) -> list[ResultTable]:
+    """Return those of the diagnosis's tables that have any rows."""
     tables = [patterns_table(diagnosis), links_table(diagnosis), little_table(diagnosis), comparison_table(diagnosis)]
     return [table for table in tables if table.rows]
 
 
 def patterns_table(diagnosis: Diagnosis) -> ResultTable:
+    """Tabulate which columns are most often blank together."""
+
     def named(columns: tuple[int, ...]) -> str:
         return some_of([diagnosis.names[j] for j in columns], 6)
 
@@ -80,6 +85,7 @@ def patterns_table(diagnosis: Diagnosis) -> ResultTable:
 
 
 def links_table(diagnosis: Diagnosis) -> ResultTable:
+    """Tabulate the groups in which a column is clearly blank more often."""
     explained = {
         tr("Blank there"): tr("The share of that group for whom the column is blank."),
         tr("Blank elsewhere"): tr("The share of the other applicants for whom it is blank."),
@@ -98,6 +104,7 @@ def links_table(diagnosis: Diagnosis) -> ResultTable:
 
 
 def little_table(diagnosis: Diagnosis) -> ResultTable:
+    """Tabulate the figures of Little's test. It has no rows if the test could not be run."""
     explained = {
         "χ²": tr("How far the averages of each pattern of blanks lie from everyone’s."),
         tr("Degrees of freedom"): tr("About what χ² would be if blanks fell by chance."),
@@ -115,6 +122,8 @@ def little_table(diagnosis: Diagnosis) -> ResultTable:
 
 
 def comparison_table(diagnosis: Diagnosis) -> ResultTable:
+    """Tabulate each column's typical known value beside its typical filled one."""
+
     def typical(comparison: KnownAndFilled, own: Distribution) -> str:
         show = comparison.reading.show
         if not own.middle:

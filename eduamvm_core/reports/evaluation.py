@@ -17,6 +17,7 @@ _SIGNIFICANT = 0.05
 
 
 def conclusion(evaluation: Evaluation) -> str:
+    """Say which methods are the most accurate, and by how much they beat the average."""
     methods, errors = evaluation.design.methods, evaluation.pooled()[..., RMSE].mean(axis=0)
     leaders = [methods[m] for m in np.flatnonzero(errors <= errors.min() * (1 + CLEAR_GAIN))]
     # Complete columns that are easy to predict would flatter the fills.
@@ -40,6 +41,7 @@ def conclusion(evaluation: Evaluation) -> str:
 
 
 def how_measured(evaluation: Evaluation) -> str:
+    """Say how many times cells were hidden, and in which rows and columns."""
     design = evaluation.design
     hiding = plural(
         "Known cells were hidden and filled again {count} time with few gaps, and as often with many.",
@@ -59,10 +61,12 @@ def how_measured(evaluation: Evaluation) -> str:
 
 
 def scenario_name(scenario: Scenario) -> str:
+    """Return a scenario's name in the user's words."""
     return tr("Few gaps") if scenario is Scenario.LOW else tr("Many gaps")
 
 
 def evaluation_tables(evaluation: Evaluation) -> list[ResultTable]:
+    """Return all of an evaluation's tables, with the errors over all columns first."""
     return [
         _pooled(evaluation),
         *(_by_column(evaluation, s) for s in range(len(SCENARIOS))),

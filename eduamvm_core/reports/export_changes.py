@@ -16,7 +16,10 @@ _LISTED = 1000  # of each kind of change
 def export_changes(
     old: Export, new: Export, pairs: dict[int, int], progress: Progress
 ) -> tuple[list[Message], list[Message]]:
-    """The sentences of a summary, and the details. `pairs` has the new row of each old one that was matched."""
+    """Describe what differs between two exports, as the sentences of a summary and the details.
+
+    `pairs` has the new row of each old one that was matched.
+    """
     gone, late = np.setdiff1d(np.arange(len(old)), list(pairs)), np.setdiff1d(np.arange(len(new)), list(pairs.values()))
     before, after = np.fromiter(pairs.keys(), int), np.fromiter(pairs.values(), int)
     order = np.argsort(after)

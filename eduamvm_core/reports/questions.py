@@ -50,7 +50,7 @@ def example_rows(profile: Profile, question: Question) -> Ints:
 
 
 def examples(table: Table, profile: Profile, question: Question) -> ResultTable:
-    """`example_rows`, with who they are and the cells in question. A proposed value follows what was typed."""
+    """Tabulate `example_rows`, with who they are and the cells in question, each followed by any proposed value."""
     rows = example_rows(profile, question)
     columns = list(dict.fromkeys([*profile.naming.columns, *_telling_columns(table, profile, question, rows)]))
     columns = columns[:_MOST_COLUMNS]
@@ -71,7 +71,7 @@ def examples(table: Table, profile: Profile, question: Question) -> ResultTable:
 
 
 def _telling_columns(table: Table, profile: Profile, question: Question, rows: Ints) -> list[int]:
-    """For repeated applicants, those in which their rows differ."""
+    """Choose the columns to show for a question: for repeated applicants, those in which their rows differ."""
     every = range(len(table.columns))
     if question.topic is Topic.DUPLICATES:
         return [

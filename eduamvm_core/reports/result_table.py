@@ -9,7 +9,7 @@ from eduamvm_core.base.arrays import Ints
 
 
 class Lines(Sequence[Sequence[str]]):
-    """Made on demand, so that a long list costs only what is looked at."""
+    """A table's rows, made on demand so that a long list costs only what is looked at."""
 
     def __init__(self, items: Sequence[Any] | Ints, line: Callable[[Any], list[str]]) -> None:
         self._count, self._line = len(items), lru_cache(256)(lambda place: line(items[place]))
@@ -23,6 +23,8 @@ class Lines(Sequence[Sequence[str]]):
 
 @dataclass(frozen=True)
 class ResultTable:
+    """A titled table whose cells are already in words."""
+
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -31,6 +33,7 @@ class ResultTable:
     explanations: Mapping[str, str] = field(default_factory=dict)  # of headings
 
     def as_text(self) -> str:
+        """Return the table in aligned columns, for a console."""
         lines = [[" ".join(cell.split()) for cell in line] for line in (self.headings, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         aligned = [f"{{:{'<' if i < self.text_columns else '>'}{width}}}" for i, width in enumerate(widths)]

@@ -27,6 +27,7 @@ _MOST_NAMED = 6
 
 
 def conclusion(study: Study) -> str:
+    """Say in one sentence which method to fill with, and why."""
     advice = recommend(study)
     method, others = label(advice.method), [label(name) for name in advice.level_with]
     if len(study.design.methods) == 1:
@@ -41,6 +42,7 @@ def conclusion(study: Study) -> str:
 
 
 def how_measured(study: Study) -> str:
+    """Say how the study was run, on what, and whether its order may be luck."""
     how = plural(
         "Models were trained after hiding and filling 10% to 50% of the cells, with {count} seed.",
         "Models were trained after hiding and filling 10% to 50% of the cells, with {count} seeds.",
@@ -55,6 +57,7 @@ def how_measured(study: Study) -> str:
 
 
 def what_was_used(scope: Scope) -> Message:
+    """Say which rows and columns a study used, and which it set aside."""
     parts = [
         plural(
             "“{target}” is predicted from {count} column, on {rows:,} of the {all:,} rows.",
@@ -77,7 +80,7 @@ def what_was_used(scope: Scope) -> Message:
 
 
 def duration(seconds: float) -> Message:
-    """As roughly as an estimate deserves."""
+    """Word a length of time, as roughly as an estimate deserves."""
     if seconds < 8:
         return msg("a few seconds")
     if seconds < 55:
@@ -88,7 +91,7 @@ def duration(seconds: float) -> Message:
 
 
 def study_tables(study: Study) -> list[ResultTable]:
-    """The overall ranking comes first."""
+    """Return all of a study's tables, with the overall ranking first."""
     tables = [_sum(study, tr("Overall ranking"), study.contexts)]
     if len(study.scopes) > 1:
         tables += [_sum(study, tr("Sum for {part}", part=own[0].scope.table), own) for own in by_table(study)]
@@ -107,7 +110,7 @@ def _context_name(study: Study, context: Context) -> str:
 
 
 def _figure(value: float, beside: float) -> str:
-    """To as many places as give `beside` three digits."""
+    """Write a value to as many places as give `beside` three digits."""
     places = int(np.clip(2 - np.floor(np.log10(beside or 1)), 0, 6))
     return figure(value, f",.{places}f")
 

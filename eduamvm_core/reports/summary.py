@@ -6,6 +6,7 @@ from eduamvm_core.profiling.profile import Profile
 
 
 def gaps_summary(profile: Profile) -> Message:
+    """Say how many blanks there are, in how many columns."""
     if not profile.missing:
         return msg("This table has no blanks.")
     gappy = sum(column.missing > 0 for column in profile.columns)
@@ -14,6 +15,7 @@ def gaps_summary(profile: Profile) -> Message:
 
 
 def fill_summary(profile: Profile, fills: Fills) -> Message:
+    """Say how many blanks were filled, how many of those were deduced, and how many stay."""
     if not profile.missing:
         return gaps_summary(profile)
     parts = [plural("{count:,} blank filled.", "{count:,} blanks filled.", fills.total)]

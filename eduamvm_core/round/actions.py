@@ -41,7 +41,7 @@ def open_project(path: Path, progress: Progress = SILENT) -> Round:
 
 
 def fill(before: Round, progress: Progress = SILENT) -> Round:
-    """The round with its blanks filled. Fills that it has already stand."""
+    """Return the round with its blanks filled. Fills that it has already stand."""
     return before if before.fills else apply(before, Change(FILL, before.settings, before.corrections, True), progress)
 
 
@@ -52,7 +52,7 @@ def revise(
     corrections: Corrections | None = None,
     progress: Progress = SILENT,
 ) -> Round:
-    """The round under other settings or corrections. One that was filled stays so."""
+    """Return the round under other settings or corrections. One that was filled stays so."""
     settings, corrections = settings or before.settings, before.corrections if corrections is None else corrections
     if (settings, corrections) == (before.settings, before.corrections):
         return before
@@ -86,14 +86,14 @@ def typed_corrections(
 
 
 def estimating(column: ColumnProfile, own: ColumnSettings, wanted: bool) -> dict[str, object]:
-    """The column settings by which its blanks are estimated, or left."""
+    """Return the column settings by which a column's blanks are estimated, or left."""
     if not wanted:
         return {"blanks": "leave"}
     return {"blanks": "estimate", "learn": bool(own.learn)} if column.set_aside else {"blanks": "estimate-if-applies"}
 
 
 def learning_from(column: ColumnProfile, own: ColumnSettings, wanted: bool) -> dict[str, object]:
-    """The column settings by which it helps to estimate the others, or does not."""
+    """Return the column settings by which a column helps to estimate the others, or does not."""
     if wanted and column.set_aside:
         return {"learn": True, "sensitive": False, "blanks": own.blanks or "leave"}
     return {"learn": wanted}

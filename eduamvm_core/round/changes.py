@@ -61,7 +61,7 @@ def is_quick(before: Round, change: Change) -> bool:
 
 
 def unfinished(before: Round, change: Change) -> Round:
-    """What to store while a change is still being worked out: the decisions, and no result. It is not for showing."""
+    """Return the round to store while a change is being worked out: the decisions, and no result to show."""
     history = (*before.history, entry(change.step, differences(before, change)))
     return Round(replace(before.dataset, corrections=change.corrections), change.settings, history)
 
@@ -109,7 +109,10 @@ def _dataset_after(before: Round, change: Change, progress: Progress) -> Dataset
 
 
 def _keeps_table(before: Round, reading: ReadOptions) -> bool:
-    """Naming the sheet or the heading row that was found anyway changes nothing."""
+    """Return whether these options read the same table.
+
+    Naming the sheet or the heading row that was found anyway changes nothing.
+    """
     old, layout = before.settings.reading, before.table.layout
     assert layout
     named = (reading.sheet or "").strip().casefold()
@@ -126,12 +129,15 @@ def _keeps_profile(before: Round, settings: Settings) -> bool:
 
 
 def _for_fills(settings: Settings) -> Settings:
-    """These two name what does not matter, so that a new setting is safe until it is listed."""
+    """Strip the settings of what no fill depends on. Whatever is not listed counts, so a new setting is safe."""
     return structs.replace(settings, policy=_USUAL.policy, answers=(), reading=_USUAL.reading)
 
 
 def _for_profile(settings: Settings) -> Settings:
-    """A column's own method says whether its blanks are to be estimated, but which method it is does not matter."""
+    """Strip the settings of what the profile does not depend on.
+
+    A column's own method says whether its blanks are to be estimated, but which method it is does not matter.
+    """
     columns = {
         name: own if own.method in (None, LEAVE_BLANK) else structs.replace(own, method="any")
         for name, own in settings.columns.items()

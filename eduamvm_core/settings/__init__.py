@@ -21,6 +21,8 @@ Meaning = float | str | None  # of something typed: a number, another answer, or
 
 
 class Kind(StrEnum):
+    """What a column holds."""
+
     NUMBER = "number"
     INTEGER = "integer"
     CATEGORY = "category"
@@ -32,14 +34,18 @@ class Kind(StrEnum):
 
     @property
     def is_numeric(self) -> bool:
+        """Whether its values are amounts."""
         return self in (Kind.NUMBER, Kind.INTEGER)
 
     @property
     def has_levels(self) -> bool:
+        """Whether its values come from a fixed set of answers."""
         return self in (Kind.CATEGORY, Kind.ORDERED)
 
 
 class Severity(StrEnum):
+    """How large a column's share of blanks is, by the cut-offs in `Rules`."""
+
     NONE = "none"
     LOW = "low"
     MEDIUM = "medium"
@@ -47,16 +53,22 @@ class Severity(StrEnum):
 
 
 class Category(StrEnum):
+    """The subject of a column, which picks its row of the rule table."""
+
     ACADEMIC = "academic"
     SOCIO_ECONOMIC = "socio-economic"
 
 
 class Strategy(StrEnum):
+    """How each column's method is chosen: by testing on known cells, or by the published rules."""
+
     TESTED = "tested"
     PUBLISHED = "published"
 
 
 class ReadOptions(Choices, frozen=True):
+    """Where a file's table lies and how it is written. Whatever is unset is detected."""
+
     sheet: str | None = None
     header_row: Annotated[int, msgspec.Meta(ge=1)] | None = None  # the first row of headings
     header_depth: Annotated[int, msgspec.Meta(ge=0, le=5)] | None = None
@@ -70,6 +82,8 @@ class ReadOptions(Choices, frozen=True):
 
 
 class MethodBySeverity(Choices, frozen=True):
+    """One row of the rule table: a method's id for each severity."""
+
     low: str
     medium: str
     high: str
@@ -88,6 +102,7 @@ class Rules(Choices, frozen=True):
             raise UserError(msg("The cut-off for low severity cannot be above the one for high severity."))
 
     def severity(self, share_missing: float) -> Severity:
+        """Return the severity of a column with this share of blanks."""
         if share_missing == 0:
             return Severity.NONE
         if share_missing < self.low_below:
@@ -95,12 +110,17 @@ class Rules(Choices, frozen=True):
         return Severity.HIGH if share_missing > self.high_above else Severity.MEDIUM
 
     def method(self, category: Category, severity: Severity) -> str:
-        """A column without blanks has the method for few, in case new rows bring some."""
+        """Return the id of the method that the rules give.
+
+        A column without blanks has the method for few, in case new rows bring some.
+        """
         row = self.academic if category is Category.ACADEMIC else self.socio_economic
         return {Severity.MEDIUM: row.medium, Severity.HIGH: row.high}.get(severity, row.low)
 
 
 class ColumnSettings(Choices, frozen=True, omit_defaults=True):
+    """What the user has decided about one column."""
+
     method: str | None = None
     short_name: str | None = None  # shown in place of a long heading
     category: Category | None = None
@@ -137,6 +157,8 @@ class GivenAnswer(Choices, frozen=True):
 
 
 class Settings(Choices, frozen=True):
+    """All that the user has decided, apart from corrections to particular applicants."""
+
     version: Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)] = VERSION
     strategy: Strategy = Strategy.TESTED
     method: str | None = None  # for every column that has none of its own
@@ -156,13 +178,16 @@ class Settings(Choices, frozen=True):
     policy: Policy = Policy()
 
     def column(self, name: str) -> ColumnSettings:
+        """Return the settings of the column with this heading, or the usual ones."""
         return self.columns.get(name, ColumnSettings())
 
     def with_column(self, name: str, **changes: object) -> "Settings":
+        """Return these settings with some fields of one column changed."""
         columns = self.columns | {name: replace(self.column(name), **changes)}
         return replace(self, columns={name: own for name, own in columns.items() if own != ColumnSettings()})
 
     def to_json(self) -> bytes:
+        """Return the contents of a settings file."""
         return msgspec.json.format(msgspec.json.encode(self))
 
 

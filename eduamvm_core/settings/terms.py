@@ -22,9 +22,10 @@ _TERMS: dict[Kind | Severity | Category, Message] = {
 
 
 def term(value: Kind | Severity | Category) -> Message:
+    """Return the word for a kind, severity or category, as it reads inside a sentence."""
     return _TERMS[value]
 
 
 def title(value: Kind | Severity | Category) -> str:
-    """For standing alone, as in a table."""
+    """Return the word for a kind, severity or category with a capital, to stand alone."""
     return str(_TERMS[value]).capitalize()

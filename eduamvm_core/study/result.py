@@ -58,10 +58,12 @@ class Study:
 
     @property
     def measures(self) -> tuple[Measure, ...]:
+        """What was measured of each model: its performance first, and its uncertainty last."""
         return measures(self.contexts[0].scope.categorical)
 
     @property
     def scopes(self) -> list[Scope]:
+        """What was used of each table."""
         return list(dict.fromkeys(context.scope for context in self.contexts))
 
     def ranked(self, distances: Floats) -> list[tuple[str, float]]:

@@ -58,7 +58,7 @@ class Trial:
         return Engine(Profile(tuple(columns)), self._settings)
 
     def filled(self, engine: Engine, method: str, progress: Progress = SILENT) -> list[Floats]:
-        """Each column, as filling with that method or strategy would leave it."""
+        """Return each column as filling with this method or strategy would leave it."""
         plan = plan_by_rules(engine.profile, filling_with(self._settings, method))
         columns = [column.values.copy() for column in engine.profile.columns]
         for j, (rows, values) in fill_values(engine, plan, engine.encoded, tested, progress)[1].items():

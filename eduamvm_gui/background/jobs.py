@@ -16,6 +16,8 @@ _POLL_EVERY = 10  # milliseconds
 
 @dataclass(eq=False)
 class Job:
+    """One piece of background work, with its progress and whom to tell when it ends."""
+
     slot: str
     doing: Message
     request: tuple[Callable[..., Any], tuple[Any, ...]] | None  # None once a worker has it
@@ -27,7 +29,10 @@ class Job:
 
 
 class Jobs(QObject):
-    """One job runs in each named slot. Starting another there drops the first, whose result is never seen."""
+    """Runs functions in worker processes, and hands their results to the window.
+
+    One job runs in each named slot. Starting another there drops the first, whose result is never seen.
+    """
 
     changed = Signal()  # a job started, moved on or ended
     failed = Signal(object)  # the Message of a job that has no handler of its own
@@ -53,37 +58,44 @@ class Jobs(QObject):
         cancelled: Callable[[], object] | None = None,
         quiet: bool = False,
     ) -> None:
-        """Calls `function(*arguments, progress=...)`. The function, its arguments and its result must pickle."""
+        """Run `function(*arguments, progress=...)` in a worker. It, its arguments and its result must pickle."""
         self._drop(slot)
         self._jobs[slot] = Job(slot, doing, (function, arguments), done, failed or self.failed.emit, cancelled, quiet)
         self._timer.start(0)
         self.changed.emit()
 
     def cancel(self, slot: str) -> None:
+        """Stop the job in a slot, if there is one, and call its `cancelled`."""
         if job := self._drop(slot):
             if job.cancelled:
                 job.cancelled()
             self.changed.emit()
 
     def is_running(self, slot: str) -> bool:
+        """Return whether a slot has a job, started or waiting."""
         return slot in self._jobs
 
     def job(self, slot: str) -> Job | None:
+        """Return the job in a slot, or None."""
         return self._jobs.get(slot)
 
     @property
     def latest(self) -> Job | None:
+        """The newest job that the user can see and cancel."""
         return next((job for job in reversed(self._jobs.values()) if not job.quiet), None)
 
     @property
     def idle(self) -> bool:
+        """Whether there is no job, and no worker is still giving one up."""
         return not self._jobs and all(worker.phase is Phase.IDLE for worker in self._workers)
 
     def warm_up(self) -> None:
+        """Start a first worker, so that its libraries are loaded before they are needed."""
         if not self._workers:
             self._workers[WorkerLink(self._libraries)] = None
 
     def shut_down(self) -> None:
+        """Drop every job, kill the workers, and wait until they have ended."""
         self._timer.stop()
         self._jobs.clear()
         for worker in self._workers:

@@ -17,6 +17,8 @@ _GRACE = 0.8  # seconds that a cancelled job has to tidy up before its process i
 
 
 class Phase(Enum):
+    """How far a worker is with a job."""
+
     IDLE = auto()
     KNOCKING = auto()  # the worker may be loading a library, and writing to its full pipe would block
     SENDING = auto()
@@ -25,7 +27,10 @@ class Phase(Enum):
 
 
 class WorkerLink:
-    """`advance` raises EOFError or OSError once the worker has died."""
+    """Starts one worker process, and exchanges jobs and results with it.
+
+    `advance` raises EOFError or OSError once the worker has died.
+    """
 
     def __init__(self, libraries: Sequence[str]) -> None:
         context = multiprocessing.get_context("spawn")
@@ -40,22 +45,27 @@ class WorkerLink:
 
     @property
     def transferring(self) -> bool:
+        """Whether a job or its result is on its way through the pipe."""
         return self.phase in (Phase.SENDING, Phase.RECEIVING)
 
     @property
     def overdue(self) -> bool:
+        """Whether a cancelled job has used up its time to stop."""
         return self._deadline is not None and time.monotonic() > self._deadline
 
     def begin(self, request: object) -> None:
+        """Start handing a job to the idle worker."""
         self.phase, self._steps = Phase.KNOCKING, send(self._pipe, request)
         self._order(Order.LISTEN)
 
     def cancel(self) -> None:
+        """Ask the worker to give up its job, and start the time that it has for that."""
         self._deadline = time.monotonic() + _GRACE
         if self.phase is Phase.WORKING:
             self._order(Order.CANCEL)
 
     def advance(self) -> News | None:
+        """Carry the exchange on for one turn, and return the worker's progress or result if one has come."""
         until = time.monotonic() + _TURN
         while self.phase is not Phase.IDLE and (left := until - time.monotonic()) > 0:
             if self.phase is not Phase.SENDING and not self._pipe.poll(left if self.transferring else 0):
@@ -65,7 +75,7 @@ class WorkerLink:
         return None
 
     def kill(self) -> None:
-        """Does not wait, since giving back gigabytes takes a while."""
+        """Kill the process without waiting for it, since giving back gigabytes takes a while."""
         self.process.kill()
         self._pipe.close()
 

@@ -22,11 +22,15 @@ _REPORT_EVERY = 0.05
 
 
 class Order(Enum):
+    """What the window tells a worker."""
+
     LISTEN = auto()  # for a parcel with a job
     CANCEL = auto()
 
 
 class Reply(Enum):
+    """What a worker tells the window."""
+
     LISTENING = auto()
     PROGRESS = auto()
     DONE = auto()  # a parcel with the result follows
@@ -36,7 +40,7 @@ class Reply(Enum):
 
 
 def serve(window: Connection, libraries: Sequence[str]) -> None:
-    """`libraries` are loaded while idle, so that the first job does not wait for them."""
+    """Run jobs until the window has gone. `libraries` are loaded while idle, so that the first job need not wait."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     to_load = list(libraries)
     with suppress(EOFError, OSError):  # the window has gone
@@ -86,4 +90,5 @@ def _run(
 
 
 def unexpected(error: BaseException) -> Message:
+    """Word an unexpected error for the user, by its kind alone."""
     return msg("Something unexpected went wrong ({kind}). Nothing was lost.", kind=type(error).__name__)

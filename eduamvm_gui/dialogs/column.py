@@ -15,10 +15,13 @@ from eduamvm_gui.widgets.basic import DropDown, check_box, row, text
 
 
 def decimal_choice(chosen: str | None) -> DropDown:
+    """Make the drop-down that chooses a decimal mark."""
     return DropDown([(None, tr("Automatic")), (".", "1,234.56"), (",", "1.234,56")], chosen, tr("Number style"))
 
 
 class ColumnDialog(FormDialog):
+    """Edits one column's kind, order, bounds and ways of being blank."""
+
     def __init__(self, parent: QWidget, column: ColumnProfile, own: ColumnSettings) -> None:
         super().__init__(parent, column.label)
         self._column, self._own = column, own

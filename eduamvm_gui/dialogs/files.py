@@ -14,24 +14,30 @@ _MOST_RECENT = 6
 
 
 def recent_files() -> list[Path]:
+    """Return the recently opened files that still exist, the latest first."""
     stored = QSettings().value("recent", [], list)
     return [path for path in map(Path, stored if isinstance(stored, list) else []) if path.is_file()]
 
 
 def remember(path: Path) -> None:
+    """Put a file at the top of the recent ones, unless it is the sample."""
     if path != SAMPLE and path.is_file():
         paths = dict.fromkeys([path.resolve(), *recent_files()])
         QSettings().setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
 
 
 def choose_source(parent: QWidget, title: str, kind: str, suffixes: Sequence[str]) -> Path | None:
+    """Ask for a file to open, and return None if the user cancels."""
     filters = f"{kind} (*{' *'.join(suffixes)});;{tr('All files')} (*)"
     name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), filters)
     return Path(name) if name else None
 
 
 def choose_destination(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
-    """The dialog adds the ending itself, so that its question about overwriting concerns the real name."""
+    """Ask for a name to save under, and return None if the user cancels.
+
+    The dialog adds the ending itself, so that its question about overwriting concerns the real name.
+    """
     filters = {f"{suffix[1:].upper()} (*{suffix})": suffix for suffix in suffixes}
     dialog = QFileDialog(parent, title, str(_folder()))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

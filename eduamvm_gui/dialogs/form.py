@@ -10,6 +10,8 @@ from eduamvm_gui.widgets.basic import row, stack
 
 
 class FormDialog(QDialog):
+    """A form that emits its `value` as `chosen` on OK, or stays open and says why the value is not valid."""
+
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, title: str) -> None:
@@ -25,7 +27,7 @@ class FormDialog(QDialog):
         self.setLayout(stack(self.body, self.banner, self.buttons, gap=GAP + 4, margin=2 * GAP))
 
     def value(self) -> object:
-        """May raise `UserError`."""
+        """Return what the form holds, or raise a `UserError` that says what is wrong with it."""
         raise NotImplementedError
 
     def accept(self) -> None:

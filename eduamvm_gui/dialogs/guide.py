@@ -14,6 +14,8 @@ _LISTED = (1, 2)  # the levels of the headings that the contents list
 
 
 class Guide(QDialog):
+    """Shows the user guide beside its table of contents."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("User guide"))
@@ -48,6 +50,7 @@ class Guide(QDialog):
 
 
 def show_guide(window: QWidget) -> None:
+    """Open the user guide, or bring it to the front."""
     guide = window.findChild(Guide) or Guide(window)
     guide.show()
     guide.activateWindow()

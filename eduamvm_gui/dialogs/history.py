@@ -14,6 +14,8 @@ from eduamvm_gui.widgets.figures import ResultTableView
 
 
 class HistoryDialog(QDialog):
+    """Lists a round's steps, the latest first, with the details of the selected one."""
+
     def __init__(self, parent: QWidget, history: Sequence[Entry]) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("History"))

@@ -22,7 +22,7 @@ _LISTED = 300
 
 
 class MeaningsDialog(FormDialog):
-    """Lists what was typed, words first. The cells in the file stay as they are."""
+    """Lists what was typed in a column, for the user to say what each answer means. No cell is changed."""
 
     def __init__(self, parent: QWidget, column: ColumnProfile, cells: Column, own: ColumnSettings) -> None:
         super().__init__(parent, tr("What the answers in {column} mean", column=column.label))

@@ -10,7 +10,7 @@ from eduamvm_gui.widgets.basic import text
 
 
 class NamingDialog(FormDialog):
-    """Hands back the ticked headings. None ticked leaves the choice to the program."""
+    """Chooses the columns that name an applicant. None ticked leaves the choice to the program."""
 
     def __init__(self, parent: QWidget, profile: Profile) -> None:
         super().__init__(parent, tr("Who is who"))

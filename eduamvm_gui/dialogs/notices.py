@@ -12,6 +12,8 @@ NOTICES = RESOURCES / "third-party-notices.txt"  # build.spec adds it. A checkou
 
 
 class Notices(QDialog):
+    """Shows the licences of the libraries that a download carries."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Third-party licences"))
@@ -23,4 +25,5 @@ class Notices(QDialog):
 
 
 def show_notices(window: QWidget) -> None:
+    """Open the third-party licences."""
     (window.findChild(Notices) or Notices(window)).show()

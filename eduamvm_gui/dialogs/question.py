@@ -7,7 +7,7 @@ _Role = QMessageBox.ButtonRole
 
 
 def ask(parent: QWidget, question: str, keep: str, discard: str, neither: str) -> QMessageBox.ButtonRole:
-    """Enter keeps, and Escape does neither."""
+    """Ask whether to keep or discard work, and return the button's role. Enter keeps, and Escape does neither."""
     box = QMessageBox(QMessageBox.Icon.Question, "EDU-AMVM", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDefaultButton(box.addButton(keep, _Role.AcceptRole))

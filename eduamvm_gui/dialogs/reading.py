@@ -33,6 +33,8 @@ _ENCODINGS = (
 
 
 class ReadingDialog(FormDialog):
+    """Edits where a file's table lies and how it is written, beside a preview of the result."""
+
     def __init__(self, parent: QWidget, jobs: Jobs, source: Source, options: ReadOptions) -> None:
         super().__init__(parent, tr("Where is the table?"))
         self._jobs, self._source, self._closed = jobs, source, False

@@ -15,6 +15,8 @@ _SEVERITIES = (Severity.LOW, Severity.MEDIUM, Severity.HIGH)
 
 
 class RulesDialog(FormDialog):
+    """Edits the rule table, and the options that concern the whole file."""
+
     def __init__(self, parent: QWidget, settings: Settings) -> None:
         super().__init__(parent, tr("Rules and options"))
         self._settings = settings

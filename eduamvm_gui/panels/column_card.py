@@ -47,6 +47,8 @@ class _Severity(QWidget):
 
 
 class ColumnCard(QFrame):
+    """Shows one column's share of blanks and its method, and when expanded the means to change them."""
+
     toggled = Signal()
 
     def __init__(self, document: Document, column: ColumnProfile, choice: MethodChoice, expanded: bool) -> None:

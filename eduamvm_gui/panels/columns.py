@@ -24,6 +24,8 @@ _AT_A_TIME = 7  # cards made between events
 
 
 class ColumnsPanel(QWidget):
+    """Shows the choice of strategy, above a card for each column."""
+
     column_chosen = Signal(int)
 
     def __init__(self, document: Document) -> None:
@@ -47,6 +49,7 @@ class ColumnsPanel(QWidget):
         document.changed.connect(self._refresh)
 
     def expand(self, column: int) -> None:
+        """Open one column's card and close the one that was open. -1 opens none."""
         before, self._expanded = self._expanded, column
         for j in {before, column} & self.cards.keys():
             old = self.cards[j]

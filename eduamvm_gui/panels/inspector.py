@@ -25,6 +25,8 @@ _CHANCES_SHOWN = 3
 
 
 class Inspector(QFrame):
+    """Explains the selected cell: its value, its range and its reason."""
+
     def __init__(self, model: CellModel, view: CellView) -> None:
         super().__init__()
         self._model, self._view = model, view

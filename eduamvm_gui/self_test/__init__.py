@@ -7,10 +7,11 @@ from eduamvm_core.cli.common import Outcome
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    """It has no options."""
+    """Add no options, since the self-test has none."""
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
+    """Run the self-test, and report the steps that passed."""
     from eduamvm_gui.self_test.driver import drive  # only now, since the other commands need no Qt
 
     passed, skipped = drive()

@@ -23,7 +23,7 @@ _PATIENCE = 300  # seconds for each check
 
 
 def drive() -> tuple[list[str], list[str]]:
-    """The names of the steps that passed, and of those that were skipped."""
+    """Work a window through every step, and return the names of those that passed and of those that were skipped."""
     skipped = [] if _can_study() else ["study"]
     steps = {name: step for name, step in STEPS.items() if name not in skipped}
     with tempfile.TemporaryDirectory() as folder, _own_window(Path(folder)) as window:

@@ -20,6 +20,8 @@ _HEIGHTS, _A_COLUMN = (270, 420), 18  # of the map, in pixels
 
 
 class DiagnosticsTab(QWidget):
+    """Shows where the blanks are, and whether they fall by chance."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document

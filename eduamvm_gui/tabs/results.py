@@ -22,6 +22,8 @@ _SLOT = "evaluation"
 
 
 class ResultsTab(QWidget):
+    """Measures and shows how accurate each method is on the open file."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document

@@ -31,6 +31,8 @@ _ENOUGH_TO_JUDGE = 0.05  # the share of the work from which its own pace is a be
 
 
 class StudyTab(QWidget):
+    """Runs a study, and shows which method least disturbs a model trained on the filled table."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document

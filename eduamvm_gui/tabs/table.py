@@ -19,6 +19,8 @@ from eduamvm_gui.widgets.looks import Legend
 
 
 class TableTab(QWidget):
+    """Shows the applicants' cells, with the inspector below and the columns' cards beside them."""
+
     reading_questioned = Signal()
 
     def __init__(self, document: Document) -> None:
@@ -56,7 +58,7 @@ class TableTab(QWidget):
         document.changed.connect(self._refresh)
 
     def follow_awards(self, session: Session) -> None:
-        """For the filter on places that depend on an estimate. Nothing is ranked until that is chosen."""
+        """Feed the filter on places that depend on an estimate. Nothing is ranked until it is chosen."""
 
         def ask() -> None:
             if self.tools.filter.value == "depends":

@@ -9,6 +9,8 @@ from eduamvm_gui.widgets.basic import OneLine, button, row
 
 
 class Activity(QWidget):
+    """Shows the newest job's progress, with a button that cancels it."""
+
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self._jobs, self._doing, self._bar = jobs, OneLine(role="muted"), QProgressBar(textVisible=False)

@@ -10,6 +10,8 @@ from eduamvm_gui.widgets.basic import button, clear, row, text, with_role
 
 
 class Banner(QFrame):
+    """A strip that shows one message until it is dismissed."""
+
     def __init__(self) -> None:
         super().__init__()
         self.label, self._offers, self._close = text(), row(), QToolButton()
@@ -21,11 +23,13 @@ class Banner(QFrame):
         self.hide()
 
     def warn(self, message: Message, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+        """Show bad news, with an optional link given as its words and what it does."""
         self._show(message, "bad-news")
         if offer:
             self._offers.addWidget(button(*offer, "link"))
 
     def say(self, message: Message) -> None:
+        """Show good news."""
         self._show(message, "good-news")
 
     def _show(self, message: Message, role: str) -> None:

@@ -36,15 +36,18 @@ def with_role(widget: W, role: str) -> W:
 
 
 def text(words: object = "", role: str = "", wrap: bool = True) -> QLabel:
+    """Make a label that shows its words as plain text."""
     label = QLabel(str(words), textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     return with_role(label, role)
 
 
 def tip(words: object) -> str:
+    """Escape words for a tooltip, so that they wrap and are never read as HTML."""
     return f"<p>{html.escape(str(words))}</p>"
 
 
 def button(words: object, clicked: Callable[[], object], role: str = "") -> QPushButton:
+    """Make a button that calls `clicked` without arguments."""
     made = QPushButton(str(words).replace("&", "&&"), autoDefault=False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.clicked.connect(lambda: clicked())
@@ -54,26 +57,31 @@ def button(words: object, clicked: Callable[[], object], role: str = "") -> QPus
 
 
 def check_box(words: object, checked: bool = False) -> QCheckBox:
+    """Make a check box whose words are shown as they are."""
     made = QCheckBox(str(words).replace("&", "&&"))
     made.setChecked(checked)
     return made
 
 
 def row(*items: Item, gap: int = GAP, margin: int = 0) -> QBoxLayout:
+    """Lay items out from left to right. None is a stretch."""
     return _filled(QHBoxLayout(), items, gap, margin)
 
 
 def stack(*items: Item, gap: int = GAP, margin: int = 0) -> QBoxLayout:
+    """Lay items out from top to bottom. None is a stretch."""
     return _filled(QVBoxLayout(), items, gap, margin)
 
 
 def frame(layout: QLayout, role: str = "card") -> QFrame:
+    """Put a layout in a frame with one of the theme's looks."""
     made = QFrame()
     made.setLayout(layout)
     return with_role(made, role)
 
 
 def scrolling(content: QWidget) -> QScrollArea:
+    """Put a widget in an area that scrolls up and down only."""
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
@@ -81,6 +89,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 def clear(layout: QLayout) -> None:
+    """Empty a layout, and delete its widgets."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
@@ -90,7 +99,7 @@ def clear(layout: QLayout) -> None:
 
 
 class OneLine(QLabel):
-    """Ends in an ellipsis rather than widening the window, and shows the whole on hover."""
+    """A label that ends in an ellipsis rather than widening the window, and shows the whole on hover."""
 
     def __init__(self, words: str = "", role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -121,6 +130,7 @@ class DropDown(QComboBox):
 
     @property
     def value(self) -> Any:
+        """The value of the chosen option."""
         return self._values[self.currentIndex()]
 
     def offer(self, options: Iterable[tuple[object, object]]) -> None:
@@ -132,6 +142,7 @@ class DropDown(QComboBox):
         self.choose(before)
 
     def choose(self, value: object) -> None:
+        """Select the option with this value, or the first if none has it."""
         self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -19,7 +19,10 @@ from eduamvm_gui.widgets.basic import button, row, stack, with_role
 
 
 class Picture(QWidget):
-    """Asks to be drawn only when it is painted, and shows its last image until the next arrives."""
+    """Shows a chart that a worker draws.
+
+    Asks to be drawn only when it is painted, and shows its last image until the next arrives.
+    """
 
     def __init__(self, drawing: Jobs) -> None:
         super().__init__()
@@ -41,6 +44,7 @@ class Picture(QWidget):
                 painter.drawImage(QRect(QPoint(), self.size()), self.image)
 
     def forget(self) -> None:
+        """Drop the chart and its image, and stop any drawing of it."""
         self._drawing.cancel(self._slot)
         self.draw, self.image, self._asked = None, QImage(), None
 
@@ -52,6 +56,8 @@ class Picture(QWidget):
 
 
 class Chart(QFrame):
+    """A card that shows a chart, with a link to export it."""
+
     def __init__(self, document: Document, file_name: str, height: int = 330) -> None:
         super().__init__()
         self._document, self._file_name, self.picture = document, file_name, Picture(document.drawing)
@@ -65,7 +71,7 @@ class Chart(QFrame):
         document.replaced.connect(self.picture.forget)
 
     def show_chart(self, draw: Draw) -> None:
-        """`draw` has to pickle."""
+        """Show the chart that `draw` makes. It has to pickle, since a worker calls it."""
         self.picture.draw = draw
         self.picture.update()
 

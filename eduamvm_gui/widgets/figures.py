@@ -43,6 +43,8 @@ class _Model(QAbstractTableModel):
 
 
 class ResultTableView(QTableView):
+    """A read-only grid for a `ResultTable`."""
+
     def __init__(self) -> None:
         super().__init__(wordWrap=False, showGrid=False)
         self.setTabKeyNavigation(False)
@@ -58,6 +60,7 @@ class ResultTableView(QTableView):
         self.horizontalHeader().setHighlightSections(False)
 
     def show_table(self, table: ResultTable) -> None:
+        """Show a table, with its columns as wide as their contents."""
         self._model.beginResetModel()
         self._model.table = table
         self._model.endResetModel()
@@ -82,6 +85,7 @@ class TableBrowser(QFrame):
         with_role(self, "card")
 
     def show_tables(self, tables: Sequence[ResultTable]) -> None:
+        """List these tables, keeping the same place in the list selected."""
         chosen, self._tables = self.titles.currentRow(), tables
         self.titles.clear()
         self.titles.addItems([table.title for table in tables])

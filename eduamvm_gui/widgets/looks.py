@@ -33,6 +33,7 @@ SIGNS = {
 
 
 def paint_look(painter: QPainter, cell: QRect, status: Status, palette: Palette) -> None:
+    """Paint the background and the sign that mark a cell's status."""
     if status is Status.BLANK:
         painter.fillRect(cell, theme.tint(palette.muted, 0.07, palette))
         painter.fillRect(cell, QBrush(theme.tint(palette.muted, 0.5, palette), Qt.BrushStyle.BDiagPattern))
@@ -52,6 +53,8 @@ def paint_look(painter: QPainter, cell: QRect, status: Status, palette: Palette)
 
 
 class Swatch(QWidget):
+    """A small sample of how one status is marked."""
+
     def __init__(self, status: Status) -> None:
         super().__init__()
         self._status = status
@@ -63,6 +66,8 @@ class Swatch(QWidget):
 
 
 class Legend(QWidget):
+    """A row that names each status beside its mark."""
+
     def __init__(self) -> None:
         super().__init__()
         entries = (

@@ -18,7 +18,7 @@ from eduamvm_core.settings import Settings
 
 
 def accuracy(now: Round, progress: Progress) -> tuple[str, list[Block]]:
-    """The finding in a sentence, and the section."""
+    """Return the finding on accuracy in a sentence, and the report's section on it."""
     heading = Text(tr("Measured accuracy"), Role.HEADING)
     try:
         evaluation = _evaluation(now, progress)
@@ -49,7 +49,7 @@ def _used(settings: Settings, column: str) -> str:
 
 
 def _evaluation(now: Round, progress: Progress) -> Evaluation:
-    """One that has measured what was really used."""
+    """Return an evaluation of the methods that were really used, running a quick one if need be."""
     used = sorted({_used(now.settings, column.name) for column in now.profile.columns} | {"mean"})
     if now.evaluation and set(used) <= set(now.evaluation.design.methods):
         return now.evaluation
@@ -59,14 +59,17 @@ def _evaluation(now: Round, progress: Progress) -> Evaluation:
 
 
 def _estimated_by(now: Round, evaluation: Evaluation) -> dict[int, str]:
-    """By the evaluation's column. Complete columns that are easy to predict would flatter the estimates."""
+    """Return the method used for each evaluated column that has estimates.
+
+    By the evaluation's column. Complete columns that are easy to predict would flatter the estimates.
+    """
     estimated = {now.profile.columns[j].name for j, part in now.filled.estimated.items() if len(part.rows)}
     used = {c: _used(now.settings, column.name) for c, column in enumerate(evaluation.columns)}
     return {c: method for c, method in used.items() if evaluation.columns[c].name in estimated} or used
 
 
 def _finding(evaluation: Evaluation, used: dict[int, str]) -> str:
-    """About what was used, which need not be what did best."""
+    """Say how accurate the methods that were used are. They need not be those that did best."""
     gain = evaluation.gain(used)
     if gain < CLEAR_GAIN:
         return tr("Tried on known cells, the estimates were no better than filling with each column’s average.")
@@ -95,7 +98,10 @@ def _by_column(evaluation: Evaluation, used: dict[int, str]) -> ResultTable:
 
 
 def _every_method(pooled: ResultTable) -> ResultTable:
-    """The window explains each heading on hover. On paper, once for each measure is enough."""
+    """Title the table of all methods, and explain each measure once.
+
+    The window explains each heading on hover. On paper, once for each measure is enough.
+    """
     once = {meaning: heading.partition(", ")[0] for heading, meaning in pooled.explanations.items()}
     explanations = {heading: meaning for meaning, heading in once.items()}
     return replace(pooled, title=tr("Every method, over all columns"), explanations=explanations)

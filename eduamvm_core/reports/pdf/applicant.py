@@ -27,7 +27,7 @@ _NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the ans
 
 
 class ApplicantSheet:
-    """`row` is the table's, from 0."""
+    """What was missing for the applicant in the table's `row`, and what would change their outcome."""
 
     def __init__(self, now: Round, awards: AwardWords | Message | None, row: int, progress: Progress) -> None:
         self._round, self._row, self._awards = now, row, awards
@@ -43,7 +43,7 @@ class ApplicantSheet:
             self._changes += self._what_would_change(self._awards, progress)
 
     def blocks(self, lines: int, letters: int) -> list[Block]:
-        """With no list longer than `lines`, and no text longer than `letters`."""
+        """Return the page's blocks, with no list longer than `lines` and no text longer than `letters`."""
         now = self._round
         who = {tr("Applicant"): self.who}
         if self._named:  # or the row is their name already

@@ -9,6 +9,8 @@ from eduamvm_core.reports.result_table import ResultTable
 
 
 class Role(Enum):
+    """The part that a text plays on the page, which decides its style."""
+
     TITLE = auto()
     HEADING = auto()
     LEAD = auto()  # a conclusion
@@ -18,13 +20,15 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Text:
+    """A paragraph with a role."""
+
     words: object
     role: Role
 
 
 @dataclass(frozen=True)
 class Facts:
-    """Labels, and what they stand for."""
+    """A list of labels, each with its value."""
 
     pairs: dict[str, str]
 

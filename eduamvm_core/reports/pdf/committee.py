@@ -33,6 +33,7 @@ _MOST_LISTED = 3000  # in all groups together
 
 
 def committee_report(now: Round, words: AwardWords | Message | None, progress: Progress) -> list[Block]:
+    """Return the report's blocks. `words` is the ranking, or why there is none, or None without a policy."""
     profile, fills = now.profile, now.filled
     diagnosis = diagnose(profile, now.table.row_numbers, fills, progress.part(0, 0.15))
     how_accurate, measured = accuracy(now, progress.part(0.15, 1))
@@ -64,7 +65,7 @@ def committee_report(now: Round, words: AwardWords | Message | None, progress: P
 
 
 def _name(now: Round, j: int) -> str:
-    """With its letter, by which an auditor finds it whatever script the heading is in."""
+    """Name a column with its letter, by which an auditor finds it whatever script the heading is in."""
     column = now.table.columns[j]
     return f"{letters(column.position)} · {column.name}"
 

@@ -17,7 +17,7 @@ _AFTER_CURRENCY = re.compile(r"(?:(?<=Rp)|(?<=[$€£])) (?=\d)")
 
 @cache
 def load_fonts() -> frozenset[int]:
-    """Returns the characters that both have."""
+    """Register the regular and the bold font, and return the characters that both have."""
     folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
     regular, bold = (TTFont(name, str(folder / f"{name}.ttf")) for name in (REGULAR, BOLD))
     for font in (regular, bold):
@@ -26,15 +26,17 @@ def load_fonts() -> frozenset[int]:
 
 
 def printable(text: str) -> str:
+    """Return a text on one line, with a stand-in for each letter that the font cannot print."""
     return "".join(map(_printed, unicodedata.normalize("NFC", " ".join(text.split()))))
 
 
 def escaped(text: str) -> str:
-    """reportlab reads paragraphs as XML."""
+    """Return a printable text as the XML that reportlab's paragraphs take."""
     return _AFTER_CURRENCY.sub("\N{NO-BREAK SPACE}", html.escape(printable(text), quote=False))
 
 
 def width(text: str, size: float, font: str = REGULAR) -> float:
+    """Measure a text as it will be printed, in points."""
     return float(pdfmetrics.stringWidth(printable(text), font, size))
 
 

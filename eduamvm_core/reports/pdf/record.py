@@ -28,6 +28,7 @@ _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "sklearn", "pa
 
 
 def identification(now: Round) -> Facts:
+    """Return the facts that tie a report to its source file, its time and the program's version."""
     return Facts(
         {
             tr("File"): short(now.source.path.name, 100),
@@ -43,6 +44,7 @@ def identification(now: Round) -> Facts:
 
 
 def record(now: Round) -> Iterator[Block]:
+    """Yield the report's last sections: the verified values, the history, and the versions and settings."""
     if (verified := _verified(now)).rows:
         yield Text(tr("Verified values"), Role.HEADING)
         yield at_most(verified)
@@ -68,7 +70,7 @@ def record(now: Round) -> Iterator[Block]:
 
 
 def at_most(table: ResultTable, lines: int = MOST_LINES) -> ResultTable:
-    """A table that is cut says so."""
+    """Cut a table to so many lines, and say so in its caption."""
     if len(table.rows) <= lines:
         return table
     cut = tr("The first {shown:,} of {all:,} are shown.", shown=lines, all=len(table.rows))

@@ -31,11 +31,14 @@ _ROWS_MEASURED = 200
 
 @dataclass(frozen=True)
 class Pdf:
+    """A finished PDF file's bytes, and its number of pages."""
+
     data: bytes
     pages: int
 
 
 def typeset(blocks: Sequence[Block], title: str, size: float = 9.5, progress: Progress = SILENT) -> Pdf:
+    """Set blocks as A4 pages, with body text of `size` points and the title in each footer."""
     load_fonts()
     setter, file, doing = _Setter(size), BytesIO(), msg("Writing the report")
     story = [part for block in progress.part(0, 0.8).over(blocks, doing) for part in setter.parts(block)]

@@ -21,7 +21,7 @@ _PAGE = '<html xmlns:x="urn:schemas-microsoft-com:office:excel"><table><tr>{}</t
 
 
 def copied(content: Content, rows: Sequence[int], columns: Sequence[int]) -> QMimeData:
-    """As tab-separated text, and as the HTML table that spreadsheets prefer."""
+    """Return a block of cells for the clipboard, as tab-separated text and as an HTML table."""
     data, plain = QMimeData(), io.StringIO()
     shown = [[content.shown(row, j) for j in columns] for row in rows]
     csv.writer(plain, "excel-tab", lineterminator="\n").writerows([map(guarded, line) for line in shown])
@@ -37,6 +37,7 @@ def copied(content: Content, rows: Sequence[int], columns: Sequence[int]) -> QMi
 
 
 def pasted(data: QMimeData) -> list[list[str]]:
+    """Return the clipboard's block of cells as texts. Refuse one that holds estimates."""
     if data.hasFormat(HOLDS_ESTIMATES):
         raise UserError(msg("What you copied holds estimates, which cannot be pasted as true values."))
     check_size(data.text().count("\t") + data.text().count("\n"))
@@ -47,6 +48,7 @@ def pasted(data: QMimeData) -> list[list[str]]:
 
 
 def check_size(cells: int) -> None:
+    """Raise a `UserError` if these are too many cells to copy, paste or clear at once."""
     if cells > MOST_CELLS:
         raise UserError(msg("At most {most:,} cells can be copied, pasted or cleared at once.", most=MOST_CELLS))
 

@@ -24,10 +24,11 @@ class Content:
 
     @cached_property
     def statuses(self) -> Ints:
-        """Made only when asked for, since on a large table that is a pause."""
+        """Every cell's status, as (row, column). It is made on demand, since on a large table that is a pause."""
         return np.array([self.round.statuses(j) for j in range(self.shape[1])]).T
 
     def status(self, row: int, column: int) -> Status:
+        """Return one cell's status."""
         return Status(int(self.round.statuses(column, slice(row, row + 1))[0]))
 
     def is_locked(self, row: int, column: int) -> bool:
@@ -35,13 +36,14 @@ class Content:
         return self.dataset.why_locked(row, column) is not None
 
     def value(self, row: int, column: int) -> float:
-        """Known or filled, as the profile counts it; else NaN."""
+        """Return a cell's known or filled value as the profile counts it, or NaN."""
         for part in self._parts(column).values():
             if (place := place_of(part, row)) is not None:
                 return float(part.values[place])
         return float(self.dataset.profile.columns[column].values[row])
 
     def shown(self, row: int, column: int) -> str:
+        """Return a cell's text: a fill as its column is written, and anything else as it was typed."""
         cells, reading = self.dataset.table.columns[column], self.dataset.profile.columns[column].reading
         if self.status(row, column) in (Status.ESTIMATED, Status.DEDUCED):
             return reading.show(self.value(row, column))
@@ -53,12 +55,14 @@ class Content:
         return "" if cell is None else str(cell).upper() if isinstance(cell, bool) else " ".join(cell.split())
 
     def rows_with(self, *statuses: Status) -> Bools:
+        """Return which rows have a cell with one of these statuses."""
         rows = np.zeros(self.shape[0], bool)
         for column, status in product(self.statuses.T, statuses):
             rows |= column == status.value
         return rows
 
     def column(self, j: int) -> ShownColumn:
+        """Return a column with its fills, for sorting and finding."""
         fills = [(part.rows, part.values) for part in self._parts(j).values()]
         return ShownColumn(self.dataset.table.columns[j], self.dataset.profile.columns[j], fills)
 

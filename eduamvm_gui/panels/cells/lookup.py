@@ -18,11 +18,14 @@ SORTING, FINDING = msg("Sorting"), msg("Finding")
 
 
 class ShownColumn(NamedTuple):
+    """A column's cells and fills, in a form that can be sent to a worker."""
+
     cells: Column
     profile: ColumnProfile
     fills: Sequence[tuple[Ints, Floats]]  # rows and their values
 
     def values(self) -> Floats:
+        """Return the known values, with the fills in their places."""
         values = self.profile.values.copy()
         for rows, filled in self.fills:
             values[rows] = filled
@@ -30,14 +33,17 @@ class ShownColumn(NamedTuple):
 
 
 def sorted_rows(column: ShownColumn, descending: bool, progress: Progress = SILENT) -> Ints:
-    """Numbers and bands by their order, and the rest as Excel would: numbers, then words. Empty cells come last."""
+    """Return the table's rows in the order of a column.
+
+    Numbers and bands by their order, and the rest as Excel would: numbers, then words. Empty cells come last.
+    """
     kind = column.profile.kind
     key = column.values() if kind.is_numeric or kind.has_levels else _text_key(column.cells, kind)
     return np.argsort(-key if descending else key, kind="stable")
 
 
 def matches(columns: Sequence[ShownColumn], sought: str, progress: Progress = SILENT) -> Bools:
-    """The cells whose text holds `sought`, in any case, or whose number is it."""
+    """Return which cells hold `sought` in their text, in any case, or as their number."""
     return np.array([_matches(column, sought.strip().casefold()) for column in progress.over(columns, FINDING)]).T
 
 

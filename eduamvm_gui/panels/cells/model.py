@@ -30,7 +30,7 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class CellModel(QAbstractTableModel):
-    """An index's row is a place in `rows`."""
+    """Serves the table's cells to the grid, sorted and filtered. An index's row is a place in `rows`."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -50,9 +50,11 @@ class CellModel(QAbstractTableModel):
         return len(self.content.dataset.table.columns) if self.content else 0
 
     def cell_at(self, index: Index) -> tuple[int, int]:
+        """Return the table's row and column that an index shows."""
         return int(self.rows[index.row()]), index.column()
 
     def alignment(self, column: int) -> Qt.AlignmentFlag:
+        """Return a column's alignment: right for numbers, and left for the rest."""
         return RIGHT if self.content and self.content.dataset.profile.columns[column].kind.is_numeric else LEFT
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
@@ -105,7 +107,7 @@ class CellModel(QAbstractTableModel):
         return True
 
     def cycle_sorting(self, column: int, then: Callable[[], object] | None = None) -> None:
-        """Ascending, descending, then as in the file."""
+        """Sort by a column ascending, the next time descending, and then as in the file again."""
         assert self.content
         wanted = {(column, False): (column, True), (column, True): None}.get(
             self.sorting or (-1, False), (column, False)
@@ -124,6 +126,7 @@ class CellModel(QAbstractTableModel):
             arrange(np.arange(len(self._order)))
 
     def find(self, sought: str, then: Callable[[Bools], object]) -> None:
+        """Work out which cells hold a text or number, and hand them to `then`."""
         content = self.content
         assert content
 
@@ -139,6 +142,7 @@ class CellModel(QAbstractTableModel):
             self._look_up(FINDING, prod(content.shape), matches, columns, sought, done=found)
 
     def sift(self, sieve: Sieve | None) -> None:
+        """Show only the rows that pass a filter, or with None all of them."""
         self.sieve = sieve
         self._arrange()
 

@@ -12,6 +12,8 @@ from eduamvm_gui.widgets.looks import SIGN_WIDTH, SIGNS, paint_look
 
 
 class CellPainter(QStyledItemDelegate):
+    """Draws a cell with the colour and sign of its status."""
+
     def __init__(self, model: CellModel, selection: QItemSelectionModel, parent: QObject) -> None:
         super().__init__(parent)
         self._model, self._selection = model, selection

@@ -24,6 +24,8 @@ _HOLDING_A_VALUE = (Status.KNOWN, Status.VERIFIED, Status.SUSPECT, Status.NIL)
 
 
 class CellTools(QWidget):
+    """The filter and the search box above the table, and the actions on its selected cells."""
+
     def __init__(self, document: Document, model: CellModel, view: CellView) -> None:
         super().__init__()
         self._document, self._model, self._view = document, model, view
@@ -70,7 +72,7 @@ class CellTools(QWidget):
         model.modelReset.connect(self._show_count)
 
     def set_depending(self, rows: Bools | None) -> None:
-        """None while there is no ranking."""
+        """Take note of the rows whose place depends on an estimate; None while there is no ranking."""
         changed, self._depending = not np.array_equal(rows, self._depending), rows  # type: ignore[arg-type]
         if changed and self.filter.value == "depends":
             self._model.sift(self._depends)

@@ -37,7 +37,10 @@ class _Grid(QTableView):
 
 
 class CellView(_Grid):
-    """Rows given to it and by it are the table's, wherever sorting has put them."""
+    """The grid of applicants, with their identifier frozen at its left.
+
+    Rows given to it and by it are the table's, wherever sorting has put them.
+    """
 
     heading_clicked = Signal(int)
     row_is_hidden = Signal()  # by a filter, which whoever set it should lift
@@ -66,19 +69,22 @@ class CellView(_Grid):
         model.modelReset.connect(self._lay_out)
 
     def current_cell(self) -> tuple[int, int] | None:
+        """Return the table's row and column of the selected cell, or None."""
         return self._model.cell_at(self.currentIndex()) if self.currentIndex().isValid() else None
 
     def columns_in_view(self) -> list[int]:
+        """Return the table's columns as they are seen from left to right."""
         return [self.horizontalHeader().logicalIndex(place) for place in range(self._model.columnCount())]
 
     def go_to(self, row: int, column: int) -> None:
+        """Select a cell and scroll to it, lifting any filter that hides its row."""
         if row not in self._model.rows:
             self.row_is_hidden.emit()
         self.setCurrentIndex(self._model.index(int(np.argmax(self._model.rows == row)), column))
         self.scrollTo(self.currentIndex())
 
     def go_to_next(self, wanted: Bools) -> bool:
-        """Reading across and then down, and round again from the top. False if no wanted cell is in view."""
+        """Select the next wanted cell, across, down and round from the top. Return False if none is in view."""
         rows, columns, here = self._model.rows, self.columns_in_view(), self.currentIndex()
         places = np.flatnonzero(np.asarray(wanted.any(axis=1))[rows])
         for place in np.roll(places, -np.searchsorted(places, here.row()))[:2].tolist():
@@ -91,6 +97,7 @@ class CellView(_Grid):
         return bool(len(places))
 
     def go_to_next_marked(self) -> None:
+        """Select the next cell that is anything but plainly known."""
         if self._model.content:
             self.go_to_next(self._model.content.statuses != Status.KNOWN.value)
             self.setFocus()

@@ -103,7 +103,7 @@ class _Model(QAbstractTableModel):
 
 
 class ColumnList(QWidget):
-    """A tick changes what is done with a column, and typing over its name gives it a short one."""
+    """Lists the columns, with ticks for being estimated and learned from, and names that can be shortened."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()

@@ -18,7 +18,7 @@ _ROWS_IN_VIEW = 6
 
 
 class QuestionCard(QFrame):
-    """`last` is the answer that an earlier file was given, which is offered first."""
+    """Shows one question with a button for each answer. `last`, an earlier file's answer, is offered first."""
 
     answered = Signal(object)  # Option
     cell_chosen = Signal(int, int)  # the table's row and column
