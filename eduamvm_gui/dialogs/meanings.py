@@ -38,7 +38,8 @@ class MeaningsDialog(FormDialog):
         self.table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         for place, (typed, count) in enumerate(counts.items()):
             self._add_line(place, typed, count, _read_as(column, cells, typed))
-        self.table.resizeColumnToContents(READ_AS)
+        for part in (COUNT, READ_AS, UNKNOWN):
+            self.table.resizeColumnToContents(part)
         self.levels = QLineEdit("; ".join(own.levels), placeholderText=tr("Separate them with ;"))
         how = tr(
             "Type what an answer stands for, such as 0, or tick it as unknown. The cells in your file do not change."

@@ -189,6 +189,8 @@ def test_the_meanings_show_how_each_answer_is_read_now(user, check):
         user.click(check.columns.meanings)
         dialog = QApplication.activeModalWidget()
         assert dialog.table.item(0, READ_AS).text() == expected
+        header = dialog.table.horizontalHeader()
+        assert all(header.sectionSize(part) >= header.sectionSizeHint(part) for part in range(header.count()))
         dialog.reject()
         if expected == "Blank":
             press(user, "Highest prize", "None")
