@@ -11,6 +11,7 @@ from eduamvm_core.base.messages import msg
 from eduamvm_core.base.status import Status
 from eduamvm_gui.dialogs.meanings import MEANS, READ_AS
 from eduamvm_gui.tabs.check.column_list import ESTIMATED, LEARNED, NAME
+from eduamvm_gui.tabs.check.question_card import QuestionCard
 from tests.project import rounds
 from tests.round import forms
 
@@ -123,14 +124,17 @@ def test_in_the_table_a_known_cell_is_blanked_and_an_applicant_left_out_and_take
         assert table.model.content.status(row, GPA) is status
 
 
-def test_the_cards_have_their_full_height_before_they_are_first_painted(user, check):
-    heights = []
-    user.document.changed.connect(
-        lambda: heights.extend(card.height() - card.heightForWidth(card.width()) for card in check.cards)
-    )
+def test_the_cards_have_their_full_height_before_they_are_first_painted(user, tmp_path, monkeypatch):
+    spare = []
+
+    def paint(card, event):
+        spare.append(card.height() - card.heightForWidth(card.width()))
+
+    monkeypatch.setattr(QuestionCard, "paintEvent", paint)
     user.window.resize(1280, 480)
-    press(user, "Highest prize", "None")
-    assert min(heights) >= 0
+    user.open(forms.write(tmp_path / "form.csv"))
+    user.until(lambda: spare)
+    assert min(spare) >= 0
 
 
 def test_the_second_half_of_a_double_click_does_not_answer_the_next_question(user, check):
@@ -213,6 +217,11 @@ def test_a_selected_cell_says_what_was_done_to_it(user, check):
     user.settle()
     assert said_of(20, HOUSING) == f"“{first}” was taken out as not true."
     assert said_of(21, HOUSING) == f"Entered as the true value, in place of “{second}”."
+
+
+def test_typing_an_answer_that_the_column_lacks_says_how_to_add_it(user, check):
+    assert not user.window.table.model.enter(msg("Paste"), {(20, HOUSING): "Dormitory"})
+    assert "What its answers mean" in user.window.banner.label.text()
 
 
 def test_delete_on_a_known_cell_says_how_to_blank_it(user, check):

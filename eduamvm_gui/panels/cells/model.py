@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.base.status import Status
 from eduamvm_core.round.actions import typed_corrections
 from eduamvm_gui.document import Document
@@ -24,6 +24,7 @@ Sieve = Callable[[Content], Bools]
 
 _SLOT = "table"
 _AT_ONCE = 100_000  # cells that the window can sort or search itself without a pause that shows
+_ADDING_A_LEVEL = msg("To add a new answer, select the column on the Check tab and choose “What its answers mean”.")
 _Role = Qt.ItemDataRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
@@ -101,7 +102,12 @@ class CellModel(QAbstractTableModel):
         try:
             cells = typed_corrections(content.dataset, new)
         except UserError as error:
-            self._document.failed.emit(error.message)
+            columns = content.dataset.profile.columns
+            new_level = all(
+                words and columns[j].kind.has_levels and not content.is_locked(row, j)
+                for (row, j), words in new.items()
+            )
+            self._document.failed.emit(sentences([error.message, _ADDING_A_LEVEL]) if new_level else error.message)
             return False
         self._document.revise(step, corrections=self._document.corrections.with_cells(cells))
         return True
