@@ -94,3 +94,4 @@ def user(qtbot, monkeypatch, idle_workers):
         jobs = getattr(window, name)
         idle_workers[name], jobs._workers = jobs._workers, {}
     window.deleteLater()
+    QApplication.clipboard().clear()  # offscreen, Qt would free what was copied after Python has ended, and crash
