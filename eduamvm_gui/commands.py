@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from eduamvm_core import __version__
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.messages import msg, sentences, tr
 from eduamvm_core.project.storage import SUFFIX
 from eduamvm_core.round.actions import lacking_columns, settings_from
+from eduamvm_core.round.earlier_answers import carry_over
 from eduamvm_core.settings import ReadOptions
 from eduamvm_core.sheets.source import open_source
 from eduamvm_gui.dialogs import files
@@ -23,22 +24,27 @@ from eduamvm_gui.project_commands import ProjectCommands
 
 
 class Commands(QObject):
+    """Opens files and changes the settings, after asking what needs asking."""
+
     def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
         self._window, self._document = window, document
         self.project = ProjectCommands(window, document)
 
     def browse(self) -> None:
+        """Ask for a spreadsheet or a project, and open it."""
         if path := files.choose_source(
             self._window, tr("Open"), tr("Spreadsheets and projects"), (*files.SPREADSHEETS, SUFFIX)
         ):
             self.open(path)
 
     def open(self, path: Path) -> None:
+        """Open a file, once any unsaved work has been saved or given up."""
         if self.project.may_discard(partial(self.open, path)):
             self._document.open(path)
 
     def correct_reading(self) -> None:
+        """Ask where the table is, and read the open file again that way."""
         document = self._document
 
         def apply(options: ReadOptions) -> None:
@@ -49,7 +55,7 @@ class Commands(QObject):
         dialog.open()
 
     def help_to_open(self, path: Path) -> None:
-        """For a file in which no table was found."""
+        """Show a file in which no table was found, and open it as the user then describes it."""
 
         def ask() -> None:
             dialog = ReadingDialog(self._window, self._document.jobs, open_source(path), ReadOptions())
@@ -59,29 +65,48 @@ class Commands(QObject):
         self._explaining(ask)
 
     def edit_rules(self) -> None:
+        """Open the dialog of rules and options."""
         dialog = RulesDialog(self._window, self._document.settings)
         dialog.chosen.connect(partial(self._document.revise, msg("Change the rules")))
         dialog.open()
 
     def load_settings(self) -> None:
+        """Ask for a settings file or a project, and take over its settings."""
         document = self._document
 
         def load(path: Path) -> None:
             settings = settings_from(path, document.settings)
             document.revise(msg("Load settings"), settings, warning=lacking_columns(document.now, settings))
 
-        if path := files.choose_source(
-            self._window, tr("Load settings"), tr("Settings and projects"), (".json", SUFFIX)
-        ):
-            self._explaining(partial(load, path))
+        self._with_settings_file(tr("Load settings"), load)
+
+    def use_earlier_answers(self) -> None:
+        """Ask for an earlier project or its settings, and add its answers to those that have been given."""
+        document = self._document
+
+        def load(path: Path) -> None:
+            headings = [column.name for column in document.now.table.columns]
+            carried = carry_over(settings_from(path), document.settings, headings)
+            notes = [*carried.reworded, *filter(None, [lacking_columns(document.now, carried.settings)])]
+            if carried.settings == document.settings:
+                document.said.emit(msg("{file} holds no further answers.", file=path.name))
+            step = msg("Use the answers in {file}", file=path.name)
+            document.revise(step, carried.settings, warning=sentences(notes) if notes else None)
+
+        self._with_settings_file(tr("Last year’s project or settings"), load)
 
     def about(self) -> None:
+        """Show the program's version, and whose rules it follows."""
         words = tr(
             "EDU-AMVM {version}\n\nFills the gaps in scholarship spreadsheets, offline. "
             "The published rules are those of Muhammad, Sutikno and Riadi (2026).",
             version=__version__,
         )
         QMessageBox.about(self._window, "EDU-AMVM", words)
+
+    def _with_settings_file(self, title: str, load: Callable[[Path], None]) -> None:
+        if path := files.choose_source(self._window, title, tr("Settings and projects"), (".json", SUFFIX)):
+            self._explaining(partial(load, path))
 
     def _explaining(self, act: Callable[[], None]) -> None:
         try:

@@ -27,7 +27,7 @@ class Outcome:
 
 
 def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
-    """A parser for an option that takes a whole number between these."""
+    """Make a parser for an option that takes a whole number from `least` to `most`."""
 
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
@@ -105,6 +105,13 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         warn(lacking)
     for question in now.profile.questions:
         warn(question.text)
+    if now.profile.questions:
+        warn(
+            msg(
+                "What is in doubt is left as it is. Answer on the window’s Check tab and give the saved project as "
+                "FILE, or name a column whose blanks are unknown values with --estimate."
+            )
+        )
     return now
 
 
