@@ -42,7 +42,7 @@ def hidden_cells(truth: pd.DataFrame, seed: int) -> np.ndarray:
 
 def ours(gappy: pd.DataFrame, strategy: Strategy) -> tuple[Profile, Fills]:
     """Everything that the window's Fill does: profiling, selection, fills, ranges and reasons."""
-    settings = Settings(strategy=strategy, use_sensitive=True)
+    settings = Settings(strategy=strategy, use_sensitive=True, estimate_all=True)
     profile = profile_table(table_of(gappy), settings)
     return profile, fill_blanks(profile, settings)
 

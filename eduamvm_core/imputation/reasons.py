@@ -99,7 +99,7 @@ class Reasons:
 
     def _describe_basis(self, column: int, by_related: bool, moved_by: int, *drivers: int) -> Message:
         method = self._fills.plan[column].method
-        if names := [self._profile.columns[j].name for j in drivers if j >= 0]:
+        if names := [self._profile.columns[j].label for j in drivers if j >= 0]:
             basis = msg("Estimated by {method}, mostly from {columns}.", method=label(method), columns=listing(names))
         elif method in AVERAGES:
             basis = msg("Estimated by {method}. {about}", method=label(method), about=METHODS[method].about)
@@ -117,13 +117,13 @@ class Reasons:
         if relation == SAME_PERSON:
             return msg("Copied from another row of the same person: this column is the same in each person's rows.")
         if relation < 0:
-            key = self._profile.columns[looked_up_by(relation)].name
+            key = self._profile.columns[looked_up_by(relation)].label
             return msg("Follows from {column}: everyone with the same answer there has this one here.", column=key)
         return msg("Follows exactly from other cells: in every known row, {rule}.", rule=self._rule(relation))
 
     def _rule(self, relation: int) -> Message:
         found = self._fills.constraints.relations[relation]
-        return describe_relation(found, [self._profile.columns[self._fills.columns[j]].name for j in found.columns])
+        return describe_relation(found, [self._profile.columns[self._fills.columns[j]].label for j in found.columns])
 
     def _left_blank(self, row: int, column: int) -> Account:
         own = self._profile.columns[column]
@@ -149,7 +149,7 @@ class Reasons:
             why = msg("Nothing else is known about this applicant to go on.")
         elif undecided:
             why = msg(
-                "Whether this applies depends on {column}, which is not known here.", column=columns[rule.by].name
+                "Whether this applies depends on {column}, which is not known here.", column=columns[rule.by].label
             )
         else:
             why = not_applicable_reason(columns[column], columns)
@@ -158,7 +158,7 @@ class Reasons:
     def _totals_that_skip(self, column: int) -> list[str]:
         order = self._fills.columns
         skipping = ([order[j] for j in r.columns] for r in self._fills.constraints.relations if r.skips_blanks)
-        return sorted({self._profile.columns[total].name for total, *parts in skipping if column in parts})
+        return sorted({self._profile.columns[total].label for total, *parts in skipping if column in parts})
 
 
 def _places(filled: Ints, rows: Ints) -> Ints:

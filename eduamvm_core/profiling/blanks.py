@@ -52,7 +52,8 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
     follows = {}
     for j in progress.over(list(usable), _WEIGHING):
         if not own[j].always_applies and own[j].blanks != "estimate":
-            rule = finder.certain_rule(j) or (None if settings.blanks_are_gaps else finder.likely_rule(j))
+            rule = finder.certain_rule(j, zeros_count=not settings.blanks_are_gaps)
+            rule = rule or (None if settings.blanks_are_gaps else finder.likely_rule(j))
             columns[j] = with_rule(columns[j], rule, columns)
             if rule and not rule.certain:
                 follows[j] = rule.by

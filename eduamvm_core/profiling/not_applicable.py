@@ -23,6 +23,7 @@ _MOST_ASKED = 0.1  # such false alarms in a whole table, however wide
 _MOSTLY_BLANK = 0.6  # of a group, for its blanks to be no mere neglect
 _ANSWERED_ANYWAY = 0.1  # of a group to which a column seems not to apply
 _FEW_ANYWAY = 3  # as many are allowed in a small group too
+_STANDING_OUT = 3  # times the column's usual odds of a blank
 _MINORITY = 0.5  # of those who answered, at most, in the one group that has all the blanks
 _TAILS = (0.05, 0.1, 0.2)  # the shares of applicants at each end of an amount among whom a cut-off would show
 _CUT_OFF = 0.85  # the share of those who are then blank
@@ -54,7 +55,7 @@ class NotApplicableFinder:
         rows = max((len(column.states) for column in columns.values()), default=0)
         self._log_factorials = np.append(0, np.log(np.arange(1, rows + 1)).cumsum())
 
-    def certain_rule(self, target: int) -> AppliesUnless | None:
+    def certain_rule(self, target: int, *, zeros_count: bool) -> AppliesUnless | None:
         """Returns the groups to which a column does not apply, where each is proof enough by itself."""
         column = self._columns[target]
         totals = column.count(Status.BLANK), column.count(Status.KNOWN)
@@ -63,11 +64,18 @@ class NotApplicableFinder:
         have = self._count(has_something(column), slice(None))
         silent = np.flatnonzero((have <= _EXCEPTIONS * self._sizes) & (self._by != target) & self._may_decide)
         blanks, answered = self._answering(column, silent)
-        is_silent = (blanks > answered) & (have[silent] <= _EXCEPTIONS * blanks)
-        silent, blanks, answered = silent[is_silent], blanks[is_silent], answered[is_silent]
+        chances = self._log_chance(blanks, answered, *totals)
+        is_silent = blanks > answered
+        if zeros_count and (zeros := totals[1] - np.count_nonzero(has_something(column))):
+            # Of those to whom it does not apply, half may type 0. That tells too, once their blanks stand out.
+            stands_out = (chances < np.log(_LIKELY)) & (blanks * totals[1] > _STANDING_OUT * answered * totals[0])
+            chances += stands_out * (answered - have[silent]) * np.log(zeros / totals[1])
+            is_silent |= stands_out
+        is_silent &= have[silent] <= _EXCEPTIONS * blanks
+        silent, chances = silent[is_silent], chances[is_silent]
         expected = self._is_work[silent] & (Hint.PAY in self._hints[target])
         thresholds = np.where(expected, _EXPECTED, _FALSE_ALARMS / self._deciders) / self._alternatives[silent]
-        sure = silent[self._log_chance(blanks, answered, *totals) < np.log(thresholds)]
+        sure = silent[chances < np.log(thresholds)]
         found = [self._rule_by(j, column, silent, sure) for j in np.unique(self._by[sure]).tolist()]
         best = max(found, key=lambda pair: (pair[0], self._columns[pair[1].by].name.casefold()), default=None)
         return best[1] if best and best[0] else None

@@ -153,6 +153,7 @@ class ColumnProfile:
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     short_name: str | None = None
+    meant: Ints = field(default_factory=lambda: np.empty(0, int))  # the rows whose value the user's `meanings` give
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     _counts: list[int] = field(init=False, repr=False)
 

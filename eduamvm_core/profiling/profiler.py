@@ -141,6 +141,7 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
         sensitive,
         set_aside,
         short_name=own.short_name,
+        meant=np.flatnonzero((answers.of_row >= answers.own_count) & ~np.isnan(values)),
     )
     if not (own.kind or own.blanks == "estimate" or settings.blanks_are_gaps) and (kind := _naming_kind(column)):
         return _profile_column(answers, settings.with_column(cells.name, kind=kind), dashes_in_blocks)

@@ -75,12 +75,13 @@ class _Auditor:
         self._around_donors = cache(lambda count: str(describe_donors(count, "\0")).split("\0"))
 
     def listed(self, j: int) -> Bools:
-        """The rows that get a line. In a row that is left out nothing changes, so only its empty cells do."""
+        """The rows that get a line. Nothing changes in a left-out row, so only its first and empty cells do."""
         cells, column = self._table.columns[j], self._profile.columns[j]
         corrected = cells.marks & Mark.VERIFIED.value > 0
         empty = (cells.text_codes < 0) & np.isnan(cells.numbers) & (cells.marks == 0)
         empty[list(cells.copied)] = True
-        return np.where(column.states == Status.LEFT_OUT, empty, corrected | column.blank)
+        corrected[column.meant] = True
+        return np.where(column.states == Status.LEFT_OUT, empty | (j == 0), corrected | column.blank)
 
     def lines(self, rows: Ints, j: int) -> Iterator[AuditLine]:
         column, cells, number_of = self._profile.columns[j], self._table.columns[j], self._table.row_numbers.item
@@ -91,6 +92,9 @@ class _Auditor:
                 account = _LEFT_OUT
             elif is_corrected and cells.cell(row) is not None:
                 yield self._verified_line(row, j)
+                continue
+            elif not is_corrected and column.states[row] == Status.KNOWN:
+                yield self._meant_line(row, j)
                 continue
             status, why, method, value, span, chances, donors = account
             reason = self._texts.get(id(why)) or self._texts.setdefault(id(why), str(why))
@@ -105,6 +109,18 @@ class _Auditor:
             yield AuditLine(
                 number_of(row), column.name, status.in_audit, _plain(value, reading), low, high, method, reason
             )
+
+    def _meant_line(self, row: int, j: int) -> AuditLine:
+        column, typed = self._profile.columns[j], display(self._table.columns[j].cell(row)).strip()
+        value, shown = _plain(float(column.values[row]), column.reading), column.reading.show(column.values[row])
+        if typed:
+            status, why = (
+                Status.VERIFIED,
+                tr("You said that “{typed}” means {value}. It stays as typed.", typed=typed, value=shown),
+            )
+        else:
+            status, why, value = Status.BLANK, tr("You said that a blank here means {value}.", value=shown), None
+        return AuditLine(int(self._table.row_numbers[row]), column.name, status.in_audit, value, None, None, "", why)
 
     def _verified_line(self, row: int, j: int) -> AuditLine:
         cells, column = self._table.columns[j], self._profile.columns[j]

@@ -359,3 +359,15 @@ def test_an_amount_that_many_left_blank_needs_more_evidence_than_its_form():
     unrelated = form.add(form.gappy(np.exp(6 + form.noise(0.6)).round(-1), 0.28))
     related = form.add(form.gappy((form.table[form.income] * np.exp(form.noise(0.3))).round(-1), 0.28))
     assert leaves(form, unrelated).table[related].notna().all()
+
+
+def test_a_group_that_typed_zero_or_nothing_gets_no_amount():
+    form = Form(rows=300)
+    deceased = form.some(0.08)
+    form.add(form.pick("Çiftçi", "İşçi", "Memur").mask(deceased, "Vefat"))
+    wage = form.gappy((900 + form.noise(200)).round(-1)).mask(deceased, 0)
+    wage[np.flatnonzero(deceased)[:10]] = np.nan
+    name = form.add(wage)
+    done = form.filled()
+    assert done.table[name][deceased].isna().sum() == 10
+    assert done.table[name][~deceased].notna().all()

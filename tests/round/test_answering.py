@@ -5,12 +5,15 @@ import json
 
 import pytest
 
+from eduamvm_core.base.messages import Message
 from eduamvm_core.cli import main
 from eduamvm_core.profiling.questions import Topic
-from eduamvm_core.round.actions import fill, open_round
+from eduamvm_core.reports.audit import audit_lines
+from eduamvm_core.round.actions import fill, open_round, revise
 from eduamvm_core.round.answering import answer
 from eduamvm_core.round.outputs import save_project, save_spreadsheet
 from eduamvm_core.round.replay import replay
+from eduamvm_core.settings import Settings
 from tests.round import forms
 
 
@@ -68,3 +71,19 @@ def test_an_accepted_reading_is_audited_with_what_it_replaced_and_replays(tmp_pa
     assert source.read_bytes() == typed
     save_project(now, tmp_path / "r.eduamvm")
     assert replay(open_round(tmp_path / "r.eduamvm")).differences == ()
+
+
+def test_the_audit_has_every_answer(tmp_path):
+    now = open_round(forms.write(tmp_path / "form.csv"), Settings(method="mean"))
+    blanks = now.profile.columns[-1].missing
+    now = revise(now, Message("Mean"), now.settings.with_column("Housing", meanings={"With family": "Owned"}))
+    for words in ("Highest prize", "more than once"):
+        question = next(each for each in now.profile.questions if words in str(each.text))
+        now = answer(now, question, question.options[0])
+    now = fill(now)
+    lines = list(audit_lines(now.table, now.profile, now.filled))
+    assert sum(line.column == "Highest prize" for line in lines) == blanks
+    assert {(line.status, line.value) for line in lines if "“With family” means" in line.reason} == {
+        ("verified", "Owned")
+    }
+    assert len({line.row for line in lines if "left out of the round" in line.reason}) == forms.REPEATS
