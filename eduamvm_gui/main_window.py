@@ -42,6 +42,8 @@ _DRAWING = ("matplotlib.figure", "matplotlib.backends.backend_agg")
 
 
 class MainWindow(QMainWindow):
+    """The program's window: the menus, the header, the banner and the tabs, around one document."""
+
     def __init__(self) -> None:
         super().__init__()
         self.jobs, self.drawing = Jobs(3, _FILLING, self), Jobs(1, _DRAWING, self)
@@ -83,11 +85,12 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def keep_records(self, folder: Path) -> Recovery:
-        """Recovery copies and the error log. Until this is called, the window writes neither."""
+        """Start keeping recovery copies and an error log in `folder`. Until then, the window writes neither."""
         self._log, self.recovery = folder / "errors.log", Recovery(self, self.document, folder / "recovery")
         return self.recovery
 
     def stay_calm(self, error: BaseException) -> None:
+        """Log an unexpected error and tell the user of it, so that the program can go on."""
         error_log.record(self._log, "window", error_log.outline(error))
         self.banner.warn(unexpected(error))
 
@@ -127,14 +130,15 @@ class MainWindow(QMainWindow):
         self.welcome.chosen.connect(self.commands.open)
         self.table.reading_questioned.connect(self.commands.correct_reading)
         self.check.cell_chosen.connect(self._show_cell)
-        self.check.earlier_answers_wanted.connect(self.commands.load_settings)
+        self.check.earlier_answers_wanted.connect(self.commands.use_earlier_answers)
         self.awards.questions_wanted.connect(lambda: self.tabs.setCurrentWidget(self.check))
         self.menus.fill.triggered.connect(self._leave_check)
         self.jobs.changed.connect(self._refresh)
         for jobs in (self.jobs, self.drawing):
             jobs.broke.connect(lambda outlined: error_log.record(self._log, "background work", outlined))
             jobs.failed.connect(self.banner.warn)
-        document.undo.indexChanged.connect(self.banner.hide)
+        document.stepped.connect(self.banner.hide)
+        document.stepped.connect(self._refresh)
         document.changed.connect(self._refresh)
         self.tabs.currentChanged.connect(self._refresh)
         document.replaced.connect(self._show_new_file)

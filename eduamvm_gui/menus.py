@@ -19,6 +19,8 @@ _Key = QKeySequence.StandardKey
 
 
 class Menus:
+    """Builds the menu bar, and holds the actions that the header's buttons share."""
+
     def __init__(
         self,
         window: QMainWindow,
@@ -53,12 +55,11 @@ class Menus:
         file.addSeparator()
         _action(file, tr("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-        for action, key in (
-            (document.undo.createUndoAction(window, tr("&Undo")), _Key.Undo),
-            (document.undo.createRedoAction(window, tr("&Redo")), _Key.Redo),
-        ):
-            action.setShortcuts(key)
-            edit.addAction(action)
+        self.undo = _action(edit, tr("&Undo"), document.take_back)
+        self.undo.setShortcuts(_Key.Undo)
+        redo = document.undo.createRedoAction(window, tr("&Redo"))
+        redo.setShortcuts(_Key.Redo)
+        edit.addAction(redo)
         edit.addSeparator()
         edit.addActions(table_actions)
         self._need_a_file = [
@@ -77,10 +78,13 @@ class Menus:
         _action(help_menu, tr("&About"), commands.about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def refresh(self) -> None:
+        """Enable the actions that the document's state allows, and name the step that Undo takes back."""
         document = self._document
+        self.undo.setText(f"{tr('&Undo')} {document.last_step.replace('&', '&&')}".strip())
+        self.undo.setEnabled(bool(document.last_step))
         for action in self._need_a_file:
             action.setEnabled(document.dataset is not None)
-        self.fill.setEnabled(document.dataset is not None and document.fills is None and not document.busy)
+        self.fill.setEnabled(document.can_fill and not document.busy)
         for action in (self.save, self.report, self.applicant_sheet, self._export):
             action.setEnabled(document.fills is not None and not document.busy and not document.saving)
         for action in (self.save_project, self.save_project_as, self.update):

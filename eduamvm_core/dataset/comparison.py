@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from eduamvm_core.base.arrays import Texts
-from eduamvm_core.base.matching import Listing, match, one_to_one
+from eduamvm_core.base.matching import Listing, match, one_to_one, were_dealt_afresh
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import Progress, chunks
 from eduamvm_core.base.table import Cell
@@ -37,7 +37,7 @@ class Export:
         return len(self.dataset.table)
 
     def meanings(self, name: str) -> Texts:
-        """For each cell of a column: a number, the key of a text, or "" for a blank."""
+        """Return what each cell of a column means: a number, the key of a text, or "" for a blank."""
         if name not in self._meanings:
             self._meanings[name] = _meanings(self.dataset, self.places[name], self._progress)
         return self._meanings[name]
@@ -47,7 +47,7 @@ class Export:
         return display(self.dataset.table.columns[self.places[name]].cell(row)).strip()
 
     def texts(self, name: str | None) -> list[str]:
-        """A column as it is written, or nothing for each row."""
+        """Return a column's cells as they are written, or "" for each row if `name` is None."""
         return cell_texts(self.dataset.table.columns[self.places[name]]) if name else [""] * len(self)
 
     def counts_rows(self, name: str) -> bool:
@@ -64,7 +64,7 @@ def shared_identifier(old: Export, new: Export) -> str | None:
 
 
 def compared_columns(old: Export, new: Export) -> list[str]:
-    """Those that both have, but for running numbers: applicants do not keep their place in those."""
+    """Return the headings that both exports have, but for running numbers, in which nobody keeps a place."""
     return sorted(name for name in old.places if name in new.places and not old.counts_rows(name))
 
 
@@ -73,14 +73,23 @@ def match_rows(old: Export, new: Export, progress: Progress) -> dict[int, int]:
     identifier, columns = shared_identifier(old, new), compared_columns(old, new)
     naming = [old.dataset.table.columns[j].name for j in old.dataset.profile.naming.names]
     naming = [name for name in naming if name in new.places]
+    others = [name for name in columns if name != identifier]
     sought, among = (
         Listing(
             export.texts(identifier),
             names_of(export.dataset.table, [export.places[name] for name in naming]),
-            _contents(export, columns, progress),
+            _contents(export, others, progress),
         )
         for export in (old, new)
     )
+    if identifier in columns and were_dealt_afresh(sought, among):
+        columns = others
+        sought, among = (own._replace(identifiers=[""] * len(own.names)) for own in (sought, among))
+    elif identifier in columns:
+        sought, among = (
+            own._replace(contents=list(map(hash, zip(export.meanings(identifier).tolist(), own.contents, strict=True))))
+            for own, export in ((sought, old), (among, new))
+        )
     tally = lru_cache(None)(lambda name: Counter(new.meanings(name).tolist()))
 
     def evidence(a: int, b: int) -> bool | None:

@@ -10,7 +10,7 @@ from eduamvm_core.base.numerals import READING_CELLS
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
-from eduamvm_core.profiling.amounts import holds_issued_numbers
+from eduamvm_core.profiling.amounts import kind_of_labels
 from eduamvm_core.profiling.blank_questions import blank_questions
 from eduamvm_core.profiling.blanks import weigh_blanks
 from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
@@ -25,6 +25,7 @@ from eduamvm_core.profiling.questions import Question
 from eduamvm_core.profiling.reading import learn_reading, read_cells
 from eduamvm_core.profiling.rows.as_above import copied_down
 from eduamvm_core.profiling.rows.held_back import hold_back
+from eduamvm_core.profiling.rows.keys import recurring_keys
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
 from eduamvm_core.profiling.rows.repeats import about_repeats
@@ -54,6 +55,8 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         _profile_column(answers[j], settings, j in blocks)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
+    for j, kind in recurring_keys(table, answers, columns, settings).items():
+        columns[j] = _profile_column(answers[j], settings.with_column(columns[j].name, kind=kind), j in blocks)
     columns, about_layout = set_layout_aside(table, answers, columns, settings)
     columns = with_suspects(columns, answers, settings)
     columns = weigh_blanks(columns, settings, progress.part(0.9, 0.95))
@@ -138,6 +141,7 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
         sensitive,
         set_aside,
         short_name=own.short_name,
+        meant=np.flatnonzero((answers.of_row >= answers.own_count) & ~np.isnan(values)),
     )
     if not (own.kind or own.blanks == "estimate" or settings.blanks_are_gaps) and (kind := _naming_kind(column)):
         return _profile_column(answers, settings.with_column(cells.name, kind=kind), dashes_in_blocks)
@@ -145,10 +149,10 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
 
 
 def _naming_kind(column: ColumnProfile) -> Kind | None:
-    """Student numbers under any heading, and identifiers and first names that recur, only say who an applicant is."""
+    """Student and class numbers under any heading, and identifiers and first names that recur, are only labels."""
     heading = hints(column.name)
     if column.kind is Kind.CATEGORY and Hint.NAME_PART in heading:
         return Kind.TEXT
     numbered = Hint.IDENTIFIER in heading and Hint.GROUP not in heading
     personal = len(column.reading.levels) >= max(column.count(Status.KNOWN) / _ROWS_PER_PERSON, _FEWEST_PEOPLE)
-    return Kind.IDENTIFIER if (numbered and personal) or holds_issued_numbers(column) else None
+    return Kind.IDENTIFIER if numbered and personal else kind_of_labels(column)

@@ -24,8 +24,8 @@ _LEFT_OUT = Account(Status.BLANK, msg("This row was left out of the round."))
 
 
 def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress = SILENT) -> Changes:
-    """What a save writes: the fills and the user's corrections, in every row that is not left out."""
-    columns, in_round = [], _in_round(table)
+    """What a save writes: the fills and the user's corrections, in every row that is neither left out nor held back."""
+    columns, in_round = [], profile.columns[0].states != Status.LEFT_OUT
     for j, (cells, column) in enumerate(zip(progress.over(table.columns, SAVING), profile.columns, strict=True)):
         filled, values = fills.of_column(j)
         # An earlier save's estimate that is not made again is emptied, so that it does not stay behind as a fact.
@@ -41,7 +41,11 @@ def changes_of(table: Table, profile: Profile, fills: Fills, progress: Progress 
             columns.append(ColumnChanges(j, rows, new.tolist(), estimated))
     naming = profile.naming
     identifier = () if naming.identifier is None else (naming.identifier,)
-    return Changes(tuple(columns), lambda: audit_lines(table, profile, fills), identifier, naming.names)
+    blanks = {
+        j: (column.states == Status.BLANK) | (cells.marks & Mark.ESTIMATE.value > 0)
+        for j, (cells, column) in enumerate(zip(table.columns, profile.columns, strict=True))
+    }
+    return Changes(tuple(columns), lambda: audit_lines(table, profile, fills), identifier, naming.names, blanks)
 
 
 def spelled(reading: Reading, values: Floats) -> list[Cell]:
@@ -71,21 +75,26 @@ class _Auditor:
         self._around_donors = cache(lambda count: str(describe_donors(count, "\0")).split("\0"))
 
     def listed(self, j: int) -> Bools:
-        """The rows that get a line. In a row that is left out nothing changes, so only its empty cells do."""
+        """The rows that get a line. Nothing changes in a left-out row, so only its first and empty cells do."""
         cells, column = self._table.columns[j], self._profile.columns[j]
         corrected = cells.marks & Mark.VERIFIED.value > 0
         empty = (cells.text_codes < 0) & np.isnan(cells.numbers) & (cells.marks == 0)
-        return np.where(column.states == Status.LEFT_OUT, empty, corrected | column.blank)
+        empty[list(cells.copied)] = True
+        corrected[column.meant] = True
+        return np.where(column.states == Status.LEFT_OUT, empty | (j == 0), corrected | column.blank)
 
     def lines(self, rows: Ints, j: int) -> Iterator[AuditLine]:
         column, cells, number_of = self._profile.columns[j], self._table.columns[j], self._table.row_numbers.item
         reading, left_out = column.reading, self._table.left_out
-        corrected = (cells.marks[rows] & Mark.VERIFIED.value > 0).tolist()
+        corrected = ((cells.marks[rows] & Mark.VERIFIED.value > 0) & (column.states[rows] != Status.LEFT_OUT)).tolist()
         for row, is_corrected, account in zip(rows.tolist(), corrected, self._reasons.accounts(rows, j), strict=True):
             if row in left_out:
                 account = _LEFT_OUT
             elif is_corrected and cells.cell(row) is not None:
                 yield self._verified_line(row, j)
+                continue
+            elif not is_corrected and column.states[row] == Status.KNOWN:
+                yield self._meant_line(row, j)
                 continue
             status, why, method, value, span, chances, donors = account
             reason = self._texts.get(id(why)) or self._texts.setdefault(id(why), str(why))
@@ -100,6 +109,18 @@ class _Auditor:
             yield AuditLine(
                 number_of(row), column.name, status.in_audit, _plain(value, reading), low, high, method, reason
             )
+
+    def _meant_line(self, row: int, j: int) -> AuditLine:
+        column, typed = self._profile.columns[j], display(self._table.columns[j].cell(row)).strip()
+        value, shown = _plain(float(column.values[row]), column.reading), column.reading.show(column.values[row])
+        if typed:
+            status, why = (
+                Status.VERIFIED,
+                tr("You said that “{typed}” means {value}. It stays as typed.", typed=typed, value=shown),
+            )
+        else:
+            status, why, value = Status.BLANK, tr("You said that a blank here means {value}.", value=shown), None
+        return AuditLine(int(self._table.row_numbers[row]), column.name, status.in_audit, value, None, None, "", why)
 
     def _verified_line(self, row: int, j: int) -> AuditLine:
         cells, column = self._table.columns[j], self._profile.columns[j]
@@ -128,12 +149,6 @@ class _Auditor:
 def _is_corrected_formula(marks: Ints) -> Bools:
     both = (Mark.VERIFIED | Mark.FORMULA).value
     return np.asarray(marks & both == both)
-
-
-def _in_round(table: Table) -> Bools:
-    in_round = np.ones(len(table), bool)
-    in_round[list(table.left_out)] = False
-    return in_round
 
 
 def _plain(value: float | None, reading: Reading) -> float | str | None:

@@ -80,7 +80,7 @@ def test_those_who_said_no_get_no_wage_though_three_answered(form):
     works, wage = skipped(form)
     for done in (form.filled(), form.filled(estimate_all=True)):
         assert done.table[wage][~works].count() == 3
-        assert done.table[wage][works].notna().all()
+    assert done.table[wage][works].notna().all()
 
 
 def test_only_the_few_to_whom_it_applies_get_a_score(form):
@@ -285,3 +285,89 @@ def test_the_transformer_takes_every_blank_for_a_gap():
     form.table.iloc[0] = np.nan
     form.table["Intake year"] = 2026
     assert AdaptiveImputer(method="regression").fit_transform(form.table).notna().all(axis=None)
+
+
+def test_work_that_was_not_handed_in_gets_no_mark():
+    form = Form()
+    lateness = np.clip(0.15 - 0.2 * form.ability, 0, 1)
+    marks = [(60 + 10 * form.ability + form.noise(8)).round(1) for _ in range(8)]
+    names = [form.add(each, form.random.random(form.rows) >= lateness) for each in marks]
+    honest = form.add(form.gappy((60 + form.noise(12)).round(1), 0.05))
+    form.table.loc[lateness > 0.1, honest] = form.table[honest].fillna(60)
+    done = leaves(form, *names)
+    assert done.table[honest].notna().all()
+
+
+def test_blanks_that_only_one_minority_has_wait():
+    form = Form()
+    visiting = form.some(0.3)
+    form.add(np.where(visiting, form.yes, form.no))
+    blank = np.isin(np.arange(form.rows), np.flatnonzero(visiting)[::2])
+    name = form.add((40 + form.noise(9)).round(1), ~blank)
+    assert len(asked_about(leaves(form, name), name)) == 1
+
+
+def test_a_column_that_seems_not_to_apply_waits_for_everyone():
+    form = Form()
+    wage = skipped(form)[1]
+    done = form.filled()
+    (question,) = asked_about(leaves(form, wage, done=done), wage)
+    after = filled(form.table, answered(done, question.options[0]))
+    assert after.fills.count(after.index(wage)) == 1
+
+
+def test_an_unanswered_quiz_question_gets_no_answer(form):
+    guesses = np.where(form.some(0.5), 0.2, np.exp(form.noise(2) - 1.5).round(3))
+    leaves(form, form.add(form.gappy(guesses)))
+
+
+def test_a_multiple_choice_with_one_double_tick_is_no_grade(form):
+    choices = form.gappy(form.pick(*"ABCD"))
+    choices[0] = "AB"
+    leaves(form, form.add(choices))
+
+
+@pytest.mark.parametrize(
+    "answers", [("Agree", "Disagree"), ("Pass", "Fail"), ("Never", "Sometimes", "Often"), ("Poor", "Fair", "Good")]
+)
+def test_a_declaration_in_the_words_of_a_scale_is_neither_guessed_nor_learned_from(form, answers):
+    name = form.add(form.gappy(form.pick(*answers)))
+    assert not leaves(form, name).column(name).learned_from
+
+
+def test_a_scale_under_a_known_heading_is_filled():
+    form = Form()
+    form.table["Economic status"] = form.gappy(form.pick("Low", "Medium", "High"))
+    assert form.filled().table["Economic status"].notna().all()
+
+
+def test_a_section_that_few_skipped_waits():
+    form = Form(rows=400)
+    has_father = ~form.some(0.06)
+    leaves(form, *(form.add((mean + form.noise(mean / 8)).round(1), has_father) for mean in (50, 2000)))
+
+
+def test_a_few_silent_schools_among_many_are_noticed():
+    form = Form(rows=400)
+    school = form.pick(*(f"Okul {n}" for n in range(40)))
+    form.add(school)
+    leaves(form, form.add((60 + form.noise(9)).round(1), ~school.isin([f"Okul {n}" for n in range(8)])))
+
+
+def test_an_amount_that_many_left_blank_needs_more_evidence_than_its_form():
+    form = Form(rows=300)
+    unrelated = form.add(form.gappy(np.exp(6 + form.noise(0.6)).round(-1), 0.28))
+    related = form.add(form.gappy((form.table[form.income] * np.exp(form.noise(0.3))).round(-1), 0.28))
+    assert leaves(form, unrelated).table[related].notna().all()
+
+
+def test_a_group_that_typed_zero_or_nothing_gets_no_amount():
+    form = Form(rows=300)
+    deceased = form.some(0.08)
+    form.add(form.pick("Çiftçi", "İşçi", "Memur").mask(deceased, "Vefat"))
+    wage = form.gappy((900 + form.noise(200)).round(-1)).mask(deceased, 0)
+    wage[np.flatnonzero(deceased)[:10]] = np.nan
+    name = form.add(wage)
+    done = form.filled()
+    assert done.table[name][deceased].isna().sum() == 10
+    assert done.table[name][~deceased].notna().all()

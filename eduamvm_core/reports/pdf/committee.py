@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.base.messages import Message, figure, msg, tr
+from eduamvm_core.base.messages import Message, figure, msg, plural, tr
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
@@ -33,12 +33,21 @@ _MOST_LISTED = 3000  # in all groups together
 
 
 def committee_report(now: Round, words: AwardWords | Message | None, progress: Progress) -> list[Block]:
+    """Return the report's blocks. `words` is the ranking, or why there is none, or None without a policy."""
     profile, fills = now.profile, now.filled
     diagnosis = diagnose(profile, now.table.row_numbers, fills, progress.part(0, 0.15))
     how_accurate, measured = accuracy(now, progress.part(0.15, 1))
     findings = [f"{gaps_summary(profile)} {fill_summary(profile, fills)}" if profile.missing else gaps_summary(profile)]
     findings += [diagnostics.conclusion(diagnosis)] if diagnosis.patterns else []
     findings += [how_accurate]
+    if profile.questions:
+        findings.append(
+            plural(
+                "{count:,} question about this file has not been answered, so what it concerns was left as it is.",
+                "{count:,} questions about this file have not been answered, so what they concern was left as it is.",
+                len(profile.questions),
+            )
+        )
     if words:
         findings.append(award_summary.conclusion(words.decision) if isinstance(words, AwardWords) else words)
     return [
@@ -56,7 +65,7 @@ def committee_report(now: Round, words: AwardWords | Message | None, progress: P
 
 
 def _name(now: Round, j: int) -> str:
-    """With its letter, by which an auditor finds it whatever script the heading is in."""
+    """Name a column with its letter, by which an auditor finds it whatever script the heading is in."""
     column = now.table.columns[j]
     return f"{letters(column.position)} · {column.name}"
 
