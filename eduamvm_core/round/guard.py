@@ -103,7 +103,7 @@ def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Mes
     if not size:
         return None
     with suppress(UserError, OSError):  # what cannot be read as the kind is something else
-        if _is_source(now, path, size):
+        if _is_source(now, path):
             return msg("That would overwrite {file}, the spreadsheet that this round is read from.", file=path.name)
         if kind is Output.PROJECT:
             other = msg("That would overwrite {file}, a project with other work in it.", file=path.name)
@@ -117,12 +117,16 @@ def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Mes
     return msg("That would overwrite {file}, which is another kind of file than the one being saved.", file=path.name)
 
 
-def _is_source(now: Round, path: Path, size: int) -> bool:
+def _is_source(now: Round, path: Path) -> bool:
     """A project's source that does not lie beside it may be anywhere, and is known by its bytes."""
     source = now.source
     if source.path.exists() and path.samefile(source.path):
         return True
-    return size == len(source.data) and path.read_bytes() == source.data
+
+    def holds_it(file: Path) -> bool:
+        return file.is_file() and file.stat().st_size == len(source.data) and file.read_bytes() == source.data
+
+    return holds_it(path) and not holds_it(source.path)
 
 
 def _typed_answers(path: Path) -> Message | None:
