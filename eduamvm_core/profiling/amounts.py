@@ -15,6 +15,9 @@ _NAMES_AN_AMOUNT = {Hint.COUNT, Hint.MONEY, Hint.SCORE, Hint.GPA, Hint.PERCENT, 
 _LAST_YEAR = 2050  # numbers that run on past it are likelier postcodes
 _FEWEST_ANSWERS = 8  # among fewer, any count may happen to have only two values
 _RELATED = 0.3  # the rank correlation from which a column counts as predictable
+_MOST_SUMMED, _SUM_ROWS = 60, 500  # the columns and rows in which a sum is looked for
+_SPARE_ROWS = 5  # beyond those that any columns could be made to fit
+_EXACT = 1e-8
 _SURE = 3.5  # standard errors, which chance rarely reaches even over dozens of columns
 
 
@@ -33,7 +36,8 @@ def possible_codes(columns: Mapping[int, ColumnProfile]) -> set[int]:
         elif forms.have_one_right_answer(tally) if column.kind is Kind.NUMBER else not forms.look_measured(tally):
             unproven.append(j)
     ranked = [j for j, column in columns.items() if j not in codes and column.kind is not Kind.CATEGORY]
-    return codes | (set(unproven) - predictable(unproven, {j: columns[j].values for j in ranked}))
+    unproven = sorted(set(unproven) - predictable(unproven, {j: columns[j].values for j in ranked}))
+    return codes | (set(unproven) - _parts_of_a_sum(unproven, {j: columns[j] for j in ranked}))
 
 
 def kind_of_labels(column: ColumnProfile) -> Kind | None:
@@ -87,6 +91,21 @@ def predictable(asked: list[int], columns: Mapping[int, Floats]) -> set[int]:
     related[np.arange(len(own)), own] = 0
     found = ((related >= _RELATED) & (related * np.sqrt(rows) >= _SURE)).any(axis=1)
     return {j for j, predicted in zip(asked, found, strict=True) if predicted}
+
+
+def _parts_of_a_sum(asked: list[int], columns: Mapping[int, ColumnProfile]) -> set[int]:
+    """Those of the `asked` columns that others give exactly. A small part hardly correlates with its total."""
+    full = [j for j, column in columns.items() if column.kind.is_numeric and column.missing <= column.applicants / 2]
+    if not asked or not 2 < len(full) <= _MOST_SUMMED:
+        return set()
+    complete = np.flatnonzero(~np.any([np.isnan(columns[j].values) for j in full], axis=0))[:_SUM_ROWS]
+    rows = np.unique(np.column_stack([columns[j].values[complete] for j in full]), axis=0)
+    if len(rows) < len(full) + _SPARE_ROWS:
+        return set()
+    rows = (rows - rows.mean(axis=0)) / np.where(rows.std(axis=0) > 0, rows.std(axis=0), np.inf)
+    _, sizes, directions = np.linalg.svd(rows, full_matrices=False)
+    tied = (np.abs(directions[sizes < _EXACT * sizes[0]]) > _EXACT).any(axis=0) & rows.any(axis=0)
+    return set(asked).intersection(np.array(full)[tied].tolist())
 
 
 def _ranks(values: Floats) -> Floats:

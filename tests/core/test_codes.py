@@ -162,3 +162,10 @@ def test_far_beyond_the_known_rows_a_sum_is_deduced_and_a_rate_is_not():
     assert form.filled().account(0, fee).status is Status.ESTIMATED
     form.table[fee] = (form.table[form.income] + form.table[form.test]).where(others)
     assert form.filled().account(0, fee).status is Status.DEDUCED
+
+
+def test_a_small_part_of_a_total_is_an_amount(form):
+    part = form.random.integers(10, 90, form.rows).astype(float)
+    form.add(form.table[form.income] + part)
+    name = form.add(form.gappy(part))
+    assert (form.filled().table[name] == part).all()
