@@ -9,7 +9,7 @@ from eduamvm_core.profiling.faults import Fault
 from eduamvm_core.profiling.profile import Cause, Profile
 from eduamvm_core.profiling.questions import Question, Topic
 
-_MAY_MEAN_NONE = (Cause.MAYBE_NONE, Cause.SECTION, Cause.GROUP)
+_MAY_MEAN_NONE = (Cause.MAYBE_NONE, Cause.SECTION, Cause.GROUP, Cause.NOT_DONE)
 
 
 def may_mean_none(profile: Profile, j: int) -> Bools:
@@ -40,7 +40,8 @@ def hanging_on_questions(profile: Profile, rivals: Ints, group: Ints, placed: Bo
     may_leave = np.zeros(len(placed), bool)
     for question in profile.questions:
         if question.topic is Topic.ROWS:
-            may_leave[question.rows] = placed[question.rows]
+            may_leave[[row for option in question.options for row in option.leave_out]] = True
+    may_leave &= placed
     vacancies = np.bincount(group, may_leave)[group]
     return np.asarray(may_leave | np.where(placed, past_the_last > -rivals, past_the_last <= vacancies))
 
@@ -51,8 +52,8 @@ def could_change_places(question: Question, contending: Bools, open_cells: dict[
     `contending` are the rows that hold a place or still may. `open_cells` has, for each column that the policy
     reads, the cells that can still change an outcome.
     """
-    if question.topic in (Topic.ROWS, Topic.SHEETS):
-        return True
+    if question.topic in (Topic.ROWS, Topic.SHEETS):  # one that names columns asks about a table beside the list
+        return not question.columns or not open_cells.keys().isdisjoint(question.columns)
     if question.topic is Topic.DUPLICATES:
         return bool(contending[question.rows].any())
     read = [open_cells[j] for j in question.columns if j in open_cells]

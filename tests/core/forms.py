@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
 from eduamvm_core.settings import Settings
 from tests.core.tables import filled
@@ -59,6 +60,7 @@ class Form:
 def answered(done, option, settings=None):
     """The settings after the user has chosen an option."""
     settings = settings or Settings(method="regression")
+    settings = structs.replace(settings, **option.general)
     for j, changes in option.columns.items():
         settings = settings.with_column(done.profile.columns[j].name, **changes)
     return settings

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.base.status import Status
 from eduamvm_core.round.actions import typed_corrections
 from eduamvm_gui.document import Document
@@ -24,13 +24,14 @@ Sieve = Callable[[Content], Bools]
 
 _SLOT = "table"
 _AT_ONCE = 100_000  # cells that the window can sort or search itself without a pause that shows
+_ADDING_A_LEVEL = msg("To add a new answer, select the column on the Check tab and choose “What its answers mean”.")
 _Role = Qt.ItemDataRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class CellModel(QAbstractTableModel):
-    """An index's row is a place in `rows`."""
+    """Serves the table's cells to the grid, sorted and filtered. An index's row is a place in `rows`."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -50,9 +51,11 @@ class CellModel(QAbstractTableModel):
         return len(self.content.dataset.table.columns) if self.content else 0
 
     def cell_at(self, index: Index) -> tuple[int, int]:
+        """Return the table's row and column that an index shows."""
         return int(self.rows[index.row()]), index.column()
 
     def alignment(self, column: int) -> Qt.AlignmentFlag:
+        """Return a column's alignment: right for numbers, and left for the rest."""
         return RIGHT if self.content and self.content.dataset.profile.columns[column].kind.is_numeric else LEFT
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
@@ -99,13 +102,18 @@ class CellModel(QAbstractTableModel):
         try:
             cells = typed_corrections(content.dataset, new)
         except UserError as error:
-            self._document.failed.emit(error.message)
+            columns = content.dataset.profile.columns
+            new_level = all(
+                words and columns[j].kind.has_levels and not content.is_locked(row, j)
+                for (row, j), words in new.items()
+            )
+            self._document.failed.emit(sentences([error.message, _ADDING_A_LEVEL]) if new_level else error.message)
             return False
         self._document.revise(step, corrections=self._document.corrections.with_cells(cells))
         return True
 
     def cycle_sorting(self, column: int, then: Callable[[], object] | None = None) -> None:
-        """Ascending, descending, then as in the file."""
+        """Sort by a column ascending, the next time descending, and then as in the file again."""
         assert self.content
         wanted = {(column, False): (column, True), (column, True): None}.get(
             self.sorting or (-1, False), (column, False)
@@ -124,6 +132,7 @@ class CellModel(QAbstractTableModel):
             arrange(np.arange(len(self._order)))
 
     def find(self, sought: str, then: Callable[[Bools], object]) -> None:
+        """Work out which cells hold a text or number, and hand them to `then`."""
         content = self.content
         assert content
 
@@ -139,6 +148,7 @@ class CellModel(QAbstractTableModel):
             self._look_up(FINDING, prod(content.shape), matches, columns, sought, done=found)
 
     def sift(self, sieve: Sieve | None) -> None:
+        """Show only the rows that pass a filter, or with None all of them."""
         self.sieve = sieve
         self._arrange()
 
@@ -157,7 +167,7 @@ class CellModel(QAbstractTableModel):
         content, self._found = Content(self._document.now), None
         if before and dataset.source is before.dataset.source and content.shape == before.shape:
             self.content = content
-            self._arrange(in_place=True)
+            self._arrange(in_place=content.outline == before.outline)
         else:
             self._document.jobs.cancel(_SLOT)
             self.beginResetModel()
