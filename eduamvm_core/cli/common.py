@@ -28,7 +28,7 @@ class Outcome:
 
 
 def whole_number(least: int, most: int = 2**31) -> Callable[[str], int]:
-    """A parser for an option that takes a whole number between these."""
+    """Make a parser for an option that takes a whole number from `least` to `most`."""
 
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:
@@ -62,6 +62,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help=tr("an xlsx, xlsm, xls, ods, CSV or TSV file, or a project"))
     add("--sheet", help=tr("the sheet that holds the table"))
+    add("--all-sheets", action="store_true", help=tr("read every sheet that has the table’s headings, as one table"))
     add("--header-row", type=whole_number(1), metavar="N", help=tr("the first row of headings"))
     add("--range", metavar="A2:G99", help=tr("the data below the headings"))
     add("--encoding", help=tr("of a CSV file, such as cp1251"))
@@ -106,6 +107,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     if a.settings:
         settings = settings_from(a.settings, settings if stored else None)
     reading = given(sheet=a.sheet, header_row=a.header_row, cell_range=a.range, encoding=a.encoding, decimal=a.decimal)
+    if a.all_sheets or a.sheet:
+        reading["all_sheets"] = a.all_sheets
     general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, estimate_all=a.estimate_all or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
     for panel in a.panel:
@@ -122,6 +125,8 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
         settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
+    if now.table.layout and settings.reading.all_sheets:
+        warn(now.table.layout.summary)  # it says which sheets were not read
     if now.dataset.read_as_stored:
         warn(now.dataset.read_as_stored)
     if lacking := lost_headings(now, settings).warning:
@@ -131,6 +136,13 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
             warn(msg("{column}: {note}", column=column.label, note=note.text))
     for question in now.profile.questions:
         warn(question.text)
+    if now.profile.questions:
+        warn(
+            msg(
+                "What is in doubt is left as it is. Answer on the window’s Check tab and give the saved project as "
+                "FILE, or name a column whose blanks are unknown values with --estimate."
+            )
+        )
     return now
 
 

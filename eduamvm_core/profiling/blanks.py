@@ -53,7 +53,8 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
     follows = {}
     for j in progress.over(list(usable), _WEIGHING):
         if not own[j].always_applies and own[j].blanks != "estimate":
-            rule = finder.certain_rule(j) or (None if settings.blanks_are_gaps else finder.likely_rule(j))
+            rule = finder.certain_rule(j, zeros_count=not settings.blanks_are_gaps)
+            rule = rule or (None if settings.blanks_are_gaps else finder.likely_rule(j))
             columns[j] = with_rule(columns[j], rule, columns)
             if rule and not rule.certain:
                 follows[j] = rule.by
@@ -159,9 +160,9 @@ def _unexplained(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> Boo
 def _is_much_blank(column: ColumnProfile, unexplained: Bools, rows: Bools) -> bool:
     """A short list may be above the limit by chance, so where most answered it is allowed one standard error more."""
     blanks = np.count_nonzero(unexplained & rows)
-    asked = blanks + np.count_nonzero(~column.blank & rows)
+    asked = blanks + max(int(np.count_nonzero(~column.blank & rows)) - column.without_place, 0)
     share = _MOSTLY_BLANK if Hint.GPA in hints(column.name) else _MUCH_BLANK
-    allowance = np.sqrt(share * (1 - share) * asked) if column.missing <= column.applicants / 2 else 0
+    allowance = np.sqrt(share * (1 - share) * asked) if column.missing <= column.asked / 2 else 0
     return bool(blanks > share * asked + allowance)
 
 

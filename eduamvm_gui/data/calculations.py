@@ -57,9 +57,11 @@ class CalculationsDialog(FormDialog):
         self._list_drafts(0)
 
     def value(self) -> Settings:
+        """Return the settings with the calculated columns as they are typed."""
         return with_drafts(self._document.now.profile, self._document.settings, self._drafts)
 
     def accept(self) -> None:
+        """Close once every formula has been worked out without a fault."""
         self._work_out(accepting=True)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

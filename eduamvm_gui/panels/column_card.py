@@ -47,6 +47,8 @@ class _Severity(QWidget):
 
 
 class ColumnCard(QFrame):
+    """Shows one column's share of blanks and its method, and when expanded the means to change them."""
+
     toggled = Signal()
 
     def __init__(self, document: Document, column: ColumnProfile, choice: MethodChoice, expanded: bool) -> None:
@@ -130,4 +132,7 @@ class ColumnCard(QFrame):
 
 
 def _change(document: Document, name: str, changes: Mapping[str, object]) -> None:
-    document.revise(msg("Change {column}", column=name), document.settings.with_column(name, **changes))
+    document.revise(
+        msg("Change {column}", column=document.settings.column(name).short_name or name),
+        document.settings.with_column(name, **changes),
+    )

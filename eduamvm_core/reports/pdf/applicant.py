@@ -26,7 +26,7 @@ _NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the ans
 
 
 class ApplicantSheet:
-    """`row` is the table's, from 0."""
+    """What was missing for the applicant in the table's `row`, and what would change their outcome."""
 
     def __init__(self, now: Round, awards: AwardWords | Message | None, row: int, progress: Progress) -> None:
         self._round, self._row, self._awards = now, row, awards
@@ -42,11 +42,11 @@ class ApplicantSheet:
             self._changes += self._what_would_change(self._awards, progress)
 
     def blocks(self, lines: int, letters: int) -> list[Block]:
-        """With no list longer than `lines`, and no text longer than `letters`."""
+        """Return the page's blocks, with no list longer than `lines` and no text longer than `letters`."""
         now = self._round
         who = {tr("Applicant"): self.who}
         if self._named:  # or the row is their name already
-            who[tr("Row")] = str(now.table.row_numbers[self._row])
+            who[tr("Row")] = now.table.row_name(self._row)
         return [
             Text(TITLE, Role.TITLE),
             Facts(who | identification(now).pairs),
@@ -56,6 +56,9 @@ class ApplicantSheet:
 
     def _missing(self, lines: int, letters: int) -> Iterator[Block]:
         yield Text(tr("What was missing"), Role.HEADING)
+        if self._row in self._round.table.left_out:
+            yield tr("This row was left out of the round.")
+            return
         if not self._cells:
             yield tr("Nothing was missing, so nothing was estimated for this applicant.")
             return
@@ -71,7 +74,7 @@ class ApplicantSheet:
     def _cell(self, j: int) -> list[str] | None:
         row, column, cells = self._row, self._round.profile.columns[j], self._round.table.columns[j]
         name, typed, show = short(column.label, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
-        if cells.marks[row] & Mark.VERIFIED.value:
+        if cells.marks[row] & Mark.VERIFIED.value and typed:  # a cell that was made blank is a blank like any other
             return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]
         state = Status(column.states[row])
         if state is Status.LOCKED and column.formula:
@@ -79,7 +82,7 @@ class ApplicantSheet:
         if state in (Status.SUSPECT, Status.NIL, Status.LOCKED):
             unused = tr("Not used, because it cannot be taken as a true value.")
             return [name, f"{str(STATUS_WORDS[state]).capitalize()}: {typed}".rstrip(": "), NONE, unused]
-        if state is Status.KNOWN or column.missing == len(column.states):
+        if state in (Status.KNOWN, Status.LEFT_OUT) or column.missing == len(column.states):
             return None
         account = self._reasons.account(row, j)  # its donors are other applicants, and so are left out
         if account.value is None:
