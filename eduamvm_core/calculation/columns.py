@@ -1,6 +1,7 @@
 """Make the column that a formula gives, from the known cells alone."""
 
 from dataclasses import replace
+from math import floor, log10
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from eduamvm_core.settings import Kind
 
 _ROWS_NAMED = 5
 _LETTERS = 40  # of a heading in a formula that is shown
+_DIGITS_SHOWN = 4  # of a usual result, at least
 _LARGE = 10_000  # amounts from here on are shown without decimals
 
 
@@ -38,7 +40,7 @@ def calculated_column(profile: Profile, table: Table, j: int, bound: Bound) -> C
     if not bound.levels:
         reading = _number_reading(values, list(columns.values()), limits(formula, profile))
     failed = np.flatnonzero(states == Status.LOCKED)
-    notes = [*bound.warnings, *_without_value(formula, inputs, failed, table.row_numbers)]
+    notes = [*bound.warnings, *_without_value(formula, inputs, failed, table)]
     labels = {own.name: short(own.label, _LETTERS) for own in profile.columns}
     text = renamed(formula.text, lambda name: labels.get(name, name)).removeprefix("=")
     return replace(
@@ -55,14 +57,16 @@ def calculated_column(profile: Profile, table: Table, j: int, bound: Bound) -> C
 def _number_reading(values: Floats, inputs: list[ColumnProfile], possible: tuple[float, float]) -> Reading:
     """Amounts are written like the money that they come from."""
     known = np.unique(values[~np.isnan(values)])
-    large = len(known) and np.median(np.abs(known)) >= _LARGE
+    usual = float(np.median(np.abs(known[known != 0]))) if known.any() else 1.0
+    large = usual >= _LARGE
     money = [own.reading.style for own in inputs if own.reading.quantity is Quantity.AMOUNT and large]
     style = NumberStyle(money[0].decimal, money[0].grouping, money[0].prefix) if money else NumberStyle()
-    decimals = 0 if large and precision_of(known) > 0 and money else max(precision_of(known), 0)
-    return Reading(Kind.NUMBER, style=style, stored=True, decimals=decimals, possible=possible)
+    shown = 0 if large else max(_DIGITS_SHOWN - 1 - floor(log10(usual)), 2)
+    decimals = min(max(precision_of(known), 0), shown)
+    return Reading(Kind.NUMBER, style=style, stored=True, decimals=decimals, shown_decimals=shown, possible=possible)
 
 
-def _without_value(formula: Formula, inputs: dict[int, Input], rows: Ints, row_numbers: Ints) -> list[Message]:
+def _without_value(formula: Formula, inputs: dict[int, Input], rows: Ints, table: Table) -> list[Message]:
     zero, notes = divides_by_zero(formula, inputs, rows), []
     if zero.any():
         notes.append(
@@ -70,7 +74,7 @@ def _without_value(formula: Formula, inputs: dict[int, Input], rows: Ints, row_n
                 "The formula divides by zero in row {rows}, which has no value. IF or IFERROR can give it one.",
                 "The formula divides by zero in rows {rows}, which have no value. IF or IFERROR can give them one.",
                 zero.sum(),
-                rows=some_of(list(map(str, row_numbers[rows[zero]])), _ROWS_NAMED),
+                rows=some_of(list(map(table.row_name, rows[zero].tolist())), _ROWS_NAMED),
             )
         )
     if not zero.all():
@@ -79,7 +83,7 @@ def _without_value(formula: Formula, inputs: dict[int, Input], rows: Ints, row_n
                 "The formula gives no value in row {rows}.",
                 "The formula gives no value in rows {rows}.",
                 (~zero).sum(),
-                rows=some_of(list(map(str, row_numbers[rows[~zero]])), _ROWS_NAMED),
+                rows=some_of(list(map(table.row_name, rows[~zero].tolist())), _ROWS_NAMED),
             )
         )
     return notes

@@ -45,6 +45,7 @@ class Reading:
     text_scale: float = 1.0  # 0.01 where "85%" is typed among cells that store 0.85
     stored: bool = False  # whether the file stores these numbers as numbers
     decimals: int = 0  # the precision: 2 for hundredths, -3 for whole thousands
+    shown_decimals: int | None = None  # of calculated numbers, which have more than anyone wants to read
     quantity: Quantity = Quantity.OTHER
     zeros: frozenset[str] = frozenset()  # keys of the words that are 0, such as "no income"
     odd: Mapping[float, Suspect] = field(default_factory=dict, hash=False)  # the numbers that look wrong
@@ -66,6 +67,7 @@ class Reading:
 
     def show(self, value: float) -> str:
         """Returns the value for reading in a sentence."""
+        value = value if self.shown_decimals is None else round(value, self.shown_decimals)
         return self.levels[int(value)].label if self.levels else self._readable(value).spell(value / self.text_scale)
 
     def show_amount(self, amount: float, digits: int = 2) -> str:

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from eduamvm_core.base.brackets import headings_in, renamed
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, figure, listing, msg, sentences, tr
+from eduamvm_core.base.messages import Message, listing, msg, sentences, tr
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.shortening import short
 from eduamvm_core.base.status import Status
@@ -79,7 +79,7 @@ def preview_calculation(now: Round, settings: Settings, name: str, progress: Pro
     after = replace(now, dataset=replace(now.dataset, table=table, profile=profile), fills=fills)
     shown = list(dict.fromkeys(column_named(profile, heading) for heading in (name, *headings_in(formula))))
     rows = profile.applicants_among(np.arange(len(profile)))[:_ROWS_SHOWN]
-    cells = [[figure(number) for number in table.row_numbers[rows]], *(_texts(after, j, rows.tolist()) for j in shown)]
+    cells = [list(map(table.row_name, rows.tolist())), *(_texts(after, j, rows.tolist()) for j in shown)]
     headings = [tr("Row"), *(short(profile.columns[j].label, _LETTERS) for j in shown)]
     lines = [list(line) for line in zip(*cells, strict=True)]
     notes = tuple(note.text for note in profile.columns[shown[0]].notes)

@@ -82,7 +82,8 @@ def _stacked(pieces: Sequence[Column], name: str, position: int) -> Column:
         formats[own.number_format] += int(np.count_nonzero(~np.isnan(own.numbers)))
     numbers, marks = np.concatenate([own.numbers for own in pieces]), np.concatenate([own.marks for own in pieces])
     usual = formats.most_common(1)[0][0]
-    return Column(name, position, numbers, np.concatenate(codes), np.array(list(texts), object), marks, usual)
+    column = Column(name, position, numbers, np.concatenate(codes), np.array(list(texts), object), marks, usual)
+    return replace(column, formula=pieces[0].formula) if len({own.formula for own in pieces}) == 1 else column
 
 
 def _sheet_names(tables: Sequence[Table], heading: str) -> Column:

@@ -16,7 +16,7 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.status import Status
 from eduamvm_core.calculation.evaluation import evaluate, input_of, work_out
 from eduamvm_core.round.actions import open_round
-from eduamvm_core.settings import Calculation, Settings
+from eduamvm_core.settings import Calculation, ReadOptions, Settings
 from eduamvm_core.settings.renaming import named_headings, with_headings
 from tests.core.tables import csv_of
 
@@ -270,3 +270,18 @@ def test_a_workbooks_row_formula_is_calculated_even_without_stored_results(tmp_p
 def test_a_formula_that_reads_more_than_its_row_or_gives_other_results_is_read_as_stored(tmp_path, formula):
     column, table = workbook(tmp_path, formula, lambda line: line.Father * 2)
     assert (column.formula, column.values.tolist()) == (None, (table.Father * 2).tolist())
+
+
+def test_a_formula_is_taken_over_from_several_sheets_whatever_the_order_of_their_columns(tmp_path):
+    table = families()[["Code", "Father", "Members"]]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        for own, formula in ((table[:30], "=B{0}/C{0}"), (table.iloc[30:, [0, 2, 1]], "=C{0}/B{0}")):
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, [*own, "Per head"])
+            for row, line in enumerate(own.itertuples(index=False), 1):
+                sheet.write_row(row, 0, line)
+                sheet.write_formula(row, 3, formula.format(row + 1), None, line.Father / line.Members)
+    column = open_round(tmp_path / "a.xlsx", Settings(reading=ReadOptions(all_sheets=True))).profile.columns[3]
+    assert str(column.set_aside) == "Calculated as [Father]/[Members]."
+    assert column.values == pytest.approx(table.Father / table.Members)
+    assert column.reading.show(1234.56789) == "1234.57"
