@@ -16,7 +16,7 @@ from eduamvm_core.results.history import Entry
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import FILL, open_project, open_round, with_evaluation
 from eduamvm_core.round.changes import Change, apply, is_quick, moved_to, noted, unfinished
-from eduamvm_core.round.newer_export import Updated, update_from
+from eduamvm_core.round.newer_export import Updated, preview_update
 from eduamvm_core.round.outputs import saving_step
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_gui.background.jobs import Jobs
@@ -98,7 +98,7 @@ class Document(QObject):
     def has_unsaved_cells(self) -> bool:
         """Whether the spreadsheet has yet to be saved with the fills and verified values."""
         now, saved = self.round, self._in_spreadsheet
-        if not now or not (now.corrections.cells or (now.fills and now.fills.total)):
+        if not now or not (now.corrections.cells or now.dataset.joins or (now.fills and now.fills.total)):
             return False
         return not saved or saved.fills is not now.fills or saved.corrections.cells != now.corrections.cells
 
@@ -109,7 +109,7 @@ class Document(QObject):
             return self._in_project != self.version
         pending = bool(self.round and self.corrections != self.round.corrections)
         decided = self.settings != Settings(reading=self.settings.reading) or bool(self.corrections.left_out)
-        return self.has_unsaved_cells or pending or decided
+        return self.has_unsaved_cells or pending or decided or bool(self.corrections.files)
 
     def open(self, path: Path, reading: ReadOptions | None = None) -> None:
         """Open a spreadsheet or a project. What was open stays open until the new file has been read."""
@@ -152,19 +152,18 @@ class Document(QObject):
         if (change.settings, change.corrections) != (self.settings, self.corrections):
             self._pursue(change, warning)
 
-    def update_from(self, path: Path, then: Callable[[], object]) -> None:
-        """Go over to a newer export, as one undoable step."""
-        before = self.now
+    def preview_update(self, path: Path, any_table: bool, show: Callable[[Updated | Message], object]) -> None:
+        """Work out what a newer export would change, and change nothing."""
+        doing = msg("Opening {file}", file=path.name)
+        self.jobs.start(_WORK, doing, preview_update, self.now, path, any_table, done=show)
 
-        def arrived(updated: Updated) -> None:
-            if (self.dataset, self.settings) != (before.dataset, before.settings):
-                self.failed.emit(msg("Something was changed during the update, so it was not applied. Try again."))
-                return
-            self.undo.push(Step(self.now, updated.round, self._restore))
-            (self.failed if updated.needs_a_look else self.said).emit(updated.summary)
-            then()
-
-        self.jobs.start(_WORK, msg("Opening {file}", file=path.name), update_from, before, path, done=arrived)
+    def update_to(self, before: Round, updated: Updated) -> None:
+        """Go over to a newer export that was worked out from `before`, as one undoable step."""
+        if (self.dataset, self.settings) != (before.dataset, before.settings):
+            self.failed.emit(msg("Something was changed during the update, so it was not applied. Try again."))
+            return
+        self.undo.push(Step(self.now, updated.round, self._restore))
+        (self.failed if updated.needs_a_look else self.said).emit(updated.summary)
 
     def keep_evaluation(self, measured: Round, asked_for: bool, evaluation: Evaluation) -> None:
         """Take in an evaluation. The quick check that follows a fill is nobody's change, so it makes no history."""

@@ -10,6 +10,7 @@ from eduamvm_core.base.messages import tr
 from eduamvm_core.base.resources import SAMPLE
 from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
+from eduamvm_gui.data.join import JoinedFilesMenu, join_a_file
 from eduamvm_gui.data.panel import edit_panel
 from eduamvm_gui.dialogs import files, notices
 from eduamvm_gui.dialogs.guide import show_guide
@@ -63,7 +64,11 @@ class Menus:
             edit.addAction(action)
         edit.addSeparator()
         edit.addActions(table_actions)
+        self.join = _action(data, tr("&Join a file…"), partial(join_a_file, window, document))
+        self.joined = JoinedFilesMenu(window, document)
+        data.addMenu(self.joined)
         self._need_a_file = [
+            self.join,
             *table_actions,
             self.history,
             _action(data, tr("&Panel of reviewers…"), partial(edit_panel, window, document)),

@@ -11,6 +11,7 @@ from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.project.storage import SUFFIX
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.outputs import save_project
+from eduamvm_gui.data.update import update_from
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.history import HistoryDialog
 from eduamvm_gui.dialogs.question import ask
@@ -57,7 +58,7 @@ class ProjectCommands(QObject):
     def update(self) -> None:
         title = tr("Update from a newer export")
         if path := files.choose_source(self._window, title, tr("Spreadsheets"), files.SPREADSHEETS):
-            self._document.update_from(path, self.show_history)
+            update_from(self._window, self._document, path)
 
     def show_history(self) -> None:
         HistoryDialog(self._window, self._document.now.history).open()

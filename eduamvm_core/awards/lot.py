@@ -18,7 +18,7 @@ def lot_columns(table: Table, profile: Profile) -> tuple[Column, ...]:
     for choice in ([] if naming.identifier is None else [naming.identifier], naming.names):
         if columns := [table.columns[j] for j in choice if not counts_rows(table.columns[j])]:
             return tuple(columns)
-    cells = [column for j, column in enumerate(table.columns) if j != naming.identifier]
+    cells = [column for j, column in enumerate(table.in_source.columns) if j != naming.identifier]
     return tuple(sorted(cells, key=lambda column: column.name))
 
 

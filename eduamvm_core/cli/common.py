@@ -11,8 +11,11 @@ from msgspec.structs import replace
 
 from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.base.progress import Progress
+from eduamvm_core.cli.joins import add_join_options, with_joins
+from eduamvm_core.dataset.derived import without_derived
 from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.project.storage import is_project
+from eduamvm_core.reports.joins import join_summary
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import lacking_columns, open_round, revise, settings_from
 from eduamvm_core.settings import Panel, Settings
@@ -65,6 +68,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--estimate", action="append", default=[], metavar="COL", help=unknown)
     panel = tr("one score from several reviewers’ columns")
     add("--panel", action="append", default=[], type=_panel, metavar="NAME=COL;COL", help=panel)
+    add_join_options(parser)
     add("--estimate-all", action="store_true", help=tr("the same for every column that awaits an answer"))
 
 
@@ -102,11 +106,15 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         settings = settings.with_panel(panel)
     if stored and (caveat := stored.caveat or stored.outcome_caveat):
         warn(caveat)
+    first = without_derived(settings) if a.join else settings
     now = (
-        revise(stored, msg("Load settings"), settings, progress=progress)
+        revise(stored, msg("Load settings"), first, progress=progress)
         if stored
-        else open_round(a.file, settings, progress)
+        else open_round(a.file, first, progress)
     )
+    now = revise(with_joins(now, a.join, progress), msg("Load settings"), settings, progress=progress)
+    for joined in now.dataset.joins:
+        warn(join_summary(now.dataset, joined))
     for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
         settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)

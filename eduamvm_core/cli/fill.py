@@ -8,6 +8,7 @@ from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
 from eduamvm_core.methods.registry import METHODS
 from eduamvm_core.reports.answer_checks import explained_plan
+from eduamvm_core.reports.joins import join_data
 from eduamvm_core.reports.questions import questions_data
 from eduamvm_core.reports.summary import fill_summary
 from eduamvm_core.round import outputs
@@ -75,6 +76,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "left_blank": now.profile.missing - fills.total,
         "saved": paths,
         "columns": columns,
+        "joins": join_data(now.dataset),
         "questions": questions_data(now.table, now.profile),
     }
     reasons = [f"{column.label}: {choice.why}" for column, choice in explained if column.missing]

@@ -6,6 +6,7 @@ from eduamvm_core.base.messages import figure, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.cli.common import Outcome, add_reading_options, round_from
 from eduamvm_core.methods.registry import label
+from eduamvm_core.reports.joins import join_data
 from eduamvm_core.reports.questions import questions_data
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.selection.rules import plan_by_rules
@@ -58,6 +59,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "rows": len(now.table),
         "understood": str(layout.summary),
         "columns": columns,
+        "joins": join_data(now.dataset),
         "questions": questions_data(now.table, now.profile),
     }
     return Outcome(data, ResultTable(str(layout.summary), headings, rows, 5, "\n".join(notes)).as_text())

@@ -13,6 +13,15 @@ from eduamvm_core.dataset.answered import answered_profile, misfits
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
 from eduamvm_core.dataset.derived import with_derived, with_derived_cells
 from eduamvm_core.dataset.identity import Identity
+from eduamvm_core.dataset.joining.joined import (
+    Joined,
+    link_files,
+    with_further_columns,
+    with_pairs,
+    with_presence_settings,
+    with_true_values,
+)
+from eduamvm_core.dataset.joining.questions import with_join_questions
 from eduamvm_core.dataset.roster import Roster
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
@@ -37,6 +46,7 @@ class Dataset:
     misfits: frozenset[CellKey]  # answers that change how the table is read, and so are in `unanswered` too
     # Set where the profiles are not what the settings give, but what a project's stored fills need. It says how.
     read_as_stored: Message | None = None
+    joins: tuple[Joined, ...] = ()
 
     @cached_property
     def applicants(self) -> Ints:
@@ -55,8 +65,10 @@ class Dataset:
     def origin(self, row: int, j: int) -> Origin | None:
         """Where a cell's value was read from; None if it was entered in the window or worked out."""
         column = self.table.columns[j]
-        if column.marks[row] & Mark.VERIFIED.value or column.position == ADDED:
+        if column.marks[row] & Mark.VERIFIED.value:
             return column.origins.get(row)
+        if column.position == ADDED:
+            return next(filter(None, (joined.origin(row, column.name) for joined in self.joins)), None)
         return Origin(self.source.path.name, self.table.sheet, int(self.table.row_numbers[row]), column.position)
 
     def is_formula(self, row: int, j: int) -> bool:
@@ -88,7 +100,7 @@ class Dataset:
         is_answer = (
             earlier.is_answer
             if earlier
-            else self.profile.columns[j].states[row] in (Status.BLANK, Status.NOT_APPLICABLE)
+            else self.unanswered.columns[j].states[row] in (Status.BLANK, Status.NOT_APPLICABLE)
         )
         return Correction(typed_cell(self.profile.columns[j], typed), origin, is_answer)
 
@@ -111,14 +123,21 @@ def profiled(
 ) -> Dataset:
     """Correct and profile a table that has been read."""
     applicants = roster.applicants_in(as_read)
-    table = copied_down(corrected(as_read, applicants, corrections), settings)
-    unanswered = profile_table(corrected(as_read, applicants, corrections.without_answers()), settings, progress)
-    if odd := misfits(unanswered, table, applicants, corrections):
-        with_odd = corrected(as_read, applicants, corrections.without_answers(but=odd))
-        unanswered = profile_table(with_odd, settings, progress.cancel_only())
-    unanswered = with_derived(unanswered, settings)
+    said = corrections.without_answers()
+    joins = link_files(corrected(as_read, applicants, said), corrections.files, progress.cancel_only(0))
+    whole, settings = with_further_columns(as_read, joins), with_presence_settings(settings, joins)
+    plain = copied_down(corrected(whole, applicants, said), settings)
+    unanswered = profile_table(plain, settings, progress)
+    joins = with_pairs(joins, plain, unanswered)
+    laid = with_true_values(corrections, joins, applicants)
+    table = copied_down(corrected(whole, applicants, laid), settings)
+    odd = misfits(unanswered, table, applicants, laid)
+    if (learned := laid.without_answers(but=odd)) != said:
+        unanswered = profile_table(corrected(whole, applicants, learned), settings, progress.cancel_only())
+    unanswered = with_derived(with_join_questions(unanswered, table, joins), settings)
     profile = answered_profile(unanswered, table, settings)
-    return Dataset(source, as_read, roster, corrections, with_derived_cells(table, profile), profile, unanswered, odd)
+    table = with_derived_cells(table, profile)
+    return Dataset(source, as_read, roster, corrections, table, profile, unanswered, odd, joins=joins)
 
 
 def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings) -> Dataset | None:
@@ -126,7 +145,12 @@ def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings)
     old, odd = dataset.corrections, dataset.misfits
     if corrections.without_answers(but=odd) != old.without_answers(but=odd):
         return None
-    table = copied_down(corrected(dataset.as_read, dataset.applicants, corrections), settings)
+    if dataset.joins and old.cells.keys() - corrections.cells.keys():  # a joined value may come to light
+        return None
+    laid = with_true_values(corrections, dataset.joins, dataset.applicants)
+    table = copied_down(
+        corrected(with_further_columns(dataset.as_read, dataset.joins), dataset.applicants, laid), settings
+    )
     new = replace(corrections, cells={key: own for key, own in corrections.cells.items() if old.cells.get(key) != own})
     if new.cells and (odd or misfits(dataset.unanswered, table, dataset.applicants, new)):
         return None

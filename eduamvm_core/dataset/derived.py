@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
@@ -20,6 +21,11 @@ def with_derived(profile: Profile, settings: Settings) -> Profile:
     for panel in settings.panels:
         profile = _with_column(profile, panel_column(profile, panel))
     return profile
+
+
+def without_derived(settings: Settings) -> Settings:
+    """Return the settings for a table that may still lack the joined columns that others are worked out from."""
+    return structs.replace(settings, panels=())
 
 
 def with_derived_cells(table: Table, profile: Profile) -> Table:

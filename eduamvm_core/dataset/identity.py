@@ -40,7 +40,7 @@ class Identity:
         It leaves out whatever may have changed since: numbering, formulas, estimates and corrections.
         """
         total = np.zeros(len(rows), np.uint64)
-        for j, column in enumerate(self._table.columns):
+        for j, column in enumerate(self._table.in_source.columns):
             if j != self._naming.identifier and not _numbers_rows(column):
                 total += _digests(column, rows)
         return [f"K{code:0{2 * _CODE_BYTES}X}" for code in (total % 256**_CODE_BYTES).tolist()]

@@ -66,6 +66,19 @@ def weigh_blanks(columns: Sequence[ColumnProfile], settings: Settings, progress:
     return [replace(column, waits=waits[j]) if j in waits else column for j, column in enumerate(columns)]
 
 
+def weigh_joined(columns: Sequence[ColumnProfile], settings: Settings) -> list[ColumnProfile]:
+    """Returns further columns of another file, whose blanks stay: not being in it may mean having nothing."""
+    why = msg("The column comes from a joined file, so its blanks stay unless you choose to estimate them.")
+    columns, usable = list(columns), {j: column for j, column in enumerate(columns) if not column.set_aside}
+    codes = possible_codes(usable) if usable else set()
+    for j, column in usable.items():
+        own = settings.column(column.name)
+        allowed = _is_vouched_for(own, settings) or not (j in codes or _needs_permission(column, settings))
+        waits = None if is_told_to_estimate(own, settings) else Wait(Cause.CHOSEN, why)
+        columns[j] = replace(column, may_teach=allowed if own.learn is None else own.learn, waits=waits)
+    return columns
+
+
 def is_told_to_estimate(own: ColumnSettings, settings: Settings) -> bool:
     """Returns whether the user has said that a column's blanks are unknown values."""
     if own.blanks == "leave" or own.method == LEAVE_BLANK:

@@ -12,7 +12,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.profiling.amounts import kind_of_labels
 from eduamvm_core.profiling.blank_questions import blank_questions
-from eduamvm_core.profiling.blanks import weigh_blanks
+from eduamvm_core.profiling.blanks import weigh_blanks, weigh_joined
 from eduamvm_core.profiling.distinct_values import DistinctValues, distinct_values
 from eduamvm_core.profiling.headings import Hint, guess_category, hints
 from eduamvm_core.profiling.markers import nil_dash_columns
@@ -45,7 +45,8 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     """Reads every column, decides what its blanks mean, and gathers the questions that remain."""
     table = copied_down(table, settings)
     answers = _answers(table, settings, progress.part(0, 0.5))
-    held = hold_back(table, answers, settings)
+    own = slice(len(table.in_source.columns))  # joined columns say nothing of the sheet's layout, or of who is who
+    held = hold_back(table.in_source, answers[own], settings)
     if left_out := table.left_out.union(held.reasons):
         table = without_rows(table, left_out)
         answers = _answers(table, settings, progress.cancel_only(0.5))
@@ -55,11 +56,13 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         _profile_column(answers[j], settings, j in blocks)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
-    for j, kind in recurring_keys(table, answers, columns, settings).items():
+    for j, kind in recurring_keys(table.in_source, answers[own], columns[own], settings).items():
         columns[j] = _profile_column(answers[j], settings.with_column(columns[j].name, kind=kind), j in blocks)
-    columns, about_layout = set_layout_aside(table, answers, columns, settings)
+    columns[own], about_layout = set_layout_aside(table.in_source, answers[own], columns[own], settings)
     columns = with_suspects(columns, answers, settings)
-    columns = weigh_blanks(columns, settings, progress.part(0.9, 0.95))
+    columns = weigh_blanks(columns[own], settings, progress.part(0.9, 0.95)) + weigh_joined(
+        columns[own.stop :], settings
+    )
     finished = tuple(
         replace(
             column,
@@ -68,12 +71,12 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         )
         for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
     )
-    naming = choose_naming(table, finished, settings.naming)
-    people = find_people(table, answers, finished, naming)
+    naming = choose_naming(table, finished[own], settings.naming)
+    people = find_people(table.in_source, answers[own], finished[own], naming)
     questions: list[Question] = [*blank_questions(finished, settings)]
     questions += value_questions(finished, answers, settings)
-    questions += [*held.questions, *about_layout, *about_surroundings(table, naming, settings)]
-    questions += about_repeats(table, finished, naming, people, settings)
+    questions += [*held.questions, *about_layout, *about_surroundings(table.in_source, naming, settings)]
+    questions += about_repeats(table.in_source, finished[own], naming, people, settings)
     questions.sort(key=lambda each: -each.weight)
     return Profile(finished, naming, tuple(questions), people.person, held.reasons)
 

@@ -34,6 +34,7 @@ class Option:
     cells: Mapping[tuple[int, int], Cell] = field(default_factory=dict)  # by row and column; None blanks a cell
     leave_out: tuple[int, ...] = ()  # rows
     keep: tuple[int, ...] = ()  # rows that the user confirms as applicants, just as they are
+    winner: tuple[str, str, str] | None = None  # a joined file's digest, its column, and whose values count
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,3 +47,4 @@ class Question:
     columns: tuple[int, ...] = ()
     rows: Ints = field(default_factory=lambda: np.empty(0, int))
     weight: float = 0.0  # about how many cells would be wrong or blank without an answer; the heaviest is asked first
+    offered: Mapping[tuple[int, int], Cell] = field(default_factory=dict)  # what another file has for its cells

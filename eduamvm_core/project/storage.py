@@ -87,10 +87,11 @@ def holds_other_work(path: Path, now: Round) -> bool:
     if manifest.history and manifest.history == _stored_history(now)[: len(manifest.history)]:
         return False
     theirs, ours, usual = _settings_of(manifest, path), now.settings, Settings()
+    said = restored_corrections(manifest, path)
     by_hand = ("policy", "columns", "rules", "panels")
     return (
         manifest.source_sha256 != now.source.sha256
-        or bool(restored_corrections(manifest, path))
+        or bool(replace(said, files=tuple(file for file in said.files if file not in now.corrections.files)))
         or any(getattr(theirs, part) not in (getattr(ours, part), getattr(usual, part)) for part in by_hand)
     )
 

@@ -15,6 +15,7 @@ from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.imputation.reasons import Account, Reasons, describe_chances, describe_donors
 from eduamvm_core.profiling.profile import Profile, Reading
 from eduamvm_core.profiling.rows.as_above import COPIED
+from eduamvm_core.sheets.addresses import describe_origin
 from eduamvm_core.sheets.changes import AuditLine, Changes, ColumnChanges
 from eduamvm_core.sheets.grid import display
 
@@ -116,6 +117,9 @@ class _Auditor:
             why = tr("Entered as the true value. The cell holds a formula, which was kept.")
         elif row in cells.copied:
             why = str(COPIED)
+        elif origin := cells.origins.get(row):
+            why = tr("The true value, from {place}.", place=describe_origin(origin))
+            why += " " + tr("It replaces “{before}”.", before=before) if before else ""
         elif before:
             why = tr("Entered as the true value, in place of “{before}”.", before=before)
         else:

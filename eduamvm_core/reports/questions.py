@@ -54,7 +54,7 @@ def examples(table: Table, profile: Profile, question: Question) -> ResultTable:
     rows = example_rows(profile, question)
     columns = list(dict.fromkeys([*profile.naming.columns, *_telling_columns(table, profile, question, rows)]))
     columns = columns[:_MOST_COLUMNS]
-    proposed = next((option.cells for option in question.options if option.cells), {})
+    proposed = next((option.cells for option in question.options if option.cells), question.offered)
 
     def cell(row: int, j: int) -> str:
         typed = short(display(table.columns[j].cell(row)), _CELL)

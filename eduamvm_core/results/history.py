@@ -7,9 +7,10 @@ from datetime import datetime
 
 import msgspec
 
-from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.messages import Message, listing, msg
 from eduamvm_core.dataset.corrections import Correction, Corrections, rows_of
 from eduamvm_core.dataset.dataset import Dataset
+from eduamvm_core.dataset.other_files import WINNERS, Join
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
 
@@ -50,8 +51,17 @@ def correction_changes(before: Corrections, after: Corrections, datasets: Sequen
         else:
             yield msg("{who} is no longer left out.", who=names[applicant])
     yield from (msg("{who} is kept as an applicant.", who=names[applicant]) for applicant in sorted(kept))
-    yield from (msg("{file} is no longer used.", file=file.name) for file in before.files if file not in after.files)
-    yield from (msg("{file} is used.", file=file.name) for file in after.files if file not in before.files)
+    staying = {(file.digest, type(file.use)) for file in after.files}
+    gone = [file for file in before.files if (file.digest, type(file.use)) not in staying]
+    yield from (msg("{file} is no longer used.", file=file.name) for file in gone)
+    for file in (file for file in after.files if file not in before.files):
+        yield msg("{file} is used.", file=file.name)
+        if isinstance(file.use, Join) and (key := file.use.key):
+            ours, theirs = key.ours or listing(key.our_names), key.theirs or listing(key.their_names)
+            yield msg("Applicants are matched by {ours}, which is its {theirs}.", ours=ours, theirs=theirs)
+            for pair in file.use.pairs:
+                about = {"ours": pair.ours, "theirs": pair.theirs, "winner": WINNERS[pair.wins]}
+                yield msg("{ours} is its {theirs}. Where they disagree: {winner}.", **about)
 
 
 def _names(applicants: set[int], datasets: Sequence[Dataset]) -> dict[int, Message]:

@@ -1,5 +1,7 @@
 """Answer the questions that a file raises. An answer is a change of settings and corrections, like any other."""
 
+from dataclasses import replace
+
 from msgspec import structs
 
 from eduamvm_core.base.messages import Message, msg
@@ -29,6 +31,8 @@ def answering(now: Round, question: Question, option: Option) -> Change:
         given = _as_given(now.profile, question, option)
         others = [each for each in settings.answers if not _answers_same(each, now.profile, question)]
         settings = structs.replace(settings, answers=(*others, given))
+    if option.winner:
+        corrections = replace(corrections, files=tuple(own.with_winner(*option.winner) for own in corrections.files))
     return Change(_step(now.profile, question, option), settings, corrections, now.fills is not None)
 
 

@@ -22,7 +22,7 @@ from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
 from eduamvm_core.sheets.ours import estimates_typed_over, is_audit_csv, is_filled_spreadsheet
 from eduamvm_core.sheets.reading import sheet_names
 from eduamvm_core.sheets.saving import TEXT_SUFFIXES, check_destination
-from eduamvm_core.sheets.source import open_source
+from eduamvm_core.sheets.source import Source, open_source
 
 T = TypeVar("T")
 
@@ -103,7 +103,9 @@ def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Mes
     if not size:
         return None
     with suppress(UserError, OSError):  # what cannot be read as the kind is something else
-        if _is_source(now, path, size):
+        if any(_is_source(file.source, path, size) for file in now.corrections.files):
+            return msg("That would overwrite {file}, a file that this round takes values from.", file=path.name)
+        if _is_source(now.source, path, size):
             return msg("That would overwrite {file}, the spreadsheet that this round is read from.", file=path.name)
         if kind is Output.PROJECT:
             other = msg("That would overwrite {file}, a project with other work in it.", file=path.name)
@@ -117,9 +119,8 @@ def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Mes
     return msg("That would overwrite {file}, which is another kind of file than the one being saved.", file=path.name)
 
 
-def _is_source(now: Round, path: Path, size: int) -> bool:
+def _is_source(source: Source, path: Path, size: int) -> bool:
     """A project's source that does not lie beside it may be anywhere, and is known by its bytes."""
-    source = now.source
     if source.path.exists():
         return path.samefile(source.path)
     return size == len(source.data) and path.read_bytes() == source.data

@@ -7,16 +7,21 @@ from pathlib import Path
 from msgspec import structs
 
 from eduamvm_core.base.errors import UserError
+from eduamvm_core.base.headings import likely_headings
 from eduamvm_core.base.messages import Message, msg, plural, sentences
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.table import Table
 from eduamvm_core.dataset.comparison import Export, match_rows
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, rows_of
 from eduamvm_core.dataset.dataset import Dataset, profiled, read_dataset
+from eduamvm_core.dataset.derived import without_derived
 from eduamvm_core.profiling.typed import typed_cell
 from eduamvm_core.reports.export_changes import export_changes
+from eduamvm_core.reports.joins import join_summary
 from eduamvm_core.results.history import settings_changes
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.changes import fill_blanks, noted, with_fills
+from eduamvm_core.round.joining import carried_joins
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.source import Source, open_source
@@ -31,15 +36,30 @@ class Updated:
     needs_a_look: bool
 
 
-def update_from(before: Round, path: Path, progress: Progress = SILENT) -> Updated:
-    """Go over to a newer export. Corrections follow their applicants, and a table that was filled is filled again."""
-    plain, comparing = before.dataset, progress.cancel_only(0.2)
+class AnotherTable(UserError):
+    """A file lacks most of the round's columns, so it is likelier one to join than a newer export."""
+
+
+def preview_update(before: Round, path: Path, any_table: bool, progress: Progress = SILENT) -> Updated | Message:
+    """`update_from` for a front that asks first. For another table it returns why that is no newer export."""
+    try:
+        return update_from(before, path, progress, any_table=any_table)
+    except AnotherTable as error:
+        return error.message
+
+
+def update_from(before: Round, path: Path, progress: Progress = SILENT, *, any_table: bool = False) -> Updated:
+    """Go over to a newer export. Corrections and joins follow, and a table that was filled is filled again."""
+    plain, comparing, bare = before.dataset, progress.cancel_only(0.2), before.settings
+    if plain.joins:
+        bare = without_derived(bare)
     if before.corrections or plain.read_as_stored:
-        plain = profiled(
-            plain.source, plain.as_read, plain.roster, Corrections(), before.settings, progress.part(0, 0.05)
-        )
+        plain = profiled(plain.source, plain.as_read, plain.roster, Corrections(), bare, progress.part(0, 0.05))
     old = Export(plain, comparing)
-    dataset, settings = _read_like(old, open_source(path), before.settings, progress.part(0.05, 0.2))
+    dataset, settings = _read_like(old, open_source(path), bare, progress.part(0.05, 0.2))
+    settings = structs.replace(before.settings, reading=settings.reading)
+    if not any_table:
+        _refuse_another_table(plain.as_read, dataset.as_read, path)
     new = Export(dataset, comparing)
     if not (pairs := match_rows(old, new, comparing)):
         raise UserError(
@@ -50,6 +70,8 @@ def update_from(before: Round, path: Path, progress: Progress = SILENT) -> Updat
             )
         )
     corrections, troubles = _carried(Export(before.dataset, comparing), old, new, pairs)
+    files, about_joins = carried_joins(corrections.files, plain.as_read, dataset.as_read)
+    corrections, troubles = replace(corrections, files=files), [*about_joins, *troubles]
     summary, details = export_changes(old, new, pairs, comparing)
     if before.corrections.cells:
         count = len(corrections.cells)
@@ -64,8 +86,23 @@ def update_from(before: Round, path: Path, progress: Progress = SILENT) -> Updat
     after = Round(replace(dataset, roster=roster), settings, before.history)
     if before.fills:
         after = with_fills(after, fill_blanks(dataset.unanswered, settings, progress.part(0.3, 1)))
-    lines = sentences(summary), *troubles, *details, *settings_changes(before.settings, settings)
+    joins = (join_summary(dataset, joined) for joined in dataset.joins)
+    lines = sentences(summary), *troubles, *joins, *details, *settings_changes(before.settings, settings)
     return Updated(noted(after, msg("Update from {file}", file=path.name), lines), lines[0], bool(troubles))
+
+
+def _refuse_another_table(old: Table, new: Table, path: Path) -> None:
+    kept = len(likely_headings((column.name for column in old.columns), (column.name for column in new.columns)))
+    if kept <= len(old.columns) / 2:
+        raise AnotherTable(
+            msg(
+                "{file} has only {kept:,} of this table’s {all:,} columns, so it seems to be another table and no "
+                "newer export. Joining it keeps this table, and adds what the file knows of its applicants.",
+                file=path.name,
+                kept=kept,
+                all=len(old.columns),
+            )
+        )
 
 
 def _read_like(old: Export, source: Source, settings: Settings, progress: Progress) -> tuple[Dataset, Settings]:
@@ -87,6 +124,7 @@ def _carried(true: Export, old: Export, new: Export, pairs: dict[int, int]) -> t
     rows = rows_of(corrections.applicants, old.dataset.applicants)
     matched = {applicant for applicant, row in rows.items() if row in pairs}
     cells: dict[CellKey, Correction] = {}
+    joined = {column.name for own in true.dataset.joins for column in own.columns} - new.places.keys()
     troubles = [
         msg(
             "{who} was left out, but could not be matched. Check that they are not back.",
@@ -102,6 +140,8 @@ def _carried(true: Export, old: Export, new: Export, pairs: dict[int, int]) -> t
             troubles.append(
                 msg("{who}: {column} was verified as “{value}”, but the applicant could not be matched.", **about)
             )
+        elif name in joined:
+            cells[key] = correction
         elif name not in new.places or name not in old.places:
             troubles.append(msg("{who}: {column} was verified as “{value}”, but the column is gone.", **about))
         elif why := new.dataset.why_locked(pairs[row], new.places[name]):

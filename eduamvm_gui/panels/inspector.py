@@ -86,7 +86,12 @@ def _about(content: Content, at: int, j: int) -> object:
         return dataset.profile.why_left_out(at)
     if at in cells.copied:
         return COPIED
-    if not (origin := dataset.origin(at, j)):
+    origin = dataset.origin(at, j)
+    if not origin and not cells.marks[at] & Mark.VERIFIED.value and not column.derived_from:
+        if column.states[at] == Status.KNOWN:
+            return tr("It follows from who is in the joined file.")
+        return tr("The joined file has no true value for this applicant.")
+    if not origin:
         return tr("You entered this as the true value. It counts as a known cell.")
     if content.status(at, j) is Status.VERIFIED:
         return tr("The true value, from {place}. It counts as a known cell.", place=describe_origin(origin))

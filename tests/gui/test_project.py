@@ -14,6 +14,7 @@ from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.round.actions import open_project
 from eduamvm_gui import error_log
 from eduamvm_gui.app import FinderFiles
+from eduamvm_gui.data.update import UpdateDialog
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.history import HistoryDialog
 from eduamvm_gui.main_window import MainWindow
@@ -108,9 +109,10 @@ def test_a_newer_export_shows_what_changed_and_can_be_undone(working, tmp_path):
     user.will_choose(made_up(tmp_path / "later.csv", range(42, -1, -1)))
     user.window.menus.update.trigger()
     user.settle()
-    dialog = user.window.findChild(HistoryDialog)
+    dialog = user.window.findChild(UpdateDialog)
     assert "A043 is new." in dialog.details.toPlainText()
-    dialog.close()
+    assert user.window.table.model.rowCount() == 40
+    user.click(dialog.proceed)
     assert (verified_in(document.now), user.window.table.model.rowCount()) == ({(44, "Income"): "4321"}, 43)
     assert document.fills
     document.undo.undo()

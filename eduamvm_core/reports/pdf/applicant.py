@@ -20,6 +20,7 @@ from eduamvm_core.reports.pdf.record import at_most, identification
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
+from eduamvm_core.sheets.addresses import describe_origin
 from eduamvm_core.sheets.grid import display
 
 TITLE = msg("Missing data in one application")
@@ -73,7 +74,9 @@ class ApplicantSheet:
         row, column, cells = self._row, self._round.profile.columns[j], self._round.table.columns[j]
         name, typed, show = short(column.label, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
         if cells.marks[row] & Mark.VERIFIED.value:
-            return [name, tr("Verified: {value}", value=typed), NONE, tr("Entered as the true value.")]
+            origin = cells.origins.get(row)
+            source = origin and tr("The true value, from {place}.", place=describe_origin(origin))
+            return [name, tr("Verified: {value}", value=typed), NONE, source or tr("Entered as the true value.")]
         state = Status(column.states[row])
         if state in (Status.SUSPECT, Status.NIL, Status.LOCKED):
             unused = tr("Not used, because it cannot be taken as a true value.")

@@ -14,6 +14,7 @@ from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import sentences, tr
 from eduamvm_core.base.shortening import short
 from eduamvm_core.base.table import Mark
+from eduamvm_core.dataset.joining.joined import with_further_columns
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
@@ -77,11 +78,12 @@ def at_most(table: ResultTable, lines: int = MOST_LINES) -> ResultTable:
 
 def _verified(now: Round) -> ResultTable:
     table, identity = now.table, now.dataset.identity
+    before = with_further_columns(now.dataset.as_read, now.dataset.joins)
     marked = np.column_stack([column.marks & Mark.VERIFIED.value for column in table.columns])
 
     def line(cell: Ints) -> list[str]:
         row, j = cell.tolist()
-        values = [display(each.columns[j].cell(row)) or NONE for each in (now.dataset.as_read, table)]
+        values = [display(each.columns[j].cell(row)) or NONE for each in (before, table)]
         return [str(table.row_numbers[row]), identity.label(row), table.columns[j].name, *values]
 
     lines = Lines(np.argwhere(marked), line)

@@ -1,0 +1,1 @@
+"""Join another file by identifier: who is who, which column is which, and the true values that follow."""
