@@ -84,10 +84,12 @@ def _about(content: Content, at: int, j: int) -> object:
     column, cells = dataset.profile.columns[j], dataset.table.columns[j]
     if column.states[at] == Status.LEFT_OUT:
         return dataset.profile.why_left_out(at)
+    if column.derived_from:
+        return column.set_aside
     if at in cells.copied:
         return COPIED
     origin = dataset.origin(at, j)
-    if not origin and not cells.marks[at] & Mark.VERIFIED.value and not column.derived_from:
+    if not origin and not cells.marks[at] & Mark.VERIFIED.value:
         if column.states[at] == Status.KNOWN:
             return tr("It follows from who is in the joined file.")
         return tr("The joined file has no true value for this applicant.")
