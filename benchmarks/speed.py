@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import by_command, in_python, in_window, limits, rivals
+from timing import by_command, in_python, in_window, joining, limits, rivals
 from timing.stopwatch import Lap, Stopwatch, apart
 from timing.tables import MadeUp, Real, write
 
@@ -111,6 +111,13 @@ def refusals(folder: Path, _: list[Path]) -> Rows:
     yield from ([name, _fully(lap)] for name, lap in apart(limits.refusals, folder).items())
 
 
+def join(folder: Path, _: list[Path]) -> Rows:
+    table = MadeUp(*_LARGE, folder)
+    apart(joining.write_files, table)
+    yield [f"{table} joined to {table.rows:,} rows", "Processor time"]
+    yield from ([step, f"{lap.seconds:.2f} s"] for step, lap in apart(joining.join, table).items())
+
+
 def _features(tables: list[MadeUp]) -> Rows:
     watches: list[Stopwatch] = [
         apart(front.features, _written(table)) for table in tables for front in _FRONTS.values()
@@ -143,7 +150,9 @@ def _fully(lap: Lap | None) -> str:
 
 
 def main() -> None:
-    sections = {each.__name__: each for each in (targets, features, million, stalls, methods, real, sampling, refusals)}
+    sections = {
+        each.__name__: each for each in (targets, features, million, stalls, methods, real, sampling, refusals, join)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(sections)}; default: all")
     parser.add_argument("--tables", nargs="+", type=Path, default=[], help="real tables, for `real` and `sampling`")

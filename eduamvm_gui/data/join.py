@@ -180,6 +180,7 @@ class JoinDialog(FormDialog):
             self.lists.setTabText(place, table.title)
             self.lists.setTabToolTip(place, table.caption)
         self.join.setEnabled(True)
+        self.join.setDefault(True)
 
     def _refuse(self, why: Message) -> None:
         self.summary.clear()
