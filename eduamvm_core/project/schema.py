@@ -73,6 +73,7 @@ class OtherFile(Struct):
     data: Array
     audit: Array | None  # that lay beside it
     use: dict[str, Any]
+    sha256: str = ""  # tells the file without its bytes being read
 
 
 class Ranges(Struct, tag="ranges"):

@@ -88,10 +88,12 @@ def holds_other_work(path: Path, now: Round) -> bool:
         return False
     theirs, ours, usual = _settings_of(manifest, path), now.settings, Settings()
     said = restored_corrections(manifest, path)
+    used = [(file.digest, file.use) for file in now.corrections.files]
     by_hand = ("policy", "columns", "rules", "panels")
     return (
         manifest.source_sha256 != now.source.sha256
-        or bool(replace(said, files=tuple(file for file in said.files if file not in now.corrections.files)))
+        or bool(replace(said, files=()))
+        or any((stored.sha256, file.use) not in used for stored, file in zip(manifest.files, said.files, strict=True))
         or any(getattr(theirs, part) not in (getattr(ours, part), getattr(usual, part)) for part in by_hand)
     )
 

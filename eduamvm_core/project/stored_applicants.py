@@ -39,6 +39,7 @@ def stored_files(corrections: Corrections) -> list[schema.OtherFile]:
             np.frombuffer(file.source.data, np.uint8),
             np.frombuffer(file.source.audit_beside, np.uint8) if file.source.audit_beside else None,
             msgspec.to_builtins(file.use),
+            file.digest,
         )
         for file in corrections.files
     ]

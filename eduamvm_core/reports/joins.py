@@ -67,8 +67,14 @@ def join_summary(dataset: Dataset, joined: Joined) -> Message:
             others=examples(joined.unread_sheets, str),
         )
         parts.append(unread)
+    agreeing = []
     for own in joined.paired:
-        parts += _about_pair(dataset, own)
+        if (_fates(dataset, own) > Fate.AGREES).any():
+            parts += _about_pair(dataset, own)
+        else:
+            agreeing.append(own.pair.ours)
+    if agreeing:
+        parts.append(msg("Nothing is new or different in {names}.", names=examples(agreeing, str, _COLUMNS_NAMED)))
     paired = {own.pair.theirs for own in joined.paired}
     for further in joined.use.further:
         if further.theirs not in paired and find_column(dataset.as_read, further.theirs) is not None:
@@ -159,7 +165,7 @@ def join_tables(dataset: Dataset, joined: Joined) -> tuple[ResultTable, ...]:
             ),
         ),
         table(
-            msg("Only in that file"),
+            msg("Its unmatched rows"),
             [there, tr("There")],
             len(strangers),
             ([str(joined.row_numbers[row]), theirs.label(row)] for row in strangers),

@@ -33,6 +33,10 @@ def identification(now: Round) -> Facts:
         {
             tr("File"): short(now.source.path.name, 100),
             "SHA-256": now.source.sha256,
+            **{
+                tr("Joined file {number}", number=number): f"{short(own.file.name, 100)}, SHA-256 {own.file.digest}"
+                for number, own in enumerate(now.dataset.joins, 1)
+            },
             tr("Made"): tr(
                 "{when}, by EDU-AMVM {version} with seed {seed}",
                 when=_moment(datetime.now().astimezone()),
