@@ -56,8 +56,8 @@ def correction_changes(before: Corrections, after: Corrections, datasets: Sequen
     yield from (msg("{file} is no longer used.", file=file.name) for file in gone)
     for file in (file for file in after.files if file not in before.files):
         yield msg("{file} is used.", file=file.name)
-        if isinstance(file.use, Join) and (key := file.use.key):
-            ours, theirs = key.ours or listing(key.our_names), key.theirs or listing(key.their_names)
+        if isinstance(file.use, Join) and (by := file.use.key):
+            ours, theirs = by.ours or listing(by.our_names), by.theirs or listing(by.their_names)
             yield msg("Applicants are matched by {ours}, which is its {theirs}.", ours=ours, theirs=theirs)
             for pair in file.use.pairs:
                 about = {"ours": pair.ours, "theirs": pair.theirs, "winner": WINNERS[pair.wins]}

@@ -51,8 +51,10 @@ class Joined:
 
     def origin(self, row: int, name: str) -> Origin | None:
         """Where a cell of a further column was read from, if it is one of this join's."""
-        own = next((own for own in self.brought if own.cells.name == name and own.rows[row] >= 0), None)
-        return own and Origin(self.file.name, self.sheet, int(self.row_numbers[own.rows[row]]), own.position)
+        for own in self.brought:
+            if own.cells.name == name and own.rows[row] >= 0:
+                return Origin(self.file.name, self.sheet, int(self.row_numbers[own.rows[row]]), own.position)
+        return None
 
     def true_values(self, applicants: Ints) -> Iterator[tuple[CellKey, Correction]]:
         """The cells that it writes. Those for blanks are answers, and so test the estimates."""
