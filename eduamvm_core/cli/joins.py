@@ -24,6 +24,7 @@ from eduamvm_core.sheets.source import open_source
 class _Wanted:
     path: Path
     sheet: str | None = None
+    all_sheets: bool = False
     key: tuple[str, str] | None = None
     wins: str | None = None
     pair: list[tuple[str, str]] = field(default_factory=list)
@@ -34,7 +35,7 @@ class _OfLastJoin(argparse.Action):
         if not space.join:
             parser.error(tr("{option} has to follow a --join", option=option))
         last, name = space.join[-1], self.dest.removeprefix("join_")
-        setattr(last, name, [*last.pair, value] if name == "pair" else value)
+        setattr(last, name, [*last.pair, value] if name == "pair" else self.const or value)
 
 
 def add_join_options(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +44,8 @@ def add_join_options(parser: argparse.ArgumentParser) -> None:
     about = tr("take true values and further columns from another file, by identifier")
     add("--join", action="append", default=[], type=lambda text: _Wanted(Path(text)), metavar="FILE", help=about)
     add("--join-sheet", action=_OfLastJoin, metavar="SHEET", help=tr("the sheet of that file"))
+    about = tr("Read every sheet that has these headings, as one table")
+    add("--join-all-sheets", action=_OfLastJoin, nargs=0, const=True, help=about)
     add("--join-key", action=_OfLastJoin, type=_two, metavar=headings, help=tr("the columns that say who is who"))
     about = tr("two columns that hold the same thing; =THEIRS keeps theirs apart")
     add("--join-pair", action=_OfLastJoin, type=_two, metavar=headings, help=about)
@@ -57,8 +60,8 @@ def with_joins(now: Round, wanted: list[_Wanted], progress: Progress) -> Round:
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise UserError(msg("Two of the files to be joined are both called {file}. Rename one.", file=twice))
     for own in wanted:
-        file = OtherFile(open_source(own.path), Join(ReadOptions(sheet=own.sheet)))
-        again = None if own.key or own.sheet else renewed(now.dataset, file, progress)
+        file = OtherFile(open_source(own.path), Join(ReadOptions(sheet=own.sheet, all_sheets=own.all_sheets)))
+        again = None if own.key or file.use != Join() else renewed(now.dataset, file, progress)
         file = _as_told(now.dataset, again or proposed(now.dataset, file, own.key, progress=progress), own)
         now = revise(now, joining_step(file), corrections=with_join(now.corrections, file), progress=progress)
     return now

@@ -29,6 +29,7 @@ from eduamvm_core.profiling.rows.keys import recurring_keys
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
 from eduamvm_core.profiling.rows.repeats import about_repeats
+from eduamvm_core.profiling.rows.several_sheets import values_by_sheet, with_places_counted, with_sheet_defaults
 from eduamvm_core.profiling.rows.surroundings import about_surroundings
 from eduamvm_core.profiling.rows.waiting import set_layout_aside
 from eduamvm_core.profiling.sensitive import is_sensitive
@@ -45,8 +46,10 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     """Reads every column, decides what its blanks mean, and gathers the questions that remain."""
     table = copied_down(table, settings)
     answers = _answers(table, settings, progress.part(0, 0.5))
-    own = slice(len(table.in_source.columns))  # joined columns say nothing of the sheet's layout, or of who is who
-    held = hold_back(table.in_source, answers[own], settings)
+    own = slice(len(table.unjoined.columns))  # joined columns say nothing of the sheet's layout, or of who is who
+    sheets = values_by_sheet(table.unjoined, answers[own], progress.cancel_only(0.5))
+    settings = with_sheet_defaults(table, sheets, settings)
+    held = hold_back(table.unjoined, sheets, settings)
     if left_out := table.left_out.union(held.reasons):
         table = without_rows(table, left_out)
         answers = _answers(table, settings, progress.cancel_only(0.5))
@@ -56,13 +59,13 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         _profile_column(answers[j], settings, j in blocks)
         for j in progress.part(0.5, 0.9).over(range(len(answers)), _PROFILING)
     ]
-    for j, kind in recurring_keys(table.in_source, answers[own], columns[own], settings).items():
+    for j, kind in recurring_keys(table.unjoined, answers[own], columns[own], settings).items():
         columns[j] = _profile_column(answers[j], settings.with_column(columns[j].name, kind=kind), j in blocks)
-    columns[own], about_layout = set_layout_aside(table.in_source, answers[own], columns[own], settings)
+    columns[own] = with_places_counted(table, columns[own])
+    columns[own], about_layout = set_layout_aside(table.unjoined, answers[own], columns[own], settings)
     columns = with_suspects(columns, answers, settings)
-    columns = weigh_blanks(columns[own], settings, progress.part(0.9, 0.95)) + weigh_joined(
-        columns[own.stop :], settings
-    )
+    joined = weigh_joined(columns[own.stop :], settings)
+    columns = weigh_blanks(columns[own], settings, progress.part(0.9, 0.95)) + joined
     finished = tuple(
         replace(
             column,
@@ -72,11 +75,11 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
         for j, column in enumerate(progress.part(0.95, 1).over(columns, _PROFILING))
     )
     naming = choose_naming(table, finished[own], settings.naming)
-    people = find_people(table.in_source, answers[own], finished[own], naming)
+    people = find_people(table.unjoined, answers[own], finished[own], naming)
     questions: list[Question] = [*blank_questions(finished, settings)]
     questions += value_questions(finished, answers, settings)
-    questions += [*held.questions, *about_layout, *about_surroundings(table.in_source, naming, settings)]
-    questions += about_repeats(table.in_source, finished[own], naming, people, settings)
+    questions += [*held.questions, *about_layout, *about_surroundings(table.unjoined, naming, settings)]
+    questions += about_repeats(table.unjoined, finished[own], naming, people, settings)
     questions.sort(key=lambda each: -each.weight)
     return Profile(finished, naming, tuple(questions), people.person, held.reasons)
 
@@ -144,6 +147,7 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
         sensitive,
         set_aside,
         short_name=own.short_name,
+        meant=np.flatnonzero((answers.of_row >= answers.own_count) & ~np.isnan(values)),
     )
     if not (own.kind or own.blanks == "estimate" or settings.blanks_are_gaps) and (kind := _naming_kind(column)):
         return _profile_column(answers, settings.with_column(cells.name, kind=kind), dashes_in_blocks)

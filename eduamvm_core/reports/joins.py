@@ -9,6 +9,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import Message, listing, msg, plural, sentences, tr
 from eduamvm_core.base.status import Status
+from eduamvm_core.base.table import SHEET_SPAN
 from eduamvm_core.dataset.corrections import rows_of
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.dataset.identity import Identity
@@ -86,7 +87,7 @@ def join_summary(dataset: Dataset, joined: Joined) -> Message:
 
 def join_data(dataset: Dataset) -> list[dict[str, Any]]:
     """The joins, as the commands' JSON gives them."""
-    numbers, rows = dataset.table.row_numbers, _in_round(dataset)
+    numbers, rows = dataset.table.row_numbers % SHEET_SPAN, _in_round(dataset)
     return [
         {
             "file": joined.file.name,
@@ -117,7 +118,7 @@ def join_tables(dataset: Dataset, joined: Joined) -> tuple[ResultTable, ...]:
     fates = [(own, _fates(dataset, own)) for own in joined.paired]
 
     def who(row: int) -> list[str]:
-        return [str(dataset.table.row_numbers[row]), identity.label(row)]
+        return [dataset.table.row_name(row), identity.label(row)]
 
     def cell(own: Paired, row: int, fate: Fate) -> list[str]:
         j = own.column
@@ -160,7 +161,7 @@ def join_tables(dataset: Dataset, joined: Joined) -> tuple[ResultTable, ...]:
             [*applicant, there, tr("There"), tr("How")],
             len(matched),
             (
-                [*who(row), str(joined.row_numbers[at]), theirs.label(at), str(_FOUND[Found(link.found[row])])]
+                [*who(row), other.table.row_name(at), theirs.label(at), str(_FOUND[Found(link.found[row])])]
                 for row, at in zip(matched, link.rows[matched], strict=True)
             ),
         ),
@@ -168,7 +169,7 @@ def join_tables(dataset: Dataset, joined: Joined) -> tuple[ResultTable, ...]:
             msg("Its unmatched rows"),
             [there, tr("There")],
             len(strangers),
-            ([str(joined.row_numbers[row]), theirs.label(row)] for row in strangers),
+            ([other.table.row_name(row), theirs.label(row)] for row in strangers),
         ),
     )
 

@@ -79,7 +79,7 @@ def proposed(
 
 def our_column(dataset: Dataset, heading: str) -> int:
     """The column of the round's own file that a join is to use."""
-    if (j := column_named(dataset.profile, heading)) >= len(dataset.as_read.columns):
+    if (j := column_named(dataset.profile, heading)) >= len(dataset.as_read.in_source.columns):
         raise UserError(msg("{column} is not in this round’s own file, so a join cannot use it.", column=heading))
     return j
 

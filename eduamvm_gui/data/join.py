@@ -60,7 +60,7 @@ class JoinDialog(FormDialog):
     def __init__(self, parent: QWidget, document: Document, file: OtherFile, existing: Joined | None = None) -> None:
         super().__init__(parent, str(joining_step(file)))
         self._document, self._file, self._closed = document, file, False
-        self._headings = [column.name for column in document.now.dataset.as_read.columns]
+        self._headings = [column.name for column in document.now.dataset.as_read.in_source.columns]
         self.ours = DropDown(_key_options(self._headings), name=tr("This table’s key"))
         self.theirs = DropDown(_key_options([]), name=tr("That file’s key"))
         self.names = check_box(tr("Names have to agree too"), True)

@@ -15,12 +15,15 @@ from eduamvm_gui.widgets.basic import DropDown, check_box, row, text
 
 
 def decimal_choice(chosen: str | None) -> DropDown:
+    """Make the drop-down that chooses a decimal mark."""
     return DropDown([(None, tr("Automatic")), (".", "1,234.56"), (",", "1.234,56")], chosen, tr("Number style"))
 
 
 class ColumnDialog(FormDialog):
+    """Edits one column's kind, order, bounds and ways of being blank."""
+
     def __init__(self, parent: QWidget, column: ColumnProfile, own: ColumnSettings) -> None:
-        super().__init__(parent, column.name)
+        super().__init__(parent, column.label)
         self._column, self._own = column, own
         automatic = tr("Automatic") if own.kind else tr("Automatic: {kind}", kind=term(column.kind))
         self.kind = DropDown([(None, automatic), *((k, title(k)) for k in Kind if k is not Kind.EMPTY)], own.kind)

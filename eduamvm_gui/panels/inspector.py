@@ -12,7 +12,9 @@ from eduamvm_core.imputation.reasons import Account, Reasons, percent
 from eduamvm_core.profiling.notes import not_applicable_reason
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.profiling.rows.as_above import COPIED
+from eduamvm_core.reports.audit import NO_PLACE
 from eduamvm_core.sheets.addresses import describe_origin
+from eduamvm_core.sheets.grid import display
 from eduamvm_gui.panels.cells.content import Content
 from eduamvm_gui.panels.cells.model import CellModel
 from eduamvm_gui.panels.cells.view import CellView
@@ -24,6 +26,8 @@ _CHANCES_SHOWN = 3
 
 
 class Inspector(QFrame):
+    """Explains the selected cell: its value, its range and its reason."""
+
     def __init__(self, model: CellModel, view: CellView) -> None:
         super().__init__()
         self._model, self._view = model, view
@@ -48,7 +52,7 @@ class Inspector(QFrame):
             return
         (at, j), dataset = self._model.cell_at(index), content.dataset
         column, status, shown = dataset.profile.columns[j], content.status(at, j), content.shown(at, j)
-        place = tr("{column}, row {row}", column=column.label, row=str(dataset.table.row_numbers[at]))
+        place = tr("{column}, row {row}", column=column.label, row=dataset.table.row_name(at))
         title = f"{place}: {shown}" if shown else place
         title = f"{title}  ·  {NAMES[status]}" if status in NAMES else title
         if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE):
@@ -60,8 +64,9 @@ class Inspector(QFrame):
         else:
             self._say(title, "", _about(content, at, j))
         self.links.addStretch(1)
-        if status is not Status.KNOWN and not content.is_locked(at, j):
-            self.links.addWidget(button(tr("Enter the true value"), partial(self._view.edit, index), "link"))
+        if status is not Status.LEFT_OUT and not content.is_locked(at, j):
+            words = tr("Correct it") if status is Status.KNOWN else tr("Enter the true value")
+            self.links.addWidget(button(words, partial(self._view.edit, index), "link"))
 
     def _say(self, title: str, trust: str, reason: object) -> None:
         self.title.setText(title)
@@ -74,7 +79,7 @@ class Inspector(QFrame):
             words = tr("Most similar applicants:") if used else tr("Similar applicants, for comparison only:")
             self.links.addWidget(text(words, "muted", wrap=False))
         for other in rows:
-            name = tr("row {row}", row=str(content.dataset.table.row_numbers[other]))
+            name = tr("row {row}", row=content.dataset.table.row_name(other))
             self.links.addWidget(button(name, partial(self._view.go_to, other, column), "link"))
 
 
@@ -88,12 +93,20 @@ def _about(content: Content, at: int, j: int) -> object:
         return column.set_aside
     if at in cells.copied:
         return COPIED
-    origin = dataset.origin(at, j)
-    if not origin and not cells.marks[at] & Mark.VERIFIED.value:
-        if column.states[at] == Status.KNOWN:
+    if column.states[at] == Status.LOCKED and dataset.table.lacks(at, j):
+        return NO_PLACE
+    if dataset.table.layout and column.name == dataset.table.layout.sheet_column:
+        return dataset.why_locked(at, j)
+    before = display(cells.replaced.get(at)).strip()
+    if before and cells.cell(at) is None:
+        return tr("“{before}” was taken out as not true.", before=before)
+    if not (origin := dataset.origin(at, j)):
+        if not cells.marks[at] & Mark.VERIFIED.value and column.states[at] == Status.KNOWN:
             return tr("It follows from who is in the joined file.")
-        return tr("The joined file has no true value for this applicant.")
-    if not origin:
+        if not cells.marks[at] & Mark.VERIFIED.value:
+            return tr("The joined file has no true value for this applicant.")
+        if before:
+            return tr("Entered as the true value, in place of “{before}”.", before=before)
         return tr("You entered this as the true value. It counts as a known cell.")
     if content.status(at, j) is Status.VERIFIED:
         return tr("The true value, from {place}. It counts as a known cell.", place=describe_origin(origin))
@@ -108,8 +121,10 @@ def _about(content: Content, at: int, j: int) -> object:
         return not_applicable_reason(column, dataset.profile.columns)
     if cells.marks[at] & Mark.ESTIMATE.value:
         return tr("An earlier save estimated this cell, so it counts as blank and not as a fact.")
+    if cells.cell(at) is None and not math.isnan(column.values[at]):
+        return tr("This cell is empty in the file, which in this column means {value}.", value=content.shown(at, j))
     return {
-        Status.BLANK: column.set_aside or tr("Press Fill to estimate it."),
+        Status.BLANK: column.set_aside or (column.waits and column.waits.why) or tr("Press Fill to estimate it."),
         Status.NIL: tr("This dash probably means nil, so it is not filled."),
         Status.LOCKED: tr("Formulas, errors and merged cells are never overwritten."),
     }.get(

@@ -20,6 +20,8 @@ _HEIGHTS, _A_COLUMN = (270, 420), 18  # of the map, in pixels
 
 
 class DiagnosticsTab(QWidget):
+    """Shows where the blanks are, and whether they fall by chance."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -65,6 +67,7 @@ class DiagnosticsTab(QWidget):
             dataset.profile,
             dataset.table.row_numbers,
             fills,
+            dataset.table.layout,
             done=self._show,
             failed=self._explain,
             cancelled=self._refresh,

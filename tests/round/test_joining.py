@@ -19,7 +19,7 @@ from eduamvm_core.round.answering import answer
 from eduamvm_core.round.joining import preview_join, proposed, with_join, without_join
 from eduamvm_core.round.newer_export import AnotherTable, update_from
 from eduamvm_core.round.outputs import save_spreadsheet
-from eduamvm_core.settings import Panel, Settings, Strategy
+from eduamvm_core.settings import Panel, ReadOptions, Settings, Strategy
 from eduamvm_core.sheets.source import open_source
 from tests.project import rounds
 from tests.round import registry
@@ -195,6 +195,19 @@ def test_another_table_is_no_newer_export(tmp_path):
     with pytest.raises(AnotherTable):
         update_from(open_round(source), other)
     assert len(update_from(open_round(source), other, any_table=True).round.table.columns) == 2
+
+
+def test_both_lists_may_be_spread_over_sheets(tmp_path):
+    ours, theirs, reading = registry.applicants(), list(registry.students().values()), ReadOptions(all_sheets=True)
+    source = xlsx_file(tmp_path, [HEADINGS, *ours[30:]], before={"Law": [HEADINGS, *ours[:30]]})
+    first = {"North": [row[::-1] for row in [THEIRS, *theirs[:25]]]}
+    other = open_source(xlsx_file(tmp_path, [THEIRS, *theirs[25:]], name="other.xlsx", before=first))
+    now = open_round(source, Settings(reading=reading))
+    assert "may list more people" in str(preview_join(now, OtherFile(other, Join())).summary)
+    file = preview_join(now, OtherFile(other, Join(reading))).file
+    now = revise(now, STEP, corrections=with_join(now.corrections, file))
+    assert verified(now) == FILLED
+    assert [now.dataset.origin(row, 3)[1:] for row in (3, 33)] == [("North", 5, 1), ("List", 8, 2)]
 
 
 def test_a_join_leaves_the_check_codes_of_request_sheets_alone(tmp_path):

@@ -11,7 +11,7 @@ from eduamvm_core.base.table import ADDED, Column, Origin, Table
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
 from eduamvm_core.dataset.joining.comparing import compare
 from eduamvm_core.dataset.joining.linking import Link, link, offer
-from eduamvm_core.dataset.joining.other_table import find_column, other_table, their_column
+from eduamvm_core.dataset.joining.other_table import Places, find_column, other_table, their_column
 from eduamvm_core.dataset.joining.true_values import Fate, Paired, decide
 from eduamvm_core.dataset.other_files import Join, OtherFile
 from eduamvm_core.profiling.levels import level_key
@@ -26,7 +26,7 @@ class Brought:
     """A further column, and where its cells are in the joined file."""
 
     cells: Column
-    position: int
+    places: Places
     rows: Ints
 
 
@@ -38,7 +38,6 @@ class Joined:
     use: Join
     sheet: str
     unread_sheets: tuple[str, ...]  # others with the same headings
-    row_numbers: Ints  # of the file's table
     link: Link
     presence: Column | None  # says of everyone whether they are in the file
     brought: tuple[Brought, ...]
@@ -53,17 +52,16 @@ class Joined:
         """Where a cell of a further column was read from, if it is one of this join's."""
         for own in self.brought:
             if own.cells.name == name and own.rows[row] >= 0:
-                return Origin(self.file.name, self.sheet, int(self.row_numbers[own.rows[row]]), own.position)
+                return own.places.origin(int(own.rows[row]))
         return None
 
     def true_values(self, applicants: Ints) -> Iterator[tuple[CellKey, Correction]]:
         """The cells that it writes. Those for blanks are answers, and so test the estimates."""
-        name, sheet = self.file.name, self.sheet
         for own in self.paired:
             rows, column = own.rows(Fate.FILLS, Fate.REPLACES), own.pair.ours
-            parts = applicants[rows], own.written, self.row_numbers[own.offer.rows[rows]], own.fates[rows] == Fate.FILLS
-            for applicant, cell, number, fills in zip(*(part.tolist() for part in parts), strict=True):
-                yield CellKey(applicant, column), Correction(cell, Origin(name, sheet, number, own.position), fills)
+            parts = applicants[rows], own.written, own.offer.rows[rows], own.fates[rows] == Fate.FILLS
+            for applicant, cell, row, fills in zip(*(part.tolist() for part in parts), strict=True):
+                yield CellKey(applicant, column), Correction(cell, own.places.origin(row), fills)
 
 
 def link_files(table: Table, files: Iterable[OtherFile], progress: Progress) -> tuple[Joined, ...]:
@@ -82,12 +80,12 @@ def link_files(table: Table, files: Iterable[OtherFile], progress: Progress) -> 
         for further in use.further:
             j = their_column(other.table, further.theirs, file.name)
             own = offer(other, j, linked)
-            brought.append(Brought(named(own.cells, further.name, file), other.table.columns[j].position, own.rows))
+            brought.append(Brought(named(own.cells, further.name, file), other.places(j, file.name), own.rows))
         if use.presence:
             presence = named(_yes_or_no(linked), use.presence, file)
         sheet, layout = other.table.sheet, other.table.layout
-        unread = layout.surroundings.like_sheets if layout else ()
-        joins.append(Joined(file, use, sheet, unread, other.table.row_numbers, linked, presence, tuple(brought)))
+        unread = layout.surroundings.like_sheets if layout and not layout.parts else ()
+        joins.append(Joined(file, use, sheet, unread, linked, presence, tuple(brought)))
     return tuple(joins)
 
 
@@ -130,8 +128,8 @@ def with_pairs(joins: Sequence[Joined], table: Table, profile: Profile) -> tuple
             before = standing.get(j, comparison.ours)
             fates, written = decide(cells, column, offered, comparison, before, pair.wins)
             standing[j] = np.where(np.isin(fates, (Fate.FILLS, Fate.REPLACES)), comparison.theirs, before)
-            position = other.table.columns[k].position
-            yield Paired(pair.with_ours(cells.name), j, position, offered, comparison, fates, written)
+            places = other.places(k, joined.file.name)
+            yield Paired(pair.with_ours(cells.name), j, places, offered, comparison, fates, written)
 
     return tuple(replace(joined, paired=tuple(pairs_of(joined))) for joined in joins)
 

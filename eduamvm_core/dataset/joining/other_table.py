@@ -9,7 +9,7 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Column, Mark, Table
+from eduamvm_core.base.table import Column, Mark, Origin, Table
 from eduamvm_core.dataset.other_files import OtherFile
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import Profile
@@ -18,9 +18,23 @@ from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.formats.opening import explaining_damage, open_book
 from eduamvm_core.sheets.reading import read_table
 from eduamvm_core.sheets.source import Source
-from eduamvm_core.sheets.stale_results import dependencies_of, gaps_read
+from eduamvm_core.sheets.stale_results import dependencies_of, gaps_read_in_table
 
 _MOST_KEPT = 4  # tables, so that changing a setting does not read every joined file again
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Where in its file each cell of one column of a joined table is. It holds none of the cells."""
+
+    file: str
+    rows: Table  # without columns
+    positions: dict[str, int]  # by sheet
+
+    def origin(self, row: int) -> Origin | None:
+        """The cell of a row of the joined table; None for the name of its sheet."""
+        sheet, number = self.rows.place(row)
+        return Origin(self.file, sheet, number, self.positions[sheet]) if sheet in self.positions else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +44,13 @@ class OtherTable:
     table: Table
     profile: Profile
     stale: dict[int, Bools]  # by column, the rows whose formula took a gap for a value
+
+    def places(self, j: int, file: str) -> Places:
+        """Where the cells of a column are, in the file of that name."""
+        table = self.table
+        positions = {part.sheet: part.columns[j].position for part in table.parts if j in part.columns}
+        alone = {table.sheet: table.columns[j].position}
+        return Places(file, replace(table, columns=()), positions if table.parts else alone)
 
     def true_cells(self, j: int) -> Column:
         """A column with only its true values. Numbers are stored as numbers, however they were written."""
@@ -78,5 +99,5 @@ def _stale(source: Source, table: Table, profile: Profile, progress: Progress) -
     gaps = {j: (c.states == Status.BLANK) | (c.states == Status.SUSPECT) for j, c in enumerate(profile.columns)}
     with explaining_damage(source):
         formulas = dependencies_of(open_book(source, ReadOptions()), progress)
-        read = gaps_read(formulas, table.sheet, table, {j: gap for j, gap in gaps.items() if gap.any()}, progress)
+        read = gaps_read_in_table(formulas, table, {j: gap for j, gap in gaps.items() if gap.any()}, progress)
     return {j: np.any(list(own.values()), axis=0) for j, own in read.items()}

@@ -44,7 +44,7 @@ def _which_is_right(table: Table, joined: Joined, own: Paired) -> Question:
 
     def example(row: int) -> Message:
         ours, theirs = (quoted(display(each.cell(row))) for each in (cells, own.offer.cells))
-        return msg("{ours} against {theirs} in row {row}", ours=ours, theirs=theirs, row=str(table.row_numbers[row]))
+        return msg("{ours} against {theirs} in row {row}", ours=ours, theirs=theirs, row=table.row_name(row))
 
     def option(label: Message, wins: Winner) -> Option:
         return Option(label, winner=(joined.file.digest, own.pair.theirs, wins))

@@ -12,6 +12,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell, Column, Mark
 from eduamvm_core.dataset.joining.comparing import Comparison
 from eduamvm_core.dataset.joining.linking import Offer, holds_something
+from eduamvm_core.dataset.joining.other_table import Places
 from eduamvm_core.dataset.other_files import Pair, Winner
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.profiling.typed import typed_cell
@@ -41,7 +42,7 @@ class Paired:
 
     pair: Pair
     column: int
-    position: int  # of their column, in its sheet
+    places: Places  # of their column
     offer: Offer
     comparison: Comparison
     fates: Ints
