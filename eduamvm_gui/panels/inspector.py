@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Mark
+from eduamvm_core.base.table import Column, Mark
 from eduamvm_core.imputation.reasons import Account, Reasons, percent
 from eduamvm_core.profiling.notes import not_applicable_reason
 from eduamvm_core.profiling.profile import ColumnProfile
@@ -97,17 +97,8 @@ def _about(content: Content, at: int, j: int) -> object:
         return NO_PLACE
     if dataset.table.layout and column.name == dataset.table.layout.sheet_column:
         return dataset.why_locked(at, j)
-    before = display(cells.replaced.get(at)).strip()
-    if before and cells.cell(at) is None:
-        return tr("“{before}” was taken out as not true.", before=before)
-    if not (origin := dataset.origin(at, j)):
-        if not cells.marks[at] & Mark.VERIFIED.value and column.states[at] == Status.KNOWN:
-            return tr("It follows from who is in the joined file.")
-        if not cells.marks[at] & Mark.VERIFIED.value:
-            return tr("The joined file has no true value for this applicant.")
-        if before:
-            return tr("Entered as the true value, in place of “{before}”.", before=before)
-        return tr("You entered this as the true value. It counts as a known cell.")
+    if not (origin := dataset.origin(at, j)) or (cells.replaced.get(at) is not None and cells.cell(at) is None):
+        return _about_unread(cells, column, at)
     if content.status(at, j) is Status.VERIFIED:
         return tr("The true value, from {place}. It counts as a known cell.", place=describe_origin(origin))
     if column.states[at] == Status.SUSPECT:
@@ -131,6 +122,20 @@ def _about(content: Content, at: int, j: int) -> object:
         Status(column.states[at]),
         tr("As it is in {place}. Filling never changes a known cell.", place=describe_origin(origin)),
     )
+
+
+def _about_unread(cells: Column, column: ColumnProfile, at: int) -> str:
+    """A cell whose value was not read from any file."""
+    before = display(cells.replaced.get(at)).strip()
+    if not cells.marks[at] & Mark.VERIFIED.value:
+        if column.states[at] == Status.KNOWN:
+            return tr("It follows from who is in the joined file.")
+        return tr("The joined file has no true value for this applicant.")
+    if before and cells.cell(at) is None:
+        return tr("“{before}” was taken out as not true.", before=before)
+    if before:
+        return tr("Entered as the true value, in place of “{before}”.", before=before)
+    return tr("You entered this as the true value. It counts as a known cell.")
 
 
 def _trust(account: Account, column: ColumnProfile) -> str:
