@@ -102,12 +102,7 @@ def _about(content: Content, at: int, j: int) -> object:
     if content.status(at, j) is Status.VERIFIED:
         return tr("The true value, from {place}. It counts as a known cell.", place=describe_origin(origin))
     if column.states[at] == Status.SUSPECT:
-        suspect = column.suspects[at]
-        if math.isnan(suspect.proposed):
-            return suspect.reason
-        return tr(
-            "{reason} It is probably {value}.", reason=suspect.reason, value=column.reading.show(suspect.proposed)
-        )
+        return _about_suspect(column, at)
     if column.states[at] == Status.NOT_APPLICABLE:
         return not_applicable_reason(column, dataset.profile.columns)
     if cells.marks[at] & Mark.ESTIMATE.value:
@@ -122,6 +117,13 @@ def _about(content: Content, at: int, j: int) -> object:
         Status(column.states[at]),
         tr("As it is in {place}. Filling never changes a known cell.", place=describe_origin(origin)),
     )
+
+
+def _about_suspect(column: ColumnProfile, at: int) -> object:
+    suspect = column.suspects[at]
+    if math.isnan(suspect.proposed):
+        return suspect.reason
+    return tr("{reason} It is probably {value}.", reason=suspect.reason, value=column.reading.show(suspect.proposed))
 
 
 def _about_unread(cells: Column, column: ColumnProfile, at: int) -> str:
