@@ -8,7 +8,7 @@ import numpy as np
 from eduamvm_core.base.brackets import headings_in
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Column, Mark, Table
+from eduamvm_core.base.table import ADDED, Column, Mark, Table
 from eduamvm_core.calculation.binding import Written
 from eduamvm_core.calculation.syntax import parse
 from eduamvm_core.profiling.levels import level_key
@@ -25,7 +25,7 @@ def readable_formulas(table: Table, settings: Settings) -> frozenset[int]:
     for j, cells in enumerate(table.columns):
         typed = cells.marks & Mark.FORMULA.value == 0
         corrected = cells.marks[~typed] & Mark.VERIFIED.value > 0  # only in a project of version 0.2.0
-        if cells.formula and not (settings.column(cells.name).kind or corrected.any()):
+        if cells.formula and cells.position != ADDED and not (settings.column(cells.name).kind or corrected.any()):
             try:
                 parse(cells.formula)
             except UserError:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
@@ -50,6 +51,11 @@ def with_workbook_formulas(table: Table, settings: Settings, profiled: Callable[
     if not taken:
         return profile
     return replace(profile, columns=tuple(columns.get(j, column) for j, column in enumerate(profile.columns)))
+
+
+def without_derived(settings: Settings) -> Settings:
+    """Return the settings for a table that may still lack the joined columns that others are worked out from."""
+    return structs.replace(settings, panels=())
 
 
 def with_derived_cells(table: Table, profile: Profile) -> Table:

@@ -14,6 +14,7 @@ from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import sentences, tr
 from eduamvm_core.base.shortening import short
 from eduamvm_core.base.table import Mark
+from eduamvm_core.dataset.joining.joined import with_further_columns
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
@@ -33,6 +34,10 @@ def identification(now: Round) -> Facts:
         {
             tr("File"): short(now.source.path.name, 100),
             "SHA-256": now.source.sha256,
+            **{
+                tr("Joined file {number}", number=number): f"{short(own.file.name, 100)}, SHA-256 {own.file.digest}"
+                for number, own in enumerate(now.dataset.joins, 1)
+            },
             tr("Made"): tr(
                 "{when}, by EDU-AMVM {version} with seed {seed}",
                 when=_moment(datetime.now().astimezone()),
@@ -79,11 +84,12 @@ def at_most(table: ResultTable, lines: int = MOST_LINES) -> ResultTable:
 
 def _verified(now: Round) -> ResultTable:
     table, identity = now.table, now.dataset.identity
+    before = with_further_columns(now.dataset.as_read, now.dataset.joins)
     marked = np.column_stack([column.marks & Mark.VERIFIED.value for column in table.columns])
 
     def line(cell: Ints) -> list[str]:
         row, j = cell.tolist()
-        values = [display(each.columns[j].cell(row)) or NONE for each in (now.dataset.as_read, table)]
+        values = [display(each.columns[j].cell(row)) or NONE for each in (before, table)]
         return [table.row_name(row), identity.label(row), table.columns[j].name, *values]
 
     lines = Lines(np.argwhere(marked), line)
