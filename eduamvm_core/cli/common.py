@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -115,10 +116,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         reading["all_sheets"] = a.all_sheets
     general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, estimate_all=a.estimate_all or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
-    for panel in a.panel:
-        settings = settings.with_panel(panel)
-    for calculation in a.calculate:
-        settings = settings.with_calculation(calculation)
+    settings = reduce(Settings.with_calculation, a.calculate, reduce(Settings.with_panel, a.panel, settings))
     if stored and (caveat := stored.caveat or stored.outcome_caveat):
         warn(caveat)
     first = without_derived(settings) if a.join else settings
@@ -139,9 +137,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         warn(now.dataset.read_as_stored)
     if lacking := lost_headings(now, settings).warning:
         warn(lacking)
-    for column in now.profile.columns:
-        for note in column.notes if column.formula else ():
-            warn(msg("{column}: {note}", column=column.label, note=note.text))
+    _warn_of_formulas(now)
     for question in now.profile.questions:
         warn(question.text)
     if now.profile.questions:
@@ -152,6 +148,12 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
             )
         )
     return now
+
+
+def _warn_of_formulas(now: Round) -> None:
+    for column in now.profile.columns:
+        for note in column.notes if column.formula else ():
+            warn(msg("{column}: {note}", column=column.label, note=note.text))
 
 
 def saved_lines(paths: Iterable[Path]) -> list[str]:

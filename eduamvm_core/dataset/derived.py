@@ -55,7 +55,7 @@ def with_workbook_formulas(table: Table, settings: Settings, profiled: Callable[
 
 def without_derived(settings: Settings) -> Settings:
     """Return the settings for a table that may still lack the joined columns that others are worked out from."""
-    return structs.replace(settings, panels=())
+    return structs.replace(settings, panels=(), calculations=())
 
 
 def with_derived_cells(table: Table, profile: Profile) -> Table:

@@ -89,12 +89,8 @@ def _about(content: Content, at: int, j: int) -> object:
     column, cells = dataset.profile.columns[j], dataset.table.columns[j]
     if column.states[at] == Status.LEFT_OUT:
         return dataset.profile.why_left_out(at)
-    if column.formula and column.set_aside and column.states[at] != Status.BLANK:
-        why = [msg("It rests on a cell that is not known.")] * int(column.states[at] == Status.CALCULATED)
-        notes = [note.text for note in column.notes if column.states[at] == Status.LOCKED]
-        return sentences([*why, *notes, column.set_aside])
-    if column.derived_from:
-        return column.set_aside
+    if column.formula:
+        return _about_calculated(column, at)
     if at in cells.copied:
         return COPIED
     if column.states[at] == Status.LOCKED and dataset.table.lacks(at, j):
@@ -121,6 +117,12 @@ def _about(content: Content, at: int, j: int) -> object:
         Status(column.states[at]),
         tr("As it is in {place}. Filling never changes a known cell.", place=describe_origin(origin)),
     )
+
+
+def _about_calculated(column: ColumnProfile, at: int) -> object:
+    why = [msg("It rests on a cell that is not known.")] if column.states[at] == Status.CALCULATED else []
+    notes = [note.text for note in column.notes if column.states[at] == Status.LOCKED]
+    return sentences(filter(None, [*why, *notes, column.set_aside]))
 
 
 def _about_suspect(column: ColumnProfile, at: int) -> object:

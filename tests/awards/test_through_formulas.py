@@ -130,3 +130,14 @@ def test_the_command_line_stores_replays_reports_and_saves_no_calculated_column(
         assert {each["column"] for each in result["verify"]} == {"Income"}
         assert all(each["tipping_value"] > 0 for each in result["verify"])
     command(capsys, "report", project, "-o", tmp_path / "report.pdf")
+
+
+def test_a_formula_can_use_a_joined_column_and_asks_for_its_cell_where_the_other_file_has_none(tmp_path, capsys):
+    rows = made_up(blanks=0)
+    grants = [{"Student no": row["Student no"], "Grant": 1000 * (50 + i * 37 % 101)} for i, row in enumerate(rows)]
+    poorest = min(range(len(rows)), key=lambda i: rows[i]["Income"])
+    del grants[poorest]
+    files = write_rows(tmp_path / "a.csv", rows), "--join", write_rows(tmp_path / "grants.csv", grants)
+    options = "--calculate", "Means=[Income]+[Grant]", "--places", "9", "--lower", "Means=1"
+    result = command(capsys, "awards", *files, *options)
+    assert [(each["row"], each["column"]) for each in result["verify"]] == [(poorest + 2, "Grant")]
