@@ -57,6 +57,7 @@ def could_change_places(question: Question, contending: Bools, open_cells: dict[
     if question.topic is Topic.DUPLICATES:
         return bool(contending[question.rows].any())
     read = [open_cells[j] for j in question.columns if j in open_cells]
-    if not len(question.rows):  # it is about how a whole column is read, or else about what may be learned from
+    # It is about how a whole column is read, what may be learned from, or known cells that another file contradicts.
+    if not len(question.rows) or question.offered:
         return bool(read) and question.topic is Topic.VALUES
     return any(cells[question.rows].any() for cells in read)

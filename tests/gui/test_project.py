@@ -8,7 +8,7 @@ import sys
 import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QFileOpenEvent
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QApplication, QSplitter
 
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.round.actions import open_project
@@ -176,6 +176,7 @@ def test_last_years_project_lends_its_settings(working, tmp_path):
     user.open(made_up(tmp_path / "next.csv", range(50, 90)))
     user.will_choose(tmp_path / "last year.eduamvm")
     user.window.commands.load_settings()
+    QApplication.activeModalWidget().accept()  # no column is the one that was called Age
     user.settle()
     assert (document.settings.column("Income").method, verified_in(document.now)) == ("mean", {})
     assert "lacks: Age" in user.window.banner.label.text()

@@ -88,7 +88,7 @@ def test_an_identifier_under_another_name_gives_nothing_and_is_asked_about(tmp_p
     theirs = registry.students()
     theirs[3][1] = "Someone Else"
     now = joined(tmp_path, theirs=list(theirs.values()))
-    assert (3 in verified(now), cells(now, "Credits")[3], cells(now, "In registry.csv")[3]) == (False, None, "No")
+    assert (3 in verified(now), cells(now, "Credits")[3], cells(now, "In registry.csv")[3]) == (False, None, None)
     question = now.profile.questions[1]
     assert question.rows.tolist() == [3]
     now = answer(now, question, question.options[0])

@@ -109,7 +109,7 @@ def with_presence_settings(settings: Settings, joins: Sequence[Joined]) -> Setti
         own = settings.column(column.name)
         settings = settings.with_column(
             column.name, kind=own.kind or Kind.CATEGORY, levels=(YES, NO), learn=bool(own.learn), sensitive=False
-        )
+        ).with_column(column.name, blanks="leave", always_applies=True)
     return settings
 
 
@@ -141,7 +141,9 @@ def with_true_values(corrections: Corrections, joins: Sequence[Joined], applican
 
 
 def _yes_or_no(linked: Link) -> Column:
+    """Blank for those who may be in the file, so that no condition is passed on a doubt."""
     rows = len(linked.rows)
     texts = np.array([NO, YES], object)
-    column = Column("", ADDED, np.full(rows, np.nan), linked.present.astype(np.int32), texts, np.zeros(rows, np.uint8))
+    codes = np.where(linked.unsure, -1, linked.present).astype(np.int32)
+    column = Column("", ADDED, np.full(rows, np.nan), codes, texts, np.zeros(rows, np.uint8))
     return column.of_rows(np.arange(rows))

@@ -46,6 +46,11 @@ class Link:
         return self.found <= Found.SEVERAL_ROWS
 
     @property
+    def unsure(self) -> Bools:
+        """For each applicant, whether identifier and name leave it open that they are in the file."""
+        return np.isin(self.found, (Found.OTHER_NAME, Found.NAMESAKE, Found.NO_IDENTIFIER))
+
+    @property
     def strangers(self) -> Ints:
         """The file's rows that are no applicant's."""
         return np.flatnonzero(~np.isin(self.first, self.rows))

@@ -9,7 +9,6 @@ from eduamvm_core.base.messages import Message, msg, plural, sentences
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark, Table
 from eduamvm_core.dataset.joining.joined import NO, YES, Joined
-from eduamvm_core.dataset.joining.linking import Found
 from eduamvm_core.dataset.joining.other_table import find_column
 from eduamvm_core.dataset.joining.true_values import Fate, Paired
 from eduamvm_core.dataset.other_files import Winner
@@ -32,8 +31,11 @@ def _questions(profile: Profile, table: Table, joined: Joined) -> Iterator[Quest
         if own.pair.wins is Winner.UNDECIDED and len(own.rows(Fate.DIFFERS, Fate.DIFFERS_FROM_SUSPECT)):
             yield _which_is_right(table, joined, own)
     if joined.presence and (j := find_column(table, joined.presence.name)) is not None:
-        unsure = np.isin(joined.link.found, (Found.OTHER_NAME, Found.NAMESAKE, Found.NO_IDENTIFIER))
-        unsure &= (table.columns[j].marks & Mark.VERIFIED.value == 0) & (profile.columns[j].states != Status.LEFT_OUT)
+        unsure = (
+            joined.link.unsure
+            & (table.columns[j].marks & Mark.VERIFIED.value == 0)
+            & (profile.columns[j].states != Status.LEFT_OUT)
+        )
         if rows := np.flatnonzero(unsure).tolist():
             yield _whether_present(profile, table, joined, j, rows)
 
