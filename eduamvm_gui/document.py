@@ -20,6 +20,7 @@ from eduamvm_core.round.newer_export import Updated, preview_update
 from eduamvm_core.round.outputs import saving_step
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_gui.background.jobs import Jobs
+from eduamvm_gui.selection import Selection
 from eduamvm_gui.undo import Step
 
 SAVE_SLOT = "save"
@@ -42,6 +43,7 @@ class Document(QObject):
         super().__init__(parent)
         self.jobs, self.drawing, self.undo = jobs, drawing, QUndoStack(self)
         self.round: Round | None = None
+        self.selection = Selection(self)
         self.project_path: Path | None = None  # that it came from, or was last saved to
         self._pending: Change | None = None
         self._in_spreadsheet: Round | None = None  # as last saved
@@ -73,6 +75,11 @@ class Document(QObject):
         """The corrections as the user last made them, even while their effect is being worked out."""
         state = self._pending or self.round
         return state.corrections if state else Corrections()
+
+    @property
+    def selected(self) -> int | None:
+        """The table's row of the selected applicant."""
+        return self.selection.row_in(self.dataset)
 
     @property
     def busy(self) -> bool:
@@ -224,6 +231,7 @@ class Document(QObject):
         self.round, self._in_spreadsheet = opened, None
         self._in_project = self.version if project else unsaved
         self.project_path = None if opened.caveat else project  # saving over it would lose what was left out
+        self.selection.select()
         self.replaced.emit()
         self.changed.emit()
         if warnings := list(filter(None, (opened.caveat, opened.dataset.read_as_stored, opened.outcome_caveat))):

@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.study, tr("Study"))
         self.table.follow_awards(self.awards.session)
 
-        self.outputs = OutputCommands(self, document, self.table.current_row)
+        self.outputs = OutputCommands(self, document)
         self.menus = Menus(self, document, self.commands, self.outputs, self.table.tools.edit_actions)
         self.header, self.banner, self.welcome = Header(document, self.menus), Banner(), Welcome()
         self._pages, centre = QStackedWidget(), QWidget()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.resources import SAMPLE
+from eduamvm_core.base.shortening import short
 from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
 from eduamvm_gui.data.calculations import edit_calculations
@@ -19,6 +20,7 @@ from eduamvm_gui.document import Document
 from eduamvm_gui.output_commands import OutputCommands
 
 _Key = QKeySequence.StandardKey
+_LONGEST_NAME = 50
 
 
 class Menus:
@@ -55,6 +57,7 @@ class Menus:
         file.addSeparator()
         self.report = _action(file, tr("Report for the &committee…"), outputs.committee_report)
         self.applicant_sheet = _action(file, tr("Sheet for the se&lected applicant…"), outputs.applicant_sheet)
+        document.selection.changed.connect(self._name_the_applicant)
         self._export = _action(file, tr("&Export completed tables…"), outputs.completed_tables)
         file.addSeparator()
         _action(file, tr("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
@@ -95,10 +98,19 @@ class Menus:
         for action in self._need_a_file:
             action.setEnabled(document.dataset is not None)
         self.fill.setEnabled(document.can_fill and not document.busy)
-        for action in (self.save, self.report, self.applicant_sheet, self._export):
+        for action in (self.save, self.report, self._export):
             action.setEnabled(document.fills is not None and not document.busy and not document.saving)
         for action in (self.save_project, self.save_project_as, self.update):
             action.setEnabled(document.dataset is not None and not document.busy and not document.saving)
+        self._name_the_applicant()
+
+    def _name_the_applicant(self) -> None:
+        row, words = self._document.selected, tr("Sheet for the se&lected applicant…")
+        if row is not None:
+            who = short(self._document.now.dataset.identity.label(row), _LONGEST_NAME).replace("&", "&&")
+            words = tr("Sheet for app&licant {applicant}…", applicant=who)
+        self.applicant_sheet.setText(words)
+        self.applicant_sheet.setEnabled(row is not None and self.report.isEnabled())
 
     def _list_recent(self) -> None:
         self._recent.clear()

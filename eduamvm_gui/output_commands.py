@@ -1,6 +1,5 @@
 """The File menu's outputs: the spreadsheet, the settings, the reports and the completed tables."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -19,10 +18,9 @@ from eduamvm_gui.saving import save_output
 class OutputCommands(QObject):
     """Saves the File menu's outputs. Each asks for a name, and writes the round as it stands then."""
 
-    def __init__(self, window: QWidget, document: Document, selected: Callable[[], int | None]) -> None:
-        """`selected` gives the table's row of the selected applicant."""
+    def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
-        self._window, self._document, self._selected = window, document, selected
+        self._window, self._document = window, document
         self._marks = True  # not remembered between starts, since a file without marks is easier to misread
         self._save = partial(save_output, window, document)
 
@@ -65,13 +63,9 @@ class OutputCommands(QObject):
 
     def applicant_sheet(self) -> None:
         """Save one page about the selected applicant."""
-        if (row := self._selected()) is None:
-            self._document.failed.emit(msg("First select the applicant’s row in the table."))
-            return
-        number = self._document.now.table.row_name(row)
-        self._report(
-            tr("Sheet for the applicant in row {row}", row=number), tr("applicant in row {row}", row=number), row
-        )
+        if (row := self._document.selected) is not None:
+            who = self._document.now.dataset.identity.label(row)
+            self._report(tr("Sheet for {applicant}", applicant=who), files.as_file_name(who), row)
 
     def _report(self, title: str, stem: str, row: int | None) -> None:
         if path := files.choose_destination(self._window, title, stem, (".pdf",)):

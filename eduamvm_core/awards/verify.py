@@ -131,13 +131,6 @@ def _with_whole_applicants(cells: _Cells, doubts: Floats) -> Floats:
     return np.asarray(np.maximum(cells.usefulness, leads * doubts[cells.rows]))
 
 
-def requests_of(simulation: AwardSimulation, row: int) -> Iterator[Request]:
-    """Yield a request for each cell that one applicant's points or eligibility rest on, whether or not it is useful."""
-    parts, found = _scored_cells(simulation, np.arange(len(simulation.draws.twin)) == row, SILENT)
-    for cells in parts:
-        yield from Requests(cells, np.zeros(len(cells.rows), int), found)
-
-
 def _scored_cells(
     simulation: AwardSimulation, among: Bools, progress: Progress
 ) -> tuple[list[_Cells], dict[int, Tippings]]:

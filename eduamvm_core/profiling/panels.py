@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from itertools import count
 
 from eduamvm_core.base.messages import tr
+from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.blank_patterns import BlankPatterns
 from eduamvm_core.profiling.levels import level_key
-from eduamvm_core.profiling.profile import Cause, ColumnProfile
+from eduamvm_core.profiling.profile import Cause, ColumnProfile, Profile
 from eduamvm_core.settings import Panel, Settings
 
 
@@ -13,6 +15,13 @@ def is_a_reviewers(column: ColumnProfile, settings: Settings) -> bool:
     """Return whether a panel names the column."""
     keys = {level_key(column.name), level_key(column.label)}
     return any(level_key(name) in keys for panel in settings.panels for name in panel.columns)
+
+
+def reviewers_columns(profile: Profile) -> set[int]:
+    """Return the columns that a panel names, and those that look like reviewers' whatever was said of their blanks."""
+    columns = profile.columns
+    patterns = BlankPatterns(dict(enumerate(columns)), [c.blank for c in columns], columns[0].states != Status.LEFT_OUT)
+    return set().union(*patterns.shared_out(), *(column.derived_from for column in columns if column.is_panel))
 
 
 def proposed_panel(columns: Sequence[ColumnProfile], settings: Settings, among: Sequence[int] = ()) -> Panel:

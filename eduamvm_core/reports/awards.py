@@ -1,6 +1,5 @@
 """A decision on awards in words and tables."""
 
-from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -9,7 +8,7 @@ from eduamvm_core.awards.columns import has_order
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.people import NOBODY
 from eduamvm_core.awards.ranking import IN_FROM, OUT_UP_TO, VERDICTS, Ranking, Verdict
-from eduamvm_core.awards.verify import Request
+from eduamvm_core.awards.verify import Request, Requests
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import either, figure, listing, msg, plural, tr
@@ -208,15 +207,15 @@ class AwardWords:
             rests: tr("The estimates that the outcome depends on. Empty where known values decide it."),
         }
         headings = [tr("Rank"), tr("Applicant"), place, verdict, chance, *[deadline] * self.has_deadline, score, rests]
-        return ResultTable(title, headings, Lines(rows, self._ranking_line), len(headings), "", explanations)
+        return ResultTable(title, headings, Lines(rows, self._ranking_line), len(headings), "", explanations, rows)
 
-    def request_table(self, requests: Sequence[Request]) -> ResultTable:
+    def request_table(self, requests: Requests) -> ResultTable:
         """Return requests as a table."""
         decides = tr("What it decides")
         explanations = {decides: tr("“Likely” means more likely than not: other blanks can still move the cut-off.")}
         headings = [tr("Applicant"), tr("Column"), tr("For now"), decides, tr("Verdict"), tr("Chance")]
         lines = Lines(requests, self._request_line)
-        return ResultTable(tr("To verify, most useful first"), headings, lines, 5, "", explanations)
+        return ResultTable(tr("To verify, most useful first"), headings, lines, 5, "", explanations, requests.rows)
 
     def _what_if_line(self, case: WhatIf, row: int) -> list[str]:
         def outcome(ranking: Ranking) -> str:
@@ -232,7 +231,7 @@ class AwardWords:
         """Return some of the rows that a supposition changes as a table."""
         headings = [tr("Applicant"), tr("Now"), tr("In that case"), tr("On the list")]
         lines = Lines(rows, lambda row: self._what_if_line(case, row))
-        return ResultTable(self.what_if_conclusion(case), headings, lines, 4)
+        return ResultTable(self.what_if_conclusion(case), headings, lines, 4, applicants=rows)
 
     def what_if_conclusion(self, case: WhatIf) -> str:
         """Say in one sentence what a supposition changes."""

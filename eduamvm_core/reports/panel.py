@@ -86,7 +86,7 @@ class RankedPanel:
             len(self.worth_reading),
         )
         headings = [scores.headings[0], tr("Verdict"), *scores.headings[1:], tr("Chance of a change")]
-        return ResultTable(str(title), headings, Lines(range(len(rows)), line), 2)
+        return ResultTable(str(title), headings, Lines(range(len(rows)), line), 2, applicants=rows)
 
     def data(self) -> dict[str, Any]:
         """The figures for a command's JSON."""

@@ -31,6 +31,7 @@ class ResultTable:
     text_columns: int = 1  # the first so many are words, and the rest figures
     caption: str = ""
     explanations: Mapping[str, str] = field(default_factory=dict)  # of headings
+    applicants: Sequence[int] | Ints = field(default=(), compare=False)  # the table's row that each line is about
 
     def as_text(self) -> str:
         """Return the table in aligned columns, for a console."""

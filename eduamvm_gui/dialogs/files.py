@@ -1,5 +1,6 @@
 """Asking where to open from and save to, and remembering the answers."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from eduamvm_core.base.resources import SAMPLE
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 _MOST_RECENT = 6
+_LONGEST_NAME = 80
 
 
 def recent_files() -> list[Path]:
@@ -48,6 +50,11 @@ def choose_destination(parent: QWidget, title: str, stem: str, suffixes: Sequenc
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
+
+
+def as_file_name(words: str) -> str:
+    """Return a name's letters and digits in a form that every system takes as a file's name."""
+    return " ".join(re.findall(r"[\w-]+", words))[:_LONGEST_NAME]
 
 
 def _folder() -> Path:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from eduamvm_core.awards.ranking import Verdict
@@ -55,6 +56,7 @@ class TableTab(QWidget):
 
         self.view.heading_clicked.connect(self.model.cycle_sorting)
         self.columns.column_chosen.connect(self._reveal)
+        self.view.selectionModel().currentRowChanged.connect(self._select)
         document.changed.connect(self._refresh)
 
     def follow_awards(self, session: Session) -> None:
@@ -75,10 +77,14 @@ class TableTab(QWidget):
         self._document.changed.connect(ask)
         session.changed.connect(tell)
 
-    def current_row(self) -> int | None:
-        """The selected applicant's row in the table."""
-        cell = self.view.current_cell()
-        return cell[0] if cell else None
+    def showEvent(self, event: QShowEvent) -> None:
+        row, cell = self._document.selected, self.view.current_cell()
+        if row is not None and (not cell or cell[0] != row):
+            self.view.go_to(row, cell[1] if cell else 0)
+
+    def _select(self) -> None:
+        if cell := self.view.current_cell():
+            self._document.selection.select(self._document.dataset, cell[0])
 
     def _refresh(self) -> None:
         if (dataset := self._document.dataset) and dataset.table.layout:

@@ -60,7 +60,7 @@ def test_a_filter_shows_only_its_rows_and_lifts_for_a_link(user):
     assert table.model.rows.tolist() == np.flatnonzero(estimated).tolist()
     assert table.tools.count.text() == f"{estimated.sum()} of 300 rows"
     table.view.go_to(int(np.argmin(estimated)), GPA)
-    assert (table.model.rowCount(), table.current_row()) == (300, np.argmin(estimated))
+    assert (table.model.rowCount(), table.view.current_cell()[0]) == (300, np.argmin(estimated))
 
 
 def test_find_goes_through_the_matches_and_says_when_there_are_none(user):
@@ -69,7 +69,7 @@ def test_find_goes_through_the_matches_and_says_when_there_are_none(user):
     user.qtbot.keyClicks(table.tools.search, "a29")
     for _ in range(11):
         user.qtbot.keyClick(table.tools.search, Qt.Key.Key_Return)
-        found.append(table.current_row())
+        found.append(table.view.current_cell()[0])
     assert found == [*range(289, 299), 289]
     user.qtbot.keyClicks(table.tools.search, "x\r")
     assert "not in the rows shown" in table.tools.count.text()

@@ -108,7 +108,8 @@ def test_an_applicants_sheet_has_the_estimate_and_what_would_change_but_nobody_e
     words, show = sheet(project, request.row), project.profile.columns[request.column].reading.show
     assert f"Estimate: {show(account.value)}" in words
     assert f"from {show(account.range[0])} to {show(account.range[1])}" in words
-    assert done.words.what_it_decides(request, brief=True) in words
+    assert "The true value of Income could change it" in words
+    assert "place if it is" not in words
     assert account.donors
     assert "Most like" not in words
     assert [row["Student no"] for row in ROWS if row["Student no"] in words] == [ROWS[request.row]["Student no"]]
@@ -119,7 +120,7 @@ def test_an_applicant_with_no_chance_still_learns_what_the_blank_decides(path, s
     chance = award(path, settings=project.settings).ranking.chance
     words = sheet(project, next(row for row in NO_INCOME if chance[row] == 0))
     assert "does not get a place" in words
-    assert "Income: " in words.partition("What would change the outcome")[2]
+    assert "value of Income" in words.partition("What would change the outcome")[2]
 
 
 def test_the_sheet_says_when_no_estimate_matters(path, sheet):

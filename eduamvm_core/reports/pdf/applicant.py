@@ -1,18 +1,18 @@
-"""One page about one applicant, for an appeal. It may be handed over, so it names no other row, score or value."""
+"""One page about one applicant, for an appeal. It may be handed over, so it names no other row and no reviewer.
+
+Nor does it give a value that would win a place, from which the cut-off could be worked out.
+"""
 
 from collections.abc import Iterator
-
-import numpy as np
+from dataclasses import replace
 
 from eduamvm_core.awards.ranking import Verdict
-from eduamvm_core.awards.simulation import AwardSimulation
-from eduamvm_core.awards.verify import Request, requests_of
 from eduamvm_core.base.messages import Message, msg, plural, tr
-from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.shortening import short, some_of
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.reasons import Reasons, describe_chances
+from eduamvm_core.profiling.panels import reviewers_columns
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.record import at_most, identification
@@ -29,18 +29,23 @@ _NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the ans
 class ApplicantSheet:
     """What was missing for the applicant in the table's `row`, and what would change their outcome."""
 
-    def __init__(self, now: Round, awards: AwardWords | Message | None, row: int, progress: Progress) -> None:
+    def __init__(self, now: Round, awards: AwardWords | Message | None, row: int) -> None:
         self._round, self._row, self._awards = now, row, awards
-        self._reasons = Reasons(now.profile, now.filled)
+        reviewers = reviewers_columns(now.profile)
+        self._columns = tuple(
+            replace(column, short_name=tr("a reviewer’s mark")) if j in reviewers else column
+            for j, column in enumerate(now.profile.columns)
+        )
+        self._reasons = Reasons(replace(now.profile, columns=self._columns), now.filled)
         identity = now.dataset.identity
         self.who, self._named = short(identity.label(row), 120), any(identity.cells(row))
         deciding = self._awards.decision.draws.columns if isinstance(self._awards, AwardWords) else {}
         # What bears on the award comes first, so that it is the last to be cut.
-        columns = sorted(range(len(now.table.columns)), key=lambda j: j not in deciding)
+        columns = sorted(set(range(len(self._columns))) - reviewers, key=lambda j: (j not in deciding, j))
         self._cells = {j: line for j in columns if (line := self._cell(j))}
         self._changes: list[str] = []
         if isinstance(self._awards, AwardWords):
-            self._changes += self._what_would_change(self._awards, progress)
+            self._changes += self._what_would_change(self._awards)
 
     def blocks(self, lines: int, letters: int) -> list[Block]:
         """Return the page's blocks, with no list longer than `lines` and no text longer than `letters`."""
@@ -131,12 +136,10 @@ class ApplicantSheet:
             yield Text(plural("And {count:,} more.", "And {count:,} more.", more), Role.BULLET)
         if ranking.rests_on_others[row]:
             yield Text(tr("The cut-off can still move when other applicants’ blanks are verified."), Role.BULLET)
-        elif words.unknown_cells(row):
-            yield Text(tr("“Likely” means more likely than not: other blanks can still move the cut-off."), Role.NOTE)
         policy = ". ".join(line.rstrip(".") for line in policy_lines(rules))
         yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
 
-    def _what_would_change(self, words: AwardWords, progress: Progress) -> Iterator[str]:
+    def _what_would_change(self, words: AwardWords) -> Iterator[str]:
         decision, row = words.decision, self._row
         if decision.draws.absent[row]:
             yield tr("Only a correction to the list of applicants could.")
@@ -151,12 +154,13 @@ class ApplicantSheet:
             yield tr("No estimate would: a condition of the policy is not met.")
             yield from (tr("Only a correction to {column} could meet it.", column=name) for name in failed)
             return
-        requests = list(_requests(words, row, progress))
-        for request in requests:
-            name = short(decision.rules.profile.columns[request.column].label, _NAME)
-            yield f"{name}: {words.what_it_decides(request, brief=True)}."
-        if not requests:
+        asked = decision.requests.columns[decision.requests.rows == row].tolist()
+        for name in dict.fromkeys(short(self._columns[j].label, _NAME) for j in asked):
+            yield tr("The true value of {column} could change it.", column=name)
+        if not decision.ranking.open_cells[row]:
             yield tr("This applicant’s own score uses no estimate, so only a correction can change it.")
+        elif not asked:
+            yield tr("Whatever this applicant’s missing values turn out to be, they are unlikely to change it.")
 
 
 def _standing(words: AwardWords, row: int) -> Message:
@@ -182,16 +186,3 @@ def _standing(words: AwardWords, row: int) -> Message:
     if ranking.placed[row]:
         return msg("As the list stands, this applicant gets a place. Estimates play a part in that.")
     return msg("As the list stands, this applicant does not get a place. Estimates play a part in that.")
-
-
-def _requests(words: AwardWords, row: int, progress: Progress) -> Iterator[Request]:
-    """Every open cell. The list to verify has only those worth asking for, but an appeal asks about the others too."""
-    decision = words.decision
-    listed = {request.column: request for request in decision.requests[np.flatnonzero(decision.requests.rows == row)]}
-    yield from listed.values()
-    if not decision.ranking.undecided[row] and decision.ranking.open_cells[row]:
-        scored = requests_of(AwardSimulation(decision.draws, decision.rules, progress), row)
-        yield from (listed.setdefault(own.column, own) for own in scored if own.column not in listed)
-    for j, cells in decision.ranking.deciding.items():
-        if cells[row] and j not in listed and (j not in decision.rules.columns or j == decision.rules.group_by):
-            yield Request(row, j, j, Status(decision.draws.columns[j].status[row]), 0, None)

@@ -32,7 +32,7 @@ def write_applicant_sheet(
     from eduamvm_core.reports.pdf.applicant import TITLE, ApplicantSheet
     from eduamvm_core.reports.pdf.typesetting import typeset
 
-    sheet = ApplicantSheet(now, awards, row, progress)
+    sheet = ApplicantSheet(now, awards, row)
     for size, lines, letters in _SQUEEZES:
         pdf = typeset(sheet.blocks(lines, letters), f"{TITLE}: {sheet.who}", size)
         if pdf.pages == 1:

@@ -12,7 +12,7 @@ from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, shiftable_columns,
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.fairness import fairness_table
-from eduamvm_gui.tabs.awards.lists import ListView
+from eduamvm_gui.tabs.awards.applicant_list import ApplicantList
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import DropDown, row, stack, text, tip
@@ -27,7 +27,7 @@ class Check(QWidget):
         super().__init__()
         self._session = session
         self._words: AwardWords | None = None
-        self.sentence, self.view = text(role="strong"), ListView()
+        self.sentence, self.view = text(role="strong"), ApplicantList(session)
         self.setContentsMargins(0, GAP, 0, 0)
         session.changed.connect(self._follow)
 

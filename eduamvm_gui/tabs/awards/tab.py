@@ -14,8 +14,8 @@ from eduamvm_core.round.outputs import save_ranking
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
 from eduamvm_gui.saving import save_output
+from eduamvm_gui.tabs.awards.applicant_list import ApplicantList
 from eduamvm_gui.tabs.awards.checks import FairnessPage, WhatIfPage
-from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.policy import PolicyForm
 from eduamvm_gui.tabs.awards.reviewers import ReviewersPage
 from eduamvm_gui.tabs.awards.session import Session
@@ -60,7 +60,7 @@ class AwardsTab(QWidget):
         self.group.activated.connect(self._show_group)
         self.chart = Chart(document, tr("awards"))
 
-        self.policy, self.ranking = PolicyForm(self.session), ListView()
+        self.policy, self.ranking = PolicyForm(self.session), ApplicantList(self.session)
         self.verify, self.what_if = VerifyPage(self.session), WhatIfPage(self.session)
         self.fairness, self.pages = FairnessPage(self.session), _Pages()
         self.reviewers = ReviewersPage(self.session)

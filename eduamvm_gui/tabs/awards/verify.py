@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from eduamvm_core.awards.verify import Request
@@ -17,7 +18,7 @@ from eduamvm_core.sheets.grid import display
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.saving import save_output
-from eduamvm_gui.tabs.awards.lists import ListView
+from eduamvm_gui.tabs.awards.applicant_list import ApplicantList
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import OneLine, button, row, stack, text, tip, with_role
@@ -33,7 +34,7 @@ class VerifyPage(QWidget):
         super().__init__()
         self._session = session
         self._words: AwardWords | None = None
-        self.view, self.answer, self.note = ListView(), QLineEdit(), OneLine()
+        self.view, self.answer, self.note = ApplicantList(session), QLineEdit(), OneLine()
         self.answer.setFixedWidth(120)
         self.answer.setPlaceholderText(tr("True value"))
         self.answer.setAccessibleName(tr("True value"))
@@ -51,6 +52,13 @@ class VerifyPage(QWidget):
         self.view.activated.connect(lambda: self.answer.setFocus())
         session.changed.connect(self._refresh)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.answer.clear()  # another applicant may be selected meanwhile
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._chosen:  # the list is there to be worked through from its top
+            self.view.setCurrentIndex(self.view.model().index(0, 0))
+
     @property
     def _chosen(self) -> Request | None:
         place = self.view.currentIndex().row()
@@ -65,7 +73,10 @@ class VerifyPage(QWidget):
     def _show(self, words: AwardWords) -> None:
         # A half-typed answer must stay with its applicant when the list changes under it.
         typing = self._chosen if self.answer.text() else None
-        self._words, requests = words, words.decision.requests
+        requests = words.decision.requests
+        if requests and not self._words:  # a first ranking opens on this list, at its top
+            self._session.document.selection.select(self._session.ranked, int(requests.rows[0]))
+        self._words = words
         same = np.flatnonzero((requests.rows == typing.row) & (requests.columns == typing.column)) if typing else ()
         place = next(map(int, same), None)
         if place is None:
@@ -84,6 +95,9 @@ class VerifyPage(QWidget):
             who, column = words.identity.label(request.row), words.decision.rules.profile.columns[request.column].label
             self.note.setAlignment(RIGHT)
             self.note.setText(tr("{applicant}, {column}:", applicant=who, column=column))
+        elif words and words.decision.requests:
+            self.note.setAlignment(RIGHT)
+            self.note.setText(tr("Select a line to type its true value:"))
         else:
             self.note.setAlignment(LEFT)
             self.note.setText(tr("Nothing needs verifying: no blank changes who gets a place."))
