@@ -19,13 +19,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from peers import PEERS
-from scoring import relative_error
+from scoring import as_frame, relative_error
 
 from eduamvm_core.dataset.frames import table_of
 from eduamvm_core.imputation.fills import Fills, NumberUncertainty
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
-from eduamvm_core.reports.audit import spelled
 from eduamvm_core.round.changes import fill_blanks
 from eduamvm_core.settings import Settings, Strategy
 
@@ -45,14 +44,6 @@ def ours(gappy: pd.DataFrame, strategy: Strategy) -> tuple[Profile, Fills]:
     settings = Settings(strategy=strategy, use_sensitive=True)
     profile = profile_table(table_of(gappy), settings)
     return profile, fill_blanks(profile, settings)
-
-
-def as_frame(gappy: pd.DataFrame, profile: Profile, fills: Fills) -> pd.DataFrame:
-    filled = gappy.astype(object)
-    for j, column in enumerate(profile.columns):
-        rows, values = fills.of_column(j)
-        filled.iloc[rows, j] = spelled(column.reading, values)
-    return filled
 
 
 def ranges(truth: pd.DataFrame, fills: Fills) -> Iterator[dict[str, object]]:

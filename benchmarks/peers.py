@@ -4,12 +4,9 @@ from collections.abc import Callable
 
 import miceforest
 import pandas as pd
+from scoring import is_category
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
-
-
-def is_category(column: pd.Series) -> bool:
-    return not pd.api.types.is_numeric_dtype(column) or column.nunique() <= 2
 
 
 def scikit_learn(make: Callable[[], object]) -> Callable[[pd.DataFrame], pd.DataFrame]:

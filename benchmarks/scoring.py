@@ -2,7 +2,22 @@
 
 import numpy as np
 import pandas as pd
-from peers import is_category
+
+from eduamvm_core.imputation.fills import Fills
+from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.reports.audit import spelled
+
+
+def is_category(column: pd.Series) -> bool:
+    return not pd.api.types.is_numeric_dtype(column) or column.nunique() <= 2
+
+
+def as_frame(gappy: pd.DataFrame, profile: Profile, fills: Fills) -> pd.DataFrame:
+    filled = gappy.astype(object)
+    for j, column in enumerate(profile.columns):
+        rows, values = fills.of_column(j)
+        filled.iloc[rows, j] = spelled(column.reading, values)
+    return filled
 
 
 def relative_error(truth: pd.DataFrame, gappy: pd.DataFrame, filled: pd.DataFrame) -> float:

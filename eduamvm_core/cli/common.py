@@ -13,8 +13,10 @@ from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.project.storage import is_project
+from eduamvm_core.reports.earlier_years import earlier_summary
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import lacking_columns, open_round, revise, settings_from
+from eduamvm_core.round.earlier_year import learn_from
 from eduamvm_core.settings import Panel, Settings
 
 
@@ -65,6 +67,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--estimate", action="append", default=[], metavar="COL", help=unknown)
     panel = tr("one score from several reviewers’ columns")
     add("--panel", action="append", default=[], type=_panel, metavar="NAME=COL;COL", help=panel)
+    earlier = tr("an earlier year’s spreadsheet or project, learned from but neither filled nor ranked")
+    add("--learn-from", action="append", default=[], type=Path, metavar="FILE", help=earlier)
     add("--estimate-all", action="store_true", help=tr("the same for every column that awaits an answer"))
 
 
@@ -110,6 +114,9 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
         settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
+    now = learn_from(now, a.learn_from, progress)
+    for year in now.profile.earlier:
+        warn(earlier_summary(now.profile, year))
     if now.dataset.read_as_stored:
         warn(now.dataset.read_as_stored)
     if lacking := lacking_columns(now, settings):

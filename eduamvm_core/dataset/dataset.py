@@ -12,6 +12,7 @@ from eduamvm_core.base.table import ADDED, Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected
 from eduamvm_core.dataset.derived import with_derived, with_derived_cells
+from eduamvm_core.dataset.earlier_rows import with_earlier_rows
 from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.roster import Roster
 from eduamvm_core.profiling.profile import Profile
@@ -117,6 +118,7 @@ def profiled(
         with_odd = corrected(as_read, applicants, corrections.without_answers(but=odd))
         unanswered = profile_table(with_odd, settings, progress.cancel_only())
     unanswered = with_derived(unanswered, settings)
+    unanswered = with_earlier_rows(unanswered, table, corrections)
     profile = answered_profile(unanswered, table, settings)
     return Dataset(source, as_read, roster, corrections, with_derived_cells(table, profile), profile, unanswered, odd)
 

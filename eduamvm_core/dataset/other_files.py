@@ -14,9 +14,13 @@ class Join(Choices, frozen=True, tag="join"):
 
 
 class EarlierYear(Choices, frozen=True, tag="earlier-year"):
-    """The file holds other applicants, who are learned from but neither filled nor ranked."""
+    """The file holds other applicants, who are learned from but neither filled nor ranked.
 
-    reading: ReadOptions = ReadOptions()
+    Its source holds only the file's `Facts`, which name nobody.
+    """
+
+    sha256: str = ""  # of the file itself, by which the guard knows it
+    size: int = 0
 
 
 Use = Join | EarlierYear

@@ -10,10 +10,12 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.column_groups import ColumnGroup, column_groups
 from eduamvm_core.imputation.constraints import Constraints, Limits
 from eduamvm_core.imputation.duplicate_rows import fingerprints, without_duplicates
+from eduamvm_core.imputation.earlier_years import FEWEST_TO_TRY, EarlierYears, WithEarlier
 from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.fills import Deduced
 from eduamvm_core.imputation.relations import find_relations, scope_of, skips_blanks
 from eduamvm_core.imputation.repeats import Repeats
+from eduamvm_core.methods.averages import AVERAGES
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import METHODS, method_by_id
 from eduamvm_core.methods.training import Training
@@ -70,6 +72,7 @@ class Engine:
         self.training = Training(values, encoding.fields, settings.seed, self.encoded.to_estimate[rows])
         self.groups = self._groups(np.array([column.learned_from for column in columns], bool))
         self.group = {int(j): group for group in self.groups for j in group.members}
+        self.earlier = EarlierYears(profile, encoding) if profile.earlier else None
 
     def encode(self, profile: Profile) -> EncodedTable:
         """New rows, read like the ones that it learned from."""
@@ -77,15 +80,30 @@ class Engine:
         return self._encoded(profile, known, fingerprints(self.encoding.standardise(known)))
 
     def method(self, j: int, name: str) -> Method:
-        """It sees the columns of `group[j]`."""
-        return self.group[j].training.once(method_by_id(name), self.group[j].place(j))
+        """It sees the columns of `group[j]`, and earlier years' rows too if its trial shows a gain by them."""
+        group, method = self.group[j], method_by_id(name)
+        if self.earlier and name not in AVERAGES and self.can_try_earlier(j):
+            joint, rescaled = self.earlier.joint(group), j in self.earlier.rescaled
+            helped = WithEarlier(joint, method, group.place(j), self.fair_trial(j), rescaled)
+            if helped.gains:
+                return helped
+        return group.training.once(method, group.place(j))
+
+    def can_try_earlier(self, j: int) -> bool:
+        """Returns whether earlier years have something on a column, and this year enough cells to try it on."""
+        return bool(self.earlier and self.earlier.can_help(j, self.group[j]) and len(self.trial(j)) >= FEWEST_TO_TRY)
 
     def release(self, j: int) -> None:
         """Each fitted method holds its own copy of the sample, so a large table keeps them only while it needs them."""
         group = self.group[j]
-        if len(group.training.sample) * len(group.training.owner) * len(self.group) > _KEPT_CELLS:
-            for method in METHODS.values():
-                group.training.forget(method, group.place(j))
+        fitted = [(group.training, group.place(j))]
+        if self.earlier and self.can_try_earlier(j):
+            joint = self.earlier.joint(group)
+            fitted.append((joint, joint.place(group.place(j))))
+        for training, target in fitted:
+            if len(training.sample) * len(training.owner) * len(self.group) > _KEPT_CELLS:
+                for method in METHODS.values():
+                    training.forget(method, target)
 
     def trial(self, j: int) -> Ints:
         """Returns the rows of the training on which the methods for a column are tried."""

@@ -223,6 +223,18 @@ class Naming:
 
 
 @dataclass(frozen=True, eq=False)
+class EarlierRows:
+    """An earlier year's facts under this year's columns. They are learned from, and never filled, ranked or named."""
+
+    file: str
+    applicants: int  # in that file
+    returning: int  # its rows that were dropped, since they may be this year's people
+    headings: Mapping[int, str]  # by this year's column: its heading in that file
+    unused: tuple[str, ...]  # that file's other headings
+    values: Floats  # (rows, headings): numbers in that file's units, or this year's levels
+
+
+@dataclass(frozen=True, eq=False)
 class Profile:
     """A table as it was read, with the questions that it raises."""
 
@@ -231,6 +243,7 @@ class Profile:
     questions: tuple[Question, ...] = ()  # the most consequential first
     person: Ints = field(default_factory=lambda: np.empty(0, int))  # for each row, the first row of the same person
     held_back: Mapping[int, Message] = field(default_factory=dict)  # why each is left out until the user answers
+    earlier: tuple[EarlierRows, ...] = ()
 
     def __post_init__(self) -> None:
         if self.columns and not len(self.person):

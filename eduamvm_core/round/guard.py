@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from enum import Enum, auto
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.languages import LANGUAGES
 from eduamvm_core.base.messages import Message, either, msg, plural
 from eduamvm_core.base.progress import Progress
+from eduamvm_core.dataset.other_files import EarlierYear
 from eduamvm_core.dataset.request_sheet import request_lines
 from eduamvm_core.project.storage import SUFFIX, holds_other_work
 from eduamvm_core.reports.award_sheets import POLICY_SHEET, RANKING_SHEET
@@ -105,6 +107,8 @@ def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Mes
     with suppress(UserError, OSError):  # what cannot be read as the kind is something else
         if _is_source(now, path, size):
             return msg("That would overwrite {file}, the spreadsheet that this round is read from.", file=path.name)
+        if _is_earlier_year(now, path, size):
+            return msg("That would overwrite {file}, an earlier year that this round learns from.", file=path.name)
         if kind is Output.PROJECT:
             other = msg("That would overwrite {file}, a project with other work in it.", file=path.name)
             return other if holds_other_work(path, now) else None
@@ -123,6 +127,16 @@ def _is_source(now: Round, path: Path, size: int) -> bool:
     if source.path.exists():
         return path.samefile(source.path)
     return size == len(source.data) and path.read_bytes() == source.data
+
+
+def _is_earlier_year(now: Round, path: Path, size: int) -> bool:
+    """It is known by where it lay, and by its bytes wherever it lies now."""
+    return any(
+        (file.source.path.exists() and path.samefile(file.source.path))
+        or (size == file.use.size and sha256(path.read_bytes()).hexdigest() == file.use.sha256)
+        for file in now.corrections.files
+        if isinstance(file.use, EarlierYear)
+    )
 
 
 def _typed_answers(path: Path) -> Message | None:

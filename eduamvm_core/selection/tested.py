@@ -7,9 +7,11 @@ import numpy as np
 from eduamvm_core.base.arrays import Floats
 from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.imputation.column_groups import WIDE
+from eduamvm_core.imputation.earlier_years import EarlierYears, WithEarlier
 from eduamvm_core.imputation.engine import Engine
 from eduamvm_core.imputation.plan import MethodChoice
 from eduamvm_core.methods.averages import AVERAGES
+from eduamvm_core.methods.contract import Method
 from eduamvm_core.methods.registry import label, method_by_id
 from eduamvm_core.profiling.profile import ColumnProfile
 
@@ -31,7 +33,29 @@ class _Trial:
 
 def tested(engine: Engine, column: int, choice: MethodChoice) -> MethodChoice:
     """The last word on a column's method, which owns up to any sampling."""
-    return _with_shortcuts(engine, _choose(engine, column, choice.method) if choice.open_to_test else choice)
+    choice = _with_shortcuts(engine, _choose(engine, column, choice.method) if choice.open_to_test else choice)
+    if engine.earlier:
+        return replace(choice, why=sentences([choice.why, _about_earlier(engine, engine.earlier, column, choice.method)]))
+    return choice
+
+
+def _about_earlier(engine: Engine, earlier: EarlierYears, column: int, name: str) -> Message:
+    j = engine.position[column]
+    if not earlier.can_help(j, engine.group[j]):
+        return msg("Earlier rows were not used: they have too little on this column.")
+    if not engine.can_try_earlier(j):
+        return msg("Earlier rows were not used: too few of this year’s cells are known to try them on.")
+    if name in AVERAGES:
+        return msg("Earlier rows were not used: an average is taken of this year alone.")
+    if not isinstance(method := engine.method(j, name), WithEarlier):
+        return msg("Earlier rows were not used: they gave no gain on this year’s known cells.")
+    alone, helped = (_try(engine, j, each).losses.mean() for each in (method.alone, method))
+    used = msg(
+        "It also learned from {rows:,} earlier rows, which cut its error on this year’s known cells by {gain:.1%}.",
+        rows=int(earlier.known[j]),
+        gain=float(1 - np.sqrt(helped / alone)),
+    )
+    return sentences([used, msg("Their values were brought to this year’s scale.")]) if j in earlier.rescaled else used
 
 
 def _with_shortcuts(engine: Engine, choice: MethodChoice) -> MethodChoice:
@@ -45,7 +69,8 @@ def _with_shortcuts(engine: Engine, choice: MethodChoice) -> MethodChoice:
 
 
 def _choose(engine: Engine, column: int, rule: str) -> MethodChoice:
-    trials = {name: _try(engine, engine.position[column], name) for name in (rule, *CANDIDATES, _FAVOURITE)}
+    j = engine.position[column]
+    trials = {name: _try(engine, j, engine.method(j, name)) for name in (rule, *CANDIDATES, _FAVOURITE)}
     best = min(CANDIDATES, key=lambda name: trials[name].losses.mean())
     best = best if trials[best].lead_over(trials[_FAVOURITE]) > _CLEARLY else _FAVOURITE
     best = best if trials[best].losses.mean() < trials[rule].losses.mean() - 1e-12 else rule
@@ -62,9 +87,9 @@ def _choose(engine: Engine, column: int, rule: str) -> MethodChoice:
     return MethodChoice(best, rule, why, evidence=tuple((name, trial.error) for name, trial in trials.items()))
 
 
-def _try(engine: Engine, j: int, method: str) -> _Trial:
+def _try(engine: Engine, j: int, method: Method) -> _Trial:
     training, fair = engine.training, engine.fair_trial(j)
-    answers, truth = engine.method(j, method).held_out[fair], training.truth(j, engine.trial(j)[fair])
+    answers, truth = method.held_out[fair], training.truth(j, engine.trial(j)[fair])
     losses = ((answers - truth) ** 2).sum(axis=1)
     if training.fields[j].levels:
         return _Trial(losses, float(np.mean(answers.argmax(axis=1) != truth.argmax(axis=1))))
