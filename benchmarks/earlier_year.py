@@ -99,7 +99,9 @@ def main() -> None:
             for mask in range(a.first_mask, a.first_mask + a.masks):
                 runs = runs_on(table, mask, a.cases.split(","), Path(folder))
                 for case, run in runs.items():
-                    lines.append({"table": path.stem, "case": case, "ratio": run["error"] / runs["without"]["error"]} | run)
+                    lines.append(
+                        {"table": path.stem, "case": case, "ratio": run["error"] / runs["without"]["error"]} | run
+                    )
 
     results = pd.DataFrame(lines)
     errors = results.pivot_table("error", "table", "case", sort=False)

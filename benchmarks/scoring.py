@@ -25,6 +25,8 @@ def relative_error(truth: pd.DataFrame, gappy: pd.DataFrame, filled: pd.DataFram
     ratios = []
     for name, column in truth.items():
         blank = gappy[name].isna()
+        if not blank.any():
+            continue
         plain = gappy[name].mode()[0] if is_category(column) else gappy[name].mean()
         guesses = filled[name][blank].astype(object).where(filled[name][blank].notna(), plain), plain
         if is_category(column):  # the tenth keeps a few cells of a nearly constant column from deciding
@@ -33,6 +35,6 @@ def relative_error(truth: pd.DataFrame, gappy: pd.DataFrame, filled: pd.DataFram
             decimals = 0 if pd.api.types.is_integer_dtype(column) else 12
             misses = (column[blank].to_numpy() - np.round(np.asarray(guess, float), decimals) for guess in guesses)
             ours, theirs = (np.sqrt(np.mean(miss**2)) for miss in misses)
-        if blank.any() and theirs:
+        if theirs:
             ratios.append(ours / theirs)
     return float(np.mean(ratios))

@@ -10,6 +10,7 @@ from eduamvm_core.base.messages import tr
 from eduamvm_core.base.resources import SAMPLE
 from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
+from eduamvm_gui.data.earlier_years import edit_earlier_years
 from eduamvm_gui.data.panel import edit_panel
 from eduamvm_gui.dialogs import files, notices
 from eduamvm_gui.dialogs.guide import show_guide
@@ -66,6 +67,7 @@ class Menus:
         self._need_a_file = [
             *table_actions,
             self.history,
+            _action(data, tr("Learn from an &earlier year…"), partial(edit_earlier_years, window, document)),
             _action(data, tr("&Panel of reviewers…"), partial(edit_panel, window, document)),
             _action(settings, tr("&Where the table is…"), commands.correct_reading),
             _action(settings, tr("&Rules and options…"), commands.edit_rules),

@@ -81,5 +81,7 @@ def _holds_facts(column: ColumnProfile) -> bool:
 
 
 def _digests(keys: Iterable[str]) -> Ints:
-    digests = (blake2b(key.encode(errors="replace"), digest_size=_DIGEST_BYTES).digest() if key else b"" for key in keys)
+    digests = (
+        blake2b(key.encode(errors="replace"), digest_size=_DIGEST_BYTES).digest() if key else b"" for key in keys
+    )
     return np.array([int.from_bytes(digest) for digest in digests], np.int64)

@@ -60,7 +60,9 @@ def evaluate(whole: Profile, settings: Settings, design: Design, progress: Progr
             plan = plan_by_rules(hidden, plain)
             ticking = progress.part(*[(2 * repeat + s + end) / (2 * design.repeats) for end in (0, 1)])
             scored = {j: rows for j, rows in mask.items() if j in shown}
-            filled = _fill_by_each(Engine(replace(hidden, earlier=whole.earlier), plain), plan, design.methods, scored, ticking)
+            filled = _fill_by_each(
+                Engine(replace(hidden, earlier=whole.earlier), plain), plan, design.methods, scored, ticking
+            )
             for c, j in enumerate(shown):
                 truth = profile.columns[j].values[mask[j]]
                 errors[s, :, repeat, c] = _errors(profile.columns[j], truth, filled[j])

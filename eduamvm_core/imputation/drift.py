@@ -6,15 +6,22 @@ from eduamvm_core.base.arrays import Floats
 
 # A small year's own mean is rough, and biased by who left blanks, so a difference has to be plain before it is believed.
 _PLAIN = 3.0  # standard errors
+_FEWEST = 5  # known cells, with which a change of units can be that plain
+_WIDER = 1.5  # times the spread, below which a difference in it does no harm
+
+UNCHANGED = (1.0, 0.0)
 
 
-def drift(then: Floats, now: Floats) -> tuple[float, float]:
-    """Return the factor and the shift that turn earlier known values into this year's: 1 and 0 unless they differ.
+def drift(then: Floats, now: Floats) -> tuple[float, float] | None:
+    """Return the factor and the shift that turn earlier values into this year's, or None if that cannot be told.
 
     A factor alone is tried first, since it keeps 0 at 0.
     """
-    if min(len(then), len(now)) < 2 or not then.std() or not now.std() or _alike(then, now):
-        return 1.0, 0.0
+    then, now = (np.sort(values[~np.isnan(values)]) for values in (then, now))
+    if min(len(then), len(now)) < _FEWEST or then[0] == then[-1] or now[0] == now[-1]:
+        return None
+    if _alike(then, now):
+        return UNCHANGED
     if min(then.min(), now.min()) >= 0 and _alike(then * (factor := float(now.mean() / then.mean())), now):
         return factor, 0.0
     factor = 1.0 if _alike(then - then.mean(), now - now.mean()) else float(now.std() / then.std())
@@ -24,7 +31,7 @@ def drift(then: Floats, now: Floats) -> tuple[float, float]:
 def _alike(then: Floats, now: Floats) -> bool:
     """In their ranks, and in the ranks of their distances from the middle, so that no outlier decides."""
     distances = (np.abs(values - values.mean()) for values in (then, now))
-    spread_differs = abs(np.log(now.std() / then.std())) > np.log(1.5) and _rank_gap(*distances) > _PLAIN
+    spread_differs = abs(np.log(now.std() / then.std())) > np.log(_WIDER) and _rank_gap(*distances) > _PLAIN
     return _rank_gap(then, now) <= _PLAIN and not spread_differs
 
 

@@ -1,4 +1,4 @@
-"""Fit a method again on this year's rows and earlier ones together, and let that count as far as it proves right.
+"""Fit the blend again on this year's rows and earlier ones together, and let that count as far as it proves right.
 
 Only this year's known cells are ever tried, so the gain and the ranges are this year's.
 """
@@ -9,19 +9,22 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.imputation.column_groups import ColumnGroup
-from eduamvm_core.imputation.drift import drift
+from eduamvm_core.imputation.drift import UNCHANGED, drift
 from eduamvm_core.imputation.duplicate_rows import fingerprints
 from eduamvm_core.imputation.encoding import Encoding
+from eduamvm_core.methods.blend import Blend
 from eduamvm_core.methods.contract import Estimates, Method, Query
+from eduamvm_core.methods.regression import Regression
 from eduamvm_core.methods.training import Training
 from eduamvm_core.profiling.profile import Profile
 
 FEWEST_TO_TRY = 10  # known cells of a column, in this year and in the earlier ones
-import os
-_PRIOR_SHARE = float(os.environ.get("PS",0.85))  # of the joint fit in an estimate, before the trial has spoken
-_PRIOR_ROWS = float(os.environ.get("PR",10))  # how many trial cells that counts for
-_LEAD = float(os.environ.get("LEAD",0.0))  # standard errors
-_SHIFT_DOUBT = float(os.environ.get("SD",3))  # squared standard errors that a common miss must pass before any of it is corrected
+_PRIOR_SHARE = 0.85  # of the joint fit in an estimate, before the trial has spoken: it has far more rows
+_PRIOR_ROWS = 1.25  # the weight of that share, in trial cells' squared errors
+_SHIFT_DOUBT = 8.0  # squared standard errors that a common miss must pass before any of it is corrected
+_MISFIT = 1.1  # times the squared error of this year alone, from which the earlier years are another kind of list
+_CLEARLY = 2.0  # standard errors by which such a list has to gain: among many columns, some gain a little by luck
+_COLUMNS_TRIED = 30
 
 
 class EarlierYears:
@@ -33,11 +36,11 @@ class EarlierYears:
         for year in profile.earlier:
             values = np.full((len(year.values), len(encoding.columns)), np.nan)
             for column, theirs in zip(year.headings, year.values.T, strict=True):
-                if (own := profile.columns[column]).learned_from:
-                    j, change = encoding.columns.index(column), (1.0, 0.0)
-                    if own.kind.is_numeric:
-                        change = drift(*(np.sort(each[~np.isnan(each)]) for each in (theirs, own.values)))
-                    self.rescaled |= {j} if change != (1, 0) else set()
+                own = profile.columns[column]
+                change = drift(theirs, own.values) if own.kind.is_numeric else UNCHANGED
+                if change and own.learned_from:
+                    j = encoding.columns.index(column)
+                    self.rescaled |= {j} if change != UNCHANGED else set()
                     values[:, j] = theirs * change[0] + change[1]
             parts.append(encoding.standardise(values))
         rows = np.vstack(parts)
@@ -77,16 +80,27 @@ class JointTraining(Training):
         return int(self.shared.searchsorted(target))
 
 
-class WithEarlier(Method):
-    """A weighted average of a method as fitted on this year alone, and as fitted on all years."""
+def _is_other_kind(joint: JointTraining) -> bool:
+    """Whether the earlier rows spoil the regression of this year's typical column. One column alone is too few cells."""
+    ratios = []
+    for place, j in enumerate(joint.shared[:_COLUMNS_TRIED].tolist()):
+        if len(truth := joint.own.truth(j, joint.own.trial(j))) >= FEWEST_TO_TRY:
+            fits = joint.once(Regression, place), joint.own.once(Regression, j)
+            together, alone = (((fit.held_out[: len(truth)] - truth) ** 2).sum() + 1e-9 for fit in fits)
+            ratios.append(together / alone)
+    return bool(ratios and np.median(ratios) > _MISFIT)
 
-    def __init__(self, joint: JointTraining, method: type[Method], target: int, fair: Bools, rescaled: bool) -> None:
+
+class WithEarlier(Method):
+    """A weighted average of the blend as fitted on this year alone, and as fitted on all years."""
+
+    def __init__(self, joint: JointTraining, target: int, fair: Bools, rescaled: bool) -> None:
         """`fair` are the trial's cells that count. `rescaled` says that the column was fitted to this year's."""
         super().__init__(joint.own, target)
-        self.alone, self._together = joint.own.once(method, target), joint.once(method, joint.place(target))
+        self.alone, self._together = joint.own.once(Blend, target), joint.once(Blend, joint.place(target))
         self._shared = joint.shared
         truth = self.training.truth(target, self.training.trial(target))
-        together = self._together.held_out[: len(truth)]
+        together = self._together.held_out[: len(truth)]  # this year's rows come first
         self._shift = 0.0
         if not self.training.fields[target].levels:
             misses = truth - together
@@ -96,10 +110,11 @@ class WithEarlier(Method):
             together = together + believed * (misses.sum() - misses) / (len(misses) - 1)
         self._step = together - self.alone.held_out
         left, step = (truth - self.alone.held_out)[fair], self._step[fair]
-        pull = _PRIOR_ROWS / len(step) * (left**2).sum() / 4 + 1e-12
+        pull = _PRIOR_ROWS / len(step) * (left**2).sum() + 1e-12
         self._share = float(np.clip(((left * step).sum() + pull * _PRIOR_SHARE) / ((step**2).sum() + pull), 0, 1))
         gains = (left**2 - (left - self._share * step) ** 2).sum(axis=1)
-        self.gains = bool(gains.mean() > _LEAD * gains.std() / np.sqrt(len(gains)) + 1e-12)
+        lead = _CLEARLY if joint.once(_is_other_kind) else 0.0
+        self.gains = bool(gains.mean() > lead * gains.std() / np.sqrt(len(gains)) + 1e-12)
 
     @cached_property
     def held_out(self) -> Floats:

@@ -15,7 +15,7 @@ from eduamvm_core.imputation.encoding import Encoding
 from eduamvm_core.imputation.fills import Deduced
 from eduamvm_core.imputation.relations import find_relations, scope_of, skips_blanks
 from eduamvm_core.imputation.repeats import Repeats
-from eduamvm_core.methods.averages import AVERAGES
+from eduamvm_core.methods.blend import Blend
 from eduamvm_core.methods.contract import Estimates, Method, Query
 from eduamvm_core.methods.registry import METHODS, method_by_id
 from eduamvm_core.methods.training import Training
@@ -80,14 +80,14 @@ class Engine:
         return self._encoded(profile, known, fingerprints(self.encoding.standardise(known)))
 
     def method(self, j: int, name: str) -> Method:
-        """It sees the columns of `group[j]`, and earlier years' rows too if its trial shows a gain by them."""
-        group, method = self.group[j], method_by_id(name)
-        if self.earlier and name not in AVERAGES and self.can_try_earlier(j):
+        """It sees the columns of `group[j]`. The blend sees earlier years too, if its trial shows a gain by them."""
+        group = self.group[j]
+        if self.earlier and name == Blend.id and self.can_try_earlier(j):
             joint, rescaled = self.earlier.joint(group), j in self.earlier.rescaled
-            helped = WithEarlier(joint, method, group.place(j), self.fair_trial(j), rescaled)
+            helped = WithEarlier(joint, group.place(j), self.fair_trial(j), rescaled)
             if helped.gains:
                 return helped
-        return group.training.once(method, group.place(j))
+        return group.training.once(method_by_id(name), group.place(j))
 
     def can_try_earlier(self, j: int) -> bool:
         """Returns whether earlier years have something on a column, and this year enough cells to try it on."""

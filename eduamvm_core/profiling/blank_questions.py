@@ -160,7 +160,10 @@ def _examples(group: _Group, plain: bool = False) -> Message:
     for column in list(group.values())[:_EXAMPLES]:
         values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
         commonest = values[np.argsort(-counts, kind="stable")[:_EXAMPLES]].tolist()
-        turns += [(turn, f"{v:.12g}" if plain and column.kind.is_numeric else column.reading.show(v)) for turn, v in enumerate(commonest)]
+        turns += [
+            (turn, f"{v:.12g}" if plain and column.kind.is_numeric else column.reading.show(v))
+            for turn, v in enumerate(commonest)
+        ]
     examples = dict.fromkeys(text for _, text in sorted(turns, key=lambda pair: pair[0]))
     return listing(map(_quoted, list(examples)[:_EXAMPLES]))
 

@@ -18,6 +18,7 @@ from eduamvm_core.profiling.profile import ColumnProfile
 CANDIDATES = (*AVERAGES, "regression", "curve", "forest", "similar")
 _FAVOURITE = "blend"  # hedged against each candidate's accidents, so another has to beat it clearly
 _CLEARLY = 2.0  # standard errors
+_OVER_MORE_ROWS = 1.0  # by which this year's best, which is partly luck, has to beat a blend that earlier years help
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +36,19 @@ def tested(engine: Engine, column: int, choice: MethodChoice) -> MethodChoice:
     """The last word on a column's method, which owns up to any sampling."""
     choice = _with_shortcuts(engine, _choose(engine, column, choice.method) if choice.open_to_test else choice)
     if engine.earlier:
-        return replace(choice, why=sentences([choice.why, _about_earlier(engine, engine.earlier, column, choice.method)]))
+        return replace(choice, why=sentences([choice.why, _about_earlier(engine, engine.earlier, column, choice)]))
     return choice
 
 
-def _about_earlier(engine: Engine, earlier: EarlierYears, column: int, name: str) -> Message:
+def _about_earlier(engine: Engine, earlier: EarlierYears, column: int, choice: MethodChoice) -> Message:
     j = engine.position[column]
     if not earlier.can_help(j, engine.group[j]):
         return msg("Earlier rows were not used: they have too little on this column.")
     if not engine.can_try_earlier(j):
         return msg("Earlier rows were not used: too few of this year’s cells are known to try them on.")
-    if name in AVERAGES:
-        return msg("Earlier rows were not used: an average is taken of this year alone.")
-    if not isinstance(method := engine.method(j, name), WithEarlier):
+    if choice.method != _FAVOURITE and not choice.evidence:
+        return msg("Earlier rows were not used: only {method} learns from them.", method=label(_FAVOURITE))
+    if not isinstance(method := engine.method(j, choice.method), WithEarlier):
         return msg("Earlier rows were not used: they gave no gain on this year’s known cells.")
     alone, helped = (_try(engine, j, each).losses.mean() for each in (method.alone, method))
     used = msg(
@@ -70,10 +71,16 @@ def _with_shortcuts(engine: Engine, choice: MethodChoice) -> MethodChoice:
 
 def _choose(engine: Engine, column: int, rule: str) -> MethodChoice:
     j = engine.position[column]
-    trials = {name: _try(engine, j, engine.method(j, name)) for name in (rule, *CANDIDATES, _FAVOURITE)}
+    methods = {name: engine.method(j, name) for name in (rule, *CANDIDATES, _FAVOURITE)}
+    trials = {
+        name: _try(engine, j, own.alone if isinstance(own, WithEarlier) else own) for name, own in methods.items()
+    }
     best = min(CANDIDATES, key=lambda name: trials[name].losses.mean())
     best = best if trials[best].lead_over(trials[_FAVOURITE]) > _CLEARLY else _FAVOURITE
     best = best if trials[best].losses.mean() < trials[rule].losses.mean() - 1e-12 else rule
+    if isinstance(methods[_FAVOURITE], WithEarlier):
+        trials[_FAVOURITE] = _try(engine, j, methods[_FAVOURITE])
+        best = best if trials[best].lead_over(trials[_FAVOURITE]) > _OVER_MORE_ROWS else _FAVOURITE
 
     own = engine.profile.columns[column]
     why = _comparison(own, rule, best, trials)
@@ -110,6 +117,12 @@ def _comparison(column: ColumnProfile, rule: str, best: str, trials: dict[str, _
         verdict = msg("No other method did better.")
     elif trials[best].error < trials[rule].error and best_error != rule_error:
         verdict = msg("{method} is {error}.", method=label(best), error=best_error)
+    elif trials[best].losses.mean() > trials[rule].losses.mean():
+        verdict = msg(
+            "{method} is {error}: too close to tell apart, and it has more rows to go on.",
+            method=label(best),
+            error=best_error,
+        )
     elif column.kind.is_numeric:
         verdict = msg("{method} is only slightly better.", method=label(best))
     else:
