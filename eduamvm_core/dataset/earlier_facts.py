@@ -48,7 +48,8 @@ class Facts(msgspec.Struct, frozen=True):
 
 def facts_of(table: Table, profile: Profile, settings: Settings) -> Facts:
     """Return the facts of a list. Estimates and suspect cells have no value in a profile, and so none here."""
-    columns = [c for c in profile.columns if _holds_facts(c) and settings.column(c.name).learn is not False]
+    unnamed = (column for j, column in enumerate(profile.columns) if j not in profile.naming.columns)
+    columns = [c for c in unnamed if _holds_facts(c) and settings.column(c.name).learn is not False]
     applicants = profile.applicants_among(np.arange(len(profile)))
     rows = np.random.default_rng(0).permutation(applicants)[:MOST_ROWS]
     kept = [

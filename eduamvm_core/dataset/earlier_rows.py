@@ -43,7 +43,9 @@ def earlier_rows(file: OtherFile, table: Table, profile: Profile) -> EarlierRows
     headings, columns = {}, {}
     for old, new in likely_headings(theirs, places).items():
         own = profile.columns[places[new]]
-        if own.learned_from and (own.sensitive or not theirs[old].sensitive):
+        # Leave to use a sensitive column is given for that column, and not for one with a like heading.
+        allowed = own.sensitive or not theirs[old].sensitive or level_key(old) == level_key(new)
+        if own.learned_from and allowed:
             values = _as_values_of(own, theirs[old])
             if not np.isnan(values).all():
                 headings[places[new]], columns[places[new]] = old, values

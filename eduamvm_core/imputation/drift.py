@@ -1,10 +1,10 @@
-"""Bring an earlier year's numbers to this year's scale, where inflation, other units or other marking have moved them."""
+"""Bring an earlier year's numbers to this year's scale, where inflation or other units have moved them."""
 
 import numpy as np
 
 from eduamvm_core.base.arrays import Floats
 
-# A small year's own mean is rough, and biased by who left blanks, so a difference has to be plain before it is believed.
+# A small year's own mean is rough, and biased by who left blanks, so only a plain difference is believed.
 _PLAIN = 3.0  # standard errors
 _FEWEST = 5  # known cells, with which a change of units can be that plain
 _WIDER = 1.5  # times the spread, below which a difference in it does no harm

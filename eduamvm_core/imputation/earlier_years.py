@@ -81,7 +81,7 @@ class JointTraining(Training):
 
 
 def _is_other_kind(joint: JointTraining) -> bool:
-    """Whether the earlier rows spoil the regression of this year's typical column. One column alone is too few cells."""
+    """Whether the earlier rows spoil the regression of this year's typical column. One column has too few cells."""
     ratios = []
     for place, j in enumerate(joint.shared[:_COLUMNS_TRIED].tolist()):
         if len(truth := joint.own.truth(j, joint.own.trial(j))) >= FEWEST_TO_TRY:
