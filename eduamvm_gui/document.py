@@ -109,7 +109,7 @@ class Document(QObject):
             return self._in_project != self.version
         pending = bool(self.round and self.corrections != self.round.corrections)
         decided = self.settings != Settings(reading=self.settings.reading) or bool(self.corrections.left_out)
-        return self.has_unsaved_cells or pending or decided
+        return self.has_unsaved_cells or pending or decided or bool(self.corrections.files)
 
     def open(self, path: Path, reading: ReadOptions | None = None) -> None:
         """Open a spreadsheet or a project. What was open stays open until the new file has been read."""

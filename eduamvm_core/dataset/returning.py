@@ -12,7 +12,7 @@ _ODDS = 20  # in favour of one person, from which two rows are taken to be
 _CLOSE = 0.02  # standard deviations: the same number, after a change of units and rounding
 _FEWEST_PAIRS = 8  # that can show identifiers to have been dealt afresh
 _AS_STRANGERS = 0.85  # of the distance between strangers, from which pairs are no more alike than they
-_COPIED = 0.8  # of this year's rows with an exact twin, from which the earlier list is a copy
+_COPIED = 0.95  # of this year's rows with a twin of their own, from which the earlier list may hold a copy
 
 
 def same_people(their_keys: Ints, own_keys: Ints, then: Floats, now: Floats, numeric: Bools) -> Bools:
@@ -50,13 +50,18 @@ def look_alikes(then: Floats, now: Floats, numeric: Bools) -> Bools:
         by_chance = np.clip(agree.sum(axis=0) / max(known_then.sum(), 1), 1e-9, _UNCHANGED)
         weights = np.log([_UNCHANGED / by_chance, (1 - _UNCHANGED) / (1 - by_chance)]).astype(np.float32)
         evidence += np.where(agree, *weights) * (known_then[:, None] & known_now)
-        twins &= agree | (~known_then[:, None] & ~known_now)
+        twins &= agree | ~known_now
     alike: Bools = evidence.max(axis=1) > np.log(_ODDS * len(now))
-    # In a few coarse columns no one row stands out, but having the same blanks as well gives a copy away.
-    gappy = np.isnan(now).any(axis=1) & ~np.isnan(now).all(axis=1)
-    if gappy.any() and twins[:, gappy].any(axis=0).mean() >= _COPIED:
-        alike |= twins.any(axis=1)
-    return alike
+    return alike | _copies(twins[:, ~np.isnan(now).all(axis=1)])
+
+
+def _copies(twins: Bools) -> Bools:
+    """In a few coarse columns no one row stands out, but a twin of its own for nearly every row gives a copy away."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    paired: Bools = maximum_bipartite_matching(csr_array(twins), perm_type="column") >= 0
+    return paired & (paired.sum() >= _COPIED * twins.shape[1])
 
 
 def _standardised(values: Floats, numeric: Bools) -> Floats:

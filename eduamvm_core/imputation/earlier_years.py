@@ -24,6 +24,7 @@ _PRIOR_ROWS = 1.25  # the weight of that share, in trial cells' squared errors
 _SHIFT_DOUBT = 8.0  # squared standard errors that a common miss must pass before any of it is corrected
 _MISFIT = 1.1  # times the squared error of this year alone, from which the earlier years are another kind of list
 _CLEARLY = 2.0  # standard errors by which such a list has to gain: among many columns, some gain a little by luck
+_LEAST_GAIN = 0.002  # of the squared error: less would be shown as 0.0%
 _COLUMNS_TRIED = 30
 
 
@@ -114,7 +115,8 @@ class WithEarlier(Method):
         self._share = float(np.clip(((left * step).sum() + pull * _PRIOR_SHARE) / ((step**2).sum() + pull), 0, 1))
         gains = (left**2 - (left - self._share * step) ** 2).sum(axis=1)
         lead = _CLEARLY if joint.once(_is_other_kind) else 0.0
-        self.gains = bool(gains.mean() > lead * gains.std() / np.sqrt(len(gains)) + 1e-12)
+        needed = max(lead * gains.std() / np.sqrt(len(gains)), _LEAST_GAIN * (left**2).sum() / len(gains), 1e-12)
+        self.gains = bool(gains.mean() > needed)
 
     @cached_property
     def held_out(self) -> Floats:

@@ -89,9 +89,10 @@ def holds_other_work(path: Path, now: Round) -> bool:
     theirs, ours, usual = _settings_of(manifest, path), now.settings, Settings()
     by_hand = ("policy", "columns", "rules", "panels")
     said = restored_corrections(manifest, path)
+    in_use = [(file.name, file.use) for file in now.corrections.files]  # a manifest comes without their bytes
     return (
         manifest.source_sha256 != now.source.sha256
-        or bool(replace(said, files=tuple(file for file in said.files if file not in now.corrections.files)))
+        or bool(replace(said, files=tuple(file for file in said.files if (file.name, file.use) not in in_use)))
         or any(getattr(theirs, part) not in (getattr(ours, part), getattr(usual, part)) for part in by_hand)
     )
 

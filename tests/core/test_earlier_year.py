@@ -169,3 +169,10 @@ def test_only_a_plain_drift_is_corrected():
     factor, shift = drift(then - 100, now[:50])
     assert (factor, shift) == pytest.approx((1, 100), rel=0.05)
     assert drift(then, np.full(50, 3.0)) is None
+
+
+def test_a_copy_is_known_even_in_a_few_coarse_columns(tmp_path):
+    random = np.random.default_rng(0)
+    now, then = (pd.DataFrame(random.integers(1, 5, (80, 3)), columns=["Rooms", "Siblings", "Semester"]) for _ in "ab")
+    gappy = with_gaps(now)
+    assert [year.returning for year in learning(tmp_path, gappy, now, then, now=gappy).profile.earlier] == [80, 80, 0]
