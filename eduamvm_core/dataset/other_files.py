@@ -1,4 +1,4 @@
-"""The further files that a round draws on. Like its source, they are kept as they were opened."""
+"""The further files that a round draws on. Later changes on disk do not reach them."""
 
 from dataclasses import dataclass, field
 

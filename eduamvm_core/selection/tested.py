@@ -42,6 +42,8 @@ def tested(engine: Engine, column: int, choice: MethodChoice) -> MethodChoice:
 
 def _about_earlier(engine: Engine, earlier: EarlierYears, column: int, choice: MethodChoice) -> Message:
     j = engine.position[column]
+    if not len(earlier.values):
+        return msg("No earlier row could be learned from.")
     if not earlier.can_help(j, engine.group[j]):
         return msg("Earlier rows were not used: they have too little on this column.")
     if not engine.can_try_earlier(j):
