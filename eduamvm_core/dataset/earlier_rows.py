@@ -93,7 +93,7 @@ def _places_among(earlier: Sequence[Level], levels: Sequence[Level]) -> list[flo
 def _meanings(level: Level) -> list[Hashable]:
     """From the strictest: its spellings, the same ticks in any order, the same band, and the same word."""
     key = level_key(level.label)
-    further = frozenset(map(level_key, level.ticks)), band_of(key), _MEANINGS.get(key)
+    further: list[Hashable] = [frozenset(map(level_key, level.ticks)), band_of(key), _MEANINGS.get(key)]
     return [*level.keys, key, *filter(None, further)]
 
 

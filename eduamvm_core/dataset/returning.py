@@ -20,7 +20,7 @@ def same_people(their_keys: Ints, own_keys: Ints, then: Floats, now: Floats, num
 
     They are where each year's forms are numbered from A-001 again.
     """
-    shared = np.isin(their_keys, own_keys) & (their_keys != 0)
+    shared: Bools = np.isin(their_keys, own_keys) & (their_keys != 0)
     if shared.sum() < _FEWEST_PAIRS:
         return shared
     order = np.argsort(own_keys)
@@ -32,7 +32,7 @@ def same_people(their_keys: Ints, own_keys: Ints, then: Floats, now: Floats, num
         return float(np.nansum(np.where(numeric, gaps, np.sign(gaps))) / max(np.count_nonzero(~np.isnan(gaps)), 1))
 
     strangers = np.mean([distance(turn) for turn in range(1, _FEWEST_PAIRS)])
-    return shared & (distance(0) <= _AS_STRANGERS * strangers)
+    return shared & bool(distance(0) <= _AS_STRANGERS * strangers)
 
 
 def look_alikes(then: Floats, now: Floats, numeric: Bools) -> Bools:
@@ -61,7 +61,7 @@ def _copies(twins: Bools) -> Bools:
     from scipy.sparse.csgraph import maximum_bipartite_matching
 
     paired: Bools = maximum_bipartite_matching(csr_array(twins), perm_type="column") >= 0
-    return paired & (paired.sum() >= _COPIED * twins.shape[1])
+    return paired & bool(paired.sum() >= _COPIED * twins.shape[1])
 
 
 def _standardised(values: Floats, numeric: Bools) -> Floats:
