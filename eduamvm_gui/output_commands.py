@@ -17,7 +17,7 @@ from eduamvm_gui.saving import save_output
 
 
 class OutputCommands(QObject):
-    """Each asks for a name, and writes the round as it stands then."""
+    """Saves the File menu's outputs. Each asks for a name, and writes the round as it stands then."""
 
     def __init__(self, window: QWidget, document: Document, selected: Callable[[], int | None]) -> None:
         """`selected` gives the table's row of the selected applicant."""
@@ -68,7 +68,7 @@ class OutputCommands(QObject):
         if (row := self._selected()) is None:
             self._document.failed.emit(msg("First select the applicant’s row in the table."))
             return
-        number = self._document.now.table.row_numbers[row]
+        number = self._document.now.table.row_name(row)
         self._report(
             tr("Sheet for the applicant in row {row}", row=number), tr("applicant in row {row}", row=number), row
         )

@@ -11,10 +11,11 @@ import numpy as np
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.table import Cell, Column, Mark, Origin, Table
 from eduamvm_core.dataset.other_files import OtherFile
+from eduamvm_core.sheets.detect.sheet import heading_key
 
 
 class CellKey(NamedTuple):
-    """A cell, wherever its row and column may move."""
+    """Names a cell by its applicant and heading, wherever its row and column may move."""
 
     applicant: int  # their number in the roster
     column: str
@@ -46,7 +47,7 @@ class Corrections:
         return self.left_out.union(self.kept, (key.applicant for key in self.cells))
 
     def with_cells(self, cells: Mapping[CellKey, Correction | None]) -> "Corrections":
-        """These corrections and some more. None takes one back."""
+        """Return these corrections with some more for cells. None takes one back."""
         merged = {**self.cells, **cells}
         return replace(self, cells={key: correction for key, correction in merged.items() if correction})
 
@@ -56,7 +57,10 @@ class Corrections:
         return replace(self, left_out=(self.left_out | out) - back, kept=(self.kept - out) | back)
 
     def without_answers(self, but: Iterable[CellKey] = ()) -> "Corrections":
-        """Those that change what the table's estimates are learned from."""
+        """Return these corrections without the answers to blanks, other than those in `but`.
+
+        What remains is what changes the table that estimates are learned from.
+        """
         staying = set(but)
         return replace(self, cells={k: c for k, c in self.cells.items() if not c.is_answer or k in staying})
 
@@ -67,12 +71,28 @@ def rows_of(wanted: Iterable[int], applicants: Ints) -> dict[int, int]:
     return dict(zip(applicants[rows].tolist(), rows.tolist(), strict=True))
 
 
+def under_headings_of(table: Table, applicants: Ints, corrections: Corrections) -> Corrections:
+    """The corrections of the table's applicants under its headings, which another sheet may spell otherwise."""
+    rows, names = rows_of(corrections.applicants, applicants), {column.name for column in table.columns}
+    spellings = {heading_key(column.name): column.name for column in table.columns[::-1]}
+    moved: dict[CellKey, Correction | None] = {}
+    for key, correction in corrections.cells.items():
+        new = key._replace(column=spellings.get(heading_key(key.column), key.column))
+        if key.applicant in rows and key.column not in names and new not in corrections.cells:
+            moved |= {key: None, new: correction}
+    return corrections.with_cells(moved) if moved else corrections
+
+
 def corrected(table: Table, applicants: Ints, corrections: Corrections) -> Table:
     """The table with the corrections laid over it."""
     rows = rows_of(corrections.applicants, applicants)
     by_column: dict[str, dict[int, Correction]] = defaultdict(dict)
+    places = {column.name: j for j, column in enumerate(table.columns)}
     for (applicant, name), correction in corrections.cells.items():
-        if applicant in rows:
+        if applicant not in rows or name not in places:
+            continue
+        # A cell that has no place in its sheet must not become a blank, whose estimate could not be saved.
+        if correction.value is not None or not table.lacks(rows[applicant], places[name]):
             by_column[name][rows[applicant]] = correction
     return replace(
         table,

@@ -153,9 +153,11 @@ class ColumnProfile:
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     short_name: str | None = None
+    meant: Ints = field(default_factory=lambda: np.empty(0, int))  # the rows whose value the user's `meanings` give
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
     is_panel: bool = False  # those are then its reviewers'
+    without_place: int = 0  # how many applicants' sheets lack the column, so that they were never asked
     _counts: list[int] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -196,13 +198,18 @@ class ColumnProfile:
         return len(self.states) - self.count(Status.LEFT_OUT)
 
     @property
+    def asked(self) -> int:
+        """How many applicants have a cell in it."""
+        return self.applicants - self.without_place
+
+    @property
     def missing(self) -> int:
         return self.count(Status.BLANK) + self.count(Status.NOT_APPLICABLE)
 
     @property
     def share_missing(self) -> float:
         """Among the applicants to whom the column applies."""
-        return self.count(Status.BLANK) / max(self.applicants - self.count(Status.NOT_APPLICABLE), 1)
+        return self.count(Status.BLANK) / max(self.asked - self.count(Status.NOT_APPLICABLE), 1)
 
     @property
     def blank(self) -> Bools:

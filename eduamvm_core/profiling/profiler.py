@@ -29,6 +29,7 @@ from eduamvm_core.profiling.rows.keys import recurring_keys
 from eduamvm_core.profiling.rows.left_out import without_rows
 from eduamvm_core.profiling.rows.people import find_people
 from eduamvm_core.profiling.rows.repeats import about_repeats
+from eduamvm_core.profiling.rows.several_sheets import values_by_sheet, with_places_counted, with_sheet_defaults
 from eduamvm_core.profiling.rows.surroundings import about_surroundings
 from eduamvm_core.profiling.rows.waiting import set_layout_aside
 from eduamvm_core.profiling.sensitive import is_sensitive
@@ -45,7 +46,9 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     """Reads every column, decides what its blanks mean, and gathers the questions that remain."""
     table = copied_down(table, settings)
     answers = _answers(table, settings, progress.part(0, 0.5))
-    held = hold_back(table, answers, settings)
+    sheets = values_by_sheet(table, answers, progress.cancel_only(0.5))
+    settings = with_sheet_defaults(table, sheets, settings)
+    held = hold_back(table, sheets, settings)
     if left_out := table.left_out.union(held.reasons):
         table = without_rows(table, left_out)
         answers = _answers(table, settings, progress.cancel_only(0.5))
@@ -57,6 +60,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     ]
     for j, kind in recurring_keys(table, answers, columns, settings).items():
         columns[j] = _profile_column(answers[j], settings.with_column(columns[j].name, kind=kind), j in blocks)
+    columns = with_places_counted(table, columns)
     columns, about_layout = set_layout_aside(table, answers, columns, settings)
     columns = with_suspects(columns, answers, settings)
     columns = weigh_blanks(columns, settings, progress.part(0.9, 0.95))
@@ -141,6 +145,7 @@ def _profile_column(answers: DistinctValues, settings: Settings, dashes_in_block
         sensitive,
         set_aside,
         short_name=own.short_name,
+        meant=np.flatnonzero((answers.of_row >= answers.own_count) & ~np.isnan(values)),
     )
     if not (own.kind or own.blanks == "estimate" or settings.blanks_are_gaps) and (kind := _naming_kind(column)):
         return _profile_column(answers, settings.with_column(cells.name, kind=kind), dashes_in_blocks)

@@ -24,6 +24,8 @@ _HOLDING_A_VALUE = (Status.KNOWN, Status.VERIFIED, Status.SUSPECT, Status.NIL)
 
 
 class CellTools(QWidget):
+    """The filter and the search box above the table, and the actions on its selected cells."""
+
     def __init__(self, document: Document, model: CellModel, view: CellView) -> None:
         super().__init__()
         self._document, self._model, self._view = document, model, view
@@ -70,7 +72,7 @@ class CellTools(QWidget):
         model.modelReset.connect(self._show_count)
 
     def set_depending(self, rows: Bools | None) -> None:
-        """None while there is no ranking."""
+        """Take note of the rows whose place depends on an estimate; None while there is no ranking."""
         changed, self._depending = not np.array_equal(rows, self._depending), rows  # type: ignore[arg-type]
         if changed and self.filter.value == "depends":
             self._model.sift(self._depends)
@@ -155,7 +157,13 @@ class CellTools(QWidget):
         self._model.enter(msg("Paste"), {cell: words for cell, words in cells.items() if words.strip()})
 
     def _clear(self, content: Content) -> None:
-        self._model.enter(msg("Take back true values"), dict.fromkeys(product(*self._selected()), ""))
+        cells = dict.fromkeys(product(*self._selected()), "")
+        corrected = self._document.corrections.cells
+        if cells and not any(content.dataset.key(*cell) in corrected for cell in cells):
+            raise UserError(
+                msg("Delete only takes back what you entered. To empty a known cell, choose Edit > Make blank.")
+            )
+        self._model.enter(msg("Take back true values"), cells)
 
     def _blank(self, content: Content) -> None:
         cells = [cell for cell in product(*self._selected()) if content.status(*cell) in _HOLDING_A_VALUE]
