@@ -9,6 +9,8 @@ from eduamvm_core.base.arrays import Bools, Floats, Ints
 
 _UNCHANGED = 0.8  # the chance that a cell is the same in two rows of one person
 _ODDS = 20  # in favour of one person, from which two rows are taken to be
+_SLIPS = 0.1  # of the columns, in which two rows may differ and still be plainly one person's
+_AS_OFTEN = 0.6  # and not 1, since a row with blanks has fewer cells by which to find its look-alikes
 _CLOSE = 0.02  # standard deviations: the same number, after a change of units and rounding
 _FEWEST_PAIRS = 8  # that can show identifiers to have been dealt afresh
 _AS_STRANGERS = 0.85  # of the distance between strangers, from which pairs are no more alike than they
@@ -38,10 +40,11 @@ def same_people(their_keys: Ints, own_keys: Ints, then: Floats, now: Floats, num
 def look_alikes(then: Floats, now: Floats, numeric: Bools) -> Bools:
     """Return which earlier rows agree with one of this year's beyond chance (Fellegi and Sunter, 1969).
 
-    Numbers agree as they stand, or as standardised within their own year.
+    Numbers agree as they stand, or as standardised within their own year. Rows that agree only in part may as well be
+    neighbours or classmates, so they are kept if they would help this year's blanks as they help its trials.
     """
     evidence = np.zeros((len(then), len(now)), np.float32)
-    twins = np.ones(evidence.shape, bool)
+    twins, differing = np.ones(evidence.shape, bool), np.zeros(evidence.shape, np.int16)
     scaled_then, scaled_now = _standardised(then, numeric), _standardised(now, numeric)
     for j in range(then.shape[1]):
         agree = then[:, j, None] == now[:, j]
@@ -49,10 +52,21 @@ def look_alikes(then: Floats, now: Floats, numeric: Bools) -> Bools:
         known_then, known_now = ~np.isnan(then[:, j]), ~np.isnan(now[:, j])
         by_chance = np.clip(agree.sum(axis=0) / max(known_then.sum(), 1), 1e-9, _UNCHANGED)
         weights = np.log([_UNCHANGED / by_chance, (1 - _UNCHANGED) / (1 - by_chance)]).astype(np.float32)
-        evidence += np.where(agree, *weights) * (known_then[:, None] & known_now)
+        both = known_then[:, None] & known_now
+        evidence += np.where(agree, *weights) * both
+        differing += both & ~agree
         twins &= agree | ~known_now
-    alike: Bools = evidence.max(axis=1) > np.log(_ODDS * len(now))
-    return alike | _copies(twins[:, ~np.isnan(now).all(axis=1)])
+    pairs = evidence > np.log(_ODDS * len(now))
+    same = (pairs & (differing <= _SLIPS * then.shape[1])).any(axis=1) | _copies(twins[:, ~np.isnan(now).all(axis=1)])
+    return np.asarray(same if _reach_blanks(pairs[~same], then[~same], now) else same | pairs.any(axis=1))
+
+
+def _reach_blanks(pairs: Bools, then: Floats, now: Floats) -> bool:
+    """Whether a blank has a look-alike who knows it about as often as a known cell of its column has."""
+    blank = np.isnan(now)
+    reached = pairs.T.astype(np.float32) @ ~np.isnan(then) > 0
+    expected = (reached & ~blank).sum(axis=0) / np.maximum((~blank).sum(axis=0), 1) @ blank.sum(axis=0)
+    return bool((reached & blank).sum() > _AS_OFTEN * expected)
 
 
 def _copies(twins: Bools) -> Bools:

@@ -19,8 +19,8 @@ from eduamvm_core.methods.training import Training
 from eduamvm_core.profiling.profile import Profile
 
 FEWEST_TO_TRY = 10  # known cells of a column, in this year and in the earlier ones
-_PRIOR_SHARE = 0.85  # of the joint fit in an estimate, before the trial has spoken: it has far more rows
-_PRIOR_ROWS = 1.25  # the weight of that share, in trial cells' squared errors
+_PRIOR_SHARE = 0.95  # of the joint fit in an estimate, before the trial has spoken: it has far more rows
+_PRIOR_ROWS = 3.0  # the weight of that share, in trial cells' squared errors
 _SHIFT_DOUBT = 8.0  # squared standard errors that a common miss must pass before any of it is corrected
 _MISFIT = 1.1  # times the squared error of this year alone, from which the earlier years are another kind of list
 _CLEARLY = 2.0  # standard errors by which such a list has to gain: among many columns, some gain a little by luck

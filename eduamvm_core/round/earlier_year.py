@@ -16,7 +16,7 @@ from eduamvm_core.dataset.earlier_rows import earlier_rows
 from eduamvm_core.dataset.other_files import EarlierYear, OtherFile
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import open_round, revise
-from eduamvm_core.settings import ColumnSettings, Settings
+from eduamvm_core.settings import ColumnSettings, ReadOptions, Settings
 from eduamvm_core.sheets.source import Source, open_source
 
 LEARN = msg("Learn from an earlier year")
@@ -60,4 +60,4 @@ def _how_to_read(settings: Settings) -> Settings:
         name: ColumnSettings(kind=own.kind, meanings={typed: meant for typed, meant in own.meanings.items() if typed})
         for name, own in settings.columns.items()
     }
-    return Settings(columns=columns)
+    return Settings(reading=ReadOptions(all_sheets=settings.reading.all_sheets), columns=columns)

@@ -176,3 +176,11 @@ def test_a_copy_is_known_even_in_a_few_coarse_columns(tmp_path):
     now, then = (pd.DataFrame(random.integers(1, 5, (80, 3)), columns=["Rooms", "Siblings", "Semester"]) for _ in "ab")
     gappy = with_gaps(now)
     assert [year.returning for year in learning(tmp_path, gappy, now, then, now=gappy).profile.earlier] == [80, 80, 0]
+
+
+@pytest.mark.parametrize(("their_incomes", "dropped"), [(NOW, 60), (TRUTH, 0)])
+def test_partial_look_alikes_stay_only_if_they_know_the_blanks_too(tmp_path, their_incomes, dropped):
+    further = {f"Test {k}": np.random.default_rng(k).uniform(0, 100, 60).round(1) for k in range(3)}
+    now, then = (table.drop(columns="Student ID").assign(**further) for table in (NOW, their_incomes))
+    (year,) = learning(tmp_path, then.assign(Essay=EARLIER["Essay"][:60]), now=now).profile.earlier
+    assert year.returning == pytest.approx(dropped, abs=4)
