@@ -161,6 +161,12 @@ class Table:
         return replace(self, columns=tuple(column for column in self.columns if column.position != ADDED))
 
     @property
+    def unjoined(self) -> "Table":
+        """The table as its own file gives it: `in_source`, with any column of sheets."""
+        sheets = self.layout and self.layout.sheet_column
+        return replace(self, columns=tuple(c for c in self.columns if c.position != ADDED or c.name == sheets))
+
+    @property
     def sheet(self) -> str:
         """The name of its sheet, or of the one whose headings several go by; empty where its file has none."""
         return (self.layout and self.layout.sheet) or ""

@@ -87,12 +87,13 @@ def holds_other_work(path: Path, now: Round) -> bool:
     if manifest.history and manifest.history == _stored_history(now)[: len(manifest.history)]:
         return False
     theirs, ours, usual = _settings_of(manifest, path), now.settings, Settings()
-    by_hand = ("policy", "columns", "rules", "panels")
     said = restored_corrections(manifest, path)
-    in_use = [(file.name, file.use) for file in now.corrections.files]  # a manifest comes without their bytes
+    used = [(file.digest, file.use) for file in now.corrections.files]
+    by_hand = ("policy", "columns", "rules", "panels")
     return (
         manifest.source_sha256 != now.source.sha256
-        or bool(replace(said, files=tuple(file for file in said.files if (file.name, file.use) not in in_use)))
+        or bool(replace(said, files=()))
+        or any((stored.sha256, file.use) not in used for stored, file in zip(manifest.files, said.files, strict=True))
         or any(getattr(theirs, part) not in (getattr(ours, part), getattr(usual, part)) for part in by_hand)
     )
 
