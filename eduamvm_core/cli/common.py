@@ -126,9 +126,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
         settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
-    now = learn_from(now, a.learn_from, progress)
-    for year in now.profile.earlier:
-        warn(earlier_summary(now.profile, year))
+    now = _with_earlier_years(now, a.learn_from, progress)
     if now.table.layout and settings.reading.all_sheets:
         warn(now.table.layout.summary)  # it says which sheets were not read
     if now.dataset.read_as_stored:
@@ -144,6 +142,13 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
                 "FILE, or name a column whose blanks are unknown values with --estimate."
             )
         )
+    return now
+
+
+def _with_earlier_years(before: Round, paths: list[Path], progress: Progress) -> Round:
+    now = learn_from(before, paths, progress)
+    for year in now.profile.earlier:
+        warn(earlier_summary(now.profile, year))
     return now
 
 

@@ -105,12 +105,12 @@ def _loss(now: Round, kind: Output, path: Path, written: Container[Path]) -> Mes
     if not size:
         return None
     with suppress(UserError, OSError):  # what cannot be read as the kind is something else
+        if _is_earlier_year(now, path, size):
+            return msg("That would overwrite {file}, an earlier year that this round learns from.", file=path.name)
         if any(_is_source(file.source, path) for file in now.corrections.files):
             return msg("That would overwrite {file}, a file that this round takes values from.", file=path.name)
         if _is_source(now.source, path):
             return msg("That would overwrite {file}, the spreadsheet that this round is read from.", file=path.name)
-        if _is_earlier_year(now, path, size):
-            return msg("That would overwrite {file}, an earlier year that this round learns from.", file=path.name)
         if kind is Output.PROJECT:
             other = msg("That would overwrite {file}, a project with other work in it.", file=path.name)
             return other if holds_other_work(path, now) else None

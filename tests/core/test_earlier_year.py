@@ -12,6 +12,7 @@ from eduamvm_core.round import outputs
 from eduamvm_core.round.actions import fill, open_round, revise, typed_corrections
 from eduamvm_core.round.earlier_year import LEARN, learn_from
 from eduamvm_core.round.guard import Output, WouldLoseWork, check_outputs
+from eduamvm_core.round.newer_export import update_from
 from eduamvm_core.settings import Settings
 from tests.core.tables import command, csv_of, lines_of, mixed, settings_for, with_gaps
 
@@ -184,3 +185,10 @@ def test_partial_look_alikes_stay_only_if_they_know_the_blanks_too(tmp_path, the
     now, then = (table.drop(columns="Student ID").assign(**further) for table in (NOW, their_incomes))
     (year,) = learning(tmp_path, then.assign(Essay=EARLIER["Essay"][:60]), now=now).profile.earlier
     assert year.returning == pytest.approx(dropped, abs=4)
+
+
+def test_a_newer_export_keeps_the_earlier_year_and_knows_who_has_applied_again(tmp_path):
+    before = fill(learning(tmp_path, EARLIER))
+    after = update_from(before, csv_of(tmp_path, pd.concat([NOW, EARLIER[:5]]), "newer.csv")).round
+    assert after.profile.earlier[0].returning >= before.profile.earlier[0].returning + 5
+    assert USED in str(after.plan[4].why)
