@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import open_round, revise, settings_from
 from eduamvm_core.round.earlier_year import learn_from
 from eduamvm_core.round.headings import lost_headings
-from eduamvm_core.settings import Panel, Settings
+from eduamvm_core.settings import Calculation, Panel, Settings
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,13 @@ def _panel(text: str) -> Panel:
     return Panel(name.strip(), tuple(column.strip() for column in columns.split(";") if column.strip()))
 
 
+def _calculation(text: str) -> Calculation:
+    name, _, formula = text.partition("=")
+    if not name.strip() or "[" in name or not formula.strip():
+        raise argparse.ArgumentTypeError(tr("needs a name, =, and a formula, such as Per head=[Income]/[Members]"))
+    return Calculation(name.strip(), formula.strip())
+
+
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add FILE, and the options on how it is read."""
     add = parser.add_argument
@@ -74,6 +82,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--panel", action="append", default=[], type=_panel, metavar="NAME=COL;COL", help=panel)
     earlier = tr("an earlier year’s spreadsheet or project, learned from but neither filled nor ranked")
     add("--learn-from", action="append", default=[], type=Path, metavar="FILE", help=earlier)
+    calculate = tr("a column from a formula in Excel’s syntax, with headings in brackets")
+    add("--calculate", action="append", default=[], type=_calculation, metavar="NAME=FORMULA", help=calculate)
     add_join_options(parser)
     add("--estimate-all", action="store_true", help=tr("the same for every column that awaits an answer"))
 
@@ -110,8 +120,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         reading["all_sheets"] = a.all_sheets
     general = given(seed=a.seed, use_sensitive=a.use_sensitive or None, estimate_all=a.estimate_all or None, **options)
     settings = replace(settings, reading=replace(settings.reading, **reading), **general)
-    for panel in a.panel:
-        settings = settings.with_panel(panel)
+    settings = reduce(Settings.with_calculation, a.calculate, reduce(Settings.with_panel, a.panel, settings))
     if stored and (caveat := stored.caveat or stored.outcome_caveat):
         warn(caveat)
     first = without_derived(settings) if a.join else settings
@@ -133,6 +142,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         warn(now.dataset.read_as_stored)
     if lacking := lost_headings(now, settings).warning:
         warn(lacking)
+    _warn_of_formulas(now)
     for question in now.profile.questions:
         warn(question.text)
     if now.profile.questions:
@@ -150,6 +160,12 @@ def _with_earlier_years(before: Round, paths: list[Path], progress: Progress) ->
     for year in now.profile.earlier:
         warn(earlier_summary(now.profile, year))
     return now
+
+
+def _warn_of_formulas(now: Round) -> None:
+    for column in now.profile.columns:
+        for note in column.notes if column.formula else ():
+            warn(msg("{column}: {note}", column=column.label, note=note.text))
 
 
 def saved_lines(paths: Iterable[Path]) -> list[str]:

@@ -11,7 +11,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import ADDED, Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected, under_headings_of
-from eduamvm_core.dataset.derived import with_derived, with_derived_cells
+from eduamvm_core.dataset.derived import with_derived, with_derived_cells, with_workbook_formulas
 from eduamvm_core.dataset.earlier_rows import with_earlier_rows
 from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.joining.joined import (
@@ -132,14 +132,15 @@ def profiled(
     joins = link_files(corrected(as_read, applicants, said), corrections.files, progress.cancel_only(0))
     whole, settings = with_further_columns(as_read, joins), with_presence_settings(settings, joins)
     plain = copied_down(corrected(whole, applicants, said), settings)
-    unanswered = profile_table(plain, settings, progress)
+    unanswered = _profile(plain, settings, progress)
     joins = with_pairs(joins, plain, unanswered)
     laid = with_true_values(corrections, joins, applicants)
     table = copied_down(corrected(whole, applicants, laid), settings)
     odd = misfits(unanswered, table, applicants, laid)
     if (learned := laid.without_answers(but=odd)) != said:
-        unanswered = profile_table(corrected(whole, applicants, learned), settings, progress.cancel_only())
-    unanswered = with_derived(with_join_questions(unanswered, table, joins), settings)
+        plain = copied_down(corrected(whole, applicants, learned), settings)
+        unanswered = _profile(plain, settings, progress.cancel_only())
+    unanswered = with_derived(with_join_questions(unanswered, table, joins), plain, settings)
     unanswered = with_earlier_rows(unanswered, table, corrections)
     profile = answered_profile(unanswered, table, settings)
     table = with_derived_cells(table, profile)
@@ -162,3 +163,8 @@ def with_answers(dataset: Dataset, corrections: Corrections, settings: Settings)
         return None
     profile = answered_profile(dataset.unanswered, table, settings)
     return replace(dataset, corrections=corrections, table=with_derived_cells(table, profile), profile=profile)
+
+
+def _profile(table: Table, settings: Settings, progress: Progress) -> Profile:
+    progress = progress.forwards_only()
+    return with_workbook_formulas(table, settings, lambda cells: profile_table(cells, settings, progress))

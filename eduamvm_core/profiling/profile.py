@@ -7,6 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Floats, Ints
+from eduamvm_core.base.formula import Formula
 from eduamvm_core.base.messages import Message, msg, spoken
 from eduamvm_core.base.numerals import NumberStyle
 from eduamvm_core.base.status import Status
@@ -44,6 +45,7 @@ class Reading:
     text_scale: float = 1.0  # 0.01 where "85%" is typed among cells that store 0.85
     stored: bool = False  # whether the file stores these numbers as numbers
     decimals: int = 0  # the precision: 2 for hundredths, -3 for whole thousands
+    shown_decimals: int | None = None  # of calculated numbers, which have more than anyone wants to read
     quantity: Quantity = Quantity.OTHER
     zeros: frozenset[str] = frozenset()  # keys of the words that are 0, such as "no income"
     odd: Mapping[float, Suspect] = field(default_factory=dict, hash=False)  # the numbers that look wrong
@@ -65,6 +67,7 @@ class Reading:
 
     def show(self, value: float) -> str:
         """Returns the value for reading in a sentence."""
+        value = value if self.shown_decimals is None else round(value, self.shown_decimals)
         return self.levels[int(value)].label if self.levels else self._readable(value).spell(value / self.text_scale)
 
     def show_amount(self, amount: float, digits: int = 2) -> str:
@@ -123,6 +126,7 @@ class Wait:
     cause: Cause
     why: Message
     columns: tuple[int, ...] = ()  # those that share the cause, or the one that the blanks follow
+    shared_out: bool = False  # the user has agreed that each applicant has only some of several like columns
 
 
 @dataclass(frozen=True)
@@ -157,6 +161,7 @@ class ColumnProfile:
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
     is_panel: bool = False  # those are then its reviewers'
+    formula: Formula | None = None  # how. A column of the workbook's own formulas has one, and is not derived
     without_place: int = 0  # how many applicants' sheets lack the column, so that they were never asked
     _counts: list[int] = field(init=False, repr=False)
 

@@ -35,6 +35,9 @@ def policy_lines(rules: ScoringRules) -> Iterator[str]:
         yield tr("Places by {column}. {each}", column=named(policy.group_by).label, each=each)
     else:
         yield tr("Places: {places:,}", places=policy.places)
+    if any(named(name).formula for name in policy.columns):  # all of them, since one may use another
+        calculated = (column for column in profile.columns if column.formula and not column.is_panel)
+        yield from (tr("{column}: {note}", column=column.label, note=column.set_aside) for column in calculated)
     if policy.scaling == "saw":
         yield str(SCALINGS["saw"])
     for criterion, share in zip(policy.criteria, weight_shares(policy), strict=True):

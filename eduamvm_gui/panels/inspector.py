@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from eduamvm_core.base.messages import tr
+from eduamvm_core.base.messages import msg, sentences, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark
 from eduamvm_core.imputation.reasons import Account, Reasons, percent
@@ -55,11 +55,11 @@ class Inspector(QFrame):
         place = tr("{column}, row {row}", column=column.label, row=dataset.table.row_name(at))
         title = f"{place}: {shown}" if shown else place
         title = f"{title}  ·  {NAMES[status]}" if status in NAMES else title
-        if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE):
+        if content.fills and column.states[at] in (Status.BLANK, Status.NOT_APPLICABLE, Status.CALCULATED):
             reasons = Reasons(dataset.profile, content.fills)
             account = reasons.account(at, j)
             self._say(title, _trust(account, column), account.reason)
-            if account.status is Status.ESTIMATED:
+            if account.status is Status.ESTIMATED and not column.formula:
                 self._link_rows(content, account.donors or reasons.similar_rows(at, j), j, used=bool(account.donors))
         else:
             self._say(title, "", _about(content, at, j))
@@ -89,8 +89,8 @@ def _about(content: Content, at: int, j: int) -> object:
     column, cells = dataset.profile.columns[j], dataset.table.columns[j]
     if column.states[at] == Status.LEFT_OUT:
         return dataset.profile.why_left_out(at)
-    if column.derived_from:
-        return column.set_aside
+    if column.formula:
+        return _about_calculated(column, at)
     if at in cells.copied:
         return COPIED
     if column.states[at] == Status.LOCKED and dataset.table.lacks(at, j):
@@ -117,6 +117,12 @@ def _about(content: Content, at: int, j: int) -> object:
         Status(column.states[at]),
         tr("As it is in {place}. Filling never changes a known cell.", place=describe_origin(origin)),
     )
+
+
+def _about_calculated(column: ColumnProfile, at: int) -> object:
+    why = [msg("It rests on a cell that is not known.")] if column.states[at] == Status.CALCULATED else []
+    notes = [note.text for note in column.notes if column.states[at] == Status.LOCKED]
+    return sentences(filter(None, [*why, *notes, column.set_aside]))
 
 
 def _about_suspect(column: ColumnProfile, at: int) -> object:

@@ -34,7 +34,7 @@ SIGNS = {
 
 def paint_look(painter: QPainter, cell: QRect, status: Status, palette: Palette) -> None:
     """Paint the background and the sign that mark a cell's status."""
-    if status is Status.BLANK:
+    if status in (Status.BLANK, Status.CALCULATED):
         painter.fillRect(cell, theme.tint(palette.muted, 0.07, palette))
         painter.fillRect(cell, QBrush(theme.tint(palette.muted, 0.5, palette), Qt.BrushStyle.BDiagPattern))
     elif status in SIGNS:
