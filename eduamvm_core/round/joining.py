@@ -74,6 +74,7 @@ def proposed(
     taken = [column.name for column in dataset.table.columns if column.name not in earlier]
     further = tuple(Further(name, free_name(name, file.name, taken)) for name in _further(other, key, pairs))
     presence = free_name(_presence(file), file.name, taken)
+    assert isinstance(file.use, Join)
     return OtherFile(file.source, Join(file.use.reading, key, pairs, further, presence))
 
 

@@ -10,7 +10,7 @@ from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Origin, Table
-from eduamvm_core.dataset.other_files import OtherFile
+from eduamvm_core.dataset.other_files import Join, OtherFile
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.profiler import profile_table
@@ -68,6 +68,7 @@ _kept: dict[object, OtherTable] = {}
 
 def other_table(file: OtherFile, progress: Progress = SILENT) -> OtherTable:
     """Read and profile a joined file, unless this process has lately done so."""
+    assert isinstance(file.use, Join)
     key = file.digest, file.source.audit_beside, file.use.reading
     if key not in _kept:
         table = read_table(file.source, file.use.reading, progress.part(0, 0.6))
