@@ -12,6 +12,7 @@ from eduamvm_core.base.shortening import short
 from eduamvm_gui import preferences
 from eduamvm_gui.commands import Commands
 from eduamvm_gui.data.calculations import edit_calculations
+from eduamvm_gui.data.earlier_years import edit_earlier_years
 from eduamvm_gui.data.join import JoinedFilesMenu, join_a_file
 from eduamvm_gui.data.panel import edit_panel
 from eduamvm_gui.dialogs import files, notices
@@ -76,6 +77,7 @@ class Menus:
             self.join,
             *table_actions,
             self.history,
+            _action(data, tr("Learn from an &earlier year…"), partial(edit_earlier_years, window, document)),
             _action(data, tr("&Calculated columns…"), partial(edit_calculations, window, document)),
             _action(data, tr("&Panel of reviewers…"), partial(edit_panel, window, document)),
             _action(settings, tr("&Where the table is…"), commands.correct_reading),

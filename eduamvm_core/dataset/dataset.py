@@ -12,6 +12,7 @@ from eduamvm_core.base.table import ADDED, Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected, under_headings_of
 from eduamvm_core.dataset.derived import with_derived, with_derived_cells, with_workbook_formulas
+from eduamvm_core.dataset.earlier_rows import with_earlier_rows
 from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.dataset.joining.joined import (
     Joined,
@@ -140,6 +141,7 @@ def profiled(
         plain = copied_down(corrected(whole, applicants, learned), settings)
         unanswered = _profile(plain, settings, progress.cancel_only())
     unanswered = with_derived(with_join_questions(unanswered, table, joins), plain, settings)
+    unanswered = with_earlier_rows(unanswered, table, corrections)
     profile = answered_profile(unanswered, table, settings)
     table = with_derived_cells(table, profile)
     return Dataset(source, as_read, roster, corrections, table, profile, unanswered, odd, joins=joins)
