@@ -36,7 +36,6 @@ def test_the_sheet_is_for_whoever_was_selected_last_and_names_no_reviewer(user, 
     page = " ".join(pypdf.PdfReader(path).pages[0].extract_text().split())
     assert table["Student ID"][row] in page
     assert "The true value of GPA could change it" in page
-    assert "Estimate:" in page
     assert "Reader" not in page
     assert "place if it is" not in page
 

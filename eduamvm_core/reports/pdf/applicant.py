@@ -94,7 +94,8 @@ class ApplicantSheet:
             return None
         account = self._reasons.account(row, j)  # its donors are other applicants, and so are left out
         if account.value is None:
-            return [name, tr("Left blank"), NONE, str(account.reason)]
+            # Why a column waits is the office's affair, and may name a reviewer.
+            return [name, tr("Left blank"), NONE, tr("It was not estimated.") if column.waits else str(account.reason)]
         value = short(show(account.value), _NAME)
         if account.status is Status.DEDUCED:
             return [name, tr("Deduced: {value}", value=value), NONE, str(account.reason)]
