@@ -27,7 +27,7 @@ def checked(tmp_path_factory):
 
 
 def sheet(now, row):
-    return ApplicantSheet(now, None, row, SILENT).blocks(20, 200)
+    return ApplicantSheet(now, None, row).blocks(20, 200)
 
 
 def test_an_applicant_is_told_of_the_estimate_in_a_cell_that_was_made_blank(checked):
