@@ -22,6 +22,15 @@ def find_column(profile: Profile, name: str) -> int:
     """Return the column with this heading or short name, if a policy can go by it."""
     j = column_named(profile, name)
     column = profile.columns[j]
+    if column.formula and column.count(Status.CALCULATED) and not column.count(Status.KNOWN):
+        inputs = (profile.columns[k] for k in column.formula.inputs)
+        raise UserError(
+            msg(
+                "{column} is not known for anyone yet, because of the blanks in {columns}. Say what those mean.",
+                column=column.label,
+                columns=listing(own.label for own in inputs if own.count(Status.KNOWN) < own.applicants),
+            )
+        )
     if not can_be_used(column):
         kind = term(Kind.EMPTY if column.kind.is_numeric or column.kind.has_levels else column.kind)
         raise UserError(

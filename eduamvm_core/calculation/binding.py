@@ -13,6 +13,7 @@ from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.calculation.functions import call
+from eduamvm_core.calculation.operations import LAST_DAY
 from eduamvm_core.calculation.syntax import Node, parse, too_long
 from eduamvm_core.calculation.terms import Sort, Steps, Term
 from eduamvm_core.profiling.levels import level_key
@@ -22,7 +23,6 @@ from eduamvm_core.profiling.rows.timestamps import times_of
 from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.settings import Kind
 
-_LAST_DAY = 2_958_465  # Excel's last date. A larger number in a column of dates is no count of days
 _TRUTHS = (Level("FALSE", False, (0.0, "false", "0", "no")), Level("TRUE", True, (1.0, "true", "1", "yes")))
 
 
@@ -124,6 +124,10 @@ class Binder:
             j = column_named(self._profile, node.word)
             return self._result(j) if j in self._formulas else self._cell(j, in_workbook)
         arguments = [self._term(argument, in_workbook) for argument in node.arguments]
+        if node.word == "%" and isinstance(arguments[0].literal, float):
+            return replace(self._number(arguments[0].literal / 100), is_percentage=True)
+        if node.word == "%":
+            return call(steps, "/", [*arguments, self._number(100.0)])
         if node.word == "-" and arguments[0].literal == 0 and isinstance(arguments[1].literal, float):
             return self._number(-arguments[1].literal)
         return call(steps, node.word, arguments)
@@ -152,10 +156,12 @@ class Binder:
             return replace(term, levels=tuple(Level(text, text, (level_key(text),)) for text in texts.tolist()))
         if column.kind is Kind.DATE and j not in self._own_values:
             days = times_of(cells, np.arange(len(none)), holds_dates=True)
-            days[(column.states != Status.KNOWN) | (days > _LAST_DAY)] = np.nan
+            days[(column.states != Status.KNOWN) | (days > LAST_DAY)] = np.nan
             if np.isnan(days).all():
                 return replace(term, sort=Sort.UNREADABLE)
             self._own_values[j] = days
+        if column.kind.is_numeric:
+            term = replace(term, values=column.values, is_percentage=column.reading.text_scale != 1)
         return replace(term, sort=Sort.NUMBER, step=self._steps.add(Step("cell", column=j)))
 
 

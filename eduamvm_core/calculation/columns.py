@@ -16,7 +16,7 @@ from eduamvm_core.base.table import Table
 from eduamvm_core.calculation.binding import Bound
 from eduamvm_core.calculation.evaluation import Input, divides_by_zero, input_column, input_of, limits, work_out
 from eduamvm_core.profiling.profile import ColumnProfile, Note, Profile, Reading
-from eduamvm_core.profiling.reading import precision_of
+from eduamvm_core.profiling.reading import precision_of, style_of_format
 from eduamvm_core.profiling.tally import Quantity
 from eduamvm_core.settings import Kind
 
@@ -39,6 +39,8 @@ def calculated_column(profile: Profile, table: Table, j: int, bound: Bound) -> C
     reading = Reading(bound.kind, levels=bound.levels, stored=True)
     if not bound.levels:
         reading = _number_reading(values, list(columns.values()), limits(formula, profile))
+        if j < len(table.columns) and "%" in (shown_as := table.columns[j].number_format):  # a workbook's own column
+            reading = replace(reading, style=style_of_format(shown_as), text_scale=0.01)
     failed = np.flatnonzero(states == Status.LOCKED)
     notes = [*bound.warnings, *_without_value(formula, inputs, failed, table)]
     labels = {own.name: short(own.label, _LETTERS) for own in profile.columns}

@@ -13,6 +13,7 @@ from eduamvm_core.profiling.ticks import ticks_in
 from eduamvm_core.sheets.dates import from_iso
 
 MIRRORED = {"=": "=", "<>": "<>", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_LARGEST_SHARE = 2  # 200%. A larger number is hardly meant as a share of 1
 
 
 def compare(steps: Steps, sign: str, a: Term, b: Term) -> Term:
@@ -25,6 +26,7 @@ def compare(steps: Steps, sign: str, a: Term, b: Term) -> Term:
         return truth_term(steps.fixed(~a.answered))
     if a.sort is Sort.ANSWER and isinstance(b.literal, str):
         return _with_answer(steps, sign, a, b.literal)
+    _check_percentage(a, b)
     if a.sort is Sort.NUMBER and isinstance(b.literal, str) and (date := from_iso(b.literal)):
         b = Term(Sort.NUMBER, steps.fixed(date[0]))
     if sign == "=" and (_is_words(a) or _is_words(b)):
@@ -43,6 +45,16 @@ def includes(steps: Steps, cell: Term, *answers: Term) -> Term:
     ticked = [{*level.keys, *ticks_in(level.label)} for level in cell.levels]
     found = [_checked(steps, cell, answer, [level_key(answer) in own for own in ticked]) for answer in wanted]
     return _whether(steps, cell, np.any(found, axis=0).tolist())
+
+
+def _check_percentage(cell: Term, limit: Term) -> None:
+    """Files hold 85% as 85 or as 0.85. A limit on the other scale would give everyone the same answer."""
+    if cell.values is None or not isinstance(limit.literal, float) or cell.is_percentage == limit.is_percentage:
+        return
+    if limit.is_percentage and np.nanmedian(cell.values) > _LARGEST_SHARE:
+        raise UserError(msg("{column} does not hold shares of 1. Write its limit like 80, not 80%.", column=cell.label))
+    if cell.is_percentage and limit.literal > np.nanmax(cell.values, initial=_LARGEST_SHARE):
+        raise UserError(msg("{column} holds percentages. Write its limit like 80%, not 80.", column=cell.label))
 
 
 def _with_answer(steps: Steps, sign: str, cell: Term, answer: str) -> Term:

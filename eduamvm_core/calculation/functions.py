@@ -122,7 +122,7 @@ def _date_difference(steps: Steps, start: Term, end: Term, unit: Term) -> Term:
         case "M":
             return months
         case "D":
-            return _on_dates("-", steps, end, start)
+            return _on_dates("days", steps, start, end)
     raise UserError(msg("DATEDIF ends with “Y” for years, “M” for months or “D” for days."))
 
 

@@ -19,7 +19,7 @@ _NOISE = 4e-15  # numbers this close, for their size, are equal in a spreadsheet
 _TINY = 1e-300  # stands for a divisor just above 0
 _EPOCH = np.datetime64("1899-12-30")
 _MONTHS = 12
-_LAST_DAY = 2_958_465  # 31 December 9999
+LAST_DAY = 2_958_465  # 31 December 9999, Excel's last date
 
 
 class Operation(NamedTuple):
@@ -165,11 +165,21 @@ def _abs_span(a: Span) -> Span:
 
 def _calendar(days: Floats) -> tuple[Floats, Floats]:
     """The months since the year 0, and the day of the month."""
-    real = (days >= 0) & (days <= _LAST_DAY)
+    real = (days >= 0) & (days <= LAST_DAY)
     dates = _EPOCH + np.where(real, days, 0).astype(int)
     months = dates.astype("datetime64[M]")
     count, day = months.astype(int) + 1970 * _MONTHS, (dates - months).astype(int) + 1
     return np.where(real, count, np.nan), np.where(real, day, np.nan)
+
+
+def _date(year: Floats, month: Floats, day: Floats) -> Floats:
+    """DATE(27,1,1) has no value: spreadsheets differ on its century."""
+    days = day_count(year, month, day)
+    return np.where((days >= 0) & (days <= LAST_DAY), days, np.nan)
+
+
+def _whole_days(start: Floats, end: Floats) -> Floats:
+    return np.where(start <= end, end - start, np.nan)
 
 
 def _whole_months(start: Floats, end: Floats) -> Floats:
@@ -196,9 +206,10 @@ OPERATIONS = {
     "rounddown": _rounding(lambda size: np.floor(size * (1 + _NOISE))),
     "roundup": _rounding(lambda size: np.ceil(size * (1 - _NOISE))),
     "int": _rising(lambda value: np.floor(value * (1 + _NOISE * np.sign(value)))),
-    "date": _within(day_count),
+    "date": _within(_date),
     "year": _within(lambda days: _calendar(days)[0] // _MONTHS),
     "month": _within(lambda days: _calendar(days)[0] % _MONTHS + 1, 1, _MONTHS),
     "day": _within(lambda days: _calendar(days)[1], 1, 31),
+    "days": _within(_whole_days, 0),
     "months": _within(_whole_months, 0),
 }

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from eduamvm_core.base.brackets import HEADING, QUOTED, TEXT, unbracketed
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 # As in Excel, a sign binds tighter than a power: -2^2 is 4.
 _GRAMMAR = r"""
-?start: sum | start COMPARISON sum -> infix
+?start: sum | sum (COMPARISON sum)+ -> test
 ?sum: product | sum SIGN product -> infix
 ?product: power | product TIMES power -> infix
 ?power: signed | power POWER signed -> infix
@@ -33,6 +34,8 @@ HEADING: /{heading}/
 %ignore /\s+/
 """
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_BARE_DATE = re.compile(r"\b(?:[0-9]{1,2}([/-])[0-9]{1,2}\1[0-9]{4}|[0-9]{4}([/-])[0-9]{1,2}\2[0-9]{1,2})\b")
+_OF_TESTS, _OF_NUMBERS = ("AND", "OR"), ("SUM", "AVERAGE", "MIN", "MAX")  # which take any number of arguments
 _LONGEST = 8192  # characters, as in Excel
 _SHOWN = 24  # letters from where a formula goes wrong
 
@@ -56,6 +59,8 @@ def parse(formula: str) -> Node:
     if len(text) > _LONGEST:
         raise too_long()
     bare = QUOTED.sub("", text)
+    if date := _BARE_DATE.search(bare):
+        raise UserError(msg("{date} would be worked out as a sum. Write a date like DATE(2027,1,31).", date=date[0]))
     outside_calls = "," in bare and not re.search(r"[A-Za-z]\s*\(", bare)
     separator = ";" if ";" in bare or outside_calls else ","
     try:
@@ -90,7 +95,11 @@ def _node(tree: "Tree[Token]", separator: str) -> Node:
         case "column":
             return Node("column", unbracketed(words[0]))
         case "percent":
-            return Node("call", "/", (*parts, Node("number", "100")))
+            return Node("call", "%", parts)
+        case "test" if len(words) > 1:
+            raise UserError(msg("A test has one sign. Join two with AND, like AND([A]>2,[A]<5)."))
+        case "call" if separator == ",":
+            _check_commas(words[0].upper(), parts)
         case "signed":
             return Node("call", words[0], (Node("number", "0"), *parts))
         case "word" if words[0].upper() not in ("TRUE", "FALSE"):
@@ -103,17 +112,29 @@ def _node(tree: "Tree[Token]", separator: str) -> Node:
 def _number(written: str, separator: str) -> str:
     """750.000 is a thousand times more in Jakarta than in London, so it is refused and not guessed."""
     number = written.replace(",", ".")
-    grouped = _THOUSANDS.fullmatch(number) and (number.endswith("00") or (separator == ";" and "." in written))
+    grouped = _THOUSANDS.fullmatch(number) and (number.endswith("0") or (separator == ";" and "." in written))
     if grouped or number.count(".") > 1 or re.fullmatch("0[0-9]{2}", number):
-        raise UserError(
-            msg("“{number}” seems to have marks between thousands. Write numbers like 750000.", number=written)
-        )
+        raise _has_thousands(written)
     return number
+
+
+def _check_commas(function: str, arguments: tuple[Node, ...]) -> None:
+    """In OR([A]<=1,500) and MIN([A],2,500), the 500 would pass for one more argument."""
+    for before, after in pairwise(arguments):
+        while function in _OF_TESTS and before.arguments:
+            before = before.arguments[-1]
+        split = before.kind == after.kind == "number" and re.fullmatch("[0-9]{3}", after.word)
+        if split and function in _OF_TESTS + _OF_NUMBERS:
+            raise _has_thousands(f"{before.word},{after.word}")
+
+
+def _has_thousands(number: str) -> UserError:
+    return UserError(msg("“{number}” seems to have marks between thousands. Write numbers like 750000.", number=number))
 
 
 def _unreadable(text: str, bare: str, error: "UnexpectedInput") -> UserError:
     if "[" in bare or "]" in bare:
-        return UserError(msg("A heading lacks one of its [brackets]."))
+        return UserError(msg("A heading lacks one of its [brackets]. Write a ] inside a heading as ]]."))
     if '"' in bare:
         return UserError(msg("A text lacks its closing quote."))
     if bare.count("(") != bare.count(")"):

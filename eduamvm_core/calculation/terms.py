@@ -35,6 +35,7 @@ class Term:
     step: int = -1  # an answer has none until it is used
     choices: frozenset[float] | None = None  # all that it can give, if that is only a few things
     literal: str | float | None = None  # if it is written out
+    is_percentage: bool = False  # written or shown as 80%, which stands for 0.8
     # Of a bare column:
     column: int = -1
     label: str = ""
@@ -42,6 +43,7 @@ class Term:
     answered: Bools | None = None
     levels: tuple[Level, ...] = ()
     ordered: bool = False
+    values: Floats | None = None  # if it holds numbers; NaN where they are not known
 
 
 class Steps:
@@ -101,7 +103,9 @@ class Steps:
     def number(self, term: Term, none: float = 0) -> int:
         """Return the step that gives a term as a number."""
         if term.sort is Sort.ANSWER and (numbers := numbers_of(term.levels)):
-            return self.looked_up(term, numbers, (min(numbers), max(numbers) if len(numbers) > 1 else np.inf), none)
+            # Where nobody has said "Decile 9", a blank may still hide it.
+            is_truth = all(isinstance(level.cell, bool) for level in term.levels)
+            return self.looked_up(term, numbers, (0 if min(numbers) >= 0 else -np.inf, 1 if is_truth else np.inf), none)
         if term.sort is Sort.ANSWER:
             raise UserError(
                 msg("{column} holds words, not numbers. Compare it with one of its answers.", column=term.label)

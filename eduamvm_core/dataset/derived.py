@@ -64,6 +64,12 @@ def with_derived_cells(table: Table, profile: Profile) -> Table:
     return replace(table, columns=table.columns + more) if more else table
 
 
+def check_name_is_free(profile: Profile, name: str) -> None:
+    """Refuse a new column's name if a formula could take it for another column's."""
+    if level_key(name) in {level_key(own) for other in profile.columns for own in (other.name, other.label)}:
+        raise UserError(msg("There is already a column called {name}.", name=name))
+
+
 def _taken_over(profile: Profile, table: Table, wanted: Collection[int]) -> dict[int, ColumnProfile]:
     binder, columns = Binder(profile, table, {j: written_in(table.columns[j]) for j in wanted}), {}
     for j in wanted:
@@ -77,8 +83,7 @@ def _taken_over(profile: Profile, table: Table, wanted: Collection[int]) -> dict
 
 
 def _with_column(profile: Profile, column: ColumnProfile) -> Profile:
-    if level_key(column.name) in {level_key(name) for other in profile.columns for name in (other.name, other.label)}:
-        raise UserError(msg("There is already a column called {name}.", name=column.name))
+    check_name_is_free(profile, column.name)
     return replace(profile, columns=(*profile.columns, column))
 
 

@@ -1,5 +1,6 @@
 """Carry the fills through the calculated columns: a result over an estimate is an estimate, with a range of its own."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -20,10 +21,10 @@ _RANGE = (0.05, 0.95)
 
 def with_calculated(profile: Profile, fills: Fills, seed: int) -> Fills:
     """Return the fills with what they make of the calculated columns. Without any, it is the very same object."""
-    formulas = {j: own.formula for j, own in enumerate(profile.columns) if own.formula and own.count(Status.CALCULATED)}
+    formulas = _open_formulas(profile)
     if not formulas:
         return fills
-    inputs = {k: _filled(input_column(profile, own, k), fills, k) for own in formulas.values() for k in own.inputs}
+    inputs = _filled_inputs(profile, fills)
     drawn = _draws(profile, fills, seed, [k for k in inputs if k in fills.estimated])
     calculated = {}
     for j, formula in formulas.items():
@@ -48,6 +49,28 @@ def filled_results(column: ColumnProfile, inputs: dict[int, Input]) -> Results:
     empty = np.isin(column.states, (Status.LEFT_OUT, Status.BLANK))
     results.status[empty], results.best[empty] = column.states[empty], np.nan
     return results
+
+
+def results_in_draw(profile: Profile, fills: Fills, draw: Mapping[int, Floats]) -> dict[int, Floats]:
+    """Return the calculated columns' values, with a draw in place of the estimates. An empty one leaves those blank."""
+    inputs, results = _filled_inputs(profile, fills), {}
+    for k, cells in inputs.items():
+        if estimated := fills.estimated.get(k):
+            cells.status[estimated.rows] = Status.KNOWN if k in draw else Status.BLANK
+            cells.best[estimated.rows] = draw.get(k, np.nan)
+            inputs[k] = input_of(profile.columns[k], cells.status, cells.best)
+    for j, formula in _open_formulas(profile).items():
+        results[j] = filled_results(profile.columns[j], {k: inputs[k] for k in formula.inputs}).best
+    return results
+
+
+def _open_formulas(profile: Profile) -> dict[int, Formula]:
+    return {j: own.formula for j, own in enumerate(profile.columns) if own.formula and own.count(Status.CALCULATED)}
+
+
+def _filled_inputs(profile: Profile, fills: Fills) -> dict[int, Input]:
+    formulas = _open_formulas(profile).values()
+    return {k: _filled(input_column(profile, own, k), fills, k) for own in formulas for k in own.inputs}
 
 
 def _filled(column: ColumnProfile, fills: Fills, k: int) -> Input:

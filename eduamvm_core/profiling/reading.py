@@ -112,7 +112,7 @@ def _number_reading(
     number_format = distinct.column.number_format
     reading = replace(
         reading,
-        style=_style_of_format(number_format) if stored else distinct.numerals.style,
+        style=style_of_format(number_format) if stored else distinct.numerals.style,
         stored=stored,
         decimal=distinct.numerals.style.decimal,
         text_scale=0.01 if "%" in number_format and as_number.any() else 1,
@@ -154,7 +154,8 @@ def _judged(reading: Reading, tally: Tally, heading: frozenset[Hint], own: Colum
     )
 
 
-def _style_of_format(number_format: str) -> NumberStyle:
+def style_of_format(number_format: str) -> NumberStyle:
+    """Returns how a workbook shows the numbers that have this Excel format."""
     currency = re.search(CURRENCY, number_format.replace("[$", "").replace("\\", ""), re.IGNORECASE)
     prefix = currency[0] + " " * currency[0][-1].isalpha() if currency else ""
     rupiah = prefix.lower().startswith("rp")

@@ -13,6 +13,7 @@ from eduamvm_core.base.arrays import Floats, Texts
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import Progress, chunks
 from eduamvm_core.base.table import Cell, Table
+from eduamvm_core.imputation.calculated import results_in_draw
 from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.sheets.exports import write_csv
@@ -49,6 +50,8 @@ def write_completed_tables(
         for number, draw in enumerate(chain([{}], drawn)):
             for j, values in draw.items():
                 known[j][fills.estimated[j].rows] = _plain(profile.columns[j], values)
+            for j, values in results_in_draw(profile, fills, draw).items():
+                known[j] = _plain(profile.columns[j], values)
             share = progress.part(number / (count + 1), (number + 1) / (count + 1))
             for some in chunks(len(in_round), len(known), share, _DRAWING):
                 yield from zip(repeat(number), names[some], *(cells[in_round[some]] for cells in known))

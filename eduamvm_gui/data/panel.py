@@ -9,11 +9,15 @@ from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QListWid
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.dataset.derived import check_name_is_free
 from eduamvm_core.dataset.panel import fit_panel
+from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.panels import proposed_panel
+from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.reports.panel import lean_table, score_table
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings import Panel, Settings
+from eduamvm_core.settings.renaming import with_headings
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.document import Document
 from eduamvm_gui.tabs.awards.lists import ListView
@@ -58,14 +62,16 @@ class PanelDialog(FormDialog):
         self.columns.itemChanged.connect(self._preview)
 
     def value(self) -> Settings:
-        settings = self._now.settings
-        others = structs.replace(settings, panels=tuple(each for each in settings.panels if each != self.which.value))
+        settings, stored = self._now.settings, self.which.value
+        others = structs.replace(settings, panels=tuple(each for each in settings.panels if each != stored))
         if self._removing:
             return others
         if not (panel := self._ticked()).name:
             raise UserError(msg("Give the score a name."))
         fit_panel(self._now.profile, panel)
-        return others.with_panel(panel)
+        if not stored or level_key(panel.name) != level_key(stored.name):
+            check_name_is_free(self._now.profile, panel.name)
+        return with_headings(others, {stored.name: panel.name} if stored else {}).with_panel(panel)
 
     def _items(self) -> list[QListWidgetItem]:
         return [self.columns.item(i) for i in range(self.columns.count())]
@@ -78,9 +84,11 @@ class PanelDialog(FormDialog):
         panel = self.which.value or proposed_panel(self._now.profile.columns, self._now.settings)
         self.name.setText(panel.name)
         self.remove.setVisible(self.which.value is not None)
+        profile = self._now.profile
+        headings = {profile.columns[column_named(profile, name)].name for name in panel.columns}
         self.columns.blockSignals(True)
         for item in self._items():
-            is_in = item.data(_HEADING) in panel.columns
+            is_in = item.data(_HEADING) in headings
             item.setCheckState(Qt.CheckState.Checked if is_in else Qt.CheckState.Unchecked)
             if is_in:
                 self.columns.scrollToItem(item)

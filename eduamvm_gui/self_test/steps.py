@@ -15,7 +15,7 @@ from eduamvm_core.base.messages import Message, speak, spoken, tr
 from eduamvm_core.base.resources import SAMPLE
 from eduamvm_core.methods.registry import METHODS
 from eduamvm_core.round.outputs import save_report
-from eduamvm_core.settings import Strategy
+from eduamvm_core.settings import Calculation, Panel, Strategy
 from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_core.sheets.changes import suffixes
 from eduamvm_core.study.data import study_data
@@ -81,6 +81,18 @@ def _formats(window: MainWindow, folder: Path) -> Checks:
         assert document.dataset.table.layout
         yield from _save_and_reopen(window, folder / f"filled {path.name}{suffixes(document.dataset.table.layout)[0]}")
     document.changed.disconnect(skip_evaluation)
+
+
+def _calculation(window: MainWindow, folder: Path) -> Checks:
+    """The formula's parser is imported only once there is a formula."""
+    document, path = window.document, made_up.as_csv(folder)
+    document.open(path)
+    yield partial(_shows, window, path)
+    panel, twice = Panel("Panel", ("Credits", "Distance")), Calculation("Twice", "IF([Panel]>0,[Panel]*2,0)")
+    document.revise(_STEP, document.settings.with_panel(panel).with_calculation(twice))
+    yield lambda: document.now.profile.columns[-1].name == twice.name
+    score, result = (column.values for column in document.now.profile.columns[-2:])
+    yield lambda: np.isfinite(score).any() and np.allclose(result, 2 * score, equal_nan=True)
 
 
 def _methods(window: MainWindow, folder: Path) -> Checks:
@@ -190,6 +202,7 @@ STEPS: dict[str, Callable[[MainWindow, Path], Checks]] = {
     "chart": _chart,
     "save": _save,
     "formats": _formats,
+    "calculation": _calculation,
     "methods": _methods,
     "diagnostics": _diagnostics,
     "awards": _awards,

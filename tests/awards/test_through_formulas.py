@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.what_if import shiftable_columns, what_if
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.status import Status
 from eduamvm_core.imputation.reasons import Reasons
 from eduamvm_core.settings import Calculation, Panel
@@ -141,3 +142,20 @@ def test_a_formula_can_use_a_joined_column_and_asks_for_its_cell_where_the_other
     options = "--calculate", "Means=[Income]+[Grant]", "--places", "9", "--lower", "Means=1"
     result = command(capsys, "awards", *files, *options)
     assert [(each["row"], each["column"]) for each in result["verify"]] == [(poorest + 2, "Grant")]
+
+
+def test_completed_tables_hold_the_results_of_their_own_draws_and_table_0_none_over_an_estimate(tmp_path, capsys):
+    path, formula = write_rows(tmp_path / "a.csv", made_up()), "Per head=" + FORMULAS["Per head"]
+    outputs = "-o", tmp_path / "b.csv", "--completed", tmp_path / "c.csv", "-m", 2
+    command(capsys, "fill", path, "--estimate-all", "--method", "mean", "--calculate", formula, *outputs)
+    tables = pd.read_csv(tmp_path / "c.csv")
+    assert tables["Per head"].isna().groupby(tables[".imp"]).any().tolist() == [True, False, False]
+    expected = tables["Income"] / (tables["Dependants"] + 1)
+    assert tables["Per head"].tolist() == pytest.approx(expected.tolist(), nan_ok=True)
+
+
+def test_a_formula_that_waits_for_everyone_names_the_blanks_that_it_waits_for(tmp_path):
+    average = Calculation("Average", f"AVERAGE({','.join(f'[{name}]' for name in LEANS)})")
+    settings = replace(QUICK, calculations=(average,), estimate_all=False)
+    with pytest.raises(UserError, match="not known for anyone yet, because of the blanks in Reader A, "):
+        award(csv_of(tmp_path, marked()[0]), Policy(5, (Criterion("Average"),)), None, settings)

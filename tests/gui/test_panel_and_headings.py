@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from eduamvm_core.base.messages import Message
-from eduamvm_core.settings import Panel, Settings
+from eduamvm_core.settings import Calculation, Panel, Settings
 from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_gui.data.panel import edit_panel
 from tests.core.tables import csv_of
@@ -37,6 +37,25 @@ def test_a_panel_is_made_ranked_on_and_removed(user, tmp_path):
     assert not any(column.is_panel for column in document.now.profile.columns)
     document.undo.undo()
     assert document.now.profile.columns[-1].is_panel
+
+
+def test_a_panel_from_the_command_line_is_shown_ticked_and_its_new_name_reaches_formulas_and_the_policy(user, tmp_path):
+    def named(name, reviewers):
+        made = {"panels": (Panel(name, reviewers),), "calculations": (Calculation("Half", f"[{name}]/2"),)}
+        return structs.replace(user.document.settings, policy=Policy(5, (Criterion(name),)), **made)
+
+    user.open(csv_of(tmp_path, marked()[0]))
+    user.document.revise(Message(""), named("Panel", tuple(name.lower() for name in LEANS)))
+    user.settle()
+    edit_panel(user.window, user.document)
+    dialog = QApplication.activeModalWidget()
+    dialog.name.setText("gpa")
+    dialog.accept()
+    assert "already a column called gpa" in dialog.banner.label.text()
+    dialog.name.setText("Jury")
+    dialog.accept()
+    user.settle()
+    assert user.document.settings == named("Jury", tuple(LEANS))
 
 
 def test_next_years_headings_are_mapped_in_one_dialog(user, tmp_path):

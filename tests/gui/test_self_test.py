@@ -54,6 +54,14 @@ def test_a_missing_translation_fails_it():
     assert "failed at “languages”" in done.stderr
 
 
+def test_a_missing_parser_of_formulas_fails_it(tmp_path, monkeypatch):
+    steps = {"calculation"}
+    assert self_test(steps).returncode == 0
+    (tmp_path / "lark.py").write_text("raise ImportError('no parser')")
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    assert "failed at “calculation”" in self_test(steps).stderr
+
+
 def test_an_error_in_the_window_fails_it():
     damage = "from eduamvm_gui.main_window import MainWindow; MainWindow._show_new_file = lambda _: 1 / 0"
     done = self_test({"open"}, damage=damage)

@@ -1,8 +1,9 @@
 """Formulas give what a spreadsheet gives, never take an unknown cell for 0, and are refused clearly when bad."""
 
-import shutil
 import subprocess
+import tempfile
 from datetime import date, timedelta
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -15,11 +16,13 @@ from eduamvm_core.base.brackets import renamed
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.status import Status
 from eduamvm_core.calculation.evaluation import evaluate, input_of, work_out
+from eduamvm_core.profiling.typed import typed_number
 from eduamvm_core.round.actions import open_round
 from eduamvm_core.settings import Calculation, ReadOptions, Settings
 from eduamvm_core.settings.renaming import named_headings, with_headings
 from tests.core.tables import csv_of
 
+LIBREOFFICE = Path(__file__).with_name("libreoffice")  # made-up workbooks that it has calculated
 ON_NUMBERS = [
     "([Father]+[Mother])/[Members]",
     "-[Members]^2+2^-1*[GPA]-10%",
@@ -78,28 +81,30 @@ def calculated(folder, formula, table=None):
     return open_round(csv_of(folder, table), calculating(formula).with_column("Mother", lower=0)).profile.columns[-1]
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_values_agree_with_libreoffice_and_its_formulas_are_taken_over(tmp_path):
+def have_libreoffice_calculate():
+    """Write the two stored workbooks anew. After changing the formulas, run `python -m tests.round.test_formulas`."""
     table, formulas, book = families(), [*ON_NUMBERS, *ON_OTHERS], openpyxl.Workbook()
     letters = dict(zip(table, "ABCDEFGHI", strict=True))
     book.active.append([*table, *(f"Theirs {i}" for i in range(len(formulas)))])
     for row, line in enumerate(table.itertuples(index=False), 2):
         written = (renamed(own, lambda name, row=row: f"{letters[name]}{row}") for own in formulas)
         book.active.append([*line, *("=" + own.replace("[", "").replace("]", "") for own in written)])
-    book.save(tmp_path / "list.xlsx")
-    for suffix in ("xlsx", "ods"):
-        command = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless", "--convert-to"]
-        subprocess.run(
-            [*command, suffix, "--outdir", tmp_path / "out", tmp_path / "list.xlsx"], check=True, timeout=120
-        )
+    with tempfile.TemporaryDirectory() as folder:
+        book.save(path := Path(folder) / "made-up.xlsx")
+        soffice = ["soffice", f"-env:UserInstallation={Path(folder).as_uri()}", "--headless"]
+        for suffix in ("xlsx", "ods"):
+            subprocess.run([*soffice, "--convert-to", suffix, "--outdir", LIBREOFFICE, path], check=True)
 
-    theirs = list(openpyxl.load_workbook(tmp_path / "out" / "list.xlsx", data_only=True).active.iter_cols(min_row=2))
-    ours = open_round(csv_of(tmp_path, table), calculating(*formulas)).profile.columns[len(letters) :]
-    taken = [open_round(tmp_path / "out" / name).profile.columns[len(letters) :] for name in ("list.xlsx", "list.ods")]
-    for formula, cells, *columns in zip(formulas, theirs[len(letters) :], ours, *taken, strict=True):
+
+@pytest.mark.parametrize("name", ["made-up.xlsx", "made-up.ods"])
+def test_values_agree_with_libreoffice_and_its_formulas_are_taken_over(name):
+    formulas, first = [*ON_NUMBERS, *ON_OTHERS], len(families().columns)
+    theirs = openpyxl.load_workbook(LIBREOFFICE / "made-up.xlsx", data_only=True).active.iter_cols(first + 1, min_row=2)
+    columns = open_round(LIBREOFFICE / name, calculating(*formulas)).profile.columns[first:]
+    for formula, cells, *both in zip(formulas, theirs, columns[: len(formulas)], columns[len(formulas) :], strict=True):
         values = [None if cell.data_type == "e" else cell.value for cell in cells]
         expected = [own if isinstance(own, str | None) else pytest.approx(float(own), abs=1e-6) for own in values]
-        for column in columns:
+        for column in both:
             assert column.formula, formula
             assert results(column) == expected, formula
 
@@ -166,6 +171,8 @@ def test_a_blank_that_does_not_apply_is_none(tmp_path):
     ("formula", "expected"),
     [
         ("=if([gpa]>=2,75;ROUND([Father]*0,5;0);0)", lambda t: np.where(t.GPA >= 2.75, t.Father / 2, 0)),
+        ("IF([Members]>3,500,MAX([Members]*200,750))", lambda t: np.where(t.Members > 3, 500, 750)),
+        ("([GPA]>3)=([Members]>3)", lambda t: (t.GPA > 3) == (t.Members > 3)),
         ("[Father]*0,5", lambda t: t.Father / 2),
         ('INCLUDES([Cards],"kip")', lambda t: t.Cards.isin(["KIP", "KIP, PKH", "KKS, KIP"])),
         ('INCLUDES([Cards];"PKH";“KKS”)', lambda t: t.Cards.str.contains("PKH|KKS")),
@@ -201,6 +208,13 @@ def test_semicolons_ticks_bands_and_dates(tmp_path, formula, expected):
         ("[Father]<=750.000", "between thousands"),
         ("IF([Father]<=4.000.000;1;0)", "between thousands"),
         ("OR([Father]<=4,000,000)", "between thousands"),
+        ("[Father]<=1,250", "between thousands"),
+        ("[Father]<=62.750", "between thousands"),
+        ("OR([GPA]>3,[Father]+[Mother]<=1,500)", "“1,500” seems to have marks"),
+        ("MIN([Father],2,500)", "between thousands"),
+        ("[Born]<=31/12/2004", "Write a date like"),
+        ("IF([Born]<2004-12-31;1;0)", "Write a date like"),
+        ("3<[GPA]<3.5", "one sign"),
         pytest.param("-" * 3000 + "1", "too long", id="deep"),
     ],
 )
@@ -285,3 +299,47 @@ def test_a_formula_is_taken_over_from_several_sheets_whatever_the_order_of_their
     assert str(column.set_aside) == "Calculated as [Father]/[Members]."
     assert column.values == pytest.approx(table.Father / table.Members)
     assert column.reading.show(1234.56789) == "1234.57"
+
+
+def with_shares(folder):
+    """Made up. Attendance is stored as 0.85 and shown as 85%, and so is the result of a formula."""
+    with xlsxwriter.Workbook(folder / "a.xlsx") as book:
+        sheet, percent = book.add_worksheet(), book.add_format({"num_format": "0%"})
+        sheet.write_row(0, 0, ["Stored", "Typed", "Plain", "Absent"])
+        for row, number in enumerate([*range(60, 100, 2)] * 2, 1):
+            sheet.write(row, 0, number / 100, percent)
+            sheet.write_row(row, 1, [f"{number}%", number])
+            sheet.write_formula(row, 3, f"=1-A{row + 1}", percent, 1 - number / 100)
+    return folder / "a.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("column", "right", "wrong"), [("Stored", "80%", "80"), ("Typed", "80", "80%"), ("Plain", "80", "80%")]
+)
+def test_a_limit_in_per_cent_has_to_be_on_its_columns_scale(tmp_path, column, right, wrong):
+    path = with_shares(tmp_path)
+    assert open_round(path, calculating(f"[{column}]>={right}")).profile.columns[-1].values.sum() == 20
+    with pytest.raises(UserError, match=f"like {right}, not {wrong}"):
+        open_round(path, calculating(f"{wrong}<=[{column}]"))
+
+
+def test_a_workbooks_formula_that_is_shown_in_per_cent_is_still_shown_and_typed_so(tmp_path):
+    column = open_round(with_shares(tmp_path)).profile.columns[-1]
+    assert column.formula
+    assert (column.reading.show(column.values[0]), typed_number(column, "25%")) == ("40%", 0.25)
+
+
+@pytest.mark.parametrize("formula", ["[Decile]<=8", "[Decile]>=1", "[Decile]*2<20"])
+def test_a_blank_may_hide_a_numbered_answer_that_nobody_else_gave(tmp_path, formula):
+    table = families()
+    table.loc[0, "Decile"] = None
+    assert results(calculated(tmp_path, formula, table))[:2] == [None, 1]
+
+
+@pytest.mark.parametrize("formula", ["DATE(27,1,1)-[Born]", 'DATEDIF(DATE(2027,1,1),[Born],"D")'])
+def test_a_year_without_its_century_and_dates_in_the_wrong_order_give_no_value(tmp_path, formula):
+    assert set(results(calculated(tmp_path, formula))) == {None}
+
+
+if __name__ == "__main__":
+    have_libreoffice_calculate()

@@ -85,6 +85,7 @@ def _missing(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:
             *(figure(c.count(state)) for state in counted.values()),
         ]
         for j, c in enumerate(columns)
+        if not c.derived_from  # whose gaps are those of the columns that it is worked out from
     ]
     yield ResultTable("", [tr("Column"), tr("Kind"), tr("Severity"), tr("Missing"), *counted], rows, 3)
     if diagnosis.patterns:
