@@ -23,6 +23,7 @@ from eduamvm_core.profiling.rows.timestamps import times_of
 from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.settings import Kind
 
+_MOSTLY = 0.5  # of a column's cells. Fewer formulas are sums that someone typed, such as =12*500
 _TRUTHS = (Level("FALSE", False, (0.0, "false", "0", "no")), Level("TRUE", True, (1.0, "true", "1", "yes")))
 
 
@@ -141,6 +142,14 @@ class Binder:
             step = self._steps.include(column.formula.steps)
             return Term(Sort.NUMBER, step, answered=column.states != Status.BLANK)
         cells, none = self._table.columns[j], means_none(self._profile, j)
+        if (cells.marks & Mark.FORMULA.value > 0).mean() > _MOSTLY:
+            self._steps.warnings.append(
+                msg(
+                    "{column} holds the results that the workbook has stored, which may have taken a blank for 0. "
+                    "Awards allow for that, but the values shown here do not.",
+                    column=column.label,
+                )
+            )
         # A workbook's test for a blank only guards its formula. Taken as a fact, it would make the unknown a 0.
         held = _holds_something(cells)
         answered = held & ~column.blank & (column.states != Status.NIL)

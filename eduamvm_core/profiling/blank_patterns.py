@@ -15,6 +15,7 @@ _RARE, _FEWEST_SKIPPING = 0.03, 6  # a share and a number of applicants, below w
 _SURE = 4.0  # standard errors, which chance rarely reaches even over hundreds of pairs
 _STEADY = 0.5  # the variance of a row's count of blanks, as a share of what unrelated blanks would give
 _MOST_SHARING = 60  # columns among which work is shared out
+_ONE_EACH = 1.1  # values of an applicant in a set of columns, on average: one, and now and then another
 _PILED_UP = 1.5  # the same variance, from which blanks pile up on some applicants
 _PILED_SURE = 3.0  # standard errors: a table has only a few families of like columns
 _FEWEST_TASKS = 3
@@ -56,12 +57,21 @@ class BlankPatterns:
             yield self._named(np.flatnonzero(members))
 
     def shared_out(self) -> Iterator[tuple[int, ...]]:
-        """Yields each set of like columns of which applicants have a steady few, such as two of five reviewers."""
+        """Yields each set of like columns of which applicants have a steady few, such as two of five reviewers.
+
+        Like sets of which applicants have just one each are one set: its first readers and its second readers.
+        """
         scales, free = self._scales, np.isfinite(self._scales[:, 1])
+        pools: dict[int, list[int]] = {}  # by their first column
         for seed in range(len(free)):
             if free[seed] and len(members := self._steadiest(seed, free & _are_alike(scales, scales[seed]))):
                 free[members] = False
-                yield self._named(members)
+                if sum(1 - self._blanks[j].mean() for j in self._named(members)) > _ONE_EACH:
+                    yield self._named(members)
+                else:
+                    first = next((other for other in pools if _are_alike(scales[other], scales[seed])), seed)
+                    pools.setdefault(first, []).extend(members)
+        yield from (self._named(np.array(pool)) for pool in pools.values())
 
     def not_done(self) -> Iterator[tuple[int, ...]]:
         """Yields each set of like columns whose blanks pile up on some applicants, as in a teacher's mark book."""

@@ -14,6 +14,7 @@ from eduamvm_core.settings import Calculation, Panel
 from eduamvm_core.settings.policy import Condition, Criterion, Policy, TieBreak
 from tests.awards.applicants import NEED_AND_MERIT, QUICK, award, made_up, write_rows
 from tests.core.tables import command, csv_of
+from tests.reports.test_pdf import words_of
 from tests.round.reviewed import LEANS, marked
 
 FORMULAS = {
@@ -131,6 +132,9 @@ def test_the_command_line_stores_replays_reports_and_saves_no_calculated_column(
         assert {each["column"] for each in result["verify"]} == {"Income"}
         assert all(each["tipping_value"] > 0 for each in result["verify"])
     command(capsys, "report", project, "-o", tmp_path / "report.pdf")
+    words = words_of(tmp_path / "report.pdf")
+    assert "Income Whole number" in words
+    assert "Per head Number" not in words  # which would say that none of it was missing
 
 
 def test_a_formula_can_use_a_joined_column_and_asks_for_its_cell_where_the_other_file_has_none(tmp_path, capsys):

@@ -247,7 +247,7 @@ def test_next_years_headings_reach_into_formulas():
     assert after == calculating('IF([Gross]>1,"[Pay]",[R1])', "[Net]")
 
 
-def workbook(folder, formula, stored=lambda line: "", typed_over=()):
+def workbook(folder, formula, stored=lambda line: "", typed_over=(), settings=None):
     table = families().drop(columns="Born")
     table.loc[3, "Mother"] = np.nan
     with xlsxwriter.Workbook(folder / "a.xlsx") as book:
@@ -260,7 +260,7 @@ def workbook(folder, formula, stored=lambda line: "", typed_over=()):
                 sheet.write(row, 8, 77)
             else:
                 sheet.write_formula(row, 8, formula.format(row + 1), None, stored(line))
-    return open_round(folder / "a.xlsx").profile.columns[-1], table
+    return open_round(folder / "a.xlsx", settings).profile.columns[-1], table
 
 
 @pytest.mark.parametrize(
@@ -284,6 +284,12 @@ def test_a_workbooks_row_formula_is_calculated_even_without_stored_results(tmp_p
 def test_a_formula_that_reads_more_than_its_row_or_gives_other_results_is_read_as_stored(tmp_path, formula):
     column, table = workbook(tmp_path, formula, lambda line: line.Father * 2)
     assert (column.formula, column.values.tolist()) == (None, (table.Father * 2).tolist())
+
+
+@pytest.mark.parametrize(("formula", "is_warned"), [("=SQRT(4)*B{0}", True), ("=2*B{0}", False)])
+def test_a_formula_on_results_that_are_read_as_stored_says_so(tmp_path, formula, is_warned):
+    column, _ = workbook(tmp_path, formula, lambda line: line.Father * 2, settings=calculating("[Result]+1"))
+    assert any("may have taken a blank for 0" in str(note.text) for note in column.notes) == is_warned
 
 
 def test_a_formula_is_taken_over_from_several_sheets_whatever_the_order_of_their_columns(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message
 from eduamvm_core.dataset.panel import fit_panel
+from eduamvm_core.profiling.panels import proposed_panel
 from eduamvm_core.reports.panel import lean_table
 from eduamvm_core.round.actions import fill, open_round, revise, typed_corrections
 from eduamvm_core.round.answering import answer
@@ -92,3 +93,9 @@ def test_a_ranking_names_those_to_read_again_and_replays(tmp_path, capsys):
     near = [ranks[each["row"]] for each in result["panels"][0]["applicants"] if each["chance_of_change"] >= 0.1]
     assert {20, 21} <= set(near) <= set(range(10, 35))
     assert command(capsys, "replay", project, "-o", tmp_path / "again.csv")["identical"]
+
+
+@pytest.mark.parametrize("pairs", [[(0, 1), (1, 2), (2, 3), (3, 0)], [(0, 2), (0, 3), (1, 2), (1, 3)]])
+def test_first_and_second_readers_are_proposed_as_one_panel(tmp_path, pairs):
+    now = open_round(csv_of(tmp_path, marked(pairs=pairs)[0]))
+    assert proposed_panel(now.profile.columns, now.settings).columns == tuple(LEANS)
