@@ -78,7 +78,9 @@ class Commands(QObject):
         document = self._document
 
         def load(path: Path) -> None:
-            self._fitting(settings_from(path, document.settings), partial(self._take_over, msg("Load settings")))
+            self._fitting(
+                settings_from(path, document.settings), path, partial(self._take_over, msg("Load settings"), path)
+            )
 
         self._with_settings_file(tr("Load settings"), load)
 
@@ -86,27 +88,27 @@ class Commands(QObject):
         """Ask for an earlier project or its settings, and add its answers to those that have been given."""
         document = self._document
 
-        def add(file: str, earlier: Settings) -> None:
+        def add(path: Path, earlier: Settings) -> None:
             if (both := carry_over(earlier, document.settings)) == document.settings:
-                document.said.emit(msg("{file} holds no further answers.", file=file))
-            self._take_over(msg("Use the answers in {file}", file=file), both)
+                document.said.emit(msg("{file} holds no further answers.", file=path.name))
+            self._take_over(msg("Use the answers in {file}", file=path.name), path, both)
 
         def load(path: Path) -> None:
-            self._fitting(settings_from(path), partial(add, path.name))
+            self._fitting(settings_from(path), path, partial(add, path))
 
         self._with_settings_file(tr("Last year’s project or settings"), load)
 
-    def _fitting(self, saved: Settings, then: Callable[[Settings], None]) -> None:
+    def _fitting(self, saved: Settings, path: Path, then: Callable[[Settings], None]) -> None:
         """Hand on the settings under this file's headings, once the user has said which is which."""
-        if (lost := lost_headings(self._document.now, saved)).likely and lost.free:
+        if (lost := lost_headings(self._document.now, saved, path)).likely and lost.free:
             dialog = HeadingsDialog(self._window, lost)
             dialog.chosen.connect(lambda headings: then(with_headings(saved, headings)))
             dialog.open()
         else:
             then(saved)
 
-    def _take_over(self, step: Message, settings: Settings) -> None:
-        self._document.revise(step, settings, warning=lost_headings(self._document.now, settings).warning)
+    def _take_over(self, step: Message, path: Path, settings: Settings) -> None:
+        self._document.revise(step, settings, warning=lost_headings(self._document.now, settings, path).warning)
 
     def about(self) -> None:
         """Show the program's version, and whose rules it follows."""

@@ -135,7 +135,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
         warn(now.table.layout.summary)  # it says which sheets were not read
     if now.dataset.read_as_stored:
         warn(now.dataset.read_as_stored)
-    if lacking := lost_headings(now, settings).warning:
+    if lacking := lost_headings(now, settings, a.settings).warning:
         warn(lacking)
     _warn_of_formulas(now)
     for question in now.profile.questions:

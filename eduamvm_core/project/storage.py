@@ -8,6 +8,7 @@ import msgspec
 from eduamvm_core import __version__
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.dataset.dataset import profiled
+from eduamvm_core.dataset.other_files import Join, Use
 from eduamvm_core.project import format_1, schema
 from eduamvm_core.project.archive import SAVING_PROJECT, read_archive, read_manifest, refusing_damage, write_archive
 from eduamvm_core.project.sentences import restored_sentence, stored_sentence, valid_text
@@ -75,6 +76,14 @@ def read_project(path: Path, progress: Progress = SILENT) -> Round:
 def stored_settings(path: Path) -> Settings:
     """A project's settings, without reading its table."""
     return _settings_of(read_manifest(path), path)
+
+
+def stored_joined_headings(path: Path) -> frozenset[str]:
+    """The columns that a project's joins brought, without reading its table."""
+    manifest = read_manifest(path)
+    with refusing_damage(path):
+        joins = [use for file in manifest.files if isinstance(use := msgspec.convert(file.use, Use), Join)]
+    return frozenset(name for use in joins for name in (use.presence, *(own.name for own in use.further)) if name)
 
 
 def holds_other_work(path: Path, now: Round) -> bool:

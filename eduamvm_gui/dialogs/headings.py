@@ -27,6 +27,7 @@ class HeadingsDialog(FormDialog):
         how = tr("The saved settings name headings that this file lacks. Check the column proposed for each.")
         self.form.addRow(text(how))
         self.form.addRow(scrolling(page))
+        self.form.addRow(text(tr("If another file brought a column, leave it out here and join this year’s."), "muted"))
         self.resize(680, min(200 + 70 * len(self.choices), 560))
 
     def value(self) -> dict[str, str]:
