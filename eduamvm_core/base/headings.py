@@ -25,6 +25,11 @@ def likely_headings(old_names: Iterable[str], new_names: Iterable[str]) -> dict[
     return pairs
 
 
+def is_short_for(short: str, full: str) -> bool:
+    """Whether a heading has no word that another lacks."""
+    return set(_words(short)) <= set(_words(full))
+
+
 def _words(heading: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+", heading.casefold()))
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.headings import likely_headings
 from eduamvm_core.base.messages import Message, listing, msg, plural, sentences, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import SHEET_SPAN
@@ -32,6 +33,7 @@ _FOUND = {
     Found.OTHER_NAME: msg("The identifier is there under another name"),
     Found.NAMESAKE: msg("Several people have this name"),
     Found.NO_IDENTIFIER: msg("No identifier to go by"),
+    Found.SHARED_IDENTIFIER: msg("Another applicant has the same identifier"),
     Found.NOT_THERE: msg("Not in the file"),
 }
 _DISAGREEMENTS = {
@@ -76,10 +78,7 @@ def join_summary(dataset: Dataset, joined: Joined) -> Message:
             agreeing.append(own.pair.ours)
     if agreeing:
         parts.append(msg("Nothing is new or different in {names}.", names=examples(agreeing, str, _COLUMNS_NAMED)))
-    paired = {own.pair.theirs for own in joined.paired}
-    for further in joined.use.further:
-        if further.theirs not in paired and find_column(dataset.as_read, further.theirs) is not None:
-            parts.append(msg("Both have {column}, but the two are not taken as one column.", column=further.theirs))
+    parts += _kept_apart(dataset, joined)
     if names := [column.name for column in joined.columns]:
         parts.append(msg("New columns: {names}.", names=examples(names, str, _COLUMNS_NAMED)))
     return sentences(parts)
@@ -172,6 +171,22 @@ def join_tables(dataset: Dataset, joined: Joined) -> tuple[ResultTable, ...]:
             ([other.table.row_name(row), theirs.label(row)] for row in strangers),
         ),
     )
+
+
+def _kept_apart(dataset: Dataset, joined: Joined) -> Iterator[Message]:
+    """Name the further columns that a reader would expect to fill one of the table's."""
+    numeric = {column.name for column in dataset.profile.columns if column.kind.is_numeric}
+    unpaired = numeric - {own.pair.ours for own in joined.paired}
+    further = {own.theirs: brought.cells.name for own, brought in zip(joined.use.further, joined.brought, strict=True)}
+    likely = likely_headings(
+        (theirs for theirs, name in further.items() if name in numeric),
+        (column.name for column in dataset.as_read.columns if column.name in unpaired),
+    )
+    for theirs in further:
+        if find_column(dataset.as_read, theirs) is not None:
+            yield msg("Both have {column}, but the two are not taken as one column.", column=theirs)
+        elif theirs in likely:
+            yield msg("Its {theirs} is not taken to be the same as {ours}.", theirs=theirs, ours=likely[theirs])
 
 
 def _in_round(dataset: Dataset) -> Ints:

@@ -7,9 +7,10 @@ from msgspec import structs
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.headings import likely_headings
-from eduamvm_core.base.messages import Message, msg
+from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.table import Table
+from eduamvm_core.dataset.comparison import Export
 from eduamvm_core.dataset.corrections import Corrections
 from eduamvm_core.dataset.dataset import Dataset, profiled
 from eduamvm_core.dataset.derived import without_derived
@@ -17,7 +18,7 @@ from eduamvm_core.dataset.joining.joined import Joined, free_name
 from eduamvm_core.dataset.joining.keys import key_of, propose_key
 from eduamvm_core.dataset.joining.linking import link
 from eduamvm_core.dataset.joining.other_table import OtherTable, find_column, other_table, their_column
-from eduamvm_core.dataset.joining.pairs import propose_pairs
+from eduamvm_core.dataset.joining.pairs import propose_pairs, shuffled_column
 from eduamvm_core.dataset.other_files import Further, Join, Key, OtherFile, Pair
 from eduamvm_core.profiling.naming import counts_rows
 from eduamvm_core.profiling.typed import column_named
@@ -25,6 +26,8 @@ from eduamvm_core.reports.joins import join_summary, join_tables
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings import Kind
+
+_MOSTLY_UNCHANGED = 0.8  # of the known cells of a column whose heading was only reworded
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +69,21 @@ def proposed(
         key = propose_key(table, profile, other, file.name)
     if not names and key.ours:
         key = Key(key.ours, key.theirs)
-    if not key.ours and not key.our_names:
+    if not key.ours and not (key.our_names and key.their_names):
         raise UserError(msg("Choose the columns that say who is who."))
     linked = link(table, other, key, file.name, progress.cancel_only())
     pairs = propose_pairs(table, profile, other, key, linked)
+    only_identifiers = not (chosen or pairs or (key.our_names and key.their_names))
+    if only_identifiers and (column := shuffled_column(table, profile, other, linked)):
+        raise UserError(
+            msg(
+                "{file} has this table’s values of {column}, but under other identifiers. {key} seems to have been "
+                "numbered afresh, so it cannot say who is who.",
+                file=file.name,
+                column=column,
+                key=key.theirs,
+            )
+        )
     earlier = {column.name for own in dataset.joins if own.file.name == file.name for column in own.columns}
     taken = [column.name for column in dataset.table.columns if column.name not in earlier]
     further = tuple(Further(name, free_name(name, file.name, taken)) for name in _further(other, key, pairs))
@@ -121,20 +135,37 @@ def preview_join(
     except UserError as error:
         return JoinPreview(headings, file, error.message)
     joined = next(own for own in after.joins if own.file == file)
-    return JoinPreview(headings, file, join_summary(after, joined), join_tables(after, joined))
+    said = [join_summary(after, joined)]
+    if any(own.file.name == file.name and own.file.digest != file.digest for own in dataset.joins):
+        said.insert(
+            0, msg("It takes the place of the {file} that is joined now. To keep both, rename it.", file=file.name)
+        )
+    return JoinPreview(headings, file, sentences(said), join_tables(after, joined))
 
 
-def carried_joins(files: Iterable[OtherFile], old: Table, new: Table) -> tuple[tuple[OtherFile, ...], list[Message]]:
-    """The files with their joins moved to a newer export's headings, and what needs a look."""
-    renamed, carried, troubles = likely_headings(_headings(old), _headings(new)), [], []
+def carried_joins(
+    files: Iterable[OtherFile], old: Export, new: Export, rows: dict[int, int]
+) -> tuple[tuple[OtherFile, ...], list[Message]]:
+    """The files with their joins moved to a newer export's headings, and what needs a look. `rows` are the matches."""
+    table = new.dataset.as_read
+    renamed, carried, troubles = likely_headings(_headings(old.dataset.as_read), _headings(table)), [], []
+
+    def moved(pair: Pair) -> Pair:
+        """A like heading may be another column's, so its cells have to bear it out."""
+        if (heading := renamed.get(pair.ours, pair.ours)) == pair.ours:
+            return pair
+        cells = zip(old.meanings(pair.ours)[list(rows)], new.meanings(heading)[list(rows.values())], strict=True)
+        same = [before == after for before, after in cells if "" not in (before, after)]
+        return pair.with_ours(heading) if sum(same) >= _MOSTLY_UNCHANGED * len(same) else pair
+
     for file in files:
         if isinstance(use := file.use, Join) and (key := use.key):
             names = tuple(renamed.get(name, name) for name in key.our_names)
             key = structs.replace(key, ours=renamed.get(key.ours, key.ours), our_names=names)
-            pairs = tuple(pair.with_ours(renamed.get(pair.ours, pair.ours)) for pair in use.pairs)
+            pairs = tuple(map(moved, use.pairs))
             for before, pair in zip(use.pairs, pairs, strict=True):
                 about = {"file": file.name, "old": before.ours, "new": pair.ours}
-                if find_column(new, pair.ours) is None:
+                if find_column(table, pair.ours) is None:
                     troubles.append(msg("{file} gave true values for {old}, but the column is gone.", **about))
                 elif pair != before:
                     troubles.append(msg("{file} gave true values for {old}, and now gives them for {new}.", **about))

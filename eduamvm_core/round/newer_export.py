@@ -70,7 +70,7 @@ def update_from(before: Round, path: Path, progress: Progress = SILENT, *, any_t
             )
         )
     corrections, troubles = _carried(Export(before.dataset, comparing), old, new, pairs)
-    files, about_joins = carried_joins(corrections.files, plain.as_read, dataset.as_read)
+    files, about_joins = carried_joins(corrections.files, old, new, pairs)
     corrections, troubles = replace(corrections, files=files), [*about_joins, *troubles]
     summary, details = export_changes(old, new, pairs, comparing)
     if before.corrections.cells:

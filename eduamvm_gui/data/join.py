@@ -100,6 +100,7 @@ class JoinDialog(FormDialog):
         self.presence_name.editingFinished.connect(self._edit)
         self.columns.edited.connect(self._edit)
         self.chosen.connect(self._apply)
+        self.ours.setFocus()  # or Cancel would take it, and Enter with it, while Join waits for the preview
         self._ask(file)
 
     def value(self) -> OtherFile:
@@ -161,7 +162,7 @@ class JoinDialog(FormDialog):
         if key:
             self.ours.choose(key.ours or key.our_names[0])
             self.theirs.choose(key.theirs or key.their_names[0])
-            self.names.setChecked(bool(key.our_names))
+            self.names.setChecked(bool(key.our_names or key.their_names))
         self.names.setEnabled(bool(key and key.ours))
         self.columns.show_join(preview.headings, use)
         self.columns.setEnabled(bool(key))

@@ -30,6 +30,7 @@ def test_a_file_is_previewed_joined_changed_removed_and_undone(user, tmp_path):
     menus.join.trigger()
     dialog = previewed(user)
     assert (dialog.ours.value, dialog.theirs.value) == ("Student ID", "Mahasiswa")
+    assert dialog.focusWidget() is dialog.ours
     titles = [dialog.lists.tabText(place) for place in range(3)]
     assert titles == ["Disagreements (2)", f"Blanks filled ({len(FILLED)})", f"Not matched ({len(ABSENT)})"]
     pick(dialog.ours, "Application ID")

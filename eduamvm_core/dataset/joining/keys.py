@@ -82,10 +82,10 @@ def _key(
 ) -> Key:
     our_names = tuple(table.columns[j].name for j in profile.naming.names)
     their_names = tuple(other.table.columns[j].name for j in names)
-    naming = (our_names, their_names) if our_names and their_names else ((), ())
     if ours is None or theirs is None:
-        return Key("", "", *naming)
-    return Key(table.columns[ours].name, other.table.columns[theirs].name, *naming)
+        return Key("", "", our_names, their_names)
+    # Names that only one list has still show where two of its people share an identifier.
+    return Key(table.columns[ours].name, other.table.columns[theirs].name, our_names, their_names)
 
 
 def _candidates(table: Table, profile: Profile, other: OtherTable) -> Iterator[_Candidate]:

@@ -1,14 +1,25 @@
 """Find each applicant's row in a joined file, and bring its cells into the applicants' order."""
 
-from collections import Counter
+import re
+import unicodedata
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.matching import Listing, Unmatched, identifier_key, is_running_number, match, name_key
+from eduamvm_core.base.matching import (
+    Listing,
+    Unmatched,
+    identifier_key,
+    is_running_number,
+    match,
+    name_key,
+    names_agree,
+)
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.status import Status
@@ -18,6 +29,7 @@ from eduamvm_core.dataset.other_files import Key
 from eduamvm_core.profiling.naming import cell_texts, names_of
 
 _NOBODYS = frozenset({"", "0", "-", "--", "---", "?", "n/a", "na", "none", "#n/a"})  # typed for want of an identifier
+_AS_AN_AMOUNT = re.compile(r"(\d+|\d{1,3}([.,])\d{3}(?:\2\d{3})*)(?:[.,]00?)?")  # 4240172.00 and 4.240.172
 
 
 class Found(IntEnum):
@@ -29,7 +41,8 @@ class Found(IntEnum):
     OTHER_NAME = 3
     NAMESAKE = 4  # only the name is there, and it is not theirs alone
     NO_IDENTIFIER = 5  # so nothing shows whether they are in the file
-    NOT_THERE = 6
+    SHARED_IDENTIFIER = 6  # with another applicant, and the file does not say which of them it means
+    NOT_THERE = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +61,7 @@ class Link:
     @property
     def unsure(self) -> Bools:
         """For each applicant, whether identifier and name leave it open that they are in the file."""
-        return np.isin(self.found, (Found.OTHER_NAME, Found.NAMESAKE, Found.NO_IDENTIFIER))
+        return ~self.present & (self.found != Found.NOT_THERE)
 
     @property
     def strangers(self) -> Ints:
@@ -65,22 +78,29 @@ class Offer:
     conflicting: Bools  # the applicant has several rows there, and they disagree
 
 
-_last: list[tuple[Listing, Listing, Link]] = []  # a join is proposed, previewed and applied on the same two lists
+# A join is proposed, previewed and applied on the same two lists. Each file's latest link lasts as long as its table.
+_latest: WeakKeyDictionary[OtherTable, tuple[tuple[Listing, Listing], Link]] = WeakKeyDictionary()
 
 
 def identifiers_in(column: Column, rows: Ints | slice = slice(None)) -> list[str]:
     """A column's identifiers as they are compared, without what other programs put around a number."""
-    keys = (identifier_key(text.removeprefix("'").removesuffix(".0")) for text in cell_texts(column, rows))
+    keys = (
+        identifier_key(text if text.isascii() and text.isalnum() else _bare(text)) for text in cell_texts(column, rows)
+    )
     return ["" if key in _NOBODYS else key for key in keys]
+
+
+def _bare(identifier: str) -> str:
+    identifier = unicodedata.normalize("NFKC", identifier).removeprefix("'")
+    return re.sub("[.,]", "", number[1]) if (number := _AS_AN_AMOUNT.fullmatch(identifier)) else identifier
 
 
 def link(table: Table, other: OtherTable, key: Key, file: str, progress: Progress = SILENT) -> Link:
     """Match the applicants to a file's rows. One person's rows there count as one."""
-    sought, among = _listings(table, other, key, file)
-    if _last and _last[0][:2] == (sought, among):
-        return _last[0][2]
-    _last[:] = [(sought, among, _linked(sought, among, progress))]
-    return _last[0][2]
+    listings, latest = _listings(table, other, key, file), _latest.get(other)
+    if latest is None or latest[0] != listings:
+        latest = _latest[other] = listings, _linked(*listings, progress)
+    return latest[1]
 
 
 def _linked(sought: Listing, among: Listing, progress: Progress) -> Link:
@@ -102,8 +122,24 @@ def _linked(sought: Listing, among: Listing, progress: Progress) -> Link:
         else:
             unseen = not identified[row] and (theirs or not sought.names[row])
             found[row] = Found.NO_IDENTIFIER if unseen else Found.NOT_THERE
-    found[(found == Found.BY_NAME) & (np.bincount(places + 1)[places + 1] > 1)] = Found.NAMESAKE
+    shared = np.bincount(places + 1)[places + 1] > 1
+    found[(found == Found.BY_NAME) & shared] = Found.NAMESAKE
+    found[_rivals(np.flatnonzero((found == Found.BY_IDENTIFIER) & shared), places, sought)] = Found.SHARED_IDENTIFIER
     return Link(np.where(found <= Found.BY_NAME, people[places], -1), found, first)
+
+
+def _rivals(rows: Ints, places: Ints, sought: Listing) -> list[int]:
+    """Of rows that share a row of the file, those of different people: siblings, or one who mistyped a number."""
+    claims = defaultdict(list)
+    for row in rows.tolist():
+        claims[places[row]].append(row)
+
+    def one_person(some: list[int]) -> bool:
+        names = [sought.names[row] for row in some]
+        fullest = max(names, key=len)
+        return all(names_agree(name, fullest) for name in names)
+
+    return [row for some in claims.values() if not one_person(some) for row in some]
 
 
 def offer(other: OtherTable, j: int, linked: Link) -> Offer:
