@@ -16,9 +16,11 @@ from eduamvm_core.cli.joins import add_join_options, with_joins
 from eduamvm_core.dataset.derived import without_derived
 from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.project.storage import is_project
+from eduamvm_core.reports.earlier_years import earlier_summary
 from eduamvm_core.reports.joins import join_summary
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import open_round, revise, settings_from
+from eduamvm_core.round.earlier_year import learn_from
 from eduamvm_core.round.headings import lost_headings
 from eduamvm_core.settings import Calculation, Panel, Settings
 
@@ -78,6 +80,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--estimate", action="append", default=[], metavar="COL", help=unknown)
     panel = tr("one score from several reviewers’ columns")
     add("--panel", action="append", default=[], type=_panel, metavar="NAME=COL;COL", help=panel)
+    earlier = tr("an earlier year’s spreadsheet or project, learned from but neither filled nor ranked")
+    add("--learn-from", action="append", default=[], type=Path, metavar="FILE", help=earlier)
     calculate = tr("a column from a formula in Excel’s syntax, with headings in brackets")
     add("--calculate", action="append", default=[], type=_calculation, metavar="NAME=FORMULA", help=calculate)
     add_join_options(parser)
@@ -131,6 +135,7 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
     for name in a.estimate:  # only now are the headings known, which may be spelled a little otherwise
         settings = settings.with_column(now.table.columns[column_named(now.profile, name)].name, blanks="estimate")
     now = revise(now, msg("Choose what to estimate"), settings, progress=progress)
+    now = _with_earlier_years(now, a.learn_from, progress)
     if now.table.layout and settings.reading.all_sheets:
         warn(now.table.layout.summary)  # it says which sheets were not read
     if now.dataset.read_as_stored:
@@ -147,6 +152,13 @@ def round_from(arguments: argparse.Namespace, **options: object) -> Round:
                 "FILE, or name a column whose blanks are unknown values with --estimate."
             )
         )
+    return now
+
+
+def _with_earlier_years(before: Round, paths: list[Path], progress: Progress) -> Round:
+    now = learn_from(before, paths, progress)
+    for year in now.profile.earlier:
+        warn(earlier_summary(now.profile, year))
     return now
 
 
