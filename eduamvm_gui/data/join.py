@@ -66,6 +66,7 @@ class JoinDialog(FormDialog):
         self.names = check_box(tr("Names have to agree too"), True)
         self.columns = JoinColumns(self._headings)
         self.presence, self.presence_name = check_box(tr("Add a column that says who is in this file:")), QLineEdit()
+        self.presence_name.setMinimumWidth(280)
         self.presence_name.setAccessibleName(self.presence.text())
         self.summary, self.lists = text(tr("Reading…")), QTabWidget(documentMode=True)
         self.join = self.buttons.button(QDialogButtonBox.StandardButton.Ok)

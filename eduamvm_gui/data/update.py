@@ -50,6 +50,7 @@ class UpdateDialog(FormDialog):
             instead = partial(update_from, window, document, path, any_table=True)
         self.other.clicked.connect(lambda: instead())
         self.buttons.addButton(self.other, QDialogButtonBox.ButtonRole.ResetRole)
+        self.proceed.setFocus()
 
     def value(self) -> None:
         return None

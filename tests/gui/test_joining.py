@@ -69,7 +69,9 @@ def test_an_update_from_another_table_offers_a_join(user, tmp_path):
     user.window.menus.update.trigger()
     user.settle()
     assert user.document.dataset is before
-    user.click(user.window.findChild(UpdateDialog).proceed)
+    dialog = user.window.findChild(UpdateDialog)
+    assert dialog.focusWidget() is dialog.proceed
+    user.click(dialog.proceed)
     user.click(previewed(user).join)
     user.settle()
     assert (user.document.now.source, verified(user.document.now)) == (before.source, FILLED)

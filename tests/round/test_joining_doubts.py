@@ -1,6 +1,7 @@
 """A join writes nothing as verified on the strength of a like heading or a shared number alone."""
 
 import numpy as np
+import openpyxl
 import pytest
 
 from eduamvm_core.base.errors import UserError
@@ -8,16 +9,16 @@ from eduamvm_core.dataset.joining import linking
 from eduamvm_core.dataset.other_files import Join, OtherFile
 from eduamvm_core.project.storage import write_project
 from eduamvm_core.reports.joins import join_summary
-from eduamvm_core.round.actions import open_round
+from eduamvm_core.round.actions import open_round, revise
 from eduamvm_core.round.headings import lost_headings
-from eduamvm_core.round.joining import preview_join
+from eduamvm_core.round.joining import preview_join, proposed, with_join
 from eduamvm_core.round.newer_export import update_from
-from eduamvm_core.settings import Settings
+from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.settings.policy import Condition, Criterion, Policy
 from eduamvm_core.sheets.source import open_source
 from tests.project.rounds import write
 from tests.round.registry import NAMES, NUMBERS, TRUE
-from tests.round.test_joining import QUICK, cells, join
+from tests.round.test_joining import QUICK, STEP, cells, join
 
 HEADINGS = ["Student ID", "Name", "GPA", "Father income", "Status"]
 ALL, BLANK = range(len(NAMES)), range(0, len(NAMES), 8)
@@ -91,6 +92,29 @@ def test_a_pair_follows_a_reworded_heading_only_if_the_cells_are_the_same(tmp_pa
     newer = [[*row[:2], row[2] and round(row[2] + more, 2), *row[3:]] for row in applicants()]
     headings = [name.replace("GPA", "Weighted GPA") for name in HEADINGS]
     assert filled(update_from(now, write(tmp_path / "newer.csv", newer, headings)).round) == expected
+
+
+@pytest.mark.parametrize(
+    ("reading", "expected"),
+    [
+        (ReadOptions(), ["Yes", None, None]),
+        (ReadOptions(sheet="Law"), ["Yes", "No", "No"]),
+        (ReadOptions(all_sheets=True), ["Yes", "Yes", "No"]),
+    ],
+)
+def test_nobody_is_said_to_be_absent_while_like_sheets_are_unread(tmp_path, reading, expected):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, some in (("Law", ALL[:20]), ("Arts", ALL[20:30])):
+        sheet = book.create_sheet(name)
+        for row in (HEADINGS[:2], *([str(NUMBERS[n]), NAMES[n]] for n in some)):
+            sheet.append(row)
+    book.save(path := tmp_path / "holders.xlsx")
+    now = open_round(write(tmp_path / "list.csv", applicants(), HEADINGS), QUICK)
+    file = proposed(now.dataset, OtherFile(open_source(path), Join(reading)))
+    now = revise(now, STEP, corrections=with_join(now.corrections, file))
+    assert [cells(now, "In holders.xlsx")[n] for n in (0, 20, 30)] == expected
+    assert any("may be in holders.xlsx" in str(each.text) for each in now.profile.questions) == (None in expected)
 
 
 def test_the_preview_says_that_a_file_of_the_same_name_gives_way(tmp_path):

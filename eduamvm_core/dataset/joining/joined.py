@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.table import ADDED, Column, Origin, Table
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
@@ -81,10 +81,12 @@ def link_files(table: Table, files: Iterable[OtherFile], progress: Progress) -> 
             j = their_column(other.table, further.theirs, file.name)
             own = offer(other, j, linked)
             brought.append(Brought(named(own.cells, further.name, file), other.places(j, file.name), own.rows))
-        if use.presence:
-            presence = named(_yes_or_no(linked), use.presence, file)
         sheet, layout = other.table.sheet, other.table.layout
         unread = layout.surroundings.like_sheets if layout and not layout.parts else ()
+        if use.presence:
+            # Unless the user chose the sheet, whoever is not on it may well be on the next.
+            unsure = ~linked.present if unread and not use.reading.sheet else linked.unsure
+            presence = named(_yes_or_no(linked.present, unsure), use.presence, file)
         joins.append(Joined(file, use, sheet, unread, linked, presence, tuple(brought)))
     return tuple(joins)
 
@@ -140,10 +142,10 @@ def with_true_values(corrections: Corrections, joins: Sequence[Joined], applican
     return replace(corrections, cells=cells | dict(corrections.cells)) if cells else corrections
 
 
-def _yes_or_no(linked: Link) -> Column:
+def _yes_or_no(present: Bools, unsure: Bools) -> Column:
     """Blank for those who may be in the file, so that no condition is passed on a doubt."""
-    rows = len(linked.rows)
+    rows = len(present)
     texts = np.array([NO, YES], object)
-    codes = np.where(linked.unsure, -1, linked.present).astype(np.int32)
+    codes = np.where(unsure, -1, present).astype(np.int32)
     column = Column("", ADDED, np.full(rows, np.nan), codes, texts, np.zeros(rows, np.uint8))
     return column.of_rows(np.arange(rows))

@@ -61,7 +61,7 @@ class Link:
     @property
     def unsure(self) -> Bools:
         """For each applicant, whether identifier and name leave it open that they are in the file."""
-        return ~self.present & (self.found != Found.NOT_THERE)
+        return np.asarray(~self.present & (self.found != Found.NOT_THERE))
 
     @property
     def strangers(self) -> Ints:
