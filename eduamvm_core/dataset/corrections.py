@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eduamvm_core.base.arrays import Ints
+from eduamvm_core.base.rulings import Ruling
 from eduamvm_core.base.table import Cell, Column, Mark, Origin, Table
 from eduamvm_core.dataset.other_files import OtherFile
 from eduamvm_core.sheets.detect.sheet import heading_key
@@ -37,14 +38,15 @@ class Corrections:
     left_out: frozenset[int] = frozenset()  # applicants who are not in the round
     kept: frozenset[int] = frozenset()  # those who were questioned, and confirmed as they are
     files: tuple[OtherFile, ...] = ()  # in the order in which they were added
+    rulings: Mapping[int, Ruling] = field(default_factory=dict)  # by applicant; they change no cell and no fill
 
     def __bool__(self) -> bool:
-        return bool(self.cells or self.left_out or self.kept or self.files)
+        return bool(self.cells or self.left_out or self.kept or self.files or self.rulings)
 
     @property
     def applicants(self) -> frozenset[int]:
         """Everyone of whom something was said."""
-        return self.left_out.union(self.kept, (key.applicant for key in self.cells))
+        return self.left_out.union(self.kept, self.rulings, (key.applicant for key in self.cells))
 
     def with_cells(self, cells: Mapping[CellKey, Correction | None]) -> "Corrections":
         """Return these corrections with some more for cells. None takes one back."""
@@ -62,7 +64,7 @@ class Corrections:
         What remains is what changes the table that estimates are learned from.
         """
         staying = set(but)
-        return replace(self, cells={k: c for k, c in self.cells.items() if not c.is_answer or k in staying})
+        return replace(self, rulings={}, cells={k: c for k, c in self.cells.items() if not c.is_answer or k in staying})
 
 
 def rows_of(wanted: Iterable[int], applicants: Ints) -> dict[int, int]:
