@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from eduamvm_core.awards.draws import CELLS_AT_ONCE
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.progress import SILENT, Progress, chunks
 
@@ -19,6 +19,13 @@ class Entrants(NamedTuple):
     rows: Ints
     least: Floats
     most: Floats
+
+
+class Winners(NamedTuple):
+    """Some rows, in order, and the draws in which each gets an award."""
+
+    rows: Ints
+    wins: Bools  # (rows, draws)
 
 
 class Candidates(Protocol):
@@ -76,9 +83,16 @@ class Rivals:
 
 
 class Allocation:
-    """Who gets the places. It knows nothing of criteria. Arrays give, for each row, a share of the draws."""
+    """Who gets the places. It knows nothing of criteria. Arrays give, for each row, a share of the draws.
 
-    def __init__(self, candidates: Candidates, places: Ints, progress: Progress = SILENT) -> None:
+    If `recorded`, `winners` says who wins in each draw. Those who tie then take turns.
+    """
+
+    def __init__(
+        self, candidates: Candidates, places: Ints, progress: Progress = SILENT, recorded: bool = False
+    ) -> None:
+        self.winners: list[Winners] = []
+        self._recorded = recorded
         self._candidates, (rows, self._draws) = candidates, candidates.shape
         self.won = np.zeros(rows)  # outright
         self.tied = np.zeros(rows)  # for the last places, with nothing to part those who tie
@@ -99,6 +113,9 @@ class Allocation:
         surely_in = least > _nth_highest(most, places)
         self.won[rows[surely_in]] += self._draws
         near = rows[~surely_in & (most >= _nth_highest(least, places + 1))]
+        if self._recorded:
+            self.winners.append(Winners(rows[surely_in], np.broadcast_to(True, (surely_in.sum(), self._draws))))
+            self.winners.append(Winners(near, np.zeros((len(near), self._draws), bool)))
         for which in chunks(self._draws, len(near), progress, RANKING, cells=CELLS_AT_ONCE):
             self._award_among(near, group, places - int(surely_in.sum()), which)
 
@@ -106,6 +123,8 @@ class Allocation:
         scores = self._candidates.standing(rows, group, draws)
         if len(rows) < places:
             self.won[rows] += (scores > OUT).sum(axis=1)
+            if self._recorded:
+                self.winners[-1].wins[:, draws] = scores > OUT
             return
         by_draw = np.full((scores.shape[1], len(rows) + 1), OUT)
         by_draw[:, :-1] = scores.T
@@ -130,6 +149,11 @@ class Allocation:
         self.tied[rows] += np.bincount(who, tied, len(rows))
         self.chance[rows] += np.bincount(who, tied * share[which], len(rows))
         self.on_the_cut_off[rows] += np.bincount(who, (first_out == last_in)[which, 0], len(rows))
+        if self._recorded:
+            wins, ties = self.winners[-1].wins[:, draws], np.maximum(np.bincount(which, tied), 1)[which]
+            has_the_turn = (past_the_last + draws.start + which) % ties < np.bincount(which, tied & inside)[which]
+            wins[:] = above[:, :-1].T
+            wins[who, which] = np.where(tied, has_the_turn, inside)
 
 
 def _nth_highest(scores: Floats, n: int) -> float:

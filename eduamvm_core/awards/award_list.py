@@ -15,7 +15,7 @@ class FundList:
     budget: float | None
     places: int
     winners: Ints  # group by group, and best first
-    reserves: Ints  # the eligible who get no award, in the order in which they would move up
+    reserves: Ints  # the eligible who get no award, group by group, by priority and then by score
 
     @property
     def total(self) -> float | None:
@@ -25,7 +25,9 @@ class FundList:
 
 def fund_lists(decision: Decision) -> tuple[FundList, ...]:
     """Return each fund's list, in the order in which the funds are given out."""
-    ranking = decision.ranking
-    order = ranking.order[~(decision.draws.absent | ranking.ineligible)[ranking.order]]
-    placed = ranking.placed[order]
-    return (FundList("", None, None, int(decision.rules.places.sum()), order[placed], order[~placed]),)
+    lists, has_enough = [], decision.ranking.placed & (not decision.rules.policy.several_awards)
+    for rules, own in zip(decision.rules.funds, decision.ranking.funds, strict=True):
+        fund, waiting = rules.fund, own.listed & ~own.placed & ~has_enough
+        winners, reserves = own.order[own.placed[own.order]], own.by_score[waiting[own.by_score]]
+        lists.append(FundList(fund.name, fund.amount, fund.budget, int(rules.places.sum()), winners, reserves))
+    return tuple(lists)

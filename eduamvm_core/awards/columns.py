@@ -1,5 +1,6 @@
 """Find the columns and answers that a policy names, and check that they can be used that way."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -71,6 +72,11 @@ def plain_number(text: str, decimal: str = ".") -> float:
     if not np.isfinite(number):
         raise UserError(msg("“{text}” is not a number.", text=text))
     return number
+
+
+def typed_money(text: str) -> float:
+    """Read an amount or a budget. Money has at most two decimals, so 2.500 and 2,500 are both thousands."""
+    return plain_number(text, "," if re.search(r"\d\.\d{3}(?!\d)(?!\s*[^\W\d])", text) else ".")
 
 
 def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:

@@ -1,18 +1,21 @@
 """A policy applied to the draws: the one call that the window and the command line make."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from eduamvm_core.awards.draws import Draws
+from eduamvm_core.awards.funds import give_out, rulings_in_force
 from eduamvm_core.awards.open_questions import could_change_places
-from eduamvm_core.awards.ranking import Ranking, Verdict, rank
+from eduamvm_core.awards.ranking import Ranking, Verdict
 from eduamvm_core.awards.scoring import ScoringRules
-from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.awards.verify import Requests, cells_to_verify, is_pressing
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.rulings import Ruling, RulingKind
 from eduamvm_core.profiling.questions import Question
+from eduamvm_core.settings.policy import Fund
 
 # With fewer places than this share still open, answers will hardly move the cut-off, so waiting spares nobody.
 _NEARLY_SETTLED = 0.1
@@ -26,6 +29,28 @@ class Decision:
     rules: ScoringRules
     ranking: Ranking
     requests: Requests
+    rulings: Mapping[int, Ruling]  # by the row under which each person competes
+
+    def funds_of(self, row: int) -> list[Fund]:
+        """Return the funds from which an applicant gets an award."""
+        return [own.fund for own, part in zip(self.rules.funds, self.ranking.funds, strict=True) if part.placed[row]]
+
+    def amount_of(self, row: int) -> float | None:
+        """Return the money that an applicant gets. None without an award, or where no amount is stated."""
+        return sum(fund.amount or 0 for fund in self.funds_of(row)) or None
+
+    @property
+    def chosen_too_many(self) -> int:
+        """How many of the committee's choices are beyond the awards that their fund has for their group."""
+        group, pairs = self.ranking.group, zip(self.rules.funds, self.ranking.funds, strict=True)
+        beyond = [np.bincount(group[part.chosen], minlength=len(own.places)) - own.places for own, part in pairs]
+        return int(np.maximum(beyond, 0).sum())
+
+    @property
+    def chosen_without_fund(self) -> int:
+        """How many of the committee's choices name none of several funds. They count toward the first meanwhile."""
+        choices = [own for own in self.rulings.values() if own.kind is RulingKind.CHOSEN]
+        return sum(self.rules.fund_named(own.fund) is None for own in choices) if len(self.rules.funds) > 1 else 0
 
     @cached_property
     def open_questions(self) -> list[Question]:
@@ -40,8 +65,9 @@ class Decision:
 
     @property
     def is_settled(self) -> bool:
-        """Whether every place is in, and no open question could change that."""
-        return self.ranking.settled == self.ranking.places and not self.open_questions
+        """Whether every award is settled or decided by the committee, and no open question could change that."""
+        faults = self.open_questions or self.chosen_too_many or self.chosen_without_fund
+        return self.ranking.settled == self.ranking.places and not faults
 
     @property
     def pressing(self) -> int:
@@ -63,8 +89,10 @@ class Decision:
         return int(np.lexsort([-places, -in_doubt])[0])
 
 
-def decide(draws: Draws, rules: ScoringRules, progress: Progress = SILENT) -> Decision:
-    """Rank the applicants, and list what to verify."""
-    simulation = AwardSimulation(draws, rules, progress.part(0, 0.45))
-    ranking = rank(simulation, progress.part(0.45, 0.6))
-    return Decision(draws, rules, ranking, cells_to_verify(simulation, ranking, progress.part(0.6, 1)))
+def decide(
+    draws: Draws, rules: ScoringRules, progress: Progress = SILENT, rulings: Mapping[int, Ruling] | None = None
+) -> Decision:
+    """Rank the applicants, and list what to verify. `rulings` are by row."""
+    rulings = rulings_in_force(draws, rulings or {})
+    ranking, contests = give_out(draws, rules, rulings, progress.part(0, 0.6))
+    return Decision(draws, rules, ranking, cells_to_verify(contests, ranking, progress.part(0.6, 1)), rulings)

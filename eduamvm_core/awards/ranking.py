@@ -12,7 +12,7 @@ from eduamvm_core.awards.allocation import RANKING, Rivals
 from eduamvm_core.awards.deadline import DeadlineOutcome, at_deadline
 from eduamvm_core.awards.open_questions import hanging_on_questions
 from eduamvm_core.awards.ordering import sorted_by
-from eduamvm_core.awards.scores import DECIMALS, RANGE, total
+from eduamvm_core.awards.scores import DECIMALS, RANGE, Scores, total
 from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.awards.ties import LAST
 from eduamvm_core.base.arrays import Bools, Floats, Ints
@@ -68,6 +68,18 @@ class Ranking:
     deadline: DeadlineOutcome
     cut_offs: Floats  # for each group: the low end, middle and high end of the last winning score; NaN if none
     places: int  # that can be given away; fewer than the policy's where too few are eligible
+    claim: Floats  # the chance without the help of an unfilled cell, by which the list goes
+    by_score: Ints  # the rows, group by group, by priority, score and tie-breaks alone
+    listed: Bools  # can be given an award as the list stands
+    excused: Bools  # does not compete, because of a ruling or an earlier fund's award
+    chosen: Bools  # by the committee
+    secure: Bools  # wins in every draw and at the deadline, whatever their own open cells turn out to be
+    parts: tuple["Ranking", ...] = ()  # of each fund, where the policy has funds or priority groups
+
+    @property
+    def funds(self) -> tuple["Ranking", ...]:
+        """Each fund's own ranking. Its scores include the lead of a priority group, so they are not for showing."""
+        return self.parts or (self,)
 
     def count(self, verdict: Verdict) -> int:
         """Return how many applicants have a verdict."""
@@ -79,18 +91,20 @@ class Ranking:
 
     @property
     def settled(self) -> int:
-        return self.count(Verdict.IN)
+        """How many awards are settled, or decided by the committee."""
+        return sum(fund.count(Verdict.IN) for fund in self.funds)
 
 
 def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
-    """Put the applicants in order, give the places to the first, and judge how sure each outcome is."""
+    """Put the applicants in order, give one fund's awards to the first, and judge how sure each outcome is."""
     draws, rules, scores, allocation = simulation.draws, simulation.rules, simulation.scores, simulation.allocation
-    group = _likeliest_groups(simulation)
-    deadline = at_deadline(scores, group, progress.part(0, 0.1))
+    field, group, places = simulation.field, simulation.field.group, simulation.places
+    deadline = at_deadline(scores, field, progress.part(0, 0.1))
     level = (allocation.on_the_cut_off > 0) | deadline.on_the_cut_off
     deciding = {j: own & level for j, own in scores.ties.open_cells.items()} | scores.open_cells
+    deciding = {j: own & ~field.excused for j, own in deciding.items()}
     open_cells = np.array(list(deciding.values())).sum(axis=0, dtype=np.int16)
-    doubtful, incomplete = np.flatnonzero(open_cells), np.any(list(scores.unfilled.values()), axis=0)
+    doubtful, incomplete = np.flatnonzero(open_cells), np.any(list(scores.unfilled.values()), axis=0) & ~field.excused
 
     sure, could_win = allocation.won.copy(), np.zeros(len(group), bool)
     sure[doubtful] = simulation.holds_at_worst(doubtful, group[doubtful], progress.part(0.1, 0.3))
@@ -98,28 +112,30 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
     # Nobody is ranked on values drawn at large: those only keep the others' chances honest.
     chance, claim = allocation.chance.round(DECIMALS), allocation.chance.round(DECIMALS)
     unfilled = np.any([own & (draws.columns[j].status > Status.ESTIMATED) for j, own in deciding.items()], axis=0)
-    claimants = np.flatnonzero(unfilled & (chance > 0))
-    claim[claimants] = simulation.wins_without_unfilled(claimants, progress.part(0.5, 0.7))
-    points, low, high = {j: own.copy() for j, own in scores.points.items()}, scores.low.copy(), scores.high.copy()
-    for figure in (chance, claim, low, high, *points.values()):
+    # Whoever misses an earlier fund's award on the list claims this one in the draws where they got that one too.
+    claimants = np.flatnonzero((unfilled & (chance > 0)) | ((scores.share_taken > 0) & ~field.on_the_list))
+    cautious = simulation.wins_without_unfilled(claimants, progress.part(0.5, 0.7))
+    claim[claimants] = np.where(unfilled[claimants], cautious, np.maximum(cautious, chance[claimants]))
+    for figure in (chance, claim):
         figure[doubtful] = alike_for_twins(figure[doubtful], draws.twin[doubtful])
-    score = total(list(points.values()))
-    low, high = np.where(incomplete, np.minimum(low, score), low), np.where(incomplete, np.maximum(high, score), high)
+    points, score, low, high = expected_scores(scores)
 
-    listed = scores.sometimes_eligible
-    keys: list[Floats | Ints | Bools] = [group, draws.absent, -claim, ~listed, scores.ineligible, -score]
-    keys += [-key for key in scores.ties.fixed(LAST, estimates_stand=True)]
+    listed = scores.sometimes_eligible & ~field.on_the_list
+    merit = [-score, *(-key for key in scores.ties.fixed(LAST, estimates_stand=True))]
+    keys: list[Floats | Ints | Bools] = [group, draws.absent, field.excused | field.on_the_list, -claim, ~listed]
+    keys += [scores.ineligible, *merit]
     order = sorted_by(keys, progress.part(0.7, 1), RANKING)
-    ranks = np.empty(len(order), int)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
-    placed = (ranks <= rules.places[group]) & listed
+    ranks = ranks_in(order, group)
+    placed = (ranks <= places[group]) & listed
     undecided = (open_cells > 0) & (could_win | placed) & (sure < 1)
     rivals = draws.rivals + _ahead_if_none(simulation, undecided & ~placed)
-    questioned = listed & hanging_on_questions(rules.profile, rivals, group, placed, ranks - rules.places[group])
+    questioned = listed & hanging_on_questions(rules.profile, rivals, group, placed, ranks - places[group])
+    questioned |= listed & placed & field.questioned
     held_back = np.isin(np.arange(len(group)), list(rules.profile.held_back))
 
     verdicts = {
-        Verdict.IN: placed & (sure >= IN_FROM) & deadline.won & ~questioned,
+        Verdict.IN: (placed & (sure >= IN_FROM) & deadline.won & ~questioned) | field.chosen,
+        Verdict.OUT: field.excused,
         Verdict.PROVISIONAL: placed & undecided,
         Verdict.INCOMPLETE: (incomplete & ~scores.ineligible) | held_back,
         Verdict.TIED: (open_cells == 0) & ((allocation.tied >= IN_FROM) | _parted_by_row_order(keys, order, placed)),
@@ -130,19 +146,47 @@ def rank(simulation: AwardSimulation, progress: Progress = SILENT) -> Ranking:
         | (np.maximum(chance, allocation.won + allocation.tied) > OUT_UP_TO),
     }
     verdict = np.select(list(verdicts.values()), list(verdicts), Verdict.OUT).astype(np.uint8)
-    hopeful = np.bincount(group[placed | undecided], minlength=len(rules.places))
+    hopeful = np.bincount(group[placed | (undecided & ~field.on_the_list)], minlength=len(places))
+    if field.chosen.any():  # they are listed after those who win by rank
+        chance[field.chosen], placed = 1, placed | field.chosen
+        order = order[np.lexsort([~placed[order], group[order]])]
+        ranks = ranks_in(order, group)
     return Ranking(
         *(order, group, ranks, chance, verdict, placed, points, score, low, high, scores.ineligible),
         deciding=deciding,
         open_cells=open_cells,
         incomplete=incomplete,
         undecided=undecided,
-        rests_on_others=(open_cells == 0) & simulation.can_be_moved(group),
+        rests_on_others=(open_cells == 0) & simulation.can_be_moved(group) & ~field.excused,
         questioned=questioned,
         deadline=deadline,
         cut_offs=_cut_offs(allocation.last_in),
-        places=int(np.minimum(hopeful, rules.places).sum()),
+        places=int(np.minimum(hopeful, places).sum() + field.chosen.sum()),
+        claim=claim,
+        by_score=sorted_by([group, *merit], progress.cancel_only(), RANKING),
+        listed=listed,
+        excused=field.excused,
+        chosen=field.chosen,
+        secure=placed & (sure >= 1) & deadline.won,
     )
+
+
+def expected_scores(scores: Scores) -> tuple[dict[int, Floats], Floats, Floats, Floats]:
+    """Return the expected points by column, their sum, and the ends of its range."""
+    doubtful = np.flatnonzero(np.any(list(scores.open_cells.values()), axis=0))
+    points, low, high = {j: own.copy() for j, own in scores.points.items()}, scores.low.copy(), scores.high.copy()
+    for figure in (low, high, *points.values()):
+        figure[doubtful] = alike_for_twins(figure[doubtful], scores.draws.twin[doubtful])
+    score, incomplete = total(list(points.values())), np.any(list(scores.unfilled.values()), axis=0)
+    low, high = np.where(incomplete, np.minimum(low, score), low), np.where(incomplete, np.maximum(high, score), high)
+    return points, score, low, high
+
+
+def ranks_in(order: Ints, group: Ints) -> Ints:
+    """Return each row's rank within its group, from 1."""
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order]) + 1
+    return ranks
 
 
 def alike_for_twins(figures: Floats, twins: Ints) -> Floats:
@@ -157,14 +201,6 @@ def _ahead_if_none(simulation: AwardSimulation, hopeful: Bools) -> Ints:
         if rule.column.reading.levels:
             waiting |= simulation.draws.columns[j].cells.maybe_none & scores.open_cells[j] & hopeful
     return np.asarray(waiting.sum() - np.searchsorted(np.sort(scores.highest[waiting]), scores.lowest))
-
-
-def _likeliest_groups(simulation: AwardSimulation) -> Ints:
-    if simulation.rules.group_by is None:
-        return np.zeros(len(simulation.draws.twin), int)
-    column = simulation.draws.columns[simulation.rules.group_by]
-    known = column.best[~np.isnan(column.best)].astype(int)
-    return np.nan_to_num(column.best, nan=int(np.bincount(known, minlength=1).argmax())).astype(int)
 
 
 def _parted_by_row_order(keys: list[Floats | Ints | Bools], order: Ints, placed: Bools) -> Bools:

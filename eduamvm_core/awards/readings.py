@@ -15,7 +15,7 @@ def chances_of_turning(decision: Decision, j: int, fit: PanelFit) -> Floats:
     """Return each row's chance that one more mark in panel column `j` takes them across the cut-off."""
     ranking, rule = decision.ranking, decision.rules.columns[j]
     values, chances = rule.column.values, np.zeros(len(ranking.score))
-    competing = ~decision.draws.absent & ~ranking.ineligible
+    competing = ~decision.draws.absent & ~ranking.ineligible & ~ranking.excused
     if not np.isfinite(fit.noise):
         return chances
     for group in range(len(decision.rules.groups)):

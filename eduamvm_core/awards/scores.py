@@ -7,6 +7,7 @@ import numpy as np
 
 from eduamvm_core.awards.allocation import OUT, RANKING, Entrants
 from eduamvm_core.awards.draws import ALL, CELLS_AT_ONCE, ColumnDraws, Draws
+from eduamvm_core.awards.field import Field
 from eduamvm_core.awards.scoring import ColumnRules, ScoringRules, Worth
 from eduamvm_core.awards.ties import TieKeys
 from eduamvm_core.base.arrays import Bools, Floats, Ints
@@ -24,7 +25,9 @@ class Scores:
     A cell is open if its worth has to be drawn, and unfilled if it is open and has no estimate.
     """
 
-    def __init__(self, draws: Draws, rules: ScoringRules, progress: Progress = SILENT) -> None:
+    def __init__(
+        self, draws: Draws, rules: ScoringRules, progress: Progress = SILENT, field: Field | None = None
+    ) -> None:
         self.draws, self.rules, self.ties = draws, rules, TieKeys(draws, rules)
         self.shape = len(draws.twin), draws.count
         self.open_cells = {j: open_cells(draws, j, rule) for j, rule in rules.columns.items()}
@@ -34,7 +37,11 @@ class Scores:
             for j in progress.part(0, 0.05).over(list(rules.columns), RANKING)
         }
         self.ineligible = ~np.all([own.may_pass for own in self.worth.values()], axis=0) & ~draws.absent
-        self.barred = self.ineligible | draws.absent
+        self.barred = self.ineligible | draws.absent | (field.excused if field else False)
+        self._taken = field.taken if field else ()
+        self.share_taken = np.zeros(len(self.barred))  # of the draws, in which an earlier fund has them
+        for winners in self._taken:
+            self.share_taken[winners.rows] += winners.wins.mean(axis=1)
         # With all of an applicant's own open cells at their worst, and at their best.
         sure = np.all([own.surely_passes for own in self.worth.values()], axis=0) & ~self.barred
         self.lowest = np.where(sure, total([own.lowest for own in self.worth.values()]), OUT)
@@ -42,7 +49,7 @@ class Scores:
         self._known = total([np.where(self.open_cells[j], 0, own.lowest) for j, own in self.worth.items()], False)
 
         # An unfilled cell counts at its lowest in the expected points, and as drawn in the range.
-        self.points = {j: own.lowest.copy() for j, own in self.worth.items() if rules.columns[j].criteria}
+        self.points = {j: own.lowest.copy() for j, own in self.worth.items() if rules.columns[j].gives_points}
         self.low, self.high = self._known.round(DECIMALS), self._known.round(DECIMALS)
         self._least_drawn, self._most_drawn = (np.where(self.barred, OUT, self.low) for _ in range(2))
         if rules.group_by is not None:  # for each group and each applicant whose group is drawn: are they ever in it?
@@ -73,7 +80,7 @@ class Scores:
             failures[at_worst] += ~self.worth[j].surely_passes[rows[at_worst], None]
             own = np.flatnonzero(self.open_cells[j][rows] & ~at_worst)
             values = self.draws.columns[j].drawn(rows[own], which)
-            if rule.criteria:
+            if rule.gives_points:
                 scores[own] += (points := rule.points(values))
                 if means:
                     estimated = ~self.unfilled[j][rows[own]]
@@ -97,12 +104,15 @@ class Scores:
             member[column.rows] = self._drawn_into[group]
             possible &= member
         rows = np.flatnonzero(possible)
-        return Entrants(rows, self._least_drawn[rows], self._most_drawn[rows])
+        return Entrants(rows, np.where(self.share_taken[rows], OUT, self._least_drawn[rows]), self._most_drawn[rows])
 
     def standing(self, rows: Ints, group: int, which: slice) -> Floats:
         """Return the scores with which rows compete in a group in some draws."""
         scores, failures = self.drawn(rows, which)
         scores[(failures > 0) | (self.groups(rows, which) != group)] = OUT
+        for winners in self._taken:
+            own = np.flatnonzero(np.isin(rows, winners.rows))
+            scores[own] = np.where(winners.wins[np.searchsorted(winners.rows, rows[own]), which], OUT, scores[own])
         return scores
 
     def tie_keys(self, rows: Ints, which: Ints) -> list[Floats]:

@@ -14,19 +14,21 @@ from eduamvm_core.awards.columns import (
     find_column,
     holds_numbers,
     need_answers,
-    need_levels,
     need_numbers,
     need_order,
     some_names,
 )
 from eduamvm_core.awards.scales import SawScale, Scale, SlidingScale, scale_of
+from eduamvm_core.awards.sharing import awards_by_group, number_of_awards
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
-from eduamvm_core.settings.policy import Condition, Criterion, Policy
+from eduamvm_core.settings.policy import Condition, Criterion, Fund, Policy
 
 _TESTS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+# A priority group's lead, in spans of all the points. Values beyond a scale's ends cannot even double that span.
+_LEAD = 4
 
 
 class Worth(NamedTuple):
@@ -47,6 +49,7 @@ class ColumnRules:
     scales: tuple[Scale | None, ...]  # of each criterion; None for points and bands
     conditions: tuple[Condition, ...]
     groups: bool  # whether the places are shared out by it
+    leads: tuple[tuple[Condition, float], ...] = ()  # the priority groups, with points that no score can make up for
 
     def points(self, values: Floats) -> Floats:
         """Return what each value adds to a score."""
@@ -55,6 +58,10 @@ class ColumnRules:
     def passes(self, values: Floats) -> Bools:
         """Return whether each value meets the conditions."""
         return self._of_levels[1][values.astype(int)] if self.column.reading.levels else self._passes(values)
+
+    @property
+    def gives_points(self) -> bool:
+        return bool(self.criteria or self.leads)
 
     @property
     def bars(self) -> bool:
@@ -69,6 +76,7 @@ class ColumnRules:
             return None
         offers = [(*points_on_offer(criterion), criterion.not_applicable or 0) for criterion in self.criteria]
         points = sum(least + share * (most - least) for least, most, share in offers)
+        points += sum(lead for condition, lead in self.leads if condition.not_applicable)
         return points, all(condition.not_applicable for condition in self.conditions)
 
     @cached_property
@@ -80,7 +88,8 @@ class ColumnRules:
         least, most = float(np.nanmin(column.values)), float(np.nanmax(column.values))
         marks = [least, most, *(mark for scale in self.scales if scale for mark in scale.marks)]
         marks += [band.up_to for c in self.criteria for band in c.bands if band.up_to is not None]
-        marks += [condition.value for condition in self.conditions if condition.value is not None]
+        tests = [*self.conditions, *(condition for condition, _ in self.leads)]
+        marks += [condition.value for condition in tests if condition.value is not None]
         around = np.add.outer(marks, np.array([-1, 0, 1]) * 10.0**-column.reading.decimals)
         low, high = column.reading.possible
         return np.unique(np.clip([-np.inf, *around.ravel(), np.inf], min(low, least), max(high, most)))
@@ -115,16 +124,19 @@ class ColumnRules:
 
     def _points(self, values: Floats) -> Floats:
         parts = zip(self.criteria, self.scales, strict=True)
-        return sum((c.weight * self._unweighted(c, scale, values) for c, scale in parts), np.zeros(values.shape))
+        points = sum((c.weight * self._unweighted(c, scale, values) for c, scale in parts), np.zeros(values.shape))
+        return sum((lead * self._meets(condition, values) for condition, lead in self.leads), points)
 
     def _passes(self, values: Floats) -> Bools:
         passes = np.ones(values.shape, bool)
         for condition in self.conditions:
-            if condition.among:
-                passes &= np.isin(values, list(by_level(self.column, dict.fromkeys(condition.among, 1))))
-            elif condition.value is not None:
-                passes &= _TESTS[condition.test](amounts(self.column, values), condition.value)
+            passes &= self._meets(condition, values)
         return passes
+
+    def _meets(self, condition: Condition, values: Floats) -> Bools:
+        if condition.among:
+            return np.isin(values, list(by_level(self.column, dict.fromkeys(condition.among, 1))))
+        return np.asarray(_TESTS[condition.test](amounts(self.column, values), condition.value or 0))
 
     def _unweighted(self, criterion: Criterion, scale: Scale | None, values: Floats) -> Floats:
         if criterion.points:
@@ -138,24 +150,41 @@ class ColumnRules:
 
 
 class ScoringRules:
-    """A policy that has been checked against a table. Columns are numbered as in the table."""
+    """A policy that has been checked against a table. Columns are numbered as in the table.
 
-    def __init__(self, profile: Profile, policy: Policy) -> None:
+    Given a `fund`, they are the rules by which that one is won: with its conditions, and the priority groups' leads.
+    """
+
+    def __init__(self, profile: Profile, policy: Policy, fund: Fund | None = None) -> None:
         if not any(criterion.weight for criterion in policy.criteria):
             raise UserError(msg("Choose at least one criterion to rank by, with a weight above 0."))
-        self.profile, self.policy = profile, policy
+        if policy.group_places and len(policy.funds) > 1:
+            raise UserError(msg("With several funds, a group cannot have its own number of awards."))
+        self.profile, self.policy, self.fund = profile, policy, fund or policy.funds_in_full[0]
+        self._conditions = policy.conditions + (fund.conditions if fund else ())
+        self._leads = _leads(policy) if fund else []
         self._scales = [self._checked_scale(criterion) for criterion in policy.criteria]
         self.group_by = find_column(profile, policy.group_by) if policy.group_by else None
-        self.columns = {find_column(profile, name): self._column_rules(name) for name in policy.deciding_columns}
+        names = (replace(policy, funds=(), conditions=self._conditions) if fund else policy).deciding_columns
+        self.columns = {find_column(profile, name): self._column_rules(name) for name in names}
         self.tie_breaks = [(find_column(profile, part.column), part.better) for part in policy.tie_breaks]
         for j, _ in self.tie_breaks:
             need_order(profile.columns[j])
-        self.groups: tuple[str, ...] = ("",)
-        self.places: Ints = np.array([policy.places])
-        if self.group_by is not None:
-            self._set_groups(profile.columns[self.group_by])
-        if not self.places.any():
-            raise UserError(msg("Say how many places there are."))
+        by = None if self.group_by is None else profile.columns[self.group_by]
+        self.groups = tuple(level.label for level in by.reading.levels) if by else ("",)
+        in_parts = not fund and (policy.funds or policy.priority)
+        self._funds = tuple(ScoringRules(profile, policy, own) for own in policy.funds_in_full) if in_parts else ()
+        self.places: Ints = np.sum([own.places for own in self._funds], axis=0) if in_parts else self._own_places(by)
+
+    @property
+    def funds(self) -> tuple["ScoringRules", ...]:
+        """The rules by which each fund is won, in order."""
+        return self._funds or (self,)
+
+    def fund_named(self, name: str) -> int | None:
+        """Return which fund has a name, if any."""
+        names = [own.fund.name.strip().casefold() for own in self.funds]
+        return names.index(key) if (key := name.strip().casefold()) in names else None
 
     @property
     def policy_in_use(self) -> Policy:
@@ -189,23 +218,35 @@ class ScoringRules:
     def _column_rules(self, name: str) -> ColumnRules:
         column, policy = self._column(name), self.policy
         own = [k for k, c in enumerate(policy.criteria) if c.weight and self._column(c.column) is column]
-        conditions = tuple(c for c in policy.conditions if self._column(c.column) is column)
-        for condition in conditions:
+        conditions = tuple(c for c in self._conditions if self._column(c.column) is column)
+        leads = tuple((c, lead) for c, lead in self._leads if self._column(c.column) is column)
+        for condition in (*conditions, *(c for c, _ in leads)):
             if not condition.among:
                 need_numbers(column)
             else:
                 need_answers(column, condition.among)
         criteria, scales = tuple(policy.criteria[k] for k in own), tuple(self._scales[k] for k in own)
-        return ColumnRules(column, criteria, scales, conditions, find_column(self.profile, name) == self.group_by)
+        return ColumnRules(
+            column, criteria, scales, conditions, find_column(self.profile, name) == self.group_by, leads
+        )
 
-    def _set_groups(self, column: ColumnProfile) -> None:
-        need_levels(column)
-        self.groups = tuple(level.label for level in column.reading.levels)
-        for name, places in self.policy.group_places.items():
-            if not by_level(column, {name: places}):
-                raise UserError(msg("{column} has no group called “{name}”.", column=column.label, name=name))
-        own = by_level(column, self.policy.group_places)
-        self.places = np.array([own.get(g, self.policy.places) for g in range(len(self.groups))], int)
+    def _own_places(self, by: ColumnProfile | None) -> Ints:
+        try:
+            number = number_of_awards(self.fund)
+            places = awards_by_group(self.profile, by, self.policy, self.fund) if by else np.array([number])
+            if not places.any():
+                raise UserError(msg("Say how many awards there are."))
+        except UserError as error:
+            if self.fund.name:
+                raise UserError(msg("{fund}: {text}", fund=self.fund.name, text=error.message)) from error
+            raise
+        return places
+
+
+def _leads(policy: Policy) -> list[tuple[Condition, float]]:
+    """Each priority group's lead is more than all later ones together."""
+    span = sum(most - least for least, most in map(points_on_offer, policy.criteria)) or 1
+    return [(condition, _LEAD * span * 2**k) for k, condition in enumerate(reversed(policy.priority))]
 
 
 def points_on_offer(criterion: Criterion) -> tuple[float, float]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from eduamvm_core.awards.allocation import OUT, RANKING, Allocation, FixedScores, Rivals
 from eduamvm_core.awards.draws import CELLS_AT_ONCE, Draws
+from eduamvm_core.awards.field import Field
 from eduamvm_core.awards.scores import MARGIN, Scores
 from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.ties import FIRST, LAST
@@ -20,15 +21,19 @@ class AwardSimulation:
     one applicant needs no new allocation.
     """
 
-    def __init__(self, draws: Draws, rules: ScoringRules, progress: Progress = SILENT) -> None:
-        self.draws, self.rules = draws, rules
-        self.scores = Scores(draws, rules, progress.part(0, 0.5))
-        self.allocation = Allocation(self.scores, rules.places, progress.part(0.5, 1))
+    def __init__(
+        self, draws: Draws, rules: ScoringRules, field: Field, progress: Progress = SILENT, recorded: bool = False
+    ) -> None:
+        self.draws, self.rules, self.field = draws, rules, field
+        self.places = field.awards_left(rules.places)
+        self.scores = Scores(draws, rules, progress.part(0, 0.5), field)
+        self.allocation = Allocation(self.scores, self.places, progress.part(0.5, 1), recorded)
 
     def holds_at_worst(self, rows: Ints, groups: Ints, progress: Progress = SILENT) -> Floats:
         """Return the share of draws in which each row would win with all its own open cells at their worst."""
         keys = [self.scores.lowest, *self.scores.ties.fixed(LAST)]
-        return _share_ahead(self.allocation.first_out, [key[rows] for key in keys], groups, 1, progress)
+        ahead = _share_ahead(self.allocation.first_out, [key[rows] for key in keys], groups, 1, progress)
+        return np.maximum(ahead - self.scores.share_taken[rows], 0)
 
     def could_win(self, rows: Ints, groups: Ints, progress: Progress = SILENT) -> Bools:
         """Return whether each row would win or tie in any draw with all its own open cells at their best."""
@@ -43,8 +48,9 @@ class AwardSimulation:
 
     def can_be_moved(self, groups: Ints) -> Bools:
         """Return whose outcome with everyone's open cells at their worst is not that with them all at their best."""
-        scores, places = self.scores, self.rules.places
-        worst = Allocation(FixedScores(scores.lowest, groups, scores.ties.fixed(LAST)), places)
+        scores, places = self.scores, self.places
+        lowest = np.where(self.field.may_be_taken, OUT, scores.lowest)
+        worst = Allocation(FixedScores(lowest, groups, scores.ties.fixed(LAST)), places)
         best = Allocation(FixedScores(scores.highest, groups, scores.ties.fixed(FIRST)), places)
         moved: Bools = worst.chance != best.chance
         if self.rules.group_by is not None:  # someone whose group is open could turn up in any

@@ -8,6 +8,7 @@ import numpy as np
 
 from eduamvm_core.awards.allocation import OUT
 from eduamvm_core.awards.draws import CELLS_AT_ONCE
+from eduamvm_core.awards.funds import Contest
 from eduamvm_core.awards.ordering import sorted_by
 from eduamvm_core.awards.ranking import Ranking, Verdict, alike_for_twins
 from eduamvm_core.awards.simulation import AwardSimulation
@@ -36,6 +37,7 @@ class Request:
     status: Status  # of the cell that decides
     usefulness: float  # about the chance that asking for it changes the applicant's outcome
     tipping: Tipping | None  # of the cell that decides; None if that is a group, a tie, a date or free text
+    fund: int = 0  # whose award the tipping is about
 
 
 class _Cells(NamedTuple):
@@ -47,6 +49,7 @@ class _Cells(NamedTuple):
     statuses: Ints
     usefulness: Floats
     places: Ints  # among the tippings of the column that decides
+    funds: Ints
 
     def at(self, chosen: slice | Ints) -> "_Cells":
         return _Cells._make(part[chosen] for part in self)
@@ -58,7 +61,7 @@ class Requests(Sequence[Request]):
 
     _cells: _Cells
     turns: Ints  # how many other applicants are on the list before this one first is
-    _tippings: dict[int, Tippings]
+    _tippings: list[dict[int, Tippings]]  # by fund and column
 
     def __len__(self) -> int:
         return len(self.turns)
@@ -70,9 +73,9 @@ class Requests(Sequence[Request]):
     def __getitem__(self, at: int | slice | Ints) -> "Request | Requests":
         if isinstance(at, slice | np.ndarray):
             return Requests(self._cells.at(at), self.turns[at], self._tippings)
-        row, column, decides, status, usefulness, place = (part.item(at) for part in self._cells)
-        tipping = self._tippings[decides][int(place)] if place != _NO_TIPPING else None  # type: ignore[index]
-        return Request(int(row), int(column), int(decides), Status(int(status)), usefulness, tipping)
+        row, column, decides, status, usefulness, place, fund = (part.item(at) for part in self._cells)
+        tipping = self._tippings[fund][decides][int(place)] if place != _NO_TIPPING else None  # type: ignore[index]
+        return Request(int(row), int(column), int(decides), Status(int(status)), usefulness, tipping, int(fund))
 
     @property
     def rows(self) -> Ints:
@@ -87,10 +90,11 @@ class Requests(Sequence[Request]):
         return int(self.turns.max(initial=-1)) + 1
 
 
-def cells_to_verify(simulation: AwardSimulation, ranking: Ranking, progress: Progress = SILENT) -> Requests:
-    """List every open cell of the undecided applicants: the incomplete first, and the long shots last."""
+def _fund_cells(
+    simulation: AwardSimulation, ranking: Ranking, progress: Progress
+) -> tuple[_Cells, dict[int, Tippings]]:
     rules, draws = simulation.rules, simulation.draws
-    parts, found = _scored_cells(simulation, ranking.undecided, progress.part(0, 0.9))
+    parts, found = _scored_cells(simulation, ranking.undecided, progress)
     at_most = 2 * ranking.chance * (1 - ranking.chance)
     for j, own in (simulation.scores.ties.open_cells | simulation.scores.open_cells).items():
         rows = draws.columns[j].rows
@@ -101,7 +105,29 @@ def cells_to_verify(simulation: AwardSimulation, ranking: Ranking, progress: Pro
             parts += _askable(simulation, j, rows, at_most[rows] * simulation.allocation.on_the_cut_off[rows])
 
     cells = _Cells._make(map(np.concatenate, zip(*parts, strict=True)))
-    cells = cells._replace(usefulness=_with_whole_applicants(cells, at_most))
+    return cells._replace(usefulness=_with_whole_applicants(cells, at_most)), found
+
+
+def _of_one_fund_each(cells: _Cells, ranking: Ranking, columns: int) -> _Cells:
+    """A cell that several funds need speaks of the award that the applicant holds, or else of the one most at stake."""
+    holds = np.array([fund.placed for fund in ranking.funds])[cells.funds, cells.rows]
+    cells = cells.at(np.lexsort([-cells.usefulness, ~holds]))
+    _, first, cell = np.unique(cells.rows * columns + cells.columns, return_index=True, return_inverse=True)
+    most = np.zeros(len(first))
+    np.maximum.at(most, cell, cells.usefulness)
+    return cells._replace(usefulness=most[cell]).at(np.flatnonzero(cells.funds == cells.funds[first][cell]))
+
+
+def cells_to_verify(contests: Sequence[Contest], ranking: Ranking, progress: Progress = SILENT) -> Requests:
+    """List every open cell of the undecided applicants: the incomplete first, and the long shots last."""
+    rules, parts, found = contests[0][0].rules, [], []
+    for f, contest in enumerate(contests):
+        cells, own = _fund_cells(*contest, progress.part(0, 0.9).part(f / len(contests), (f + 1) / len(contests)))
+        parts.append(cells._replace(funds=cells.funds + f))
+        found.append(own)
+    cells = _Cells._make(map(np.concatenate, zip(*parts, strict=True)))
+    if len(contests) > 1:
+        cells = _of_one_fund_each(cells, ranking, len(rules.profile.columns))
     verdicts = ranking.verdict[cells.rows]
     urgent = (cells.statuses > Status.ESTIMATED) & ranking.incomplete[cells.rows] & (verdicts != Verdict.IN)
     by_name = np.argsort(np.argsort([column.name for column in rules.profile.columns]))
@@ -165,7 +191,7 @@ def _askable(
     draws, own_column = simulation.draws, np.full(len(rows), j)
     column, usefulness = draws.columns[j].cells, alike_for_twins(usefulness, draws.twin[rows])
     places = np.full(len(rows), _NO_TIPPING) if places is None else places
-    cells = _Cells(rows, own_column, own_column, column.status[rows], usefulness, places)
+    cells = _Cells(rows, own_column, own_column, column.status[rows], usefulness, places, np.zeros(len(rows), int))
     calculated = column.is_calculated[rows]
     yield cells.at(np.flatnonzero(~calculated))
     for k, missing in column.missing_inputs.items():
@@ -192,4 +218,4 @@ def _scored(
         at_stake = (wins & (worst[some, None] <= needed)).mean(axis=1)
         usefulness[some] = np.maximum(np.mean(flips, axis=0), _WORSE_THAN_DRAWN * at_stake)
         bar[some], certain[some] = usual_bar(needed)
-    return usefulness, bar, certain
+    return usefulness, bar, certain & (scores.share_taken[rows] == 0)

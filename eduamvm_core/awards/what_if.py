@@ -7,8 +7,8 @@ import numpy as np
 
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.draws import calculated_draws
-from eduamvm_core.awards.ranking import Ranking, rank
-from eduamvm_core.awards.simulation import AwardSimulation
+from eduamvm_core.awards.funds import give_out
+from eduamvm_core.awards.ranking import Ranking
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
@@ -48,6 +48,6 @@ def what_if(decision: Decision, j: int, change: float, progress: Progress = SILE
         if (reader := decision.rules.profile.columns[k]).formula and j in reader.formula.inputs:
             columns[k] = calculated_draws(reader, drawn.cells, drawn.rows, columns, draws.count)
     moved = replace(draws, columns=columns)
-    after = rank(AwardSimulation(moved, decision.rules, progress.part(0, 0.85)), progress.part(0.85, 1))
+    after, _ = give_out(moved, decision.rules, decision.rulings, progress)
     differs = (after.verdict != before.verdict) | (after.placed != before.placed)
     return WhatIf(j, change, after, before.order[differs[before.order]], int((before.placed & ~after.placed).sum()))

@@ -38,7 +38,7 @@ def around_cut_off(decision: Decision, group: int) -> AroundCutOff:
     """Choose the applicants to show: all whose verdict is open, and a few on each side."""
     ranking, places, name = decision.ranking, int(decision.rules.places[group]), decision.rules.groups[group]
     rows = ranking.of_group(group)
-    rows = rows[~ranking.ineligible[rows] & ~decision.draws.absent[rows]]
+    rows = rows[~ranking.ineligible[rows] & ~decision.draws.absent[rows] & (ranking.placed | ~ranking.excused)[rows]]
     last = min(places, len(rows))
     in_doubt = np.flatnonzero(np.isin(ranking.verdict[rows], (Verdict.DEPENDS, Verdict.PROVISIONAL, Verdict.TIED)))
     start, stop = in_doubt.min(initial=last) - _EACH_SIDE // 2, in_doubt.max(initial=last) + _EACH_SIDE // 2

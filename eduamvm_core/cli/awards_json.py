@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from eduamvm_core.awards.award_list import FundList, fund_lists
 from eduamvm_core.awards.columns import amounts, holds_numbers
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.fairness import Fairness
@@ -42,6 +43,7 @@ def ranking_data(words: AwardWords) -> dict[str, Any]:
         "draws": decision.draws.count,
         "policy": msgspec.to_builtins(decision.rules.policy_in_use),
         "weight_shares": weight_shares(policy),
+        "funds": [_fund(words, own) for own in fund_lists(decision)],
         "applicants": _applicants(words),
         "verify": [_request(words, request) for request in decision.requests],
         "worth_asking": decision.worth_asking,
@@ -76,6 +78,12 @@ def fairness_data(decision: Decision, compared: Fairness) -> dict[str, Any]:
     return {"column": column, "groups": groups, "suppressed": compared.suppressed}
 
 
+def _fund(words: AwardWords, fund: FundList) -> dict[str, Any]:
+    numbers = words.table.row_numbers % SHEET_SPAN
+    rows = {"winners": numbers[fund.winners].tolist(), "reserves": numbers[fund.reserves].tolist()}
+    return vars(fund) | rows | {"name": fund.name or None, "total": fund.total}
+
+
 def _questions(words: AwardWords) -> list[dict[str, Any]]:
     profile, bearing = words.decision.rules.profile, words.decision.open_questions
     pairs = zip(profile.questions, questions_data(words.table, profile), strict=True)
@@ -101,6 +109,12 @@ def _applicants(words: AwardWords) -> list[dict[str, Any]]:
         "rests_on_question": ranking.questioned,
         "same_as": np.where(draws.absent & ~left_out, numbers[draws.counted].astype(object), None),  # type: ignore[call-overload]
     }
+    for key in ("fund", "amount", "ruling"):
+        columns[key] = np.full(len(numbers), None)
+    for row in np.flatnonzero(ranking.placed).tolist():
+        columns["fund"][row], columns["amount"][row] = words.fund(row) or None, words.decision.amount_of(row)
+    for row, ruling in words.decision.rulings.items():
+        columns["ruling"][row] = ruling.kind.value
     if words.table.parts:
         columns["sheet"] = sheets = np.array([words.table.place(row)[0] for row in range(len(numbers))], object)
         columns["same_as_sheet"] = np.where(draws.absent & ~left_out, sheets[draws.counted], np.array(None))
@@ -126,6 +140,7 @@ def _request(words: AwardWords, request: Request) -> dict[str, Any]:
         "basis": "left blank" if request.status is Status.BLANK else request.status.name.lower().replace("_", " "),
         "proposed": _plain(column, words.proposed(request)),
         "usefulness": request.usefulness,
+        "fund": words.decision.rules.funds[request.fund].fund.name or None,
     }
 
 

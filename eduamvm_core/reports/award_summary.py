@@ -32,6 +32,10 @@ def conclusion(decision: Decision) -> str:
     ranking = decision.ranking
     if not ranking.places:
         return tr("Nobody is eligible for a place.")
+    if decision.chosen_too_many or decision.chosen_without_fund:
+        return tr("The committee’s choices do not fit the policy.")
+    if decision.is_settled and ranking.chosen.any():
+        return tr("Every award is settled or decided: {count:,} in all.", count=ranking.places)
     if decision.is_settled:
         return str(plural("The only place is settled.", "All {count:,} places are settled.", ranking.places))
     if ranking.settled == ranking.places:
@@ -115,7 +119,7 @@ def how_ranked(decision: Decision) -> str:
 
 
 def _about_the_list(decision: Decision) -> Iterator[Message]:
-    for part in (_about_ties, what_answers_showed, _about_incomplete, _about_places, _about_people):
+    for part in (_about_choices, _about_ties, what_answers_showed, _about_incomplete, _about_places, _about_people):
         yield from part(decision)
 
 
@@ -138,6 +142,27 @@ def _about_people(decision: Decision) -> Iterator[Message]:
             "{count:,} applicant is entered more than once, and competes only once.",
             "{count:,} applicants are entered more than once, and each competes only once.",
             people,
+        )
+
+
+def _about_choices(decision: Decision) -> Iterator[Message]:
+    if count := decision.chosen_too_many:
+        yield plural(
+            "The committee has chosen {count:,} applicant more than there are awards for.",
+            "The committee has chosen {count:,} applicants more than there are awards for.",
+            count,
+        )
+    if count := decision.chosen_without_fund:
+        yield plural(
+            "{count:,} choice of the committee names none of the funds. Record it again.",
+            "{count:,} choices of the committee name none of the funds. Record them again.",
+            count,
+        )
+    if count := sum(int(np.sum(fund.chosen & fund.ineligible)) for fund in decision.ranking.funds):
+        yield plural(
+            "{count:,} applicant whom the committee chose does not meet the conditions.",
+            "{count:,} applicants whom the committee chose do not meet the conditions.",
+            count,
         )
 
 

@@ -12,6 +12,7 @@ from eduamvm_core.awards.verify import Request, Requests
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import either, figure, listing, msg, plural, tr
+from eduamvm_core.base.rulings import RulingKind
 from eduamvm_core.base.shortening import short
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
@@ -19,6 +20,7 @@ from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.imputation.reasons import percent
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.award_summary import how_ranked
+from eduamvm_core.reports.policy import show_money
 from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_core.settings import Kind
 from eduamvm_core.sheets.grid import display
@@ -39,6 +41,12 @@ STATUS_WORDS = {
     Status.CALCULATED: msg("calculated from a blank"),
     Status.LEFT_OUT: msg("left out"),
     Status.DISPUTED: msg("entries differ"),
+}
+RULING_WORDS = {
+    RulingKind.DECLINED: msg("Declined"),
+    RulingKind.NO_REPLY: msg("Did not reply"),
+    RulingKind.EXCLUDED: msg("Excluded"),
+    RulingKind.CHOSEN: msg("Committee’s choice"),
 }
 
 
@@ -97,11 +105,29 @@ class AwardWords:
             return tr("Held back")
         if counted != row:
             return tr("Left out") if counted == NOBODY else tr("Same as row {row}", row=self.table.row_name(counted))
+        if ruling := self.decision.rulings.get(row):
+            return str(RULING_WORDS[ruling.kind])
         return tr("Not eligible") if ranking.ineligible[row] else str(VERDICTS[Verdict(ranking.verdict[row])])
+
+    def fund(self, row: int) -> str:
+        """Name the funds from which the applicant gets an award. Empty where the policy names none."""
+        return "; ".join(fund.name for fund in self.decision.funds_of(row))
+
+    def award(self, row: int) -> str:
+        """Say what the applicant gets: the fund, or else the amount, or else just whether they get an award."""
+        if not self.decision.ranking.placed[row]:
+            return tr("No")
+        amount = self.decision.amount_of(row)
+        return self.fund(row) or (show_money(amount) if amount else tr("Yes"))
 
     def at_deadline(self, row: int) -> str:
         """Say whether the applicant gets a place if no more answers come."""
-        outcome = self.decision.ranking.deadline
+        outcome, pairs = (
+            self.decision.ranking.deadline,
+            zip(self.decision.rules.funds, self.decision.ranking.funds, strict=True),
+        )
+        if funds := "; ".join(own.fund.name for own, part in pairs if part.deadline.won[row]):
+            return funds
         return tr("Yes") if outcome.won[row] else tr("Tied") if outcome.tied[row] else tr("No")
 
     def rests_on(self, row: int) -> str:
@@ -148,6 +174,10 @@ class AwardWords:
 
     def what_it_decides(self, request: Request, brief: bool = False) -> str:
         """Say with which values the applicant gets a place. `brief` is for a line that already names the column."""
+        funds, text = self.decision.rules.funds, self._with_which_values(request, brief)
+        return tr("{fund}: {text}", fund=funds[request.fund].fund.name, text=text) if len(funds) > 1 else text
+
+    def _with_which_values(self, request: Request, brief: bool) -> str:
         column, tipping = self._columns[request.decides], request.tipping
         if tipping is None and column.kind in (Kind.DATE, Kind.TEXT, Kind.IDENTIFIER):
             return tr("A calculated column needs it")
@@ -177,7 +207,7 @@ class AwardWords:
 
     def _ranking_line(self, row: int) -> list[str]:
         ranking = self.decision.ranking
-        who, place = self.identity.label(row), tr("Yes") if ranking.placed[row] else tr("No")
+        who, place = self.identity.label(row), self.award(row)
         return [
             figure(ranking.rank[row]),
             who,

@@ -7,7 +7,7 @@ import numpy as np
 from eduamvm_core.awards.columns import amounts, find_column, holds_numbers
 from eduamvm_core.awards.scales import SawScale, scale_of
 from eduamvm_core.awards.scoring import ScoringRules, weight_shares
-from eduamvm_core.base.messages import either, figure, msg, tr
+from eduamvm_core.base.messages import either, figure, msg, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.settings.policy import Condition, Criterion, Direction, Scaling
 
@@ -30,11 +30,7 @@ def policy_lines(rules: ScoringRules) -> Iterator[str]:
     def named(name: str) -> ColumnProfile:
         return profile.columns[find_column(profile, name)]
 
-    if policy.group_by:
-        each = "; ".join(f"{group}: {places}" for group, places in zip(rules.groups, rules.places, strict=True))
-        yield tr("Places by {column}. {each}", column=named(policy.group_by).label, each=each)
-    else:
-        yield tr("Places: {places:,}", places=policy.places)
+    yield from _fund_lines(rules)
     if any(named(name).formula for name in policy.columns):  # all of them, since one may use another
         calculated = (column for column in profile.columns if column.formula and not column.is_panel)
         yield from (tr("{column}: {note}", column=column.label, note=column.set_aside) for column in calculated)
@@ -59,6 +55,47 @@ def policy_lines(rules: ScoringRules) -> Iterator[str]:
     if policy.lot is not None:
         yield tr("Any tie that remains goes by lot number {lot}.", lot=str(policy.lot))
     yield str(DEADLINES[policy.deadline])
+
+
+def _fund_lines(rules: ScoringRules) -> Iterator[str]:
+    policy, profile = rules.policy, rules.profile
+
+    def clause(condition: Condition) -> str:
+        return requirement(profile.columns[find_column(profile, condition.column)], condition)
+
+    for own in rules.funds:
+        name, line = own.fund.name, awards_line(own)
+        yield tr("{fund}: {text}", fund=name, text=line) if name else line
+        for condition in own.fund.conditions:
+            yield tr("{fund}: only if {condition}", fund=name, condition=clause(condition))
+    if len(policy.funds) > 1:
+        several = tr("One person may get awards from several funds.")
+        yield several if policy.several_awards else tr("The funds are given out in this order, one award a person.")
+    for condition in policy.priority:
+        yield tr("Comes first if {condition}", condition=clause(condition))
+
+
+def show_money(money: float) -> str:
+    """Write an amount, with cents only if it has any."""
+    return figure(money, ",.0f" if round(money, 2) % 1 == 0 else ",.2f")
+
+
+def awards_line(rules: ScoringRules) -> str:
+    """Say how many awards one fund has, for whom and for how much."""
+    fund, number = rules.fund, int(rules.places.sum())
+    line = str(plural("{count:,} award", "{count:,} awards", number))
+    if fund.amount:
+        money = {"amount": show_money(fund.amount), "total": show_money(fund.amount * number)}
+        line = tr("{awards} of {amount}, {total} in all", awards=line, **money)
+    if fund.budget:
+        line = tr("{awards}, from a budget of {budget}", awards=line, budget=show_money(fund.budget))
+    if rules.group_by is None:
+        return line
+    column = rules.profile.columns[rules.group_by].label
+    each = "; ".join(f"{group}: {places}" for group, places in zip(rules.groups, rules.places, strict=True))
+    if rules.policy.shared or fund.budget:
+        return tr("{awards}, shared by {column} in proportion. {each}", awards=line, column=column, each=each)
+    return tr("{awards}, by {column}. {each}", awards=line, column=column, each=each)
 
 
 def scoring(column: ColumnProfile, criterion: Criterion, scaling: Scaling) -> str:

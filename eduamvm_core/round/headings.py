@@ -55,7 +55,7 @@ def lost_headings(now: Round, settings: Settings, saved_in: Path | None = None) 
 
 def _could_serve(column: ColumnProfile, heading: str, policy: Policy) -> bool:
     """Whether a column holds any of the answers that the policy asks of that heading, if it asks for some."""
-    asked = {answer for own in policy.conditions if own.column == heading for answer in own.among}
+    asked = {answer for own in policy.all_conditions if own.column == heading for answer in own.among}
     asked |= {answer for own in policy.criteria if own.column == heading for answer in own.points}
     held = {answer for level in column.reading.levels for answer in (level.label, *level.ticks)}
     return not (asked and held) or not set(map(level_key, asked)).isdisjoint(map(level_key, held))

@@ -29,8 +29,8 @@ def rank(now: Round, draws: Draws | None = None, progress: Progress = SILENT) ->
     """Who gets a place and whom to ask, in a filled round. It draws first, unless it is given the draws."""
     rules = scoring_rules(now)
     if draws:
-        return decide(draws, rules, progress)
-    return decide(draw(now, progress.part(0, _DRAWING)), rules, progress.part(_DRAWING, 1))
+        return decide(draws, rules, progress, now.rulings)
+    return decide(draw(now, progress.part(0, _DRAWING)), rules, progress.part(_DRAWING, 1), now.rulings)
 
 
 def in_words(now: Round, decision: Decision) -> AwardWords:

@@ -1,4 +1,4 @@
-"""An award policy: who may get a place, how applicants are scored, and how many places there are.
+"""An award policy: who may get an award, how applicants are scored, and what there is to give.
 
 It names columns and answers as the sheet spells them, so that it can be used again on next year's file.
 """
@@ -18,6 +18,7 @@ Scaling = Literal["sliding", "saw"]  # from floor to cap, or simple additive wei
 Deadline = Literal["lowest", "estimate"]  # what an unanswered cell scores. It fails a condition under both
 Comparison = Literal[">=", ">", "<=", "<"]
 Places = Annotated[int, msgspec.Meta(ge=0)]
+_MOST_MONEY = 1e15  # up to which whole amounts are exact
 
 
 class Band(Choices, frozen=True):
@@ -77,6 +78,19 @@ class TieBreak(Choices, frozen=True):
     better: Direction = "higher"
 
 
+class Fund(Choices, frozen=True):
+    """Awards of one amount, for those who meet its conditions and the common ones. What is unset is the policy's."""
+
+    name: str
+    places: Places | None = None
+    amount: float | None = None  # of each award
+    budget: float | None = None  # for all of them. With `places` too, the smaller number of awards holds
+    conditions: tuple[Condition, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_money(self.amount, self.budget)
+
+
 class Policy(Choices, frozen=True):
     """All the rules of a round."""
 
@@ -89,16 +103,48 @@ class Policy(Choices, frozen=True):
     lot: Annotated[int, msgspec.Meta(ge=0)] | None = None  # the number of the lot that parts those who are still tied
     scaling: Scaling = "sliding"
     deadline: Deadline = "lowest"
+    amount: float | None = None  # of each award
+    budget: float | None = None
+    funds: tuple[Fund, ...] = ()  # in the order in which they are given out
+    several_awards: bool = False  # whether one person may get awards from several funds
+    priority: tuple[Condition, ...] = ()  # whoever meets one comes before those who do not, whatever the scores
+    shared: bool = False  # with `group_by`: the awards are in all, and shared in proportion to the applicants
+
+    def __post_init__(self) -> None:
+        _check_money(self.amount, self.budget)
+        names = {fund.name.strip().casefold() for fund in self.funds}
+        if "" in names or len(names) < len(self.funds):
+            raise UserError(msg("Each fund needs a name of its own."))
+
+    @property
+    def funds_in_full(self) -> tuple[Fund, ...]:
+        """The funds with the common amount, number and budget written in. A policy without any has one, unnamed."""
+
+        def in_full(fund: Fund) -> Fund:
+            size = self if fund.places is None and fund.budget is None else fund
+            return Fund(fund.name, size.places, fund.amount or self.amount, size.budget, fund.conditions)
+
+        return tuple(map(in_full, self.funds or (Fund(""),)))
+
+    @property
+    def all_conditions(self) -> tuple[Condition, ...]:
+        """The common conditions, those of the funds, and those of the priority groups."""
+        return *self.conditions, *(own for fund in self.funds for own in fund.conditions), *self.priority
 
     @property
     def deciding_columns(self) -> tuple[str, ...]:
         """The columns without which an applicant is incomplete."""
         scored = [criterion.column for criterion in self.criteria if criterion.weight]
         grouped = [self.group_by] if self.group_by else []
-        return tuple(dict.fromkeys([*scored, *(condition.column for condition in self.conditions), *grouped]))
+        return tuple(dict.fromkeys([*scored, *(condition.column for condition in self.all_conditions), *grouped]))
 
     @property
     def columns(self) -> frozenset[str]:
         """Every column that the policy names."""
         parts: list[Criterion | TieBreak] = [*self.criteria, *self.tie_breaks]
         return frozenset(self.deciding_columns).union(part.column for part in parts)
+
+
+def _check_money(*sums: float | None) -> None:
+    if not all(money is None or 0 < money < _MOST_MONEY for money in sums):
+        raise UserError(msg("An amount or a budget has to be an ordinary number above 0."))

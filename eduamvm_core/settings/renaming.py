@@ -39,6 +39,8 @@ def _renamed(settings: Settings, new: Callable[[str], str]) -> Settings:
         policy,
         criteria=each(policy.criteria),
         conditions=each(policy.conditions),
+        funds=tuple(replace(fund, conditions=each(fund.conditions)) for fund in policy.funds),
+        priority=each(policy.priority),
         tie_breaks=each(policy.tie_breaks),
         group_by=policy.group_by and new(policy.group_by),
     )

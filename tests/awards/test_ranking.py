@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from eduamvm_core.awards import allocation, scores, simulation, verify
 from eduamvm_core.awards.decision import decide
+from eduamvm_core.awards.funds import give_out
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.scoring import ScoringRules
-from eduamvm_core.awards.simulation import AwardSimulation
 from eduamvm_core.reports.award_summary import cautions, conclusion
 from eduamvm_core.settings.policy import Band, Condition, Criterion, Policy, TieBreak
 from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
@@ -71,7 +71,8 @@ def test_each_draw_is_awarded_as_a_plain_sort_would(gappy, places, weight, least
     draws = gappy.decision.draws
     columns = {j: dataclasses.replace(own, steps=own.steps[:, :4]) for j, own in draws.columns.items()}
     few = dataclasses.replace(draws, columns=columns, count=4)
-    simulation, everyone = AwardSimulation(few, ScoringRules(gappy.profile, policy)), np.arange(len(draws.twin))
+    _, [(simulation, _)] = give_out(few, ScoringRules(gappy.profile, policy), {})
+    everyone = np.arange(len(draws.twin))
     points, chances = simulation.scores.drawn(everyone)[0], np.zeros(len(everyone))
     for draw in range(4):
         gpa, test, faculty = (few.columns[gappy.column(n)].at(everyone, draw) for n in ("GPA", "Test", "Faculty"))

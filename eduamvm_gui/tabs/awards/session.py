@@ -58,7 +58,7 @@ class Session(QObject):
         return None
 
     def follow(self) -> None:
-        """Rank again if the data, the fills or the policy have changed."""
+        """Rank again if the data, the rulings, the fills or the policy have changed."""
         document = self.document
         asked = document.dataset, document.fills, document.settings.policy
         if document.dataset and not document.busy and asked != self._asked:
