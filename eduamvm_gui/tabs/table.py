@@ -1,7 +1,7 @@
 """The table, with the selected cell below it and its columns beside it."""
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -79,11 +79,16 @@ class TableTab(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         row, cell = self._document.selected, self.view.current_cell()
-        if row is not None and (not cell or cell[0] != row):
+        if row is None:
+            self._select()
+        elif row not in self.model.rows:  # the user's filter stays
+            self.view.setCurrentIndex(QModelIndex())
+        elif not cell or cell[0] != row:
             self.view.go_to(row, cell[1] if cell else 0)
 
     def _select(self) -> None:
-        if cell := self.view.current_cell():
+        """The grid also moves out of sight, as when its filter follows a change. That is nobody's choice."""
+        if self.isVisible() and (cell := self.view.current_cell()):
             self._document.selection.select(self._document.dataset, cell[0])
 
     def _refresh(self) -> None:

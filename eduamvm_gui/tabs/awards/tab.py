@@ -134,6 +134,8 @@ class AwardsTab(QWidget):
             self.group.offer(enumerate(decision.rules.groups))
             self.group.choose(decision.most_open_group)
         if not before:
+            if decision.requests and self.isVisible():  # or the user has gone on to choose someone elsewhere
+                self._document.selection.select(self.session.ranked, int(decision.requests.rows[0]))
             self.pages.setCurrentWidget(self.verify if decision.requests else self.ranking)
         self._at_the_deadline = at_the_deadline(decision)
         notes, place = cautions(decision), self.pages.indexOf(self.notes)

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
-from eduamvm_core.awards.verify import Request
+from eduamvm_core.awards.verify import Request, Requests
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, plural, sentences, tr
+from eduamvm_core.dataset.corrections import CellKey
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.dataset.request_sheet import ReturnedAnswers, read_answers
 from eduamvm_core.reports.award_summary import left_unasked
@@ -34,6 +35,7 @@ class VerifyPage(QWidget):
         super().__init__()
         self._session = session
         self._words: AwardWords | None = None
+        self._cell: CellKey | None = None  # of the chosen line, by a name that stays true when rows and columns move
         self.view, self.answer, self.note = ApplicantList(session), QLineEdit(), OneLine()
         self.answer.setFixedWidth(120)
         self.answer.setPlaceholderText(tr("True value"))
@@ -72,13 +74,9 @@ class VerifyPage(QWidget):
 
     def _show(self, words: AwardWords) -> None:
         # A half-typed answer must stay with its applicant when the list changes under it.
-        typing = self._chosen if self.answer.text() else None
         requests = words.decision.requests
-        if requests and not self._words:  # a first ranking opens on this list, at its top
-            self._session.document.selection.select(self._session.ranked, int(requests.rows[0]))
+        place = self._place_of(self._cell, requests) if self._cell and self.answer.text() else None
         self._words = words
-        same = np.flatnonzero((requests.rows == typing.row) & (requests.columns == typing.column)) if typing else ()
-        place = next(map(int, same), None)
         if place is None:
             self.answer.clear()
         self.view.show_table(words.request_table(requests))
@@ -89,8 +87,15 @@ class VerifyPage(QWidget):
             part.setVisible(bool(requests))
         self._name_the_cell()
 
+    def _place_of(self, cell: CellKey, requests: Requests) -> int | None:
+        dataset = self._session.ranked
+        assert dataset
+        theirs = np.flatnonzero(dataset.applicants[requests.rows] == cell.applicant).tolist()
+        return next((k for k in theirs if dataset.key(requests.rows[k], requests.columns[k]) == cell), None)
+
     def _name_the_cell(self) -> None:
-        request, words = self._chosen, self._words
+        request, words, dataset = self._chosen, self._words, self._session.ranked
+        self._cell = dataset.key(request.row, request.column) if request and dataset else None
         if request and words:
             who, column = words.identity.label(request.row), words.decision.rules.profile.columns[request.column].label
             self.note.setAlignment(RIGHT)
