@@ -1,5 +1,6 @@
 """A decision on awards in words and tables."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -69,12 +70,11 @@ class AwardWords:
         )
         return score if low == high else tr("{score} ({low} to {high})", score=score, low=low, high=high)
 
-    def points(self, row: int) -> str:
-        """Write what each criterion adds to the score."""
+    def points(self, row: int, named_as: Sequence[ColumnProfile] = ()) -> str:
+        """Write what each criterion adds to the score. `named_as` are the columns under other labels."""
+        columns = named_as or self._columns
         points = {} if self.decision.draws.absent[row] else self.decision.ranking.points
-        return "; ".join(
-            f"{self._columns[j].label}: {figure(own[row], f'.{self.decimals}f')}" for j, own in points.items()
-        )
+        return "; ".join(f"{columns[j].label}: {figure(own[row], f'.{self.decimals}f')}" for j, own in points.items())
 
     def chance(self, row: int, ranking: Ranking | None = None) -> str:
         """Write the chance of a place, in this decision's ranking or in another."""

@@ -8,7 +8,7 @@ from eduamvm_core.awards.columns import amounts, find_column, holds_numbers
 from eduamvm_core.awards.scales import SawScale, scale_of
 from eduamvm_core.awards.scoring import ScoringRules, weight_shares
 from eduamvm_core.base.messages import either, figure, msg, tr
-from eduamvm_core.profiling.profile import ColumnProfile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings.policy import Condition, Criterion, Direction, Scaling
 
 COMPARISONS = {">=": msg("at least"), ">": msg("above"), "<=": msg("at most"), "<": msg("below")}
@@ -23,12 +23,12 @@ DEADLINES = {
 }
 
 
-def policy_lines(rules: ScoringRules) -> Iterator[str]:
-    """Yield the whole policy, a rule to a line."""
-    policy, profile = rules.policy, rules.profile
+def policy_lines(rules: ScoringRules, named_as: Profile | None = None) -> Iterator[str]:
+    """Yield the whole policy, a rule to a line. `named_as` is the rules' profile with other words for its columns."""
+    policy, profile = rules.policy, named_as or rules.profile
 
     def named(name: str) -> ColumnProfile:
-        return profile.columns[find_column(profile, name)]
+        return profile.columns[find_column(rules.profile, name)]
 
     if policy.group_by:
         each = "; ".join(f"{group}: {places}" for group, places in zip(rules.groups, rules.places, strict=True))

@@ -13,6 +13,7 @@ from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
 from eduamvm_core.imputation.reasons import Reasons, describe_chances
 from eduamvm_core.profiling.panels import reviewers_columns
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.record import at_most, identification
@@ -32,11 +33,8 @@ class ApplicantSheet:
     def __init__(self, now: Round, awards: AwardWords | Message | None, row: int) -> None:
         self._round, self._row, self._awards = now, row, awards
         reviewers = reviewers_columns(now.profile)
-        self._columns = tuple(
-            replace(column, short_name=tr("a reviewer’s mark")) if j in reviewers else column
-            for j, column in enumerate(now.profile.columns)
-        )
-        self._reasons = Reasons(replace(now.profile, columns=self._columns), now.filled)
+        self._profile = _without_reviewers(now.profile, reviewers)  # every column is named and described from this
+        self._columns, self._reasons = self._profile.columns, Reasons(self._profile, now.filled)
         identity = now.dataset.identity
         self.who, self._named = short(identity.label(row), 120), any(identity.cells(row))
         deciding = self._awards.decision.draws.columns if isinstance(self._awards, AwardWords) else {}
@@ -78,7 +76,7 @@ class ApplicantSheet:
             yield Text(tr("Not shown: {columns}.", columns=some_of(rest, max(lines // 2, 3))), Role.NOTE)
 
     def _cell(self, j: int) -> list[str] | None:
-        row, column, cells = self._row, self._round.profile.columns[j], self._round.table.columns[j]
+        row, column, cells = self._row, self._columns[j], self._round.table.columns[j]
         name, typed, show = short(column.label, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
         if cells.marks[row] & Mark.VERIFIED.value and typed:  # a cell that was made blank is a blank like any other
             origin = cells.origins.get(row)
@@ -108,8 +106,8 @@ class ApplicantSheet:
         words, row = self._awards, self._row
         yield Text(tr("The outcome"), Role.HEADING)
         if not isinstance(words, AwardWords):
-            none = msg("No award policy has been set, so this sheet cannot say what would change the outcome.")
-            yield short(str(words or none), 2 * letters)
+            none = tr("No award policy has been set, so this sheet cannot say what would change the outcome.")
+            yield tr("The policy cannot be applied yet.") if words else none  # why not may name a reviewer
             return
         ranking, rules = words.decision.ranking, words.decision.rules
         yield Text(_standing(words, row), Role.LEAD)
@@ -118,14 +116,14 @@ class ApplicantSheet:
             tr("Chance of a place"): words.chance(row),
             tr("Place if no more answers come"): words.at_deadline(row) if words.has_deadline else "",
             tr("Score"): words.score(row),
-            tr("Points"): words.points(row),
+            tr("Points"): words.points(row, self._columns),
         }
         facts[tr("Rank")] = tr(
             "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rules.places[ranking.group[row]]
         )
         facts[tr("Group")] = words.group(row) or ""
         facts[tr("Known values used")] = "; ".join(
-            f"{rule.column.label}: {rule.column.reading.show(float(own.best[row]))}"
+            f"{self._columns[j].label}: {rule.column.reading.show(float(own.best[row]))}"
             for j, rule in rules.columns.items()
             if (own := words.decision.draws.columns[j]).status[row] <= Status.VERIFIED
         )
@@ -136,7 +134,7 @@ class ApplicantSheet:
             yield Text(plural("And {count:,} more.", "And {count:,} more.", more), Role.BULLET)
         if ranking.rests_on_others[row]:
             yield Text(tr("The cut-off can still move when other applicants’ blanks are verified."), Role.BULLET)
-        policy = ". ".join(line.rstrip(".") for line in policy_lines(rules))
+        policy = ". ".join(line.rstrip(".") for line in policy_lines(rules, self._profile))
         yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
 
     def _what_would_change(self, words: AwardWords) -> Iterator[str]:
@@ -146,7 +144,7 @@ class ApplicantSheet:
             return
         if decision.ranking.ineligible[row]:
             failed = [
-                rule.column.label
+                self._columns[j].label
                 for j, rule in decision.rules.columns.items()
                 if (own := decision.draws.columns[j]).status[row] < Status.ESTIMATED
                 and not rule.passes(own.best[[row]])[0]
@@ -161,6 +159,17 @@ class ApplicantSheet:
             yield tr("This applicant’s own score uses no estimate, so only a correction can change it.")
         elif not asked:
             yield tr("Whatever this applicant’s missing values turn out to be, they are unlikely to change it.")
+
+
+def _without_reviewers(profile: Profile, reviewers: set[int]) -> Profile:
+    """A reviewer's name is in their column's heading, and in each formula that uses the column."""
+    columns = list(profile.columns)
+    for j, column in enumerate(profile.columns):
+        if j in reviewers:
+            columns[j] = replace(column, short_name=tr("a reviewer’s mark"))
+        elif reviewers.intersection(column.derived_from):
+            columns[j] = replace(column, set_aside=msg("Worked out from the reviewers’ marks."))
+    return replace(profile, columns=tuple(columns))
 
 
 def _standing(words: AwardWords, row: int) -> Message:
