@@ -40,10 +40,16 @@ class Facts(msgspec.Struct, frozen=True):
     columns: list[FactColumn]
     identifiers: list[int]  # digests, by which someone who applies again is recognised; 0 for none
     names: list[int]
+    dropped: tuple[str, ...] = ()  # the headings of columns that are not kept, since this year has no use for them
 
     def __post_init__(self) -> None:
         if {len(self.names), *(len(column.values) for column in self.columns)} != {len(self.identifiers)}:
             raise ValueError("columns of different lengths")
+
+    @property
+    def headings(self) -> list[str]:
+        """Those of the columns that are kept, and then of the others."""
+        return [*(column.name for column in self.columns), *self.dropped]
 
 
 def facts_of(table: Table, profile: Profile, settings: Settings) -> Facts:

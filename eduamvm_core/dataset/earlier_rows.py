@@ -1,15 +1,16 @@
 """Lay the facts of earlier years under this year's columns and levels."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats
+from eduamvm_core.base.arrays import Bools, Floats
 from eduamvm_core.base.headings import likely_headings
 from eduamvm_core.base.table import Table
 from eduamvm_core.dataset.corrections import Corrections
-from eduamvm_core.dataset.earlier_facts import FactColumn, facts_in, person_digests
+from eduamvm_core.dataset.earlier_facts import FactColumn, Facts, facts_in, person_digests
 from eduamvm_core.dataset.other_files import EarlierYear, OtherFile
 from eduamvm_core.dataset.returning import look_alikes, same_people
 from eduamvm_core.profiling.bands import band_of
@@ -38,18 +39,11 @@ def with_earlier_rows(profile: Profile, table: Table, corrections: Corrections) 
 def earlier_rows(file: OtherFile, table: Table, profile: Profile) -> EarlierRows:
     """Return a file's facts in the columns that are learned from, less the people who are in this year's list too."""
     facts = facts_in(file)
-    theirs = {column.name: column for column in facts.columns}
-    places = {column.name: j for j, column in enumerate(profile.columns) if not column.derived_from}
     headings, columns = {}, {}
-    for old, new in likely_headings(theirs, places).items():
-        own = profile.columns[places[new]]
-        # Leave to use a sensitive column is given for that column, and not for one with a like heading.
-        allowed = own.sensitive or not theirs[old].sensitive or level_key(old) == level_key(new)
-        if own.learned_from and allowed:
-            values = _as_values_of(own, theirs[old])
-            if not np.isnan(values).all():
-                headings[places[new]], columns[places[new]] = old, values
-    unused = tuple(name for name in theirs if name not in headings.values())
+    for j, theirs, values in _matches(facts, profile):
+        if profile.columns[j].learned_from:
+            headings[j], columns[j] = theirs.name, values
+    unused = tuple(name for name in facts.headings if name not in headings.values())
     if not columns or len(profile) > LONG_ENOUGH:
         return EarlierRows(file.name, facts.applicants, 0, headings, unused, np.empty((0, len(headings))))
 
@@ -60,6 +54,42 @@ def earlier_rows(file: OtherFile, table: Table, profile: Profile) -> EarlierRows
         returning |= same_people(np.array(earlier), own_keys, then, now, numeric)
     values = then[~returning & ~np.isnan(then).all(axis=1)]
     return EarlierRows(file.name, facts.applicants, int(returning.sum()), headings, unused, values)
+
+
+def needed_facts(facts: Facts, profile: Profile) -> Facts:
+    """Return the facts less the columns and answers that this year has no use for, so that no project holds them."""
+    kept = [
+        _only_cells(theirs, ~np.isnan(values))
+        for j, theirs, values in _matches(facts, profile)
+        if profile.columns[j].learned_from or not (profile.columns[j].sensitive or theirs.sensitive)
+    ]
+    names = {column.name for column in kept}
+    return msgspec.structs.replace(facts, columns=kept, dropped=tuple(n for n in facts.headings if n not in names))
+
+
+def _only_cells(column: FactColumn, wanted: Bools) -> FactColumn:
+    """A level goes with its last cell, since it may be a name: a guardian's, say."""
+    values = [value if keep else None for value, keep in zip(column.values, wanted, strict=True)]
+    if not column.levels:
+        return msgspec.structs.replace(column, values=values)
+    used = sorted({int(value) for value in values if value is not None})
+    places: dict[float | None, float] = {old: new for new, old in enumerate(used)}
+    levels = tuple(column.levels[old] for old in used)
+    return msgspec.structs.replace(column, levels=levels, values=list(map(places.get, values)))
+
+
+def _matches(facts: Facts, profile: Profile) -> Iterator[tuple[int, FactColumn, Floats]]:
+    """Each of this year's columns that the facts have values for, with their column and those values."""
+    theirs = {column.name: column for column in facts.columns}
+    places = {column.name: j for j, column in enumerate(profile.columns) if not column.derived_from}
+    for old, new in likely_headings(facts.headings, places).items():
+        own = profile.columns[places[new]]
+        if old not in theirs or not (own.kind.is_numeric or own.kind.has_levels):
+            continue
+        # Leave to use a sensitive column is given for that column, and not for one with a like heading.
+        allowed = own.sensitive or not theirs[old].sensitive or level_key(old) == level_key(new)
+        if allowed and not np.isnan(values := _as_values_of(own, theirs[old])).all():
+            yield places[new], theirs[old], values
 
 
 def _as_values_of(own: ColumnProfile, earlier: FactColumn) -> Floats:

@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import msg
+from eduamvm_core.base.messages import msg, sentences
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.dataset.corrections import Corrections
 from eduamvm_core.dataset.earlier_facts import facts_of
-from eduamvm_core.dataset.earlier_rows import earlier_rows
+from eduamvm_core.dataset.earlier_rows import earlier_rows, needed_facts
 from eduamvm_core.dataset.other_files import EarlierYear, OtherFile
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import open_round, revise
@@ -25,9 +25,12 @@ LEARN = msg("Learn from an earlier year")
 def earlier_file(now: Round, path: Path, progress: Progress = SILENT) -> OtherFile:
     """Read the facts of an earlier list. One that shares no column with this year's is refused."""
     data = open_source(path).data
-    earlier = open_round(path, _how_to_read(now.settings), progress)
-    facts = msgspec.json.encode(facts_of(earlier.table, earlier.profile, earlier.settings))
-    file = OtherFile(Source(path, facts), EarlierYear(sha256(data).hexdigest(), len(data)))
+    try:
+        earlier = open_round(path, _how_to_read(now.settings), progress)
+    except UserError as error:  # whose message may not say which of the two files it is about
+        raise UserError(sentences([msg("{file} cannot be learned from.", file=path.name), error.message])) from error
+    facts = needed_facts(facts_of(earlier.table, earlier.profile, earlier.settings), now.dataset.unanswered)
+    file = OtherFile(Source(path, msgspec.json.encode(facts)), EarlierYear(sha256(data).hexdigest(), len(data)))
     if not earlier_rows(file, now.table, now.dataset.unanswered).headings:
         raise UserError(msg("{file} has none of the columns that are learned from in this list.", file=path.name))
     return file

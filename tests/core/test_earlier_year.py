@@ -192,3 +192,25 @@ def test_a_newer_export_keeps_the_earlier_year_and_knows_who_has_applied_again(t
     after = update_from(before, csv_of(tmp_path, pd.concat([NOW, EARLIER[:5]]), "newer.csv")).round
     assert after.profile.earlier[0].returning >= before.profile.earlier[0].returning + 5
     assert USED in str(after.plan[4].why)
+
+
+def test_the_project_keeps_nothing_that_this_year_has_no_use_for(tmp_path):
+    now = NOW.assign(Religion=np.resize(["Hindu", "Islam"], 60), Guardian=np.resize(["Ayu", "Budi", "Dewi"], 60))
+    then = EARLIER.assign(
+        Religion=np.resize(["Hindu", "Islam"], 400),
+        Guardian=np.resize(["Agus", "Budi", "Citra"], 400),
+        Debt=np.arange(400) % 37,
+    )
+    learned = learning(tmp_path, then, now=now)
+    (file,), (year,) = learned.corrections.files, learned.profile.earlier
+    assert set(year.unused) == set(facts_in(file).dropped) == {"Religion", "Debt"}
+    assert not any(word in file.source.data for word in (b"Hindu", b"Agus", b"Citra"))
+    guardians = year.values[:, list(year.headings).index(6)]
+    assert {learned.profile.columns[6].reading.show(value) for value in guardians[~np.isnan(guardians)]} == {"Budi"}
+    allowed = learning(tmp_path, then, now=now, settings=Settings(use_sensitive=True))
+    assert allowed.profile.earlier[0].unused == ("Debt",)
+
+
+def test_an_earlier_file_without_rows_is_named_in_the_refusal(tmp_path):
+    with pytest.raises(UserError, match=r"earlier0\.csv cannot be learned from"):
+        learning(tmp_path, EARLIER[:0])
