@@ -30,6 +30,7 @@ def test_a_file_is_previewed_joined_changed_removed_and_undone(user, tmp_path):
     menus.join.trigger()
     dialog = previewed(user)
     assert (dialog.ours.value, dialog.theirs.value) == ("Student ID", "Mahasiswa")
+    assert dialog.focusWidget() is dialog.ours
     titles = [dialog.lists.tabText(place) for place in range(3)]
     assert titles == ["Disagreements (2)", f"Blanks filled ({len(FILLED)})", f"Not matched ({len(ABSENT)})"]
     pick(dialog.ours, "Application ID")
@@ -68,7 +69,9 @@ def test_an_update_from_another_table_offers_a_join(user, tmp_path):
     user.window.menus.update.trigger()
     user.settle()
     assert user.document.dataset is before
-    user.click(user.window.findChild(UpdateDialog).proceed)
+    dialog = user.window.findChild(UpdateDialog)
+    assert dialog.focusWidget() is dialog.proceed
+    user.click(dialog.proceed)
     user.click(previewed(user).join)
     user.settle()
     assert (user.document.now.source, verified(user.document.now)) == (before.source, FILLED)
