@@ -207,7 +207,7 @@ def test_the_project_keeps_nothing_that_this_year_has_no_use_for(tmp_path):
     assert not any(word in file.source.data for word in (b"Hindu", b"Agus", b"Citra"))
     guardians = year.values[:, list(year.headings).index(6)]
     assert {learned.profile.columns[6].reading.show(value) for value in guardians[~np.isnan(guardians)]} == {"Budi"}
-    allowed = learning(tmp_path, then, now=now, settings=Settings(use_sensitive=True))
+    allowed = learning(tmp_path, then, now=now, settings=Settings(use_sensitive=True, estimate_all=True))
     assert allowed.profile.earlier[0].unused == ("Debt",)
 
 
