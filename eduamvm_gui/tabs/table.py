@@ -78,6 +78,9 @@ class TableTab(QWidget):
         session.changed.connect(tell)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
         row, cell = self._document.selected, self.view.current_cell()
         if row is None:
             self._select()
@@ -94,6 +97,8 @@ class TableTab(QWidget):
     def _refresh(self) -> None:
         if (dataset := self._document.dataset) and dataset.table.layout:
             self.understood.setText(str(dataset.table.layout.summary))
+        if self.isVisible() and self.view.current_cell():  # another sheet may have put someone else under the highlight
+            self._follow_selection()
         fills, here = self._document.fills, self.view.currentIndex()
         untouched = here.row() <= 0 and here.column() <= 0 and not self.model.sieve and not self.model.sorting
         if fills and fills.estimated and untouched and not self._was_filled:  # show what the inspector is for

@@ -1,12 +1,13 @@
 """One applicant is selected in the whole window, and their sheet is theirs alone."""
 
 import numpy as np
+import pandas as pd
 import pypdf
 from msgspec import structs
 
 from eduamvm_core.base.messages import Message
 from eduamvm_core.round.newer_export import update_from
-from eduamvm_core.settings import Panel
+from eduamvm_core.settings import Panel, ReadOptions
 from eduamvm_core.settings.policy import Criterion, Policy
 from eduamvm_gui.dialogs import files
 from tests.core.tables import blanked, csv_of
@@ -94,3 +95,17 @@ def test_a_half_typed_value_stays_with_its_applicant_when_the_rows_move(user, tm
     assert who in window.awards.verify.note.text()
     assert who in window.menus.applicant_sheet.text()
     assert window.awards.verify.answer.text() == "77"
+
+
+def test_the_highlight_is_the_selected_applicant_on_another_sheet_of_the_same_shape(user, tmp_path):
+    document, view = user.document, user.window.table.view
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        for seed, name in enumerate("AB"):
+            cohort(60, seed).to_excel(book, sheet_name=name, index=False)
+    user.open(tmp_path / "two.xlsx")
+    user.window.tabs.setCurrentWidget(user.window.table)
+    view.go_to(5, 1)
+    document.revise(Message(""), structs.replace(document.settings, reading=ReadOptions(sheet="B")))
+    user.settle()
+    assert view.current_cell()[0] == document.selected
+    assert cohort(60, 1)["Student ID"][document.selected] in user.window.menus.applicant_sheet.text()
