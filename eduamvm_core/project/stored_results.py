@@ -33,7 +33,7 @@ def stored_results(now: Round) -> schema.Results | None:
         _columns(now.dataset.unanswered),
         stored_fills(fills) if fills else None,
         _stored_evaluation(evaluation) if evaluation else None,
-        schema.Awarded(a.rank, a.chance, a.verdict, a.placed) if a else None,
+        schema.Awarded(a.rank, a.chance, a.verdict, a.placed, a.fund) if a else None,
     )
 
 
@@ -125,6 +125,7 @@ def _restored_evaluation(m: schema.Measured, readings: Mapping[str, Reading], ro
 
 def _restored_awards(a: schema.Awarded, rows: int) -> AwardOutcome:
     verdict = checked(a.verdict, "iu", rows, within=range(len(Verdict)))
+    fund = np.zeros(rows, int) if a.fund is None else checked(a.fund, "iu", rows)
     return AwardOutcome(
-        checked(a.rank, "iu", rows), checked(a.chance, "f", rows), verdict, checked(a.placed, "b", rows)
+        checked(a.rank, "iu", rows), checked(a.chance, "f", rows), verdict, checked(a.placed, "b", rows), fund
     )

@@ -8,8 +8,8 @@ from eduamvm_core.awards.columns import amounts, find_column, holds_numbers
 from eduamvm_core.awards.scales import SawScale, scale_of
 from eduamvm_core.awards.scoring import ScoringRules, weight_shares
 from eduamvm_core.base.messages import either, figure, msg, plural, tr
-from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.settings.policy import Condition, Criterion, Direction, Scaling
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.settings.policy import Condition, Criterion, Direction, Fund, Scaling
 
 COMPARISONS = {">=": msg("at least"), ">": msg("above"), "<=": msg("at most"), "<": msg("below")}
 DIRECTIONS = {"higher": msg("higher is better"), "lower": msg("lower is better")}
@@ -23,14 +23,14 @@ DEADLINES = {
 }
 
 
-def policy_lines(rules: ScoringRules) -> Iterator[str]:
-    """Yield the whole policy, a rule to a line."""
-    policy, profile = rules.policy, rules.profile
+def policy_lines(rules: ScoringRules, named_as: Profile | None = None) -> Iterator[str]:
+    """Yield the whole policy, a rule to a line. `named_as` is the rules' profile with other words for its columns."""
+    policy, profile = rules.policy, named_as or rules.profile
 
     def named(name: str) -> ColumnProfile:
-        return profile.columns[find_column(profile, name)]
+        return profile.columns[find_column(rules.profile, name)]
 
-    yield from _fund_lines(rules)
+    yield from _fund_lines(rules, profile)
     if any(named(name).formula for name in policy.columns):  # all of them, since one may use another
         calculated = (column for column in profile.columns if column.formula and not column.is_panel)
         yield from (tr("{column}: {note}", column=column.label, note=column.set_aside) for column in calculated)
@@ -57,14 +57,14 @@ def policy_lines(rules: ScoringRules) -> Iterator[str]:
     yield str(DEADLINES[policy.deadline])
 
 
-def _fund_lines(rules: ScoringRules) -> Iterator[str]:
-    policy, profile = rules.policy, rules.profile
+def _fund_lines(rules: ScoringRules, profile: Profile) -> Iterator[str]:
+    policy = rules.policy
 
     def clause(condition: Condition) -> str:
-        return requirement(profile.columns[find_column(profile, condition.column)], condition)
+        return requirement(profile.columns[find_column(rules.profile, condition.column)], condition)
 
     for own in rules.funds:
-        name, line = own.fund.name, awards_line(own)
+        name, line = own.fund.name, _awards_line(own)
         yield tr("{fund}: {text}", fund=name, text=line) if name else line
         for condition in own.fund.conditions:
             yield tr("{fund}: only if {condition}", fund=name, condition=clause(condition))
@@ -80,15 +80,19 @@ def show_money(money: float) -> str:
     return figure(money, ",.0f" if round(money, 2) % 1 == 0 else ",.2f")
 
 
-def awards_line(rules: ScoringRules) -> str:
-    """Say how many awards one fund has, for whom and for how much."""
-    fund, number = rules.fund, int(rules.places.sum())
+def awards_total(fund: Fund, number: int) -> str:
+    """Say what a number of a fund's awards comes to."""
     line = str(plural("{count:,} award", "{count:,} awards", number))
     if fund.amount:
         money = {"amount": show_money(fund.amount), "total": show_money(fund.amount * number)}
         line = tr("{awards} of {amount}, {total} in all", awards=line, **money)
     if fund.budget:
         line = tr("{awards}, from a budget of {budget}", awards=line, budget=show_money(fund.budget))
+    return line
+
+
+def _awards_line(rules: ScoringRules) -> str:
+    fund, line = rules.fund, awards_total(rules.fund, int(rules.places.sum()))
     if rules.group_by is None:
         return line
     column = rules.profile.columns[rules.group_by].label
