@@ -1,4 +1,4 @@
-"""Rank applicants for awards, and show whose place depends on an estimate and whom to ask."""
+"""Rank applicants for awards, and show whose award depends on an estimate and whom to ask."""
 
 import argparse
 from collections.abc import Iterator

@@ -28,27 +28,27 @@ _REMEDIES = {
 
 
 def conclusion(decision: Decision) -> str:
-    """Say in one sentence how many places are settled, and why the others are not."""
+    """Say in one sentence how many awards are settled, and why the others are not."""
     ranking = decision.ranking
     if not ranking.places:
-        return tr("Nobody is eligible for a place.")
+        return tr("Nobody is eligible for an award.")
     if decision.chosen_too_many or decision.chosen_without_fund:
         return tr("The committee’s choices do not fit the policy.")
     if decision.is_settled and ranking.chosen.any():
         return tr("Every award is settled or decided: {count:,} in all.", count=ranking.places)
     if decision.is_settled:
-        return str(plural("The only place is settled.", "All {count:,} places are settled.", ranking.places))
+        return str(plural("The only award is settled.", "All {count:,} awards are settled.", ranking.places))
     if ranking.settled == ranking.places:
         return str(
             plural(
-                "Every place is given, but {count:,} open question could change who gets one.",
-                "Every place is given, but {count:,} open questions could change who gets one.",
+                "Every award is given, but {count:,} open question could change who gets one.",
+                "Every award is given, but {count:,} open questions could change who gets one.",
                 len(decision.open_questions),
             )
         )
     settled = plural(
-        "{count:,} of {places:,} places is settled",
-        "{count:,} of {places:,} places are settled",
+        "{count:,} of {places:,} awards is settled",
+        "{count:,} of {places:,} awards are settled",
         ranking.settled,
         places=ranking.places,
     )
@@ -74,8 +74,8 @@ def at_the_deadline(decision: Decision) -> str:
     else:
         rule = msg("If no more answers come, an unanswered cell scores lowest or fails.")
     lost = np.sum(ranking.placed & ~ranking.deadline.won & ~ranking.deadline.tied)
-    outcome = plural("{count:,} on the list then loses the place.", "{count:,} on the list then lose the place.", lost)
-    return str(sentences([rule, outcome if lost else msg("Nobody on the list then loses the place.")]))
+    outcome = plural("{count:,} on the list then loses the award.", "{count:,} on the list then lose the award.", lost)
+    return str(sentences([rule, outcome if lost else msg("Nobody on the list then loses the award.")]))
 
 
 def cautions(decision: Decision) -> list[str]:
@@ -87,8 +87,8 @@ def first_cautions(decision: Decision, letters: int) -> str:
     """Return the first cautions that fit in so many letters, and at least one. Open questions are only counted."""
     count = len(decision.open_questions)
     questions = plural(
-        "{count:,} open question could change who gets a place.",
-        "{count:,} open questions could change who gets a place.",
+        "{count:,} open question could change who gets an award.",
+        "{count:,} open questions could change who gets an award.",
         count,
     )
     texts = [str(message) for message in (*[questions] * bool(count), *_about_the_list(decision))]
@@ -101,7 +101,7 @@ def left_unasked(decision: Decision, asked: int) -> Message | None:
     if asked >= decision.pressing:
         return None
     return msg(
-        "The request sheet asks {asked:,} of the {needed:,} applicants whose answers the open places need.",
+        "The request sheet asks {asked:,} of the {needed:,} applicants whose answers the open awards need.",
         asked=asked,
         needed=decision.pressing,
     )
@@ -110,10 +110,10 @@ def left_unasked(decision: Decision, asked: int) -> Message | None:
 def how_ranked(decision: Decision) -> str:
     """Explain the draws and the verdicts."""
     return tr(
-        "Every blank was given {draws:,} plausible values, and the places were awarded each time. "
+        "Every blank was given {draws:,} plausible values, and the awards were given each time. "
         "In means a chance of 95% or more even if the applicant’s own unverified cells turn out as badly as they can. "
-        "A place that such a cell could cost is Provisional. "
-        "Out means a chance of 5% or less, and no place at the deadline.",
+        "An award that such a cell could cost is Provisional. "
+        "Out means a chance of 5% or less, and no award at the deadline.",
         draws=decision.draws.count,
     )
 
@@ -124,12 +124,12 @@ def _about_the_list(decision: Decision) -> Iterator[Message]:
 
 
 def _about_questions(decision: Decision) -> Iterator[Message]:
-    """Those that could change a place come first. Any other is stated only if it is about rows."""
+    """Those that could change an award come first. Any other is stated only if it is about rows."""
     about_rows = [each for each in decision.rules.profile.questions if each.topic in _ABOUT_ROWS]
     questions = list(dict.fromkeys([*decision.open_questions, *about_rows]))
     for question in questions[:_MOST_QUESTIONS]:
         held = np.sum(decision.ranking.placed[question.rows])
-        stake = plural("It concerns {count:,} place.", "It concerns {count:,} places.", held)
+        stake = plural("It concerns {count:,} award.", "It concerns {count:,} awards.", held)
         yield sentences([msg("Open question: {question}", question=question.text), *[stake] * bool(held)])
     if more := len(questions[_MOST_QUESTIONS:]):
         yield plural("{count:,} more question is open.", "{count:,} more questions are open.", more)
@@ -169,8 +169,8 @@ def _about_choices(decision: Decision) -> Iterator[Message]:
 def _about_ties(decision: Decision) -> Iterator[Message]:
     if tied := decision.ranking.count(Verdict.TIED):
         yield plural(
-            "{count:,} applicant ties for the last place. Add a tie-break, or draw lots.",
-            "{count:,} applicants tie for the last places. Add a tie-break, or draw lots.",
+            "{count:,} applicant ties for the last award. Add a tie-break, or draw lots.",
+            "{count:,} applicants tie for the last awards. Add a tie-break, or draw lots.",
             tied,
         )
 
@@ -203,12 +203,12 @@ def _about_places(decision: Decision) -> Iterator[Message]:
     ranking = decision.ranking
     if ranking.places and (spare := int(decision.rules.places.sum()) - ranking.places):
         yield plural(
-            "{count:,} place has no eligible applicant.", "{count:,} places have no eligible applicant.", spare
+            "{count:,} award has no eligible applicant.", "{count:,} awards have no eligible applicant.", spare
         )
     long_shots = np.sum(ranking.undecided & (ranking.verdict == Verdict.OUT))
     if long_shots and ranking.settled == ranking.places:
         yield plural(
-            "{count:,} applicant could still win a place with an unlikely answer, and is on the list to verify.",
-            "{count:,} applicants could still win a place with an unlikely answer, and are on the list to verify.",
+            "{count:,} applicant could still win an award with an unlikely answer, and is on the list to verify.",
+            "{count:,} applicants could still win an award with an unlikely answer, and are on the list to verify.",
             long_shots,
         )

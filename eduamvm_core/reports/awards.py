@@ -85,7 +85,7 @@ class AwardWords:
         return "; ".join(f"{columns[j].label}: {figure(own[row], f'.{self.decimals}f')}" for j, own in points.items())
 
     def chance(self, row: int, ranking: Ranking | None = None) -> str:
-        """Write the chance of a place, in this decision's ranking or in another."""
+        """Write the chance of an award, in this decision's ranking or in another."""
         ranking = ranking or self.decision.ranking
         unmoved = not (ranking.open_cells[row] or ranking.rests_on_others[row] or ranking.questioned[row])
         if row in self.decision.rules.profile.held_back:
@@ -121,7 +121,7 @@ class AwardWords:
         return self.fund(row) or (show_money(amount) if amount else tr("Yes"))
 
     def at_deadline(self, row: int) -> str:
-        """Say whether the applicant gets a place if no more answers come."""
+        """Say whether the applicant gets an award if no more answers come."""
         outcome, pairs = (
             self.decision.ranking.deadline,
             zip(self.decision.rules.funds, self.decision.ranking.funds, strict=True),
@@ -173,7 +173,7 @@ class AwardWords:
         return None if suspect is None or np.isnan(suspect.proposed) else suspect.proposed
 
     def what_it_decides(self, request: Request, brief: bool = False) -> str:
-        """Say with which values the applicant gets a place. `brief` is for a line that already names the column."""
+        """Say with which values the applicant gets an award. `brief` is for a line that already names the column."""
         funds, text = self.decision.rules.funds, self._with_which_values(request, brief)
         return tr("{fund}: {text}", fund=funds[request.fund].fund.name, text=text) if len(funds) > 1 else text
 
@@ -183,13 +183,13 @@ class AwardWords:
             return tr("A calculated column needs it")
         if tipping is None:
             grouping = request.decides == self.decision.rules.group_by
-            return tr("Decides in which group they compete") if grouping else tr("Decides a tie for the last place")
+            return tr("Decides in which group they compete") if grouping else tr("Decides a tie for the last award")
         if not tipping.spans:
-            return tr("No value gets a place") if tipping.certain else tr("Unlikely to get a place on this alone")
+            return tr("No value gets an award") if tipping.certain else tr("Unlikely to get an award on this alone")
         if tipping.ties and tipping.spans == ((-np.inf, np.inf),):
-            return tr("Ties for the last place")
+            return tr("Ties for the last award")
         if tipping.spans == ((-np.inf, np.inf),):
-            return tr("Any value gets a place") if tipping.certain else tr("Likely gets a place with any value")
+            return tr("Any value gets an award") if tipping.certain else tr("Likely gets an award with any value")
         texts = list(islice((text for span in tipping.spans for text in _span(column, *span)), _MOST_NAMED + 1))
         values = either([*texts[:_MOST_NAMED], tr("certain others")] if len(texts) > _MOST_NAMED else texts)
         test = (
@@ -198,11 +198,11 @@ class AwardWords:
             else msg("{column} is {values}", column=column.label, values=values)
         )
         if tipping.ties:
-            return tr("At best ties for the last place, if {test}", test=test)
+            return tr("At best ties for the last award, if {test}", test=test)
         return (
-            tr("Gets a place if {test}", test=test)
+            tr("Gets an award if {test}", test=test)
             if tipping.certain
-            else tr("Likely gets a place if {test}", test=test)
+            else tr("Likely gets an award if {test}", test=test)
         )
 
     def _ranking_line(self, row: int) -> list[str]:
@@ -226,13 +226,13 @@ class AwardWords:
 
     def ranking_table(self, rows: Ints, title: str = "") -> ResultTable:
         """Return some rows of the ranking as a table."""
-        place, chance, score, rests = tr("Place"), tr("Chance"), tr("Score"), tr("Rests on")
+        place, chance, score, rests = tr("Award"), tr("Chance"), tr("Score"), tr("Rests on")
         verdict, deadline = tr("Verdict"), tr("At the deadline")
         explanations = {
-            place: tr("Whether the applicant gets a place if the list is taken as it stands."),
-            chance: tr("How often the applicant gets a place when every blank is given a plausible value."),
+            place: tr("Whether the applicant gets an award if the list is taken as it stands."),
+            chance: tr("How often the applicant gets an award when every blank is given a plausible value."),
             verdict: how_ranked(self.decision),
-            deadline: tr("Whether the applicant gets a place if no more answers come."),
+            deadline: tr("Whether the applicant gets an award if no more answers come."),
             score: tr("The expected score, and the range that holds it 9 times in 10."),
             rests: tr("The estimates that the outcome depends on. Empty where known values decide it."),
         }
@@ -253,7 +253,7 @@ class AwardWords:
             return f"{verdict} ({chance})"
 
         before, after = self.decision.ranking, case.ranking
-        moves = {(True, False): tr("Loses the place"), (False, True): tr("Gains a place")}
+        moves = {(True, False): tr("Loses the award"), (False, True): tr("Gains an award")}
         move = moves.get((bool(before.placed[row]), bool(after.placed[row])), "")
         return [self.identity.label(row), outcome(before), outcome(after), move]
 
@@ -274,7 +274,7 @@ class AwardWords:
             return tr("{supposing}, nothing changes.", supposing=supposing)
         count = np.count_nonzero(case.ranking.verdict != self.decision.ranking.verdict)
         verdicts = plural("{count:,} verdict changes", "{count:,} verdicts change", count)
-        places = plural("{count:,} place goes", "{count:,} places go", case.places_moved)
+        places = plural("{count:,} award goes", "{count:,} awards go", case.places_moved)
         return tr(
             "{supposing}, {verdicts} and {places} to someone else.",
             supposing=supposing,

@@ -17,7 +17,7 @@ SCALINGS = {"sliding": msg("Sliding scales"), "saw": msg("Simple additive weight
 DEADLINES = {
     "lowest": msg("A cell still unanswered at the deadline scores lowest, and fails a condition."),
     "estimate": msg(
-        "A cell still unanswered at the deadline keeps its estimate, so a place may then rest on an estimate. "
+        "A cell still unanswered at the deadline keeps its estimate, so an award may then rest on an estimate. "
         "It still fails a condition."
     ),
 }

@@ -119,3 +119,23 @@ def test_the_windows_process_is_spared_the_slow_libraries():
         "sys.exit(bool({'pandas', 'scipy', 'sklearn', 'matplotlib'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_options_after_a_fund_are_its_own_and_those_before_the_first_are_common(awards, tmp_path):
+    common = ["--lower", "Income=60", "--higher", "GPA=40", "--require", "Test>=60", "--amount", "1,000"]
+    law = ["--fund", "Law", "--require", "Faculty=Law", "--amount", "2500", "--budget", "11000"]
+    result = awards(*common, *law, "--fund", "General", "--places", 6, "--save-settings", tmp_path / "s.json")
+    rows, winners = made_up(), [each for each in result["applicants"] if each["placed"]]
+    assert [(each["fund"], each["amount"]) for each in winners] == [("Law", 2500)] * 4 + [("General", 1000)] * 6
+    assert {rows[each["row"] - 2]["Faculty"] for each in winners[:4]} == {"Law"}
+    assert min(rows[each["row"] - 2]["Test"] for each in winners) >= 60
+    assert [fund["total"] for fund in result["funds"]] == [10_000, 6000]
+    assert awards("--settings", tmp_path / "s.json")["applicants"] == result["applicants"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["--budget 900", "--amount 0 --places 3", "--amount x --places 3", "--fund A", "--places 3 --fund A --fund a", "--places 3 --share"],
+)
+def test_money_and_funds_that_make_no_sense_are_refused(path, words):
+    assert main(["awards", str(path), "--higher", "GPA=1", *words.split()]) == 2

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from eduamvm_core.awards.award_list import fund_lists
 from eduamvm_core.awards.columns import typed_money
 from eduamvm_core.awards.decision import decide
+from eduamvm_core.awards.lot import tickets
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.sharing import in_proportion, number_of_awards
@@ -58,6 +59,7 @@ policies = st.builds(
     st.lists(st.tuples(st.integers(1, 9), st.sampled_from([(), (RENTS,), (LAW,), (ABLE,)])), min_size=1, max_size=3),
     priority=st.sampled_from([(), (RENTS,), (LAW, ABLE)]),
     several_awards=st.booleans(),
+    lot=st.just(1),
     group_by=st.sampled_from([None, None, "Faculty"]),
 )
 
@@ -72,7 +74,8 @@ def plainly(done, decision, values):
         return own == labels.index(condition.among[0]) if condition.among else own > condition.value
 
     scores = sum(rule.points(values[j]) for j, rule in rules.columns.items())
-    order = np.lexsort([-scores, *(~meets(own) for own in policy.priority[::-1])], axis=0)
+    lots = np.broadcast_to(tickets(policy.lot, decision.draws.lot_columns)[:, None], scores.shape)
+    order = np.lexsort([-lots, -scores.round(9), *(~meets(own) for own in policy.priority[::-1])], axis=0)
     groups = values[rules.group_by] if policy.group_by else np.zeros(scores.shape)
     wins = np.zeros((len(policy.funds), *scores.shape), bool)
     for f, fund in enumerate(policy.funds):
@@ -129,8 +132,8 @@ def test_across_funds_the_chances_are_true_and_no_own_blank_overturns_an_in(gapp
 
 
 def test_a_tie_for_one_fund_leaves_open_what_follows_from_it_in_the_next(tmp_path):
-    rows = made_up(30, blanks=0)
-    for row, test, housing in zip(rows, (99, 99, 98), ("Rented", "Owned", "Rented"), strict=False):
+    rows = [row | {"Test": 60 + i % 20} for i, row in enumerate(made_up(30, blanks=0))]
+    for row, test, housing in zip(rows, (81, 81, 80), ("Rented", "Owned", "Rented"), strict=False):
         row |= {"Test": test, "Housing": housing}
     policy = replace(with_funds([(1, ()), (1, (RENTS,))]), criteria=(Criterion("Test", floor=0, cap=100),))
     done = award(write_rows(tmp_path / "a.csv", rows), policy)

@@ -25,7 +25,8 @@ class FundDialog(FormDialog):
         self._fund, self._others = fund, others
         self.name = QLineEdit(fund.name)
         self.amount, self.budget = (QLineEdit(show_money(own) if own else "") for own in (fund.amount, fund.budget))
-        self.places = QSpinBox(maximum=MOST_AWARDS, specialValueText=tr("As many as the budget allows"))
+        self.places = QSpinBox(maximum=MOST_AWARDS)
+        self.places.setSpecialValueText(tr("As many as the budget allows"))
         self.places.setValue(min(fund.places or 0, MOST_AWARDS))
         self.total = text(role="strong")
         if others is not None:

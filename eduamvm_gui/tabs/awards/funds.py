@@ -31,7 +31,9 @@ class FundsSection(QWidget):
         super().__init__()
         self._policy, self._changed = policy, changed
         self._profile: Profile | None = None
-        self.places = QSpinBox(maximum=MOST_AWARDS, keyboardTracking=False, accessibleName=tr("Number of awards"))
+        self.places = QSpinBox(maximum=MOST_AWARDS)
+        self.places.setKeyboardTracking(False)
+        self.places.setAccessibleName(tr("Number of awards"))
         self.places.valueChanged.connect(lambda places: self._change(places=places))
         self.per = DropDown([], name=tr("Awards are counted"))
         self.per.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
