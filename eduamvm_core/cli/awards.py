@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from eduamvm_core.awards.award_list import fund_lists
 from eduamvm_core.awards.columns import find_column
 from eduamvm_core.awards.fairness import Fairness, fairness, try_known_cells
 from eduamvm_core.awards.what_if import USUAL_CHANGE, WhatIf, what_if
@@ -117,6 +118,8 @@ def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> I
     decision, ranking = words.decision, words.decision.ranking
     yield "\n".join(filter(None, [conclusion(decision), at_the_deadline(decision), *cautions(decision)]))
     yield "\n".join(policy_lines(decision.rules))
+    for fund in fund_lists(decision) if len(ranking.funds) > 1 else ():
+        yield words.ranking_table(fund.winners[-_LINES:], fund.name).as_text() if len(fund.winners) else ""
     for group, (name, places) in enumerate(zip(decision.rules.groups, decision.rules.places.tolist(), strict=True)):
         rows = ranking.of_group(group)
         near = rows[max(min(places, len(rows)) - _LINES // 2, 0) :][:_LINES]

@@ -80,7 +80,7 @@ def test_a_short_request_sheet_says_that_it_leaves_open_places_unasked(path, tmp
 def test_the_text_opens_with_the_conclusion(path, tmp_path, capsys):
     files = tmp_path / "list.xlsx", tmp_path / "chart.svg"
     assert main(["awards", str(path), *BASIC, "--fairness", "-o", str(files[0]), "--chart", str(files[1])]) == 0
-    assert "of 20 places are settled" in capsys.readouterr().out.splitlines()[0]
+    assert "of 20 awards are settled" in capsys.readouterr().out.splitlines()[0]
     assert all(file.stat().st_size for file in files)
 
 
@@ -88,7 +88,7 @@ def test_the_text_opens_with_the_conclusion(path, tmp_path, capsys):
     ("words", "complaint"),
     [
         ("--places 5", "at least one criterion"),
-        ("--higher GPA=1", "how many places"),
+        ("--higher GPA=1", "how many awards"),
         ("--places 5 --higher Marks=1", "no column called “Marks”"),
         ("--places 5 --higher GPA=much", "not a number"),
         ("--places 5 --higher GPA=-1", "weight of 0 or more"),
@@ -135,7 +135,14 @@ def test_the_options_after_a_fund_are_its_own_and_those_before_the_first_are_com
 
 @pytest.mark.parametrize(
     "words",
-    ["--budget 900", "--amount 0 --places 3", "--amount x --places 3", "--fund A", "--places 3 --fund A --fund a", "--places 3 --share"],
+    [
+        "--budget 900",
+        "--amount 0 --places 3",
+        "--amount x --places 3",
+        "--fund A",
+        "--places 3 --fund A --fund a",
+        "--places 3 --share",
+    ],
 )
 def test_money_and_funds_that_make_no_sense_are_refused(path, words):
     assert main(["awards", str(path), "--higher", "GPA=1", *words.split()]) == 2

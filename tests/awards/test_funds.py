@@ -203,3 +203,21 @@ def test_a_budget_is_shared_among_groups_after_those_with_their_own_number(compl
 def test_a_reworded_heading_is_carried_into_funds_and_priority_groups():
     old = Settings(policy=Policy(funds=(Fund("A", conditions=(RENTS,)),), priority=(RENTS,)))
     assert with_headings(old, {"Housing": "Home"}).policy.columns == {"Home"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_answering_every_request_ends_with_the_true_winners_of_every_fund(tmp_path, seed):
+    criteria = Criterion("Income", 60, "lower", 0, 8e6), Criterion("GPA", 40, "higher", 2, 4)
+    policy = replace(with_funds([(4, (ABLE,)), (3, (LAW,)), (6, ())]), criteria=criteria, lot=1)
+    truth, rows = made_up(60, blanks=0, seed=seed), made_up(60, seed=seed)
+    for row in rows[4::6]:
+        row["Test"] = ""
+    path, answers = write_rows(tmp_path / "a.csv", rows), {}
+    while (done := award(path, policy, answers)).decision.requests:
+        for request in done.decision.requests:
+            answers[request.row, request.column] = float(truth[request.row][done.table.columns[request.column].name])
+    true = award(write_rows(tmp_path / "b.csv", truth), policy)
+    assert [set(own.winners) for own in fund_lists(done.decision)] == [
+        set(own.winners) for own in fund_lists(true.decision)
+    ]
+    assert done.decision.is_settled

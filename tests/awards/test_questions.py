@@ -25,7 +25,7 @@ def test_a_slip_of_units_is_questioned_before_it_wins(tmp_path, rows):
     done = award(write_rows(tmp_path / "a.csv", rows), POOREST)
     (request,) = ranking_data(done.words)["verify"]
     assert (request["row"], request["proposed"], done.winners()) == (62, 2_500_000, {0, 1, 2, 3, 4})
-    assert conclusion(done.decision) == "Every place is given, but 1 open question could change who gets one."
+    assert conclusion(done.decision) == "Every award is given, but 1 open question could change who gets one."
     assert answered(done, "Take the likely").decision.is_settled
     assert 60 in answered(done, "It is correct").winners()
 

@@ -43,7 +43,7 @@ def test_a_complete_table_is_ranked_by_the_weighted_sum(tmp_path):
     assert sum(done.ranking.points.values()) == pytest.approx(score)
     assert done.winners() == set(np.argsort(-score)[:20])
     assert set(done.ranking.chance) == {0, 1}
-    assert conclusion(done.decision) == "All 20 places are settled."
+    assert conclusion(done.decision) == "All 20 awards are settled."
     assert not done.decision.requests
 
 
@@ -58,7 +58,7 @@ def test_ranks_go_by_chance_and_verdicts_by_its_thresholds(tmp_path):
     assert (ranking.rests_on_others & (ranking.verdict == Verdict.DEPENDS)).any()
     settled, provisional = ranking.settled, ranking.count(Verdict.PROVISIONAL)
     assert conclusion(done.decision) == (
-        f"{settled} of 20 places are settled; {provisional} are provisional "
+        f"{settled} of 20 awards are settled; {provisional} are provisional "
         f"and {20 - settled - provisional} depend on missing data."
     )
 
@@ -121,13 +121,13 @@ def test_places_are_not_given_to_the_ineligible(tmp_path):
     )
     eligible = {i for i, row in enumerate(rows) if row["GPA"] > 3.5}
     assert done.winners() == eligible
-    assert cautions(done.decision) == [f"{20 - len(eligible)} places have no eligible applicant."]
+    assert cautions(done.decision) == [f"{20 - len(eligible)} awards have no eligible applicant."]
 
 
 def test_nobody_eligible_is_said_plainly(gappy):
     policy = replace(EVERYTHING, conditions=(Condition("GPA", ">", 4),))
     decision = decide(gappy.decision.draws, ScoringRules(gappy.profile, policy))
-    assert conclusion(decision) == "Nobody is eligible for a place."
+    assert conclusion(decision) == "Nobody is eligible for an award."
 
 
 def test_those_with_blanks_get_about_the_places_that_they_earn(tmp_path):

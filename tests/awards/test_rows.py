@@ -76,8 +76,8 @@ def test_hidden_rows_are_questioned_with_the_ranking(tmp_path, rows):
     (caution,) = cautions(done.decision)
     assert caution.startswith("Open question: ")
     assert "hidden" in caution
-    assert caution.endswith("It concerns 1 place.")
-    assert conclusion(done.decision) == "4 of 5 places are settled; 1 depends on an open question."
+    assert caution.endswith("It concerns 1 award.")
+    assert conclusion(done.decision) == "4 of 5 awards are settled; 1 depends on an open question."
     assert np.flatnonzero(done.ranking.verdict == Verdict.DEPENDS).tolist() == [1, 5]  # the holder, and the reserve
     assert answered(done, "Yes: keep").decision.is_settled
     after = answered(done, "No: leave out")
@@ -92,7 +92,7 @@ def test_a_row_that_is_held_back_is_not_called_out_and_keeps_the_last_place_open
     done = award(path, POOREST)
     assert list(done.profile.held_back) == [0]
     assert (done.words.verdict(0), done.words.rests_on(5)) == ("Held back", "An open question")
-    assert conclusion(done.decision) == "4 of 5 places are settled; 1 depends on an open question."
+    assert conclusion(done.decision) == "4 of 5 awards are settled; 1 depends on an open question."
     data = ranking_data(done.words)
     assert (data["applicants"][-1]["held_back"], data["applicants"][-1]["verdict"]) == (True, "incomplete")
     assert [(q["topic"], q["rows"]) for q in data["questions"] if q["could_change_places"]] == [("rows", [2])]

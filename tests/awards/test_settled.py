@@ -146,7 +146,7 @@ def test_a_condition_is_never_passed_on_an_estimate(below_the_minimum):
     order, done = below_the_minimum
     assert having(done, Verdict.PROVISIONAL) == set(order[:3])
     assert on_the_sheet(done) == {(row, "GPA") for row in order[:3]}
-    assert conclusion(done.decision) == "7 of 10 places are settled; 3 are provisional."
+    assert conclusion(done.decision) == "7 of 10 awards are settled; 3 are provisional."
 
 
 @pytest.mark.parametrize("rule", ["lowest", "estimate"])
@@ -155,7 +155,7 @@ def test_those_who_would_move_up_at_the_deadline_are_not_told_that_they_are_out(
     decision = redecided(done, replace(done.settings.policy, deadline=rule))
     assert set(np.flatnonzero(decision.ranking.deadline.won)) == set(order[3:])
     assert set(decision.ranking.verdict[order[10:]]) == {Verdict.DEPENDS}
-    assert at_the_deadline(decision).endswith("3 on the list then lose the place.")
+    assert at_the_deadline(decision).endswith("3 on the list then lose the award.")
 
 
 def test_an_estimate_stands_at_the_deadline_only_if_the_policy_says_so(tmp_path):
@@ -198,7 +198,7 @@ def test_an_outcome_that_only_row_order_decides_is_tied(tmp_path):
     done = award(path, RENTERS)
     assert (having(done, Verdict.TIED), set(np.flatnonzero(done.ranking.deadline.tied))) == (set(rented),) * 2
     assert done.ranking.chance[rented] == pytest.approx(5 / len(rented))
-    assert conclusion(done.decision) == "0 of 5 places are settled; 5 are tied."
+    assert conclusion(done.decision) == "0 of 5 awards are settled; 5 are tied."
     assert "Add a tie-break, or draw lots" in cautions(done.decision)[0]
     broken = award(path, replace(RENTERS, tie_breaks=(TieBreak("Income", "lower"),)))
     assert having(broken, Verdict.IN) == set(sorted(rented, key=lambda i: rows[i]["Income"])[:5])

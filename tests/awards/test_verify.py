@@ -28,7 +28,7 @@ def test_a_value_on_either_side_of_the_tipping_value_decides_the_place(tmp_path,
     path, done, row, request = one_blank(tmp_path, NEED_AND_MERIT, column)
     last = next(end for end in request.tipping.spans[0] if np.isfinite(end))
     shown = done.profile.columns[request.column].reading.show(last)
-    assert done.words.what_it_decides(request) == f"Gets a place if {column} is {word} {shown}"
+    assert done.words.what_it_decides(request) == f"Gets an award if {column} is {word} {shown}"
     assert 0 <= (request.tipping.value - last) / step <= 1
     assert entering(path, done, row, column, last).chance[row] == 1
     assert entering(path, done, row, column, round(last + step, 2)).chance[row] == 0
@@ -38,7 +38,7 @@ def test_among_other_blanks_the_tipping_value_makes_a_place_likelier_than_not(tm
     path = write_rows(tmp_path / "a.csv", made_up())
     done = award(path)
     requests = [r for r in done.decision.requests if r.column == done.column("Income") and r.tipping.value]
-    assert done.words.what_it_decides(requests[0]).startswith("Likely gets a place if Income is at most")
+    assert done.words.what_it_decides(requests[0]).startswith("Likely gets an award if Income is at most")
     for request in requests[:4]:
         below, above = (round(request.tipping.value * factor) for factor in (0.9, 1.1))
         assert entering(path, done, request.row, "Income", below).chance[request.row] > 0.5
@@ -58,20 +58,20 @@ def test_bands_can_win_in_the_middle(tmp_path):
     bands = Criterion("Dependants", bands=(Band(1, 0), Band(4, 100), Band(None, 0)))
     policy = Policy(20, (bands, Criterion("GPA", 10)))
     _, done, _, request = one_blank(tmp_path, policy, "Dependants", GPA=3.9, Income=4_000_000)
-    assert done.words.what_it_decides(request) == "Gets a place if Dependants is from 2 to 4"
+    assert done.words.what_it_decides(request) == "Gets an award if Dependants is from 2 to 4"
 
 
 def test_for_a_category_the_winning_answers_are_named(tmp_path):
     policy = Policy(20, (Criterion("Housing", points={"Rented": 100, "Owned": 0}), Criterion("GPA", 10)))
     _, done, _, request = one_blank(tmp_path, policy, "Housing", GPA=3.9)
-    assert done.words.what_it_decides(request) == "Gets a place if Housing is Rented"
+    assert done.words.what_it_decides(request) == "Gets an award if Housing is Rented"
     assert request.tipping.value is None
 
 
 def test_a_value_that_can_only_tie_is_not_said_to_win(tmp_path):
     policy = Policy(20, (Criterion("Housing", points={"Rented": 1, "Owned": 0}),))
     _, done, _, request = one_blank(tmp_path, policy, "Housing")
-    assert done.words.what_it_decides(request) == "At best ties for the last place, if Housing is Rented"
+    assert done.words.what_it_decides(request) == "At best ties for the last award, if Housing is Rented"
 
 
 def hiding(rows, who):

@@ -88,7 +88,7 @@ def test_a_policy_is_set_in_the_form_and_a_weight_reranks_without_drawing_again(
     awards.user.click(awards.shown(QToolButton)[2])
     awards.user.click(tab.start)
     first, fills = awards.decision, awards.document.fills
-    assert tab.headline.text().startswith(f"{first.ranking.settled} of 20 places are settled")
+    assert tab.headline.text().startswith(f"{first.ranking.settled} of 20 awards are settled")
 
     awards.type(awards.shown(WeightBox)[0], "5", Qt.Key.Key_Return)
     assert {"9%", "91%"} <= {label.text() for label in awards.shown(QLabel)}
@@ -148,7 +148,7 @@ def test_a_criterion_is_not_added_until_its_direction_is_chosen(awards):
 
 def test_a_tie_is_settled_by_a_lot_that_the_policy_records(awards):
     awards.rank(Policy(5, (Criterion("Housing", points={"Rented": 1, "Owned": 0}),)))
-    assert awards.tab.headline.text() == "0 of 5 places are settled; 5 are tied."
+    assert awards.tab.headline.text() == "0 of 5 awards are settled; 5 are tied."
     awards.user.click(awards.tab.policy.lot)
     assert awards.decision.ranking.settled == 5
     assert any(f"lot number {awards.policy.lot}" in label.text() for label in awards.shown(QLabel))
@@ -243,7 +243,7 @@ def test_many_cautions_stay_short_and_lead_to_the_questions(user, tmp_path, monk
     tab = awards.tab
     awards.go_to(user.window.tabs, tab)
     awards.rank(Policy(20, (Criterion(heading, 60, "lower"), Criterion("GPA", 40))))
-    assert tab.caution.text().startswith("3 open questions could change who gets a place.")
+    assert tab.caution.text().startswith("3 open questions could change who gets an award.")
     assert tab.notes.toPlainText().count("Open question: ") == 3
     assert tab.chart.geometry().bottom() < tab.pages.y()
     assert tab.verify.merge.visibleRegion().boundingRect() == tab.verify.merge.rect()
