@@ -85,7 +85,7 @@ def awards_total(fund: Fund, number: int) -> str:
     line = str(plural("{count:,} award", "{count:,} awards", number))
     if fund.amount:
         money = {"amount": show_money(fund.amount), "total": show_money(fund.amount * number)}
-        line = tr("{awards} of {amount}, {total} in all", awards=line, **money)
+        line = tr("{awards} of {amount} each, {total} in all", awards=line, **money)
     if fund.budget:
         line = tr("{awards}, from a budget of {budget}", awards=line, budget=show_money(fund.budget))
     return line

@@ -215,7 +215,8 @@ def test_answering_every_request_ends_with_the_true_winners_of_every_fund(tmp_pa
     path, answers = write_rows(tmp_path / "a.csv", rows), {}
     while (done := award(path, policy, answers)).decision.requests:
         for request in done.decision.requests:
-            answers[request.row, request.column] = float(truth[request.row][done.table.columns[request.column].name])
+            name = done.table.columns[request.column].name
+            answers[request.row + 2, name] = str(truth[request.row][name])
     true = award(write_rows(tmp_path / "b.csv", truth), policy)
     assert [set(own.winners) for own in fund_lists(done.decision)] == [
         set(own.winners) for own in fund_lists(true.decision)
