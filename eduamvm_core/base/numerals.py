@@ -175,6 +175,8 @@ def _values(texts: list[str], shape: _Shape, mark: str) -> Floats:
         plain = str.maketrans({",": ".", "，": ".", "．": "."} | ({style.grouping: None} if style.grouping else {}))
         digits = [unicodedata.normalize("NFKC", text) for text in _each_translated(digits, plain)]
     values = np.fromiter(map(float, digits), float, len(digits))
+    if shape.doubtful_mark and style.grouping and shape.whole_digits == 1:
+        values[values < 1000] /= 1000  # nobody writes 167 as 0.167
     if style.scale != 1:
         values = np.round(values * style.scale, 6)
     return -values if shape.negative else values

@@ -8,6 +8,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Bools, Floats
 
 _DUST = 1e-9  # relative: what floating-point sums leave
+_MEAN_DECIMALS = (1, 2)  # to which offices round an average
 
 Ends = tuple[Floats, Floats]  # the least and the most that each row's cell can be
 
@@ -55,11 +56,13 @@ class Relation:
     def passes_over(self, cells: Floats) -> Bools:
         """Returns the rows of its columns whose total is just what their known parts give, though some are blank."""
         parts, known = np.nan_to_num(cells[:, 1:]), ~np.isnan(cells[:, 1:])
-        results = [self.result(parts)]
+        results, dust = [self.result(parts)], _DUST * np.abs(cells[:, 0])
         if self.is_average:
             with np.errstate(invalid="ignore"):
-                results.append(results[0] / -(known @ self.weights[1:]))
-        misses, dust = cells[:, 0] - np.array(results), _DUST * np.abs(cells[:, 0])
+                mean = results[0] / -(known @ self.weights[1:])
+            # A mean of five needs no rounding where one of four does, so complete rows may not show that there is any.
+            results += [mean, *(np.round(mean + tip, places) for places in _MEAN_DECIMALS for tip in (-dust, dust))]
+        misses = cells[:, 0] - np.array(results)
         agree = (misses >= self.slack[0] - dust) & (misses <= self.slack[1] + dust)
         return np.asarray(agree.any(axis=0) & ~known.all(axis=1))
 

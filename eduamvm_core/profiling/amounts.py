@@ -74,7 +74,8 @@ def _says_amount(column: ColumnProfile, tally: Tally) -> bool:
     if forms.fill_blocks_of_hundreds(tally):
         named -= {Hint.MEASURE, Hint.SCORE}
     has_unit = bool(style.prefix or style.suffix) and not ("%" in style.suffix and forms.are_mostly_none(tally))
-    return bool(named or has_unit or (style.grouping and not forms.fill_a_short_run(tally)))
+    has_thousands = style.grouping and np.abs(tally.numbers).max() >= 1000
+    return bool(named or has_unit or (has_thousands and not forms.fill_a_short_run(tally)))
 
 
 def predictable(asked: list[int], columns: Mapping[int, Floats]) -> set[int]:

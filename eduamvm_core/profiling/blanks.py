@@ -26,6 +26,8 @@ _MOSTLY_BLANK = 0.5  # the same for a GPA, which every student has
 _MOSTLY_ONES = 0.35  # of a count that never says 0: its zeros are then probably the blanks
 _ZEROS_PER_ONE = 0.75  # the fewest blanks for each 1 that could be those zeros
 _MANY_ZEROS = 0.2  # of an amount's known cells, from which having none is usual
+_MOSTLY_ZEROS = 0.5  # the same, from which even a rare blank is likelier none than unknown
+_USUAL_FAMILY, _THIN = 3, 0.7  # a count's median, and its 1s over its commonest value, where it thins out towards 0
 _SPIKE = 3  # times the next commonest value, which a count's zeros do not reach
 _FEW_VALUES = 12  # up to which a column that everyone has may be the office's label, such as the intake year
 _SURE = 3.0  # standard errors
@@ -192,10 +194,18 @@ def _often_blank_without_evidence(columns: Sequence[ColumnProfile], among: set[i
         j
         for j in among
         if (column := columns[j]).kind.is_numeric and column.share_missing > _OFTEN_BLANK and column.category_is_guess
-        if np.nanmin(column.values) > 0 and not _is_far_from_zero(column)
+        if np.nanmin(column.values) > 0 and not _is_far_from_zero(column) and not _has_too_few_ones(column)
     ]
     ranked = {j: c.values for j, c in enumerate(columns) if not c.set_aside and c.kind is not Kind.CATEGORY}
     return set(doubtful) - predictable(doubtful, ranked)
+
+
+def _has_too_few_ones(column: ColumnProfile) -> bool:
+    """A count that thins out towards 1 would have even fewer zeros, so its many blanks are not those."""
+    values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
+    is_count = column.kind is Kind.INTEGER and values[0] == 1 and values[-1] <= _FEW_VALUES
+    peaks_late = np.nanmedian(column.values) >= _USUAL_FAMILY and counts[0] <= _THIN * counts.max()
+    return bool(is_count and peaks_late and column.count(Status.BLANK) > counts[0])
 
 
 def _may_leave_out_none(column: ColumnProfile) -> bool:
@@ -203,8 +213,10 @@ def _may_leave_out_none(column: ColumnProfile) -> bool:
     heading = hints(column.name)
     if Hint.IF_ANY in heading:
         return bool(column.count(Status.BLANK))
-    if column.share_missing < NOTICEABLE or heading & {Hint.GPA, Hint.SCORE, Hint.FROM_ONE}:
+    if heading & {Hint.GPA, Hint.SCORE, Hint.FROM_ONE}:
         return False
+    if column.share_missing < NOTICEABLE:
+        return column.category_is_guess and _is_mostly_zero(column)
     if not column.kind.is_numeric:
         return Hint.EXTRA in heading
     values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
@@ -214,6 +226,14 @@ def _may_leave_out_none(column: ColumnProfile) -> bool:
     ones_lead = values[0] == 1 and lowest > max(_MOSTLY_ONES * known, next_commonest)
     zeros_would_fit = ones_lead and column.count(Status.BLANK) >= _ZEROS_PER_ONE * lowest
     return bool(values[0] > 0 and (Hint.EXTRA in heading or zeros_would_fit))
+
+
+def _is_mostly_zero(column: ColumnProfile) -> bool:
+    """Of points or amounts. On a short scale, 0 is only the lowest step."""
+    if not column.kind.is_numeric or not column.count(Status.BLANK):
+        return False
+    known = column.values[~np.isnan(column.values)]
+    return bool(np.mean(known == 0) > _MOSTLY_ZEROS and known.max() > _FEW_VALUES)
 
 
 def _idle(columns: Sequence[ColumnProfile]) -> list[int]:

@@ -33,6 +33,7 @@ _SMALL_COUNT = 20
 
 _LOWEST_MARK = 0.25  # of the top: hardly anyone has less
 _MARK_DECIMALS = 3  # at most; more are a measurement's
+_TOP_AVERAGE = 6  # the worst mark on scales where 1 is best
 _FAILING = 0.02  # the share who do
 _STEPS_TO_ZERO = 3  # with fewer, 0 is just the next step down, as from 25, 50, 75 and 100
 _MOST_UNMARKED = {Quantity.MARK: 0.6, Quantity.OTHER: 0.3}  # under an unknown heading, more zeros are a real "none"
@@ -174,7 +175,8 @@ def _look_like_marks(positive: Tally, quantity: Quantity) -> bool:
     top = positive.numbers[-1]
     unnamed = quantity is Quantity.OTHER and len(positive) > _FEWEST
     unnamed = unnamed and np.allclose(positive.numbers, positive.numbers.round(_MARK_DECIMALS), rtol=0)
-    is_mark = quantity is Quantity.MARK or (unnamed and not positive.has_long_tail)
+    is_average = top <= _TOP_AVERAGE and not positive.is_whole  # where 1 is best, these trail upwards as amounts do
+    is_mark = quantity is Quantity.MARK or (unnamed and (is_average or not positive.has_long_tail))
     return bool(is_mark and positive.quantile(_FAILING) >= _LOWEST_MARK * top)
 
 

@@ -133,7 +133,11 @@ class NotApplicableFinder:
         chances = self._log_chance(blanks, answers, *totals) + self._log_choose(offered, chosen) + np.log(offered)
         chances[totals[0] - blanks > totals[1] - answers] = 0
         deciders = self._by[self._starts]
-        if chances.min() >= np.log(self._likely / self._deciders):
+        # Two who said yes prove little by their number, but a yes or no that tells exactly who answered is enough.
+        is_exact = (offered == 2) & (blanks == totals[0]) & (answers == 0) & (totals[0] > totals[1])
+        is_exact &= -self._log_choose(totals[0] + totals[1], totals[1]) < np.log(_EXPECTED)
+        chances[~is_exact & (chances >= np.log(self._likely / self._deciders))] = np.inf
+        if np.isinf(chances.min()):
             return np.empty(0, int)
         best = min(deciders[chances == chances.min()].tolist(), key=lambda j: self._columns[j].name)
         return np.flatnonzero(silent & (self._by == best))

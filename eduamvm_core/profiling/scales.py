@@ -30,6 +30,7 @@ _ATTAINMENTS = (
     "fail pass credit merit distinction highdistinction",
     "cukup memuaskan sangatmemuaskan cumlaude/denganpujian/pujian magnacumlaude summacumlaude",
     "freshman sophomore junior senior graduate",
+    "ff fd dd dc cc cb bb ba aa",
 )
 _LETTER_GRADES = "u f e d- d d+ cd c- c c+ bc b- b b+ ab a- a a+ a*"
 _RANKS = [
@@ -49,13 +50,14 @@ _NUMBERED = re.compile(r"(?:desil|decile|quintile|quartile|kuintil|semester|year
 def ranks_on_a_scale(keys: Sequence[str], graded: bool) -> list[float] | None:
     """Returns the rank of each level key, if all are words of one scale.
 
-    Plain letters may as well name classes, so they are grades only where the column is `graded`.
+    Plain letters may as well name classes, so they are grades only where the column is `graded` or F follows D.
     """
     *scales, letters = _RANKS
     # A+ and AB are blood groups too, but those have no C. And a lone AB may be two ticks in a multiple choice.
     shades = [key for key in keys if len(key) == 2]
     shaded = (len(shades) > 1 or not "".join(shades).isalpha()) and shades and any(key[:1] == "c" for key in keys)
-    for ranks in (*scales, *([letters] if graded or shaded else [])):
+    skips_e = {"c", "f"} <= set(keys) and "e" not in keys  # classes and multiple choices would not
+    for ranks in (*scales, *([letters] if graded or shaded or skips_e else [])):
         found = [_rank(key, ranks) for key in keys]
         if min(found) >= 0:
             return found

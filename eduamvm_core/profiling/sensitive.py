@@ -15,7 +15,8 @@ _SUBJECTS = tuple(
     for words in (
         """male female man woman men women boy girl nonbinary transgender laki lakilaki lelaki perempuan pria wanita
         masculino feminino femenino homem mulher hombre mujer homme femme masculin feminin mannlich weiblich erkek
-        kadın kadin kız kiz maschio femmina vrouw nam nu мужскои женскии муж жен 男 女 男性 女性 ذكر انثى""",
+        kadın kadin kız kiz maschio femmina vrouw nam nu mume mke mwanamume mwanamke kiume kike
+        мужскои женскии муж жен 男 女 男性 女性 ذكر انثى""",
         """white black asian hispanic latino latina caucasian african indigenous native pacific maori aboriginal mixed
         cauc afam branca branco preta preto parda pardo amarela indigena negra mestizo blanco jawa sunda batak madura
         betawi minang bugis melayu tionghoa dayak malay chinese indian bumiputera sc st obc kurt turk""",

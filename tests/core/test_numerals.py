@@ -74,3 +74,7 @@ def test_a_fill_is_spelled_like_its_neighbours(style, cents):
 @given(st.lists(st.text("0123456789.,-+ ()%$Rpjte'１", max_size=12) | st.text(max_size=6), max_size=8))
 def test_any_texts_are_read_the_same_in_any_order(texts):
     np.testing.assert_array_equal(read_numerals(texts).values, read_numerals(texts[::-1]).values[::-1])
+
+
+def test_a_point_after_a_lone_zero_marks_no_thousands():
+    assert read_numerals(["0,2", "140,54", "0.167", "1.500"]).values.tolist() == [0.2, 140.54, 0.167, 1500]

@@ -76,7 +76,8 @@ def _look_like_labels(distinct: DistinctValues, labels: Ints, j: int) -> bool:
     if distinct.is_number[labels].mean() > 1 / 2:  # years or classes, in order
         steps = np.sign(np.diff(distinct.numbers[labels]))
         whole = (distinct.numbers[labels] == distinct.numbers[labels].round()).all()
-        return bool(j < _LABEL_COLUMNS and whole and len(steps) and abs(steps.sum()) == len(steps))
+        in_order = whole and len(steps) and abs(steps.sum()) == len(steps)
+        return bool(in_order and (j < _LABEL_COLUMNS or len(labels) >= _MANY_BLOCKS))
     return j < _LABEL_COLUMNS or len(labels) > 1
 
 
