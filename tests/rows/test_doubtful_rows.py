@@ -162,3 +162,10 @@ def test_an_earlier_estimate_does_not_become_true_by_being_put_back(tmp_path):
     cells = opened.question().options[0].cells
     assert cells
     assert str(estimate) not in map(str, cells.values())
+
+
+def test_a_name_like_a_total_is_an_applicant_where_names_repeat(tmp_path):
+    rows = people()
+    rows = [changed(row, {NAME: rows[n % 8][NAME]}) for n, row in enumerate(rows)]
+    rows[-1] = changed(rows[-1], {NAME: "Sum Yee", TOWN: None})
+    assert len(Opened(csv_file(tmp_path, [row[NAME:] for row in (HEADINGS, *rows)])).table) == 40

@@ -106,7 +106,7 @@ class TotalSearch:
         cells = len(self._entries(i))
         if cells == len(self._columns) and not self._stands_apart(i):
             return False
-        if not sample.is_varied or sample.shape is not Shape.WORDS or not self._has_own_figures(i):
+        if sample.shape is not Shape.WORDS or not self._has_own_figures(i):
             return True
         if cells > len(self._columns) / 2 and not self._stands_apart(i):
             return False
