@@ -46,6 +46,11 @@ class Commands(QObject):
         if self.project.may_discard(partial(self.open, path)):
             self._document.open(path)
 
+    def open_sample_round(self) -> None:
+        """Open the made-up round, once any unsaved work has been saved or given up."""
+        if self.project.may_discard(self.open_sample_round):
+            self._document.open_sample_round()
+
     def correct_reading(self) -> None:
         """Ask where the table is, and read the open file again that way."""
         document = self._document

@@ -18,6 +18,7 @@ from eduamvm_core.round.actions import FILL, open_project, open_round, with_eval
 from eduamvm_core.round.changes import Change, apply, is_quick, moved_to, noted, unfinished
 from eduamvm_core.round.newer_export import Updated, preview_update
 from eduamvm_core.round.outputs import saving_step
+from eduamvm_core.round.sample import open_sample_round, sample_form
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.selection import Selection
@@ -130,6 +131,16 @@ class Document(QObject):
         """Open a spreadsheet or a project. What was open stays open until the new file has been read."""
         settings, project = Settings(reading=reading or ReadOptions()), path if is_project(path) else None
         self._load(path, open_round, settings, done=lambda opened: self._adopt(opened, project))
+
+    def open_sample_round(self) -> None:
+        """Open the made-up round. Until it is changed, there is nothing in it to save."""
+
+        def opened(sample: Round) -> None:
+            self._adopt(sample)
+            self._in_project = self.version
+            self.changed.emit()
+
+        self._load(sample_form(), open_sample_round, done=opened)
 
     def recover(self, path: Path, then: Callable[[], object]) -> None:
         """Open a recovery copy, as work that has not been saved."""

@@ -27,7 +27,7 @@ from eduamvm_gui.tabs.study import StudyTab
 from eduamvm_gui.tabs.table import TableTab
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.welcome import Welcome
-from eduamvm_gui.widgets.banner import Banner
+from eduamvm_gui.widgets.banner import FloatingBanner
 from eduamvm_gui.widgets.basic import stack
 
 _FILLING = (
@@ -58,22 +58,23 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.check, tr("Check"))
         self.tabs.addTab(self.table, tr("Table"))
         self.tabs.addTab(self.results, tr("Results"))
-        self.diagnostics = DiagnosticsTab(document)
-        self.tabs.addTab(self.diagnostics, tr("Diagnostics"))
-        self.awards, self.study = AwardsTab(document), StudyTab(document)
+        self.diagnostics, self.study = DiagnosticsTab(document), StudyTab(document)
+        self.results.further.add(self.diagnostics, tr("Diagnostics"))
+        self.results.further.add(self.study, tr("Study"))
+        self.awards = AwardsTab(document)
         self.tabs.addTab(self.awards, tr("Awards"))
-        self.tabs.addTab(self.study, tr("Study"))
         self.table.follow_awards(self.awards.session)
 
         self.outputs = OutputCommands(self, document)
         self.menus = Menus(self, document, self.commands, self.outputs, self.table.tools.edit_actions)
-        self.header, self.banner, self.welcome = Header(document, self.menus), Banner(), Welcome()
+        self.header, self.welcome = Header(document, self.menus), Welcome()
         self._pages, centre = QStackedWidget(), QWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.tabs)
-        layout = stack(self.header, self.banner, self._pages, gap=GAP // 2)
+        self.banner = FloatingBanner(self._pages, self.tabs)
+        layout = stack(self.header, self._pages, gap=GAP // 2)
         layout.setContentsMargins(GAP + 4, GAP, GAP + 4, GAP + 4)
-        layout.setStretch(2, 1)
+        layout.setStretch(1, 1)
         centre.setLayout(layout)
         self.setCentralWidget(centre)
         self.setAcceptDrops(True)
@@ -83,6 +84,12 @@ class MainWindow(QMainWindow):
             splitter.restoreState(QSettings().value(key, b""))  # type: ignore[arg-type]
         self._connect()
         self._refresh()
+
+    def show_page(self, page: QWidget) -> None:
+        """Bring a tab to the front, or one of the pages that lie further in on Results."""
+        is_tab = self.tabs.indexOf(page) >= 0
+        self.results.further.show_page(None if is_tab else page)
+        self.tabs.setCurrentWidget(page if is_tab else self.results)
 
     def keep_records(self, folder: Path) -> Recovery:
         """Start keeping recovery copies and an error log in `folder`. Until then, the window writes neither."""
@@ -128,6 +135,7 @@ class MainWindow(QMainWindow):
         document = self.document
         self.welcome.browse.connect(self.commands.browse)
         self.welcome.chosen.connect(self.commands.open)
+        self.welcome.round_wanted.connect(self.commands.open_sample_round)
         self.table.reading_questioned.connect(self.commands.correct_reading)
         self.check.cell_chosen.connect(self._show_cell)
         self.check.earlier_answers_wanted.connect(self.commands.use_earlier_answers)
@@ -163,6 +171,7 @@ class MainWindow(QMainWindow):
         document = self.document
         files.remember(document.project_path or document.now.source.path)
         self.banner.hide()
+        self.results.further.show_page(None)
         self._pages.setCurrentWidget(self.tabs)
         if document.now.profile.questions and not document.fills:
             self.tabs.setCurrentWidget(self.check)

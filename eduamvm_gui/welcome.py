@@ -19,12 +19,15 @@ class Welcome(QWidget):
 
     browse = Signal()
     chosen = Signal(object)  # Path
+    round_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         logo, self._recent = QLabel(pixmap=theme.icon("app").pixmap(64)), stack(gap=2)
         self.open_button = button(tr("Open a spreadsheet…"), self.browse.emit, "primary")
         self.sample_button = button(tr("Try the made-up sample"), partial(self.chosen.emit, SAMPLE))
+        self.round_button = button(tr("Try a made-up round"), self.round_wanted.emit)
+        self.round_button.setToolTip(tip(tr("A form with questions to answer, a joined registry and a policy.")))
         labels = [
             logo,
             text(tr("Drop a spreadsheet of applicants here"), "hero"),
@@ -35,7 +38,7 @@ class Welcome(QWidget):
         ]
         for label in labels:
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = row(None, self.open_button, self.sample_button, None, margin=GAP)
+        buttons = row(None, self.open_button, self.sample_button, self.round_button, None, margin=GAP)
         inside = stack(None, *labels, buttons, self._recent, None, gap=GAP + 4, margin=4 * GAP)
         self.setLayout(stack(frame(inside, "drop"), margin=2 * GAP))
 

@@ -120,7 +120,7 @@ def test_the_system_gives_the_language_and_its_region_the_numbers(monkeypatch, n
 def test_the_command_line_follows_the_system_unless_told_otherwise(monkeypatch, capsys):
     monkeypatch.delenv("EDUAMVM_LANGUAGE")
     monkeypatch.setenv("LANGUAGE", "id:en")
-    for options, word in (([], "Keparahan"), (["--language", "en"], "Severity")):
+    for options, word in (([], "Tingkat kekosongan"), (["--language", "en"], "Severity")):
         assert main(["profile", str(SAMPLE), *options]) == 0
         assert word in capsys.readouterr().out
 

@@ -64,7 +64,7 @@ class Driver:
         self.do(name, partial(self.document.revise, msg("Load settings"), replace(self.document.settings, **settings)))
 
     def show(self, name: str, tab: object) -> None:
-        self.do(name, partial(self.window.tabs.setCurrentWidget, tab))
+        self.do(name, partial(self.window.show_page, tab))
 
     def fill(self) -> None:
         self.do("fill", self.window.header.buttons["fill"].click, lambda: self.document.fills)

@@ -58,6 +58,7 @@ class Column:
     copied: frozenset[int] = frozenset()  # rows whose verified cell repeats the one above
     origins: Mapping[int, Origin] = field(default_factory=dict)  # by row: of verified values that came from a file
     formula: str = ""  # the one that the workbook has in its rows, with headings in brackets for their cells
+    date_format: str = ""  # the Excel format of most of its dates
 
     def cell(self, row: int) -> Cell:
         """Return a row's cell, or None if it is empty."""
@@ -78,7 +79,7 @@ class Column:
         """A column of just these rows, which keeps only their texts."""
         used, codes = np.unique(np.append(-1, self.text_codes[rows]), return_inverse=True)
         own = self.numbers[rows], codes[1:] - 1, self.texts[used[1:]], self.marks[rows]
-        return Column(self.name, self.position, *own, self.number_format, self.group)
+        return Column(self.name, self.position, *own, self.number_format, self.group, date_format=self.date_format)
 
 
 def cells_of(numbers: Floats, text_codes: Ints, texts: Texts) -> Texts:

@@ -10,7 +10,7 @@ import numpy as np
 from eduamvm_core.base.messages import figure as number
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.palette import LIGHT, Palette
-from eduamvm_core.base.shortening import short
+from eduamvm_core.base.shortening import short, short_labels
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.diagnostics.diagnosis import Diagnosis
 from eduamvm_core.diagnostics.distributions import KnownAndFilled
@@ -102,9 +102,10 @@ def distributions_chart(comparisons: Sequence[KnownAndFilled], palette: Palette 
     down = -(-len(comparisons) // across)
     with new_figure(palette, (_WIDTH, 0.7 + 1.7 * down)) as figure:
         figure.suptitle(tr("Known against filled values"), x=0.01, ha="left")
-        for i, comparison in enumerate(comparisons, 1):
+        titles = short_labels([comparison.name for comparison in comparisons], 66 // across)
+        for i, (comparison, title) in enumerate(zip(comparisons, titles, strict=True), 1):
             axes = figure.add_subplot(down, across, i)
-            axes.set_title(short(comparison.name, 66 // across), size=9, weight="normal")
+            axes.set_title(title, size=9, weight="normal")
             (_draw_levels if comparison.levels else _draw_numbers)(axes, comparison, palette, 4 if across > 1 else 5)
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
@@ -133,7 +134,7 @@ def _draw_levels(axes: Axes, comparison: KnownAndFilled, palette: Palette, ticks
     axes.barh(places - 0.2, known, 0.38, color=palette.series[0], alpha=0.45, label=tr("Known"))
     axes.barh(places + 0.2, filled, 0.38, color=palette.series[1], label=tr("Filled"))
     names = [*map(comparison.reading.show, comparison.levels), tr("the rest")][: len(known)]
-    _name_rows(axes, [short(name, 4 * ticks) for name in names])
+    _name_rows(axes, short_labels(names, 4 * ticks))
     axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=(1, 2, 5, 10)))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: number(share, ".0%")))
     axes.tick_params(labelsize=8)
@@ -141,7 +142,7 @@ def _draw_levels(axes: Axes, comparison: KnownAndFilled, palette: Palette, ticks
 
 
 def _name_rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [short(name, 26) for name in names], size=8)
+    axes.set_yticks(range(len(names)), short_labels(names, 26), size=8)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines[:].set_visible(False)

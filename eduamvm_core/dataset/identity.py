@@ -11,6 +11,7 @@ from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.naming import counts_rows
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.shown import as_shown
 
 _CODE_BYTES = 5  # so that two of a million rows seldom share a code
 
@@ -32,7 +33,8 @@ class Identity:
 
     def label(self, row: int) -> str:
         """An applicant in a few words."""
-        return " · ".join(filter(None, self.cells(row))) or tr("Row {row}", row=self._table.row_name(row))
+        shown = (as_shown(self._table.columns[j], row).strip() for j in self._naming.columns)
+        return " · ".join(filter(None, shown)) or tr("Row {row}", row=self._table.row_name(row))
 
     def check_codes(self, rows: Ints) -> list[str]:
         """A digest of what the source says in each row, which finds the row again after sorting and renumbering.

@@ -59,7 +59,7 @@ def diagnose(
     comparing = progress.part(0.8, 1).over(filled, counting)
     comparisons = tuple(compare(columns[j], fills.of_column(j)[1]) for j in comparing) if fills else ()
     return Diagnosis(
-        tuple(column.name for column in columns),
+        tuple(column.label for column in columns),
         columns[0].applicants,
         columns[0].applicants - int(blank.any(axis=1).sum()),
         {j: columns[j].count(Status.BLANK) for j in gappy},

@@ -48,10 +48,10 @@ def compare(column: ColumnProfile, filled: Floats) -> KnownAndFilled:
             Distribution(np.append(own[shown], own[rest].sum()) if len(rest) else own[shown], float(own.argmax()), None)
             for own in counts
         )
-        return KnownAndFilled(column.name, column.reading, known, made, np.empty(0), tuple(shown.tolist()))
+        return KnownAndFilled(column.label, column.reading, known, made, np.empty(0), tuple(shown.tolist()))
     edges = _edges(np.concatenate(both), 10.0**-column.reading.decimals)
     known, made = (_of_numbers(values, edges) for values in both)
-    return KnownAndFilled(column.name, column.reading, known, made, edges, ())
+    return KnownAndFilled(column.label, column.reading, known, made, edges, ())
 
 
 def _edges(values: Floats, step: float) -> Floats:

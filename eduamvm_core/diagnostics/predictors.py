@@ -76,7 +76,7 @@ def _excess(counts: Floats) -> Floats:
 
 def _groups(column: ColumnProfile) -> Iterator[tuple[Message, Bools]]:
     """Each common answer; or the numbers on either side of each quartile, or of each value if there are few."""
-    values, show, name = column.values, column.reading.show, column.name
+    values, show, name = column.values, column.reading.show, column.label
     known = values[~np.isnan(values)]
     if column.kind.has_levels:
         for level in np.argsort(-np.bincount(known.astype(int)), kind="stable")[:_MOST_LEVELS]:

@@ -140,7 +140,7 @@ def _scenario_case(column: ColumnProfile, hidden: int, scenario: Scenario, metho
 def _described(column: ColumnProfile, settings: Settings, scenarios: list[Case]) -> Evaluated:
     method = settings.rules.method(column.category, column.severity)
     as_it_is = Case(column.count(Status.BLANK), column.share_missing, column.severity, method)
-    return Evaluated(column.name, column.category, column.reading, as_it_is, tuple(scenarios))
+    return Evaluated(column.name, column.category, column.reading, as_it_is, tuple(scenarios), column.label)
 
 
 def _left_blank(profile: Profile, settings: Settings, columns: list[int]) -> int:

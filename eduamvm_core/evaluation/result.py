@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints
+from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.profiling.profile import Reading
 from eduamvm_core.settings import Category, Severity, Strategy
@@ -13,6 +13,7 @@ from eduamvm_core.settings import Category, Severity, Strategy
 RMSE, MAE, MAPE = range(3)
 SCENARIOS = tuple(Scenario)
 CLEAR_GAIN = 0.02  # smaller differences in error are not worth a claim
+_WILD_MAPE = 500  # percent. Only true values near 0 give more, and it then says nothing about a method
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Evaluated:
     reading: Reading
     as_it_is: Case
     scenarios: tuple[Case, ...]
+    label: str  # what the user knows it by
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,15 @@ class Evaluation:
         """Average the errors over the repeats, as (scenario, method, column, metric)."""
         return _mean(self.errors, axis=2)
 
+    def has_wild_mape(self) -> Bools:
+        """Return for each column whether values near 0 make its MAPE meaningless. It is then not pooled or shown."""
+        return np.asarray((self.by_column()[..., MAPE] > _WILD_MAPE).any(axis=(0, 1)))
+
     def pooled_repeats(self) -> Floats:
         """Average over the columns, equally whatever their units, as (scenario, method, repeat, metric)."""
-        return _mean(self.errors / self.yardsticks, axis=3)
+        errors = self.errors / self.yardsticks
+        errors[..., self.has_wild_mape(), MAPE] = np.nan
+        return _mean(errors, axis=3)
 
     def pooled(self) -> Floats:
         """Average the errors over the columns and the repeats, as (scenario, method, metric)."""

@@ -157,6 +157,7 @@ class ColumnProfile:
     notes: tuple[Note, ...] = ()
     suspects: Mapping[int, Suspect] = field(default_factory=dict)  # by row, for each cell whose state is SUSPECT
     short_name: str | None = None
+    cut_heading: str | None = None  # of a long one, unlike any other column's
     meant: Ints = field(default_factory=lambda: np.empty(0, int))  # the rows whose value the user's `meanings` give
     answered: tuple[int, ...] = ()  # the rows that were blank until a verified answer came
     derived_from: tuple[int, ...] = ()  # the columns that it is worked out from, if it is
@@ -185,8 +186,8 @@ class ColumnProfile:
 
     @property
     def label(self) -> str:
-        """What the user knows it by: the short name that they gave it, or its heading."""
-        return self.short_name or self.name
+        """What the user knows it by: the short name that they gave it, or its heading, cut if it is long."""
+        return self.short_name or self.cut_heading or self.name
 
     @property
     def could_be_used(self) -> bool:

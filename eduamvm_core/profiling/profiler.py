@@ -8,6 +8,7 @@ from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.messages import msg
 from eduamvm_core.base.numerals import READING_CELLS
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.shortening import short_labels
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column, Mark, Table
 from eduamvm_core.profiling.amounts import kind_of_labels
@@ -38,6 +39,7 @@ from eduamvm_core.profiling.value_questions import value_questions
 from eduamvm_core.settings import Category, Kind, Settings
 
 _PROFILING = msg("Profiling the columns")
+_LONGEST_LABEL = 40  # letters: a form's whole question would swamp a sentence or a table
 _ROWS_PER_PERSON = 8  # at most, under a heading such as ID: a row for each semester
 _FEWEST_PEOPLE = 15  # fewer different identifiers are likelier those of reviewers or offices
 
@@ -61,6 +63,7 @@ def profile_table(table: Table, settings: Settings, progress: Progress = SILENT)
     ]
     for j, kind in recurring_keys(table.unjoined, answers[own], columns[own], settings).items():
         columns[j] = _profile_column(answers[j], settings.with_column(columns[j].name, kind=kind), j in blocks)
+    columns = _with_headings_cut(columns)
     columns[own] = with_places_counted(table, columns[own])
     columns[own], about_layout = set_layout_aside(table.unjoined, answers[own], columns[own], settings)
     columns = with_suspects(columns, answers, settings)
@@ -97,6 +100,14 @@ def read_as(cells: Column, reading: Reading) -> tuple[Floats, Ints]:
     """The values and states of further cells of a column whose reading is known."""
     distinct = with_meanings(distinct_values(cells, reading.decimal), reading.meanings, reading.markers)
     return read_cells(distinct, reading)
+
+
+def _with_headings_cut(columns: list[ColumnProfile]) -> list[ColumnProfile]:
+    labels = short_labels([column.label for column in columns], _LONGEST_LABEL)
+    return [
+        replace(column, cut_heading=label) if len(column.name) > _LONGEST_LABEL and not column.short_name else column
+        for column, label in zip(columns, labels, strict=True)
+    ]
 
 
 def _answers(table: Table, settings: Settings, progress: Progress) -> list[DistinctValues]:

@@ -54,7 +54,7 @@ def with_results(now: Round, results: schema.Results, progress: Progress) -> Rou
         now = replace(now, dataset=dataset, first_fills=fills_in_levels(fills, labels, dataset.unanswered))
     if results.evaluation:
         readings = {c.name: _like(c.reading, own) for c, own in zip(now.profile.columns, labels, strict=True)}
-        now = replace(now, evaluation=_restored_evaluation(results.evaluation, readings, len(rows)))
+        now = replace(now, evaluation=_restored_evaluation(results.evaluation, readings, now.profile, len(rows)))
     if results.awards:
         now = replace(now, outcome=outcome_in_rows(_restored_awards(results.awards, len(rows)), rows, new_rows))
     return now
@@ -99,12 +99,22 @@ def _stored_evaluation(e: Evaluation) -> schema.Measured:
     return schema.Measured(d.repeats, d.methods, d.masking, d.most_rows, e.rows, columns, *arrays, tests)
 
 
-def _restored_evaluation(m: schema.Measured, readings: Mapping[str, Reading], rows: int) -> Evaluation:
+def _restored_evaluation(
+    m: schema.Measured, readings: Mapping[str, Reading], profile: Profile, rows: int
+) -> Evaluation:
     def case(gaps: schema.Gaps) -> Case:
         return Case(gaps.blanks, gaps.share, Severity(gaps.severity), gaps.method)
 
+    known_as = {column.name: column.label for column in profile.columns}
     columns = tuple(
-        Evaluated(c.name, Category(c.category), readings[c.name], case(c.as_it_is), tuple(map(case, c.scenarios)))
+        Evaluated(
+            c.name,
+            Category(c.category),
+            readings[c.name],
+            case(c.as_it_is),
+            tuple(map(case, c.scenarios)),
+            known_as.get(c.name, c.name),
+        )
         for c in m.columns
     )
     return Evaluation(

@@ -1,11 +1,13 @@
 """An evaluation in words and tables. The tables are numbered as in the EDU-AMVM paper."""
 
 from collections import Counter
+from itertools import compress
 from typing import SupportsFloat
 
 import numpy as np
 
 from eduamvm_core.base.messages import figure, listing, plural, tr
+from eduamvm_core.base.shortening import some_of
 from eduamvm_core.evaluation.masking import Masking, Scenario
 from eduamvm_core.evaluation.result import CLEAR_GAIN, MAE, MAPE, RMSE, SCENARIOS, Case, Evaluated, Evaluation, Test
 from eduamvm_core.methods.registry import label
@@ -98,6 +100,13 @@ def _percent(value: float) -> str:
     return _NONE if np.isnan(value) else figure(value, ",.1f") + "%"
 
 
+def _without_mape(evaluation: Evaluation) -> str:
+    names = [column.label for column in compress(evaluation.columns, evaluation.has_wild_mape())]
+    if not names:
+        return ""
+    return tr("MAPE leaves out {columns}: values near 0 make a percentage meaningless.", columns=some_of(names, 3))
+
+
 def _pooled(evaluation: Evaluation) -> ResultTable:
     pooled, change = evaluation.pooled(), evaluation.change()
     explained = {
@@ -115,11 +124,12 @@ def _pooled(evaluation: Evaluation) -> ResultTable:
         for m, method in enumerate(evaluation.design.methods)
     ]
     caption = tr("Lower is better. Every column counts equally, and an error of 1 is that of filling with the average.")
+    caption = f"{caption} {_without_mape(evaluation)}".strip()
     return ResultTable(tr("Errors over all columns (Table 7)"), [tr("Method"), *explained], rows, 1, caption, explained)
 
 
 def _by_column(evaluation: Evaluation, s: int) -> ResultTable:
-    errors, rows = evaluation.by_column()[s], []
+    errors, wild, rows = evaluation.by_column()[s], evaluation.has_wild_mape(), []
     for c, column in enumerate(evaluation.columns):
         for m, method in enumerate(evaluation.design.methods):
             rmse, mae, mape = errors[m, c]
@@ -129,10 +139,10 @@ def _by_column(evaluation: Evaluation, s: int) -> ResultTable:
                 figures = [
                     column.reading.show_amount(rmse, 3),
                     column.reading.show_amount(mae, 3),
-                    _percent(mape),
+                    _NONE if wild[c] else _percent(mape),
                     _NONE,
                 ]
-            rows.append([column.name, str(label(method)), *figures])
+            rows.append([column.label, str(label(method)), *figures])
     explained = _metric_explanations() | {tr("Wrong"): tr("For categories: how often the answer was not the true one.")}
     zeros = plural(
         "MAPE leaves out {count:,} hidden cell whose true value is 0.",
@@ -140,7 +150,7 @@ def _by_column(evaluation: Evaluation, s: int) -> ResultTable:
         evaluation.zeros[s].sum(),
     )
     name = tr("Errors in each column's own units, {scenario}", scenario=scenario_name(SCENARIOS[s]).lower())
-    caption = str(zeros) if evaluation.zeros[s].any() else ""
+    caption = f"{zeros if evaluation.zeros[s].any() else ''} {_without_mape(evaluation)}".strip()
     return ResultTable(name, [tr("Column"), tr("Method"), *explained], rows, 2, caption, explained)
 
 
@@ -175,14 +185,16 @@ def _tests(evaluation: Evaluation) -> ResultTable:
 
 
 def _distribution(evaluation: Evaluation) -> ResultTable:
-    rows = [[c.name, title(c.category), *(figure(case.share, ".2%") for case in _cases(c))] for c in evaluation.columns]
+    rows = [
+        [c.label, title(c.category), *(figure(case.share, ".2%") for case in _cases(c))] for c in evaluation.columns
+    ]
     return ResultTable(tr("Share missing (Table 2)"), [tr("Column"), tr("Category"), *_situations()], rows, 2)
 
 
 def _selection(evaluation: Evaluation) -> ResultTable:
     rows = [
         [
-            c.name,
+            c.label,
             title(c.category),
             *(f"{title(k.severity)}: {label(k.method)}" if k.blanks else _NONE for k in _cases(c)),
         ]

@@ -7,12 +7,13 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import Message, msg, plural, tr
-from eduamvm_core.base.shortening import short
+from eduamvm_core.base.shortening import short, short_labels
 from eduamvm_core.base.table import SHEET_SPAN, Table
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.profiling.questions import Question, Topic
 from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.shown import as_shown
 
 _MOST_ROWS = 500
 _MOST_COLUMNS = 30
@@ -64,16 +65,16 @@ def examples(table: Table, profile: Profile, question: Question) -> ResultTable:
     proposed = next((option.cells for option in question.options if option.cells), question.offered)
 
     def cell(row: int, j: int) -> str:
-        typed = short(display(table.columns[j].cell(row)), _CELL)
+        typed = short(as_shown(table.columns[j], row), _CELL)
         new = short(display(proposed.get((row, j))), _CELL)
-        return f"{typed}  →  {new}" if new and new != typed else typed
+        return f"{typed}  →  {new}" if new and new != short(display(table.columns[j].cell(row)), _CELL) else typed
 
     def line(row: int) -> list[str]:
         return [table.row_name(row), *(cell(int(row), j) for j in columns)]
 
     labels = [profile.columns[j].label for j in columns]
-    headings = [tr("Row"), *(short(label, _HEADING) for label in labels)]
-    explanations = dict(zip(headings[1:], labels, strict=True))
+    headings = [tr("Row"), *short_labels(labels, _HEADING)]
+    explanations = dict(zip(headings[1:], (profile.columns[j].name for j in columns), strict=True))
     return ResultTable(tr("The rows in question"), headings, Lines(rows, line), len(headings), "", explanations)
 
 

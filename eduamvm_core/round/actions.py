@@ -102,7 +102,7 @@ def learning_from(column: ColumnProfile, own: ColumnSettings, wanted: bool) -> d
 def shortening(profile: Profile, column: ColumnProfile, typed: str) -> dict[str, object]:
     """Return the column settings that give it a short name. Refuse a name that another column goes by."""
     name = " ".join(typed.split())
-    if name in ("", " ".join(column.name.split())):
+    if name in ("", " ".join(column.name.split()), column.cut_heading):
         return {"short_name": None}
     others = (other for other in profile.columns if other.name != column.name)
     if any(level_key(name) in (level_key(other.name), level_key(other.label)) for other in others):

@@ -11,7 +11,7 @@ from eduamvm_core.base.brackets import headings_in, renamed
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, listing, msg, sentences, tr
 from eduamvm_core.base.progress import SILENT, Progress
-from eduamvm_core.base.shortening import short
+from eduamvm_core.base.shortening import short, short_labels
 from eduamvm_core.base.status import Status
 from eduamvm_core.dataset.derived import with_derived, with_derived_cells
 from eduamvm_core.imputation.calculated import with_calculated
@@ -80,7 +80,7 @@ def preview_calculation(now: Round, settings: Settings, name: str, progress: Pro
     shown = list(dict.fromkeys(column_named(profile, heading) for heading in (name, *headings_in(formula))))
     rows = profile.applicants_among(np.arange(len(profile)))[:_ROWS_SHOWN]
     cells = [list(map(table.row_name, rows.tolist())), *(_texts(after, j, rows.tolist()) for j in shown)]
-    headings = [tr("Row"), *(short(profile.columns[j].label, _LETTERS) for j in shown)]
+    headings = [tr("Row"), *short_labels([profile.columns[j].label for j in shown], _LETTERS)]
     lines = [list(line) for line in zip(*cells, strict=True)]
     notes = tuple(note.text for note in profile.columns[shown[0]].notes)
     return Preview(ResultTable(tr("Preview"), headings, lines, 0), _summary(after, shown[0]), notes)

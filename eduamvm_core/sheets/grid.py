@@ -95,14 +95,16 @@ class Grid:
         used = distinct(codes[codes >= 0])
         own_codes = np.empty(len(self.texts) + 1, np.int32)
         own_codes[used], own_codes[-1] = np.arange(len(used)), -1
-        formats: dict[str, int] = defaultdict(int)
-        for style, cells in zip(
-            *np.unique(self.styles[rows, column][~np.isnan(numbers)], return_counts=True), strict=True
-        ):
-            formats[self.looks[style].number_format] += cells
-        usual = max(formats, key=formats.__getitem__, default="")
+        styles, marks = self.styles[rows, column], self.marks[rows, column]
+        usual, dates = (self._usual_format(styles[own]) for own in (~np.isnan(numbers), marks & Mark.DATE.value > 0))
         place = int(self.columns[column])
-        return Column(name, place, numbers, own_codes[codes], self.texts[used], self.marks[rows, column], usual, group)
+        return Column(name, place, numbers, own_codes[codes], self.texts[used], marks, usual, group, date_format=dates)
+
+    def _usual_format(self, styles: Ints) -> str:
+        formats: dict[str, int] = defaultdict(int)
+        for style, cells in zip(*np.unique(styles, return_counts=True), strict=True):
+            formats[self.looks[style].number_format] += cells
+        return max(formats, key=formats.__getitem__, default="")
 
 
 class Book(Protocol):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from eduamvm_core.base.messages import tr
-from eduamvm_core.base.resources import SAMPLE
+from eduamvm_core.base.resources import RESOURCES
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 _MOST_RECENT = 6
@@ -23,7 +23,7 @@ def recent_files() -> list[Path]:
 
 def remember(path: Path) -> None:
     """Put a file at the top of the recent ones, unless it is the sample."""
-    if path != SAMPLE and path.is_file():
+    if not path.is_relative_to(RESOURCES) and path.is_file():
         paths = dict.fromkeys([path.resolve(), *recent_files()])
         QSettings().setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
 

@@ -58,7 +58,11 @@ class ColumnCard(QFrame):
         self.toggle.setIcon(theme.icon("collapse" if expanded else "expand", theme.current().muted))
         self.toggle.setAccessibleName(tr("Options for {column}", column=column.name))
         self.toggle.clicked.connect(self.toggled)
-        heading = row(OneLine(column.label, "strong"), gap=2)
+        title_label = text(column.label, "strong")
+        heading = row(title_label, gap=2)
+        title_label.setToolTip(tip(column.name))
+        title_label.setMinimumWidth(1)  # it wraps, since cut short, two columns could read alike
+        heading.setStretch(0, 1)
         gappy = column.count(Status.BLANK) > 0
         heading.addWidget(_Severity(column) if gappy else text(title(column.kind), "muted", wrap=False))
         heading.addWidget(self.toggle)
@@ -70,7 +74,7 @@ class ColumnCard(QFrame):
         if gappy or expanded:
             layout.addWidget(text(choice.why, "muted"))
         for note in column.notes:
-            if expanded or column.applies_unless:
+            if expanded or (column.applies_unless and note.remedies):
                 layout.addWidget(self._note(note))
         if expanded:
             layout.addLayout(self._options())

@@ -46,7 +46,7 @@ def _fill(window: MainWindow, folder: Path) -> Checks:
 
 def _evaluate(window: MainWindow, folder: Path) -> Checks:
     window.tabs.setCurrentWidget(window.results)
-    yield lambda: window.results.evaluation
+    yield lambda: window.results.evaluation and window.results.trust.model().rowCount()
 
 
 def _chart(window: MainWindow, folder: Path) -> Checks:
@@ -106,7 +106,7 @@ def _methods(window: MainWindow, folder: Path) -> Checks:
 
 
 def _diagnostics(window: MainWindow, folder: Path) -> Checks:
-    window.tabs.setCurrentWidget(window.diagnostics)
+    window.show_page(window.diagnostics)
     yield lambda: window.diagnostics.diagnosis
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame, QToolButton
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QFrame, QTabWidget, QToolButton, QWidget
 
 from eduamvm_core.base.messages import Message, tr
 from eduamvm_gui import theme
@@ -17,9 +18,9 @@ class Banner(QFrame):
         self.label, self._offers, self._close = text(), row(), QToolButton()
         self._close.setAccessibleName(tr("Dismiss"))
         self._close.clicked.connect(self.hide)
-        layout = row(self.label, self._offers, self._close, margin=theme.GAP)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self._row = row(self.label, self._offers, self._close, margin=theme.GAP)
+        self._row.setStretch(0, 1)
+        self.setLayout(self._row)
         self.hide()
 
     def warn(self, message: Message, offer: tuple[str, Callable[[], object]] | None = None) -> None:
@@ -37,3 +38,31 @@ class Banner(QFrame):
         self.label.setText(str(message))
         self._close.setIcon(theme.icon("close"))
         with_role(self, role).show()
+
+
+class FloatingBanner(Banner):
+    """A banner that lies in the free room beside the tabs' names, so that nothing moves when it comes or goes."""
+
+    def __init__(self, page: QWidget, tabs: QTabWidget) -> None:
+        super().__init__()
+        self._page, self._tabs = page, tabs
+        self.setParent(page)
+        self._row.setContentsMargins(theme.GAP, 2, 2, 2)
+        page.installEventFilter(self)
+        self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.LayoutRequest):
+            self._place()
+        return super().event(event)
+
+    def _place(self) -> None:
+        left = self._tabs.tabBar().sizeHint().width() + 2 * theme.GAP if self._tabs.isVisible() else 0
+        width = self._page.width() - left
+        self.setGeometry(left, 0, width, max(self._row.totalHeightForWidth(width), self._row.minimumSize().height()))
+        self.raise_()

@@ -111,10 +111,11 @@ class OneLine(QLabel):
         super().setText(" ".join(words.split()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        inside = self.contentsRect()  # all that Qt repaints when the text changes
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, inside.width())
         self.setToolTip("" if shown == self.text() else tip(self.text()))
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), shown)
+            painter.drawText(inside, self.alignment(), shown)
 
 
 class DropDown(QComboBox):

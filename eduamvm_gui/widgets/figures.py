@@ -67,11 +67,16 @@ class ResultTableView(QTableView):
         self.setAccessibleName(table.title)
         self.resizeColumnsToContents()
 
+    def fit_rows(self, most: int) -> None:
+        """Be as high as the rows, up to `most` of them, with room for a scroll bar."""
+        rows = min(self._model.rowCount(), most) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 2 * GAP)
+
 
 class TableBrowser(QFrame):
     """A list of tables, and the chosen one with its caption."""
 
-    def __init__(self, height: int = 310) -> None:
+    def __init__(self, height: int | None = 310) -> None:
         super().__init__()
         self._tables: Sequence[ResultTable] = ()
         self.titles, self.view, self._caption = QListWidget(), ResultTableView(), text(role="muted")
@@ -81,13 +86,15 @@ class TableBrowser(QFrame):
         self.titles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.titles.currentRowChanged.connect(self._show)
         self.setLayout(row(self.titles, stack(self.view, self._caption), margin=GAP))
-        self.setFixedHeight(height)
+        if height:
+            self.setFixedHeight(height)
         with_role(self, "card")
 
     def show_tables(self, tables: Sequence[ResultTable]) -> None:
         """List these tables, keeping the same place in the list selected."""
         chosen, self._tables = self.titles.currentRow(), tables
         self.titles.clear()
+        self.view.show_table(_Model.table)
         self.titles.addItems([table.title for table in tables])
         self.titles.setCurrentRow(chosen if 0 <= chosen < len(tables) else 0)
 

@@ -25,14 +25,14 @@ def written(user, action, path):
 def test_the_blanks_are_diagnosed_once_the_tab_is_shown_and_again_after_a_fill(user, window):
     tab = window.diagnostics
     assert not window.jobs.is_running("diagnostics")
-    window.tabs.setCurrentWidget(tab)
+    window.show_page(tab)
     user.until(lambda: tab.diagnosis)
     assert "Income is blank more often where Faculty is Law" in tab.headline.text()
     assert "Little’s test" in tab.detail.text()
     assert [name for name, chart in tab.charts.items() if not chart.isVisible()] == ["distribution"]
     user.fill()
     window.jobs.cancel("evaluation")
-    window.tabs.setCurrentWidget(tab)
+    window.show_page(tab)
     user.until(lambda: tab.diagnosis and tab.diagnosis.comparisons)
     assert tab.charts["distribution"].isVisible()
     assert [tab.column.itemText(i) for i in range(tab.column.count())] == ["Income", "GPA"]
@@ -40,7 +40,7 @@ def test_the_blanks_are_diagnosed_once_the_tab_is_shown_and_again_after_a_fill(u
 
 def test_a_cancelled_diagnosis_can_be_asked_for_again(user, window):
     tab = window.diagnostics
-    window.tabs.setCurrentWidget(tab)
+    window.show_page(tab)
     window.jobs.cancel("diagnostics")
     user.click(tab.start)
     user.until(lambda: tab.diagnosis)

@@ -27,8 +27,9 @@ def small_designs(monkeypatch, tmp_path):
 def tab(user, tmp_path):
     table = with_gaps(marks(90), 0.05).rename(columns={"Final": "<b>Final</b>"})
     user.open(csv_of(tmp_path, table))
-    bar, place = user.window.tabs.tabBar(), user.window.tabs.indexOf(user.window.study)
+    bar, place = user.window.tabs.tabBar(), user.window.tabs.indexOf(user.window.results)
     user.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(place).center())
+    user.click(user.window.results.further.links[user.window.study])
     return user.window.study
 
 

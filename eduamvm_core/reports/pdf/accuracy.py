@@ -9,12 +9,12 @@ from eduamvm_core.base.progress import Progress
 from eduamvm_core.charts.evaluation import degradation_chart
 from eduamvm_core.evaluation.experiment import evaluate, quick_design
 from eduamvm_core.evaluation.result import CLEAR_GAIN, MAE, RMSE, SCENARIOS, Design, Evaluation
-from eduamvm_core.methods.registry import METHODS, label
+from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.evaluation import evaluation_tables, how_measured, scenario_name
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
 from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.reports.trust import method_used
 from eduamvm_core.results.round import Round
-from eduamvm_core.settings import Settings
 
 
 def accuracy(now: Round, progress: Progress) -> tuple[str, list[Block]]:
@@ -42,15 +42,9 @@ def accuracy(now: Round, progress: Progress) -> tuple[str, list[Block]]:
     ]
 
 
-def _used(settings: Settings, column: str) -> str:
-    """The method or strategy that filled a column."""
-    chosen = settings.column(column).method or settings.method
-    return chosen if chosen and chosen in METHODS else settings.strategy
-
-
 def _evaluation(now: Round, progress: Progress) -> Evaluation:
     """Return an evaluation of the methods that were really used, running a quick one if need be."""
-    used = sorted({_used(now.settings, column.name) for column in now.profile.columns} | {"mean"})
+    used = sorted({method_used(now.settings, column.name) for column in now.profile.columns} | {"mean"})
     if now.evaluation and set(used) <= set(now.evaluation.design.methods):
         return now.evaluation
     design = quick_design(now.profile)
@@ -64,7 +58,7 @@ def _estimated_by(now: Round, evaluation: Evaluation) -> dict[int, str]:
     By the evaluation's column. Complete columns that are easy to predict would flatter the estimates.
     """
     estimated = {now.profile.columns[j].name for j, part in now.filled.estimated.items() if len(part.rows)}
-    used = {c: _used(now.settings, column.name) for c, column in enumerate(evaluation.columns)}
+    used = {c: method_used(now.settings, column.name) for c, column in enumerate(evaluation.columns)}
     return {c: method for c, method in used.items() if evaluation.columns[c].name in estimated} or used
 
 
@@ -90,7 +84,7 @@ def _by_column(evaluation: Evaluation, used: dict[int, str]) -> ResultTable:
                 shown = [tr("{share} wrong", share=figure(miss[MAE], ".0%")) for miss in misses]
             else:
                 shown = [column.reading.show_amount(miss[RMSE]) for miss in misses]
-            yield [column.name, str(label(method)), *shown]
+            yield [column.label, str(label(method)), *shown]
 
     headings = [tr("Column"), tr("Method"), *map(scenario_name, SCENARIOS), tr("With the average")]
     caption = tr("The typical miss (RMSE) in the column’s own units, beside that of giving everyone the average.")

@@ -7,9 +7,10 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Mark
+from eduamvm_core.base.table import ADDED, Column, Mark
 from eduamvm_core.imputation.fills import Calculated, Deduced, Estimated, place_of
 from eduamvm_core.results.round import Round
+from eduamvm_core.sheets.shown import as_shown
 from eduamvm_gui.panels.cells.lookup import ShownColumn
 
 
@@ -52,9 +53,9 @@ class Content:
         cell = None if cells.marks[row] & Mark.ESTIMATE.value else cells.cell(row)
         if cell is None and not np.isnan(value := self.value(row, column)):  # the user has said what a blank means
             return reading.show(value)
-        if isinstance(cell, float):
-            return reading.show(cell) if reading.kind.is_numeric and np.isfinite(cell) else f"{cell:.15g}"
-        return "" if cell is None else str(cell).upper() if isinstance(cell, bool) else " ".join(cell.split())
+        if isinstance(cell, float) and reading.kind.is_numeric and np.isfinite(cell) and not _is_bare(cells, row):
+            return reading.show(cell)
+        return "" if cell is None else " ".join(as_shown(cells, row).split())
 
     def rows_with(self, *statuses: Status) -> Bools:
         """Return which rows have a cell with one of these statuses."""
@@ -70,3 +71,9 @@ class Content:
 
     def _parts(self, j: int) -> list[Estimated | Deduced | Calculated]:
         return self.fills.parts(j) if self.fills else []
+
+
+def _is_bare(cells: Column, row: int) -> bool:
+    """Whether the file shows a whole number as nothing but its digits."""
+    in_file = cells.position != ADDED and not cells.marks[row] & Mark.VERIFIED.value
+    return in_file and set(cells.number_format) <= {"0"} and float(cells.numbers[row]).is_integer()

@@ -147,9 +147,10 @@ class CellView(_Grid):
         )
         for j, column in enumerate(content.dataset.profile.columns):
             header.moveSection(header.visualIndex(j), j)
-            widest = max(measure(f"{column.label} ↑"), *(measure(content.shown(row, j)) + SIGN_WIDTH for row in rows))
+            cells = max((measure(content.shown(row, j)) + SIGN_WIDTH for row in rows), default=0)
+            widest = max(min(measure(f"{column.label} ↑"), 2 * _WIDEST), min(cells, _WIDEST), 48)  # a label stays whole
             self.frozen.setColumnHidden(j, j != identifier)
-            (self.frozen if j == identifier else self).setColumnWidth(j, min(max(widest, 48) + 2 * GAP + 4, _WIDEST))
+            (self.frozen if j == identifier else self).setColumnWidth(j, widest + 2 * GAP + 4)
         if identifier is not None:
             header.moveSection(identifier, 0)
             self.setColumnWidth(identifier, self.frozen.columnWidth(identifier))

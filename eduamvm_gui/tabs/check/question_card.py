@@ -60,8 +60,7 @@ class QuestionCard(QFrame):
         view, table = ResultTableView(), examples(self._round.table, self._round.profile, self.question)
         view.show_table(table)
         view.setToolTip(tip(tr("Double-click a row to see it in the table.")))
-        lines = min(len(table.rows), _ROWS_IN_VIEW) * view.verticalHeader().defaultSectionSize()
-        view.setFixedHeight(lines + view.horizontalHeader().sizeHint().height() + 2 * GAP)
+        view.fit_rows(_ROWS_IN_VIEW)
         view.activated.connect(self._choose)
         return view
 
