@@ -139,6 +139,9 @@ class Document(QObject):
             self._adopt(sample)
             self._in_project = self.version
             self.changed.emit()
+            self.said.emit(
+                msg("A made-up round: a registry is joined and a policy is set. Answer, press Fill, then see Awards.")
+            )
 
         self._load(sample_form(), open_sample_round, done=opened)
 

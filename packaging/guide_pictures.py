@@ -1,26 +1,25 @@
-"""Take the user guide's pictures of the real window with the made-up sample, in every language."""
+"""Take the user guide's pictures of the real window with the made-up data, in every language, and the README's."""
 
 import os
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
-from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from eduamvm_core.base.languages import LANGUAGES
-from eduamvm_core.base.messages import Message
 from eduamvm_core.base.resources import SAMPLE
-from eduamvm_core.settings.policy import Criterion, Policy
+from eduamvm_core.round.answering import answering
 from eduamvm_gui import preferences
 from eduamvm_gui.app import create_app
 from eduamvm_gui.dialogs.guide import GUIDES
 from eduamvm_gui.main_window import MainWindow
 
 WIDTH = 750  # of the guide's page
-POLICY = Policy(40, (Criterion("Parental income", 60, "lower"), Criterion("GPA", 40)))
+README_PICTURE = Path(__file__).parents[1] / "docs" / "window.png"
 
 
 def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget] | None]:
@@ -32,7 +31,13 @@ def scenes(window: MainWindow) -> Iterator[tuple[str, QWidget] | None]:
     yield "fill", window.centralWidget()
     window.tabs.setCurrentWidget(window.results)
     yield "trust", window.tabs
-    document.revise(Message(""), replace(document.settings, policy=POLICY))
+    document.open_sample_round()
+    yield "check", window.tabs
+    while questions := document.now.profile.questions:
+        change = answering(document.now, questions[0], questions[0].options[0])
+        document.revise(change.step, change.settings, change.corrections)
+        yield None
+    document.fill()
     yield None
     window.tabs.setCurrentWidget(window.awards)
     yield "awards", window.tabs
@@ -57,6 +62,8 @@ def take(code: str) -> None:
             name, widget = scene
             path = GUIDES / code / f"{name}.png"
             widget.grab().scaledToWidth(WIDTH, Qt.TransformationMode.SmoothTransformation).save(str(path))
+            if (code, name) == ("en", "fill"):
+                window.grab().save(str(README_PICTURE))
             # A palette keeps it small. The default way of choosing one loses the rare colours, such as green.
             picture = Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=200)
             picture.save(path, optimize=True)

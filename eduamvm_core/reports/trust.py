@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from eduamvm_core.base.messages import figure, listing, msg, plural, tr
 from eduamvm_core.evaluation.result import MAE, RMSE, Evaluated, Evaluation
-from eduamvm_core.methods.registry import METHODS, label
+from eduamvm_core.methods.registry import METHODS
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings import Settings
@@ -29,7 +29,6 @@ class ColumnTrust(NamedTuple):
 
     trust: Trust
     column: str
-    method: str
     cells: int
     miss: str = _NONE
     miss_of_average: str = _NONE
@@ -51,7 +50,7 @@ def column_trust(now: Round, evaluation: Evaluation) -> list[ColumnTrust]:
     places, lines = {column.name: c for c, column in enumerate(evaluation.columns)}, []
     for j in sorted(j for j in counts if counts[j]):
         c, method = places.get(columns[j].name), method_used(now.settings, columns[j].name)
-        line = ColumnTrust(Trust.UNMEASURED, columns[j].label, method, counts[j])
+        line = ColumnTrust(Trust.UNMEASURED, columns[j].label, counts[j])
         if c is not None and {method, "mean"} <= set(methods):
             column = evaluation.columns[c]
             misses = errors[_nearest_scenario(column), :, c, MAE if column.reading.levels else RMSE]
@@ -89,11 +88,8 @@ def trust_table(lines: list[ColumnTrust]) -> ResultTable:
         tr("Typically off by"): tr("How far the estimates were from known cells that had been hidden."),
         tr("With the average"): tr("The same, if everyone were given the column’s average or commonest answer."),
     }
-    rows = [
-        [own.column, str(grades[own.trust]), own.miss, own.miss_of_average, figure(own.cells), str(label(own.method))]
-        for own in lines
-    ]
-    headings = [tr("Column"), tr("Trust"), *explained, tr("Estimated cells"), tr("Method")]
+    rows = [[own.column, str(grades[own.trust]), own.miss, own.miss_of_average, figure(own.cells)] for own in lines]
+    headings = [tr("Column"), tr("Trust"), *explained, tr("Estimated cells")]
     caption = tr("Real blanks may be harder to estimate than hidden cells.")
     return ResultTable(tr("How far to trust each column"), headings, rows, 2, caption, explained)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
@@ -43,8 +43,10 @@ class ResultsTab(QWidget):
             tip(tr("A harder test: some kinds of applicant lose their cells more often than others."))
         )
         self.dependent.clicked.connect(lambda: self._start())
-        self.charts, self.tables = {name: Chart(document, name, 300) for name in EVALUATION_CHARTS}, TableBrowser(None)
+        self.charts, self.tables = {name: Chart(document, name) for name in EVALUATION_CHARTS}, TableBrowser(None)
         self.trust, self.methods = ResultTableView(), text(role="strong")
+
+        self.trust.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
 
         self._body, page = QWidget(), QWidget()
         self._body.setLayout(stack(self.trust, self.methods, row(*self.charts.values())))
