@@ -43,7 +43,7 @@ class Menus:
         self._recent = file.addMenu(tr("Open &recent"))
         file.aboutToShow.connect(self._list_recent)
         _action(file, tr("Open the made-up sa&mple"), partial(commands.open, SAMPLE))
-        _action(file, tr("Open the made-&up round"), commands.open_sample_round)
+        _action(file, tr("Open the made-up round"), commands.open_sample_round)
         file.addSeparator()
         self.fill = _action(file, tr("&Fill"), document.fill, "Ctrl+R")
         self.save = _action(file, tr("&Save the spreadsheet…"), outputs.spreadsheet, _Key.Save)
