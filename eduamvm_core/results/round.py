@@ -28,6 +28,7 @@ class AwardOutcome:
     chance: Floats
     verdict: Ints
     placed: Bools
+    fund: Ints  # the first from which each gets an award, counted from 0; 0 too without one
 
 
 @dataclass(frozen=True, eq=False)

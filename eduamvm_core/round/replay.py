@@ -89,7 +89,7 @@ def _award_differences(old: AwardOutcome, new: AwardOutcome | None) -> Iterator[
     if not new:
         yield msg("The award policy can no longer be applied.")
         return
-    moved = (old.rank != new.rank) | (old.verdict != new.verdict) | (old.placed != new.placed)
+    moved = (old.rank != new.rank) | (old.verdict != new.verdict) | (old.placed != new.placed) | (old.fund != new.fund)
     if count := np.count_nonzero(moved | _differ(old.chance, new.chance)):
         yield plural(
             "{count:,} applicant has another rank, chance or verdict.",
