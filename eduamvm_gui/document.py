@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
+from eduamvm_core.awards.decision import Decision
 from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.dataset.corrections import Corrections
 from eduamvm_core.dataset.dataset import Dataset
@@ -16,6 +17,8 @@ from eduamvm_core.results.history import Entry
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import FILL, open_project, open_round, with_evaluation
 from eduamvm_core.round.changes import Change, apply, is_quick, moved_to, noted, unfinished
+from eduamvm_core.round.closing import close_round, reopen_round
+from eduamvm_core.round.lock import why_locked
 from eduamvm_core.round.newer_export import Updated, preview_update
 from eduamvm_core.round.outputs import saving_step
 from eduamvm_core.settings import ReadOptions, Settings
@@ -124,7 +127,7 @@ class Document(QObject):
             return self._in_project != self.version
         pending = bool(self.round and self.corrections != self.round.corrections)
         decided = self.settings != Settings(reading=self.settings.reading) or bool(self.corrections.left_out)
-        return self.has_unsaved_cells or pending or decided or bool(self.corrections.files)
+        return self.has_unsaved_cells or pending or decided or bool(self.corrections.files or self.corrections.rulings)
 
     def open(self, path: Path, reading: ReadOptions | None = None) -> None:
         """Open a spreadsheet or a project. What was open stays open until the new file has been read."""
@@ -143,7 +146,8 @@ class Document(QObject):
     @property
     def can_fill(self) -> bool:
         """Whether there are no fills yet, or only stored ones that a new fill would not repeat."""
-        return self.round is not None and (not self.round.fills or bool(self.round.dataset.read_as_stored))
+        now = self.round
+        return now is not None and not now.closed and (not now.fills or bool(now.dataset.read_as_stored))
 
     def fill(self) -> None:
         """Fill the blanks, as one undoable step."""
@@ -167,6 +171,17 @@ class Document(QObject):
         if (change.settings, change.corrections) != (self.settings, self.corrections):
             self._pursue(change, warning)
 
+    def close_round(self, decision: Decision) -> None:
+        """Close the round on its ranking, or raise a `UserError`. Only reopening takes that back, so undo ends here."""
+        self.round = close_round(self.now, decision)
+        self.undo.clear()
+        self.changed.emit()
+
+    def reopen_round(self, reason: str) -> None:
+        """Reopen the round, or raise a `UserError`."""
+        self.round = reopen_round(self.now, reason)
+        self.changed.emit()
+
     @property
     def last_step(self) -> str:
         """The name of the change that `take_back` would undo, or "" if there is none."""
@@ -186,7 +201,7 @@ class Document(QObject):
 
     def update_to(self, before: Round, updated: Updated) -> None:
         """Go over to a newer export that was worked out from `before`, as one undoable step."""
-        if (self.dataset, self.settings) != (before.dataset, before.settings):
+        if (self.dataset, self.settings, self.now.closed) != (before.dataset, before.settings, before.closed):
             self.failed.emit(msg("Something was changed during the update, so it was not applied. Try again."))
             return
         self.undo.push(Step(self.now, updated.round, self._restore))
@@ -250,6 +265,9 @@ class Document(QObject):
             if warning:  # after the step, which clears the banner
                 self.failed.emit(warning)
 
+        if why := why_locked(self.now):
+            self._give_up(why)
+            return
         if is_quick(self.now, change):
             if self._pending:
                 self.jobs.cancel(_WORK)

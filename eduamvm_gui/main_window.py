@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
 
         self.outputs = OutputCommands(self, document)
         self.menus = Menus(self, document, self.commands, self.outputs, self.table.tools.edit_actions)
+        self.menus.add_before_settings(self.awards.deciding.menu)
         self.header, self.banner, self.welcome = Header(document, self.menus), Banner(), Welcome()
         self._pages, centre = QStackedWidget(), QWidget()
         self._pages.addWidget(self.welcome)

@@ -39,6 +39,7 @@ class Menus:
         bar = window.menuBar()
         file, edit = bar.addMenu(tr("&File")), bar.addMenu(tr("&Edit"))
         data, settings = bar.addMenu(tr("&Data")), bar.addMenu(tr("&Settings"))
+        self._insert = partial(bar.insertMenu, settings.menuAction())
         self.open = _action(file, tr("&Open…"), commands.browse, _Key.Open)
         self._recent = file.addMenu(tr("Open &recent"))
         file.aboutToShow.connect(self._list_recent)
@@ -91,6 +92,10 @@ class Menus:
         if notices.NOTICES.exists():
             _action(help_menu, tr("Third-party &licences"), partial(notices.show_notices, window))
         _action(help_menu, tr("&About"), commands.about).setMenuRole(QAction.MenuRole.AboutRole)
+
+    def add_before_settings(self, menu: QMenu) -> None:
+        """Put a tab's own menu into the bar."""
+        self._insert(menu)
 
     def refresh(self) -> None:
         """Enable the actions that the document's state allows, and name the step that Undo takes back."""

@@ -16,6 +16,7 @@ from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.cli import common
 from eduamvm_core.cli.awards_json import fairness_data, ranking_data, what_if_data
 from eduamvm_core.cli.common import Outcome
+from eduamvm_core.cli.deciding import add_deciding_options, deciding_data, project_to_save, with_rulings
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, left_unasked
@@ -26,6 +27,7 @@ from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.results.round import Round
 from eduamvm_core.round import outputs
 from eduamvm_core.round.actions import fill, revise
+from eduamvm_core.round.closing import close_round
 from eduamvm_core.round.guard import Output, check_outputs
 from eduamvm_core.round.ranking import in_words, rank, scoring_rules
 
@@ -36,6 +38,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     """Add the command's options."""
     common.add_reading_options(parser)
     add_policy_options(parser)
+    add_deciding_options(parser)
     add, change = parser.add_argument, common.whole_number(1, 100)
     add("--answers", type=Path, action="append", default=[], metavar="FILE", help=tr("a request sheet, filled in"))
     add("--what-if", action="append", default=[], metavar="COL", help=tr("suppose its blanks are higher, and lower"))
@@ -52,34 +55,41 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     """Rank the applicants, save what was asked for, and return the text or the JSON."""
     a, progress = arguments, common.console_progress()
-    now = common.round_from(a)
+    project = project_to_save(a)
+    now = common.round_from(a, a.reopen)
     files = {
         Output.RANKING: a.export,
         Output.REQUESTS: a.requests,
         Output.CHART: a.chart,
         Output.SETTINGS: a.save_settings,
+        Output.PROJECT: project,
     }
     check_outputs(now, files.items(), overwrite=a.overwrite)
     now = revise(
         now, msg("Change the policy"), replace(now.settings, policy=policy_from(a, now.settings.policy, now.profile))
     )
     now, mismatches = _with_answers(now, a.answers)
+    now = with_rulings(now, a)
     rules = scoring_rules(now)
     shifted = [find_column(now.profile, name) for name in a.what_if]
     groupings = [None, *(find_column(now.profile, name) for name in a.fairness if name)] if a.fairness else []
     now = fill(now, progress)
     decision = rank(now, progress=progress)
+    now = close_round(now, decision) if a.close else now
     cases = [what_if(decision, j, sign * a.change / 100, progress) for j in shifted for sign in (1, -1)]
     trials = try_known_cells(now.profile, now.settings, now.filled, rules.columns if groupings else (), progress)
     compared = [fairness(decision, trials, j) for j in groupings]
     words = in_words(now, decision)
     _save(a, now, words, progress)
+    if project:
+        outputs.save_project(now, project, overwrite=a.overwrite, progress=progress)
     saved = [path for path in files.values() if path]
     if not a.json:  # which has an entry for every applicant
         saved_lines = "\n".join(common.saved_lines(saved))
         return Outcome({}, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
     data = ranking_data(words) | {"mismatches": mismatches, "saved": saved}
     data["panels"] = [panel.data() for panel in ranked_panels(words)]
+    data |= deciding_data(now)
     data["what_if"] = [what_if_data(words, case) for case in cases]
     data["fairness"] = [fairness_data(decision, each) for each in compared]
     return Outcome(data, "")

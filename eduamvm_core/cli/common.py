@@ -20,6 +20,7 @@ from eduamvm_core.reports.earlier_years import earlier_summary
 from eduamvm_core.reports.joins import join_summary
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import open_round, revise, settings_from
+from eduamvm_core.round.closing import reopen_round
 from eduamvm_core.round.earlier_year import learn_from
 from eduamvm_core.round.headings import lost_headings
 from eduamvm_core.settings import Calculation, Panel, Settings
@@ -105,13 +106,16 @@ def add_marks_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-marks", dest="marks", action="store_false", help=about)
 
 
-def round_from(arguments: argparse.Namespace, **options: object) -> Round:
+def round_from(arguments: argparse.Namespace, reopen: str | None = None, **options: object) -> Round:
     """Open FILE. Options win over the settings file, and that wins over a project's own settings.
 
-    `options` are further fields of the settings that a command has options for.
+    `options` are further fields of the settings that a command has options for. `reopen` is the reason for
+    reopening a closed project first.
     """
     a, progress = arguments, console_progress()
     stored = open_round(a.file, progress=progress) if is_project(a.file) else None
+    if reopen is not None:
+        stored = reopen_round(stored or open_round(a.file, progress=progress), reopen)
     settings = stored.settings if stored else Settings()
     if a.settings:
         settings = settings_from(a.settings, settings if stored else None)

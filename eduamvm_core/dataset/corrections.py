@@ -58,6 +58,10 @@ class Corrections:
         out, back = frozenset(left_out), frozenset(kept)
         return replace(self, left_out=(self.left_out | out) - back, kept=(self.kept - out) | back)
 
+    def same_but_for_rulings(self, other: "Corrections") -> bool:
+        """Whether both give the same table."""
+        return replace(self, rulings=other.rulings) == other
+
     def without_answers(self, but: Iterable[CellKey] = ()) -> "Corrections":
         """Return these corrections without the answers to blanks, other than those in `but`.
 

@@ -5,7 +5,7 @@ Columns and rows are counted from 0 in the table, except where a field says othe
 """
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -64,6 +64,20 @@ class CorrectedCell(Struct, omit_defaults=True):
     value: float | str | bool | None
     origin: Address | None = None
     is_answer: bool = False
+
+
+class Ruled(Struct):
+    applicant: Number
+    kind: Literal["declined", "no-reply", "excluded", "chosen"]
+    reason: str
+    fund: str
+
+
+class Closed(Struct):
+    when: Annotated[datetime, Meta(tz=True)]
+    who: str
+    program: Annotated[str, Meta(max_length=80)]
+    awards: list[tuple[int, int]]  # each a fund, and a winner as in `Results.row_numbers`
 
 
 class OtherFile(Struct):
@@ -213,6 +227,8 @@ class Manifest(Stamp):
     history: list[Event]
     results: Results | None
     files: list[OtherFile] = []
+    rulings: list[Ruled] = []
+    closed: Closed | None = None
 
 
 def checked(array: Array, kinds: str, *shape: int | None, within: range | None = None) -> Array:

@@ -18,10 +18,11 @@ from eduamvm_core.project.stored_applicants import (
     stored_corrections,
     stored_files,
     stored_roster,
+    stored_rulings,
 )
 from eduamvm_core.project.stored_results import stored_results, with_results
 from eduamvm_core.results.history import Entry
-from eduamvm_core.results.round import Round
+from eduamvm_core.results.round import Closing, Round
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.reading import read_table
 
@@ -36,6 +37,7 @@ def is_project(path: Path) -> bool:
 def write_project(now: Round, destination: Path, progress: Progress = SILENT, *, packed: bool = False) -> None:
     """Write a round as it stands. Packing takes nine tenths of the time, which a recovery copy cannot spare."""
     progress.report(0, SAVING_PROJECT)
+    closed = now.closed
     manifest = schema.Manifest(
         format=schema.FORMAT,
         program=__version__,
@@ -50,6 +52,10 @@ def write_project(now: Round, destination: Path, progress: Progress = SILENT, *,
         history=_stored_history(now),
         results=stored_results(now),
         files=stored_files(now.corrections),
+        rulings=stored_rulings(now.corrections),
+        closed=schema.Closed(closed.when, valid_text(closed.who), closed.program, sorted(closed.awards))
+        if closed
+        else None,
     )
     _completed(now, manifest, progress.cancel_only(0))  # what would be refused as damaged must not replace a good file
     write_archive(destination, manifest, now.source, progress, packed=packed)
@@ -101,6 +107,7 @@ def holds_other_work(path: Path, now: Round) -> bool:
     by_hand = ("policy", "columns", "rules", "panels")
     return (
         manifest.source_sha256 != now.source.sha256
+        or manifest.closed is not None
         or bool(replace(said, files=()))
         or any((stored.sha256, file.use) not in used for stored, file in zip(manifest.files, said.files, strict=True))
         or any(getattr(theirs, part) not in (getattr(ours, part), getattr(usual, part)) for part in by_hand)
@@ -120,10 +127,12 @@ def _stored_history(now: Round) -> list[schema.Event]:
 
 
 def _completed(now: Round, manifest: schema.Manifest, progress: Progress) -> Round:
-    """With the stored history and results."""
+    """With the stored history, closing and results."""
     history = tuple(
         Entry(e.when, e.who, restored_sentence(e.what), tuple(map(restored_sentence, e.details)))
         for e in manifest.history
     )
     now = replace(now, history=history)
+    if closed := manifest.closed:
+        now = replace(now, closed=Closing(closed.when, closed.who, closed.program, frozenset(closed.awards)))
     return with_results(now, manifest.results, progress) if manifest.results else now

@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from eduamvm_core.base.rulings import Ruling, RulingKind
 from eduamvm_core.base.table import Origin
 from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections
 from eduamvm_core.dataset.other_files import OtherFile, Use
@@ -28,6 +29,14 @@ def stored_corrections(corrections: Corrections) -> list[schema.CorrectedCell]:
     return [
         schema.CorrectedCell(*key, value, origin and schema.Address(valid_text(origin.file), *origin[1:]), is_answer)
         for key, (value, origin, is_answer) in corrections.cells.items()
+    ]
+
+
+def stored_rulings(corrections: Corrections) -> list[schema.Ruled]:
+    """One entry for each applicant on whom there is a decision."""
+    return [
+        schema.Ruled(applicant, kind.value, valid_text(reason), fund)
+        for applicant, (kind, reason, fund) in corrections.rulings.items()
     ]
 
 
@@ -69,7 +78,8 @@ def restored_corrections(manifest: schema.Manifest, project: Path) -> Correction
         for cell in manifest.corrections
     }
     files = tuple(_restored_file(file, project) for file in manifest.files)
-    return Corrections(cells, frozenset(manifest.left_out), frozenset(manifest.kept), files)
+    rulings = {own.applicant: Ruling(RulingKind(own.kind), own.reason, own.fund) for own in manifest.rulings}
+    return Corrections(cells, frozenset(manifest.left_out), frozenset(manifest.kept), files, rulings)
 
 
 def _restored_file(file: schema.OtherFile, project: Path) -> OtherFile:

@@ -8,6 +8,7 @@ from datetime import datetime
 import msgspec
 
 from eduamvm_core.base.messages import Message, listing, msg
+from eduamvm_core.base.rulings import RULING_WORDS
 from eduamvm_core.dataset.corrections import Correction, Corrections, rows_of
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.dataset.other_files import WINNERS, Join
@@ -40,7 +41,8 @@ def correction_changes(before: Corrections, after: Corrections, datasets: Sequen
         key for key in before.cells.keys() | after.cells.keys() if before.cells.get(key) != after.cells.get(key)
     )
     out, kept = before.left_out ^ after.left_out, after.kept - before.kept - before.left_out
-    names = _names({key.applicant for key in keys} | out | kept, datasets)
+    ruled = {applicant for applicant, _ in before.rulings.items() ^ after.rulings.items()}
+    names = _names({key.applicant for key in keys} | out | kept | ruled, datasets)
     for key in keys:
         old, new = before.cells.get(key), after.cells.get(key)
         if old is None or new is None or old.value != new.value:
@@ -51,6 +53,12 @@ def correction_changes(before: Corrections, after: Corrections, datasets: Sequen
         else:
             yield msg("{who} is no longer left out.", who=names[applicant])
     yield from (msg("{who} is kept as an applicant.", who=names[applicant]) for applicant in sorted(kept))
+    for applicant in sorted(ruled):
+        if ruling := after.rulings.get(applicant):
+            yield msg("{who}: {decision}", who=names[applicant], decision=ruling.words)
+        else:
+            was = RULING_WORDS[before.rulings[applicant].kind]
+            yield msg("{who}: “{decision}” is taken back.", who=names[applicant], decision=was)
     staying = {(file.digest, type(file.use)) for file in after.files}
     gone = [file for file in before.files if (file.digest, type(file.use)) not in staying]
     yield from (msg("{file} is no longer used.", file=file.name) for file in gone)
@@ -64,14 +72,35 @@ def correction_changes(before: Corrections, after: Corrections, datasets: Sequen
                 yield msg("{ours} is its {theirs}. Where they disagree: {winner}.", **about)
 
 
+def applicant_in(dataset: Dataset, row: int) -> Message:
+    """Name an applicant as the history does. A line about them has this as its parameter `who`."""
+    name, number = " · ".join(filter(None, dataset.identity.cells(row))), dataset.table.row_name(row)
+    return msg("Row {row} ({name})", row=number, name=name) if name else msg("Row {row}", row=number)
+
+
+def lines_about(history: Sequence[Entry], dataset: Dataset, row: int) -> Iterator[tuple[Entry, Message]]:
+    """Yield the lines of history about one applicant.
+
+    Rows move with a newer export, so the name is enough unless someone else has it too.
+    """
+    theirs, person = applicant_in(dataset, row).params, dataset.profile.person
+    namesakes = person != person[row]
+    for j in dataset.profile.naming.columns:
+        column = dataset.table.columns[j]
+        namesakes &= column.cells(slice(None)) == column.cell(row)
+    telling = list(theirs) if namesakes.any() or "name" not in theirs else ["name"]
+    for step in history:
+        for line in step.details:
+            who = line.params.get("who")
+            if isinstance(who, Message) and all(str(who.params.get(key)) == str(theirs[key]) for key in telling):
+                yield step, line
+
+
 def _names(applicants: set[int], datasets: Sequence[Dataset]) -> dict[int, Message]:
     names = dict.fromkeys(applicants, msg("Someone who is not in the table"))
     for dataset in datasets[::-1] if applicants else ():
         for applicant, row in rows_of(applicants, dataset.applicants).items():
-            name, number = " · ".join(filter(None, dataset.identity.cells(row))), dataset.table.row_name(row)
-            names[applicant] = (
-                msg("Row {row} ({name})", row=number, name=name) if name else msg("Row {row}", row=number)
-            )
+            names[applicant] = applicant_in(dataset, row)
     return names
 
 

@@ -1,13 +1,14 @@
 """An award round: the applicants, what the user decided, and what follows from the two."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from eduamvm_core import __version__
 from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.rulings import Ruling
 from eduamvm_core.base.table import Table
-from eduamvm_core.dataset.corrections import Corrections, rows_of
+from eduamvm_core.dataset.corrections import Corrections
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.evaluation.result import Evaluation
 from eduamvm_core.imputation.fills import Fills
@@ -30,6 +31,16 @@ class AwardOutcome:
     placed: Bools
 
 
+@dataclass(frozen=True)
+class Closing:
+    """Who closed a round and when, and the list that it was closed with."""
+
+    when: datetime
+    who: str
+    program: str  # the version that ranked
+    awards: frozenset[tuple[int, int]]  # each a fund, counted from 0, and a winner as in `Table.row_numbers`
+
+
 @dataclass(frozen=True, eq=False)
 class Round:
     """All the work on one list of applicants. Only the functions in `eduamvm_core.round` make a new one.
@@ -48,6 +59,7 @@ class Round:
     program: str = __version__  # the version that worked out the fills
     caveat: Message | None = None  # why a project's stored results were left out
     outcome_caveat: Message | None = None  # why ranking again may not give a project's stored outcome
+    closed: Closing | None = None
 
     @property
     def source(self) -> Source:
@@ -68,8 +80,7 @@ class Round:
     @property
     def rulings(self) -> dict[int, Ruling]:
         """What has been decided about particular applicants, by their row."""
-        rulings = self.corrections.rulings
-        return {row: rulings[applicant] for applicant, row in rows_of(rulings, self.dataset.applicants).items()}
+        return self.dataset.rulings
 
     @property
     def filled(self) -> Fills:

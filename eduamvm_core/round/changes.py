@@ -17,6 +17,7 @@ from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.results.history import Entry, correction_changes, entry, settings_changes
 from eduamvm_core.results.round import Round
+from eduamvm_core.round.lock import refuse_if_closed
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import LEAVE_BLANK, ColumnSettings, ReadOptions, Settings
@@ -37,7 +38,8 @@ class Change:
 
 
 def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
-    """The round after a change, which its history records."""
+    """The round after a change, which its history records. A closed round refuses it."""
+    refuse_if_closed(before)
     settings = change.settings
     dataset = _dataset_after(before, change, progress.part(0, _PROFILING if change.filled else 1))
     same_profile = dataset.unanswered is before.dataset.unanswered
@@ -46,9 +48,10 @@ def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
         after = replace(after, evaluation=before.evaluation)
     if same_profile and before.first_fills and _for_fills(settings) == _for_fills(before.settings):
         after = replace(after, program=before.program)
-        if dataset is not before.dataset:
+        if dataset.table is not before.table:
             return with_fills(after, before.first_fills)
-        outcome = before.outcome if settings.policy == before.settings.policy else None
+        same_list = settings.policy == before.settings.policy and dataset is before.dataset
+        outcome = before.outcome if same_list else None
         return replace(after, first_fills=before.first_fills, fills=before.fills, outcome=outcome)
     if not change.filled:
         return after
@@ -58,7 +61,7 @@ def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
 def is_quick(before: Round, change: Change) -> bool:
     """Whether `apply` has nothing to read, profile or fill, so that a window need not hand it to a worker."""
     old, new = before.settings, change.settings
-    same_dataset = change.corrections == before.corrections and _keeps_profile(before, change)
+    same_dataset = change.corrections.same_but_for_rulings(before.corrections) and _keeps_profile(before, change)
     return same_dataset and (not change.filled or (bool(before.fills) and _for_fills(new) == _for_fills(old)))
 
 
@@ -70,6 +73,7 @@ def unfinished(before: Round, change: Change) -> Round:
 
 def moved_to(now: Round, target: Round, event: Entry) -> Round:
     """Go over to another state of the same round, as undo does. The history only ever grows."""
+    refuse_if_closed(now)
     still_valid = now.dataset.unanswered is target.dataset.unanswered and now.settings.seed == target.settings.seed
     evaluation = (now.evaluation if still_valid else None) or target.evaluation
     return replace(target, history=(*now.history, event), evaluation=evaluation)
@@ -105,6 +109,8 @@ def _dataset_after(before: Round, change: Change, progress: Progress) -> Dataset
     if _keeps_profile(before, change):
         if corrections == old.corrections:
             return old
+        if corrections.same_but_for_rulings(old.corrections):
+            return replace(old, corrections=corrections)
         if answered := with_answers(old, corrections, settings):
             return answered
     return profiled(old.source, old.as_read, old.roster, corrections, settings, progress)

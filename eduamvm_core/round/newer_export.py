@@ -22,6 +22,7 @@ from eduamvm_core.results.history import settings_changes
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.changes import fill_blanks, noted, with_fills
 from eduamvm_core.round.joining import carried_joins
+from eduamvm_core.round.lock import refuse_if_closed
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.sheets.grid import display
 from eduamvm_core.sheets.source import Source, open_source
@@ -50,6 +51,7 @@ def preview_update(before: Round, path: Path, any_table: bool, progress: Progres
 
 def update_from(before: Round, path: Path, progress: Progress = SILENT, *, any_table: bool = False) -> Updated:
     """Go over to a newer export. Corrections and joins follow, and a table that was filled is filled again."""
+    refuse_if_closed(before)
     plain, comparing, bare = before.dataset, progress.cancel_only(0.2), before.settings
     if plain.joins:
         bare = without_derived(bare)
@@ -134,6 +136,15 @@ def _carried(true: Export, old: Export, new: Export, pairs: dict[int, int]) -> t
         )
         for a in sorted(corrections.left_out & rows.keys() - matched)
     ]
+    rulings = {applicant: own for applicant, own in corrections.rulings.items() if applicant in matched}
+    troubles += [
+        msg(
+            "{who} could not be matched, so this decision no longer holds: {decision}",
+            who=old.identity.label(rows[applicant]),
+            decision=corrections.rulings[applicant].words,
+        )
+        for applicant in sorted(corrections.rulings.keys() & rows.keys() - matched)
+    ]
     for key, correction in sorted(corrections.cells.items()):
         row, name = rows.get(key.applicant), key.column
         who = msg("Someone who is not in the table") if row is None else old.identity.label(row)
@@ -162,7 +173,8 @@ def _carried(true: Export, old: Export, new: Export, pairs: dict[int, int]) -> t
                         **about,
                     )
                 )
-    return Corrections(cells, corrections.left_out & matched, corrections.kept & matched, corrections.files), troubles
+    left_out, kept = corrections.left_out & matched, corrections.kept & matched
+    return Corrections(cells, left_out, kept, corrections.files, rulings), troubles
 
 
 def _respelled(correction: Correction, meant: float | str, new: Export, name: str) -> Correction:

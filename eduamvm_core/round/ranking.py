@@ -8,6 +8,7 @@ from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.results.round import AwardOutcome, Round
+from eduamvm_core.round.lock import refuse_another_list
 
 _DRAWING = 0.7  # its share of the bar
 
@@ -29,8 +30,8 @@ def rank(now: Round, draws: Draws | None = None, progress: Progress = SILENT) ->
     """Who gets a place and whom to ask, in a filled round. It draws first, unless it is given the draws."""
     rules = scoring_rules(now)
     if draws:
-        return decide(draws, rules, progress)
-    return decide(draw(now, progress.part(0, _DRAWING)), rules, progress.part(_DRAWING, 1))
+        return refuse_another_list(now, decide(draws, rules, progress))
+    return refuse_another_list(now, decide(draw(now, progress.part(0, _DRAWING)), rules, progress.part(_DRAWING, 1)))
 
 
 def in_words(now: Round, decision: Decision) -> AwardWords:

@@ -33,7 +33,9 @@ def replay(stored: Round, progress: Progress = SILENT) -> Replay:
     own, settings = stored.dataset, stored.settings
     if own.read_as_stored:
         own = profiled(own.source, own.as_read, own.roster, own.corrections, settings, progress.cancel_only(0))
-    afresh = with_fills(replace(stored, dataset=own), fill_blanks(own.unanswered, settings, progress.part(0, 0.4)))
+    afresh = with_fills(
+        replace(stored, dataset=own, closed=None), fill_blanks(own.unanswered, settings, progress.part(0, 0.4))
+    )
     if stored.fills:
         differences = list(_fill_differences(stored, afresh))
     else:

@@ -1,31 +1,90 @@
-"""A list of applicants whose highlighted line is the window's selected applicant."""
+"""A list of applicants that can be searched and sorted, and whose highlighted line is the selected applicant."""
+
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QModelIndex
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 
-from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.dataset.finding import name_index
+from eduamvm_core.reports.award_lists import sort_key
+from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.session import Session
 
 
 class ApplicantList(ListView):
-    """Selecting a line selects its applicant everywhere, and a list that lacks them highlights nobody."""
+    """Selecting a line selects its applicant everywhere, and a list that lacks them highlights nobody.
+
+    A position counts the lines of the table that it was given, however they are sorted and whichever are hidden.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._selection = session, session.document.selection
-        self._rows = np.empty(0, int)
+        self._table, self._sought = ResultTable("", (), ()), ""
+        self._sorted: tuple[str, bool] | None = None  # by which heading, and whether descending
+        self._positions = self._rows = np.empty(0, int)  # of each line in view
         self.selectionModel().currentRowChanged.connect(self._select)
+        self.horizontalHeader().sectionClicked.connect(self._sort)
+
+    @property
+    def position(self) -> int | None:
+        """The position of the highlighted line."""
+        line = self.currentIndex().row()
+        return int(self._positions[line]) if 0 <= line < len(self._positions) else None
+
+    def go_to(self, position: int | None) -> None:
+        """Highlight the line at a position, or else the first in view."""
+        line = next(map(int, np.flatnonzero(self._positions == position)), 0)
+        self.setCurrentIndex(self.model().index(line, 0))
 
     def show_table(self, table: ResultTable) -> None:
         """Show a table whose lines are about the applicants that it names."""
-        self._rows = np.asarray(table.applicants, int)
-        super().show_table(table)
-        self._follow()
+        self._table = table
+        self._arrange()
+
+    def search(self, typed: str) -> None:
+        """Show only the applicants whose name or identifier holds these words."""
+        self._sought = typed.strip()
+        self._arrange()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self._follow()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._sought and not len(self._rows):
+            with QPainter(self.viewport()) as painter:
+                nobody = tr("Nobody in this list matches “{typed}”.", typed=self._sought)
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, nobody)
+
+    def _sort(self, column: int) -> None:
+        """A heading sorts up, then down, and then gives the list its own order back."""
+        up, down = ((self._table.headings[column], descending) for descending in (False, True))
+        self._sorted = down if self._sorted == up else None if self._sorted == down else up
+        self._arrange()
+        if up == self._sorted and not self.horizontalHeader().isSortIndicatorShown():
+            self._session.document.failed.emit(msg("This list is too long to sort by {heading}.", heading=up[0]))
+
+    def _arrange(self) -> None:
+        table, words, dataset = self._table, self._session.words, self._session.ranked
+        rows, key = np.asarray(table.applicants, int), None
+        positions, header = np.arange(len(rows)), self.horizontalHeader()
+        if words and dataset and rows.max(initial=0) < len(dataset.table):
+            if self._sorted and self._sorted[0] in table.headings:
+                column, descending = table.headings.index(self._sorted[0]), self._sorted[1]
+                if (key := sort_key(words, dataset, table, column)) is not None:
+                    positions = np.argsort(-key if descending else key, kind="stable")
+                    header.setSortIndicator(column, Qt.SortOrder(int(descending)))
+            if self._sought:
+                positions = positions[name_index(dataset).holding(self._sought)[rows[positions]]]
+        header.setSortIndicatorShown(key is not None)
+        self._positions, self._rows = positions, rows[positions]
+        lines = Lines(positions, lambda at: list(table.rows[int(at)]))
+        super().show_table(replace(table, rows=lines, applicants=self._rows))
         self._follow()
 
     def _select(self, line: QModelIndex) -> None:

@@ -51,6 +51,16 @@ class Session(QObject):
         return self.document.busy or self.document.jobs.is_running(_SLOT)
 
     @property
+    def is_current(self) -> bool:
+        """Whether the latest ranking that was asked for is of the round as it stands."""
+        return self._asked == self._subject
+
+    @property
+    def _subject(self) -> object:
+        document = self.document
+        return document.dataset, document.fills, document.settings.policy, document.round and document.round.closed
+
+    @property
     def with_draws(self) -> Decision | None:
         """The decision in view, unless its draws are being replaced."""
         if self.words and self._drawn and self.words.decision.draws is self._drawn.light:
@@ -60,7 +70,7 @@ class Session(QObject):
     def follow(self) -> None:
         """Rank again if the data, the fills or the policy have changed."""
         document = self.document
-        asked = document.dataset, document.fills, document.settings.policy
+        asked = self._subject
         if document.dataset and not document.busy and asked != self._asked:
             self._asked = None
             document.jobs.cancel(_SLOT)

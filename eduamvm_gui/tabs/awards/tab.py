@@ -8,14 +8,17 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
+from eduamvm_core.reports.award_lists import reserve_table, rulings_table
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, first_cautions
 from eduamvm_core.reports.awards import AwardWords
+from eduamvm_core.round.lock import why_locked
 from eduamvm_core.round.outputs import save_ranking
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.document import Document
 from eduamvm_gui.saving import save_output
 from eduamvm_gui.tabs.awards.applicant_list import ApplicantList
 from eduamvm_gui.tabs.awards.checks import FairnessPage, WhatIfPage
+from eduamvm_gui.tabs.awards.deciding import DecidingBar
 from eduamvm_gui.tabs.awards.policy import PolicyForm
 from eduamvm_gui.tabs.awards.reviewers import ReviewersPage
 from eduamvm_gui.tabs.awards.session import Session
@@ -53,6 +56,7 @@ class AwardsTab(QWidget):
         warning = row(self.caution, self.to_questions, margin=GAP)
         warning.setStretch(0, 1)
         self._caution_box = frame(warning, "question")
+        self._closed = text(role="strong")
         self.start = button("", self.session.retry, "primary")
         self.export = button(tr("Export the list…"), self._export)
         self.group = DropDown([], name=tr("Group shown"))
@@ -64,19 +68,34 @@ class AwardsTab(QWidget):
         self.verify, self.what_if = VerifyPage(self.session), WhatIfPage(self.session)
         self.fairness, self.pages = FairnessPage(self.session), _Pages()
         self.reviewers = ReviewersPage(self.session)
+        self.reserves, self.decisions = ApplicantList(self.session), ApplicantList(self.session)
+        self.deciding = DecidingBar(self.session)
         self.notes = QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName(tr("Notes"))
         self.pages.addTab(self.verify, tr("To verify"))
         self.pages.addTab(self.ranking, tr("Ranking"))
+        self.pages.addTab(self.reserves, tr("Reserves"))
+        self.pages.addTab(self.decisions, tr("Decisions"))
         self.pages.addTab(self.reviewers, tr("Reviewers"))
         self.pages.addTab(self.what_if, tr("What if"))
         self.pages.addTab(self.fairness, tr("Fairness"))
         self.pages.addTab(self.notes, tr("Notes"))
         self.pages.setMinimumHeight(200)
+        self.deciding.serve(self.pages.findChildren(ApplicantList))
 
         top, page = row(self.headline, self.group, self.export), QWidget()
         top.setStretch(0, 1)
-        results = stack(top, self.detail, self._caution_box, row(self.start, None), self.chart, self.pages, None)
+        results = stack(
+            top,
+            self.detail,
+            self._closed,
+            self._caution_box,
+            row(self.start, None),
+            self.chart,
+            self.deciding,
+            self.pages,
+            None,
+        )
         results.setStretchFactor(self.pages, 1000)  # the last stretch counts only while there are no lists
         page.setLayout(results)
         layout = row(scrolling(page), self.policy, gap=GAP + 4)
@@ -107,6 +126,11 @@ class AwardsTab(QWidget):
         for part in (self.export, self.chart, self.pages):
             part.setVisible(words is not None)
         self.export.setEnabled(not working)
+        locked = why_locked(self._document.now) if self._document.round else None
+        self.deciding.setVisible(bool(words or locked))
+        self.policy.setEnabled(not locked)
+        self._closed.setText(str(locked or ""))
+        self._closed.setVisible(bool(locked))
         self.group.setVisible(bool(words and words.decision.rules.group_by is not None))
         self.detail.setVisible(not words or words.has_deadline)
         self._caution_box.setVisible(bool(words and self.caution.text()))
@@ -144,6 +168,12 @@ class AwardsTab(QWidget):
         has_panel = any(rule.column.is_panel and rule.criteria for rule in decision.rules.columns.values())
         self.pages.setTabVisible(self.pages.indexOf(self.reviewers), has_panel)
         self.to_questions.setVisible(bool(decision.open_questions))
+        assert self.session.ranked
+        self.reserves.show_table(reserve_table(words))
+        decided, place = rulings_table(words, self.session.ranked.rulings), self.pages.indexOf(self.decisions)
+        self.decisions.show_table(decided)
+        self.pages.setTabText(place, tr("Decisions ({count})", count=len(decided.rows)))
+        self.pages.setTabVisible(place, bool(decided.rows))
         self._show_group()
 
     def _show_group(self) -> None:

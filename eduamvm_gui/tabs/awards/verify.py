@@ -49,6 +49,7 @@ class VerifyPage(QWidget):
         controls.insertSpacing(3, 3 * GAP)
         self.setLayout(stack(self.view, controls))
         self.view.selectionModel().currentRowChanged.connect(self._name_the_cell)
+        self.view.model().modelReset.connect(self._name_the_cell)
         self.view.activated.connect(lambda: self.answer.setFocus())
         session.changed.connect(self._refresh)
 
@@ -57,12 +58,12 @@ class VerifyPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._chosen:  # the list is there to be worked through from its top
-            self.view.setCurrentIndex(self.view.model().index(0, 0))
+            self.view.go_to(None)
 
     @property
     def _chosen(self) -> Request | None:
-        place = self.view.currentIndex().row()
-        return self._words.decision.requests[place] if self._words and place >= 0 else None
+        place = self.view.position
+        return self._words.decision.requests[place] if self._words and place is not None else None
 
     def _refresh(self) -> None:
         words = self._session.words
@@ -76,13 +77,15 @@ class VerifyPage(QWidget):
         requests = words.decision.requests
         if requests and not self._words:  # a first ranking opens on this list, at its top
             self._session.document.selection.select(self._session.ranked, int(requests.rows[0]))
+        answered = not self._words or self._words.table is not words.table
         self._words = words
         same = np.flatnonzero((requests.rows == typing.row) & (requests.columns == typing.column)) if typing else ()
         place = next(map(int, same), None)
         if place is None:
             self.answer.clear()
         self.view.show_table(words.request_table(requests))
-        self.view.setCurrentIndex(self.view.model().index(place or 0, 0))
+        if place is not None or answered:  # after an answer, the most useful request comes next
+            self.view.go_to(place)
         self.count.setRange(1, max(requests.applicants, 1))
         self.count.setValue(words.decision.worth_asking)
         for part in (self.answer, self.enter, self._ask, self.count):
