@@ -29,9 +29,9 @@ def draw(now: Round, progress: Progress = SILENT) -> Draws:
 def rank(now: Round, draws: Draws | None = None, progress: Progress = SILENT) -> Decision:
     """Who gets a place and whom to ask, in a filled round. It draws first, unless it is given the draws."""
     rules = scoring_rules(now)
-    if draws:
-        return refuse_another_list(now, decide(draws, rules, progress))
-    return refuse_another_list(now, decide(draw(now, progress.part(0, _DRAWING)), rules, progress.part(_DRAWING, 1)))
+    if not draws:
+        draws, progress = draw(now, progress.part(0, _DRAWING)), progress.part(_DRAWING, 1)
+    return refuse_another_list(now, decide(draws, rules, progress, now.rulings))
 
 
 def in_words(now: Round, decision: Decision) -> AwardWords:

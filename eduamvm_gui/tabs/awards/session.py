@@ -68,7 +68,7 @@ class Session(QObject):
         return None
 
     def follow(self) -> None:
-        """Rank again if the data, the fills or the policy have changed."""
+        """Rank again if the data, the rulings, the fills or the policy have changed."""
         document = self.document
         asked = self._subject
         if document.dataset and not document.busy and asked != self._asked:
