@@ -7,8 +7,10 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 
 from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.dataset.finding import name_index
 from eduamvm_core.reports.award_lists import sort_key
+from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.result_table import Lines, ResultTable
 from eduamvm_gui.tabs.awards.lists import ListView
 from eduamvm_gui.tabs.awards.session import Session
@@ -26,6 +28,8 @@ class ApplicantList(ListView):
         self._table, self._sought = ResultTable("", (), ()), ""
         self._sorted: tuple[str, bool] | None = None  # by which heading, and whether descending
         self._positions = self._rows = np.empty(0, int)  # of each line in view
+        self._dataset: Dataset | None = None  # whose rows those are: the list may outlast its ranking
+        self._words: AwardWords | None = None
         self.selectionModel().currentRowChanged.connect(self._select)
         self.horizontalHeader().sectionClicked.connect(self._sort)
 
@@ -42,7 +46,7 @@ class ApplicantList(ListView):
 
     def show_table(self, table: ResultTable) -> None:
         """Show a table whose lines are about the applicants that it names."""
-        self._table = table
+        self._table, self._dataset, self._words = table, self._session.ranked, self._session.words
         self._arrange()
 
     def search(self, typed: str) -> None:
@@ -70,10 +74,10 @@ class ApplicantList(ListView):
             self._session.document.failed.emit(msg("This list is too long to sort by {heading}.", heading=up[0]))
 
     def _arrange(self) -> None:
-        table, words, dataset = self._table, self._session.words, self._session.ranked
+        table, words, dataset = self._table, self._words, self._dataset
         rows, key = np.asarray(table.applicants, int), None
         positions, header = np.arange(len(rows)), self.horizontalHeader()
-        if words and dataset and rows.max(initial=0) < len(dataset.table):
+        if words and dataset:
             if self._sorted and self._sorted[0] in table.headings:
                 column, descending = table.headings.index(self._sorted[0]), self._sorted[1]
                 if (key := sort_key(words, dataset, table, column)) is not None:
@@ -89,10 +93,10 @@ class ApplicantList(ListView):
 
     def _select(self, line: QModelIndex) -> None:
         if self.isVisible() and 0 <= line.row() < len(self._rows):
-            self._selection.select(self._session.ranked, int(self._rows[line.row()]))
+            self._selection.select(self._dataset, int(self._rows[line.row()]))
 
     def _follow(self) -> None:
-        row, here = self._selection.row_in(self._session.ranked), self.currentIndex().row()
+        row, here = self._selection.row_in(self._dataset), self.currentIndex().row()
         lines = np.flatnonzero(self._rows == row).tolist()
         if here not in lines:
             self.setCurrentIndex(self.model().index(lines[0], 0) if lines else QModelIndex())
