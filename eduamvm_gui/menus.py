@@ -56,8 +56,10 @@ class Menus:
         self.update = _action(file, tr("&Update from a newer export…"), commands.project.update)
         self.history = _action(file, tr("&History…"), commands.project.show_history)
         file.addSeparator()
+        self.decision = _action(file, tr("The decisio&n to sign…"), outputs.decision)
         self.report = _action(file, tr("Report for the &committee…"), outputs.committee_report)
         self.applicant_sheet = _action(file, tr("Sheet for the se&lected applicant…"), outputs.applicant_sheet)
+        self.applicant_sheets = _action(file, tr("Sheets for applicants, in a &batch…"), outputs.applicant_sheets)
         document.selection.changed.connect(self._name_the_applicant)
         self._export = _action(file, tr("&Export completed tables…"), outputs.completed_tables)
         file.addSeparator()
@@ -82,6 +84,7 @@ class Menus:
             _action(data, tr("&Panel of reviewers…"), partial(edit_panel, window, document)),
             _action(settings, tr("&Where the table is…"), commands.correct_reading),
             _action(settings, tr("&Rules and options…"), commands.edit_rules),
+            _action(settings, tr("&Papers and exports…"), outputs.edit_papers),
             _action(settings, tr("&Load settings…"), commands.load_settings),
             _action(settings, tr("&Save settings…"), outputs.settings),
         ]
@@ -100,7 +103,7 @@ class Menus:
         for action in self._need_a_file:
             action.setEnabled(document.dataset is not None)
         self.fill.setEnabled(document.can_fill and not document.busy)
-        for action in (self.save, self.report, self._export):
+        for action in (self.save, self.decision, self.report, self.applicant_sheets, self._export):
             action.setEnabled(document.fills is not None and not document.busy and not document.saving)
         for action in (self.save_project, self.save_project_as, self.update):
             action.setEnabled(document.dataset is not None and not document.busy and not document.saving)

@@ -1,16 +1,20 @@
-"""The File menu's outputs: the spreadsheet, the settings, the reports and the completed tables."""
+"""The File menu's outputs: the spreadsheet, the settings, the papers and the completed tables."""
 
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from eduamvm_core.base.messages import msg, sentences, tr
+from eduamvm_core.base.messages import Message, msg, sentences, tr
+from eduamvm_core.base.shortening import as_file_name
 from eduamvm_core.results.round import Round
-from eduamvm_core.round import outputs
+from eduamvm_core.round import outputs, papers
+from eduamvm_core.settings.papers import Papers
 from eduamvm_core.sheets.changes import Saved, suffixes
 from eduamvm_gui.dialogs import files
+from eduamvm_gui.dialogs.papers import PapersDialog
 from eduamvm_gui.document import SAVE_SLOT, Document
 from eduamvm_gui.saving import save_output
 
@@ -65,7 +69,51 @@ class OutputCommands(QObject):
         """Save one page about the selected applicant."""
         if (row := self._document.selected) is not None:
             who = self._document.now.dataset.identity.label(row)
-            self._report(tr("Sheet for {applicant}", applicant=who), files.as_file_name(who), row)
+            self._report(tr("Sheet for {applicant}", applicant=who), as_file_name(who), row)
+
+    def applicant_sheets(self) -> None:
+        """Save a sheet for each applicant of a batch, into a folder."""
+        title, batches = tr("Sheets for applicants"), {str(words): name for name, words in papers.BATCHES.items()}
+        whose, accepted = QInputDialog.getItem(self._window, title, tr("A file each, for:"), list(batches), 0, False)
+        if accepted and (folder := files.choose_folder(self._window, title)):
+            self._save(
+                papers.save_applicant_sheets,
+                folder,
+                batches[whose],
+                rename=self.applicant_sheets,
+                done=lambda _, paths: self._document.said.emit(papers.sheets_saved(paths, folder)),
+            )
+
+    def edit_papers(self) -> None:
+        """Change what the papers and the exports say."""
+        self._papers_dialog(tr("Papers and exports"))
+
+    def decision(self) -> None:
+        """Say what is still open; or else ask for the heading and the signatures, and save the decision."""
+
+        def checked(still_open: Message | None) -> None:
+            if still_open:
+                self._document.failed.emit(still_open)
+            else:
+                self._papers_dialog(tr("The decision to sign")).chosen.connect(lambda _: self._save_decision())
+
+        self._document.jobs.start("decision", msg("Ranking"), papers.what_is_open, self._document.now, done=checked)
+
+    def _papers_dialog(self, title: str) -> PapersDialog:
+        document = self._document
+
+        def keep(chosen: Papers) -> None:
+            document.revise(msg("Change the papers"), structs.replace(document.settings, papers=chosen))
+
+        dialog = PapersDialog(self._window, title, document.now.profile, document.settings.papers)
+        dialog.chosen.connect(keep)
+        dialog.open()
+        return dialog
+
+    def _save_decision(self) -> None:
+        stem = tr("{name} decision", name=self._document.now.source.path.stem)
+        if path := files.choose_destination(self._window, tr("The decision to sign"), stem, (".pdf", ".xlsx")):
+            self._save(papers.save_decision, path, rename=self._save_decision)
 
     def _report(self, title: str, stem: str, row: int | None) -> None:
         if path := files.choose_destination(self._window, title, stem, (".pdf",)):

@@ -16,6 +16,7 @@ from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.cli import common
 from eduamvm_core.cli.awards_json import fairness_data, ranking_data, what_if_data
 from eduamvm_core.cli.common import Outcome
+from eduamvm_core.cli.papers import add_papers_options, with_papers
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, left_unasked
@@ -27,6 +28,7 @@ from eduamvm_core.results.round import Round
 from eduamvm_core.round import outputs
 from eduamvm_core.round.actions import fill, revise
 from eduamvm_core.round.guard import Output, check_outputs
+from eduamvm_core.round.papers import save_decision
 from eduamvm_core.round.ranking import in_words, rank, scoring_rules
 
 _LINES = 20  # of each table in the text; the JSON and the exports have all
@@ -46,16 +48,19 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--ask", type=common.whole_number(1), metavar="N", help=tr("how many applicants the request sheet asks"))
     add("--chart", type=Path, metavar="PNG", help=tr("save the chart here as PNG, SVG or PDF"))
     add("--save-settings", type=Path, metavar="FILE", help=tr("save the settings, with the policy, for next time"))
+    add("--decision", type=Path, metavar="OUT.pdf", help=tr("save the decision to sign here, as PDF or XLSX"))
+    add_papers_options(parser)
     common.add_overwrite_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """Rank the applicants, save what was asked for, and return the text or the JSON."""
     a, progress = arguments, common.console_progress()
-    now = common.round_from(a)
+    now = with_papers(common.round_from(a), a)
     files = {
         Output.RANKING: a.export,
         Output.REQUESTS: a.requests,
+        Output.DECISION: a.decision,
         Output.CHART: a.chart,
         Output.SETTINGS: a.save_settings,
     }
@@ -111,6 +116,8 @@ def _save(a: argparse.Namespace, now: Round, words: AwardWords, progress: Progre
         outputs.save_chart(now, a.chart, chart, overwrite=a.overwrite)
     if a.save_settings:
         outputs.save_settings(now, a.save_settings, overwrite=a.overwrite)
+    if a.decision:  # last, since the request sheet is wanted most when this is refused
+        save_decision(now, a.decision, words, overwrite=a.overwrite, progress=progress)
 
 
 def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> Iterator[str]:

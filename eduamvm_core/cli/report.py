@@ -9,24 +9,35 @@ from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.table import Table
 from eduamvm_core.cli import common
 from eduamvm_core.cli.common import Outcome
+from eduamvm_core.cli.papers import add_size_option, with_papers
 from eduamvm_core.project.storage import is_project
 from eduamvm_core.reports.questions import questions_data, row_data
 from eduamvm_core.round.actions import fill
 from eduamvm_core.round.guard import Output, check_outputs
 from eduamvm_core.round.outputs import save_report
+from eduamvm_core.round.papers import BATCHES, save_applicant_sheets, sheets_saved
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     common.add_reading_options(parser)
     add = parser.add_argument
-    add("-o", "--output", type=Path, required=True, metavar="OUT.pdf", help=tr("save the report here"))
+    where = parser.add_mutually_exclusive_group(required=True).add_argument
+    where("-o", "--output", type=Path, metavar="OUT.pdf", help=tr("save the report here"))
+    where("--sheets", type=Path, metavar="FOLDER", help=tr("save a sheet for each applicant here"))
+    add("--only", choices=list(BATCHES), default="all", help=tr("whose sheets (default: all)"))
+    add_size_option(parser)
     add("--row", metavar="N", help=tr("one page about the applicant in this row; with several sheets, such as Law!12"))
     common.add_overwrite_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     a, progress = arguments, common.console_progress()
-    now = common.round_from(a)
+    now = with_papers(common.round_from(a), a)
+    if a.sheets and a.row is not None:
+        raise UserError(msg("Give --row with -o. --sheets is for a whole batch."))
+    if a.sheets:
+        paths = save_applicant_sheets(fill(now, progress), a.sheets, a.only, overwrite=a.overwrite, progress=progress)
+        return Outcome({"saved": paths, "sha256": now.source.sha256}, str(sheets_saved(paths, a.sheets)))
     check_outputs(now, [(Output.REPORT, a.output)], overwrite=a.overwrite)
     row = _applicant(now.table, a.row) if a.row is not None else None
     now = fill(now, progress)

@@ -97,6 +97,11 @@ def _lines_below(grid: Grid, top: int, sheet: Origin, progress: Progress) -> Ite
             )
 
 
+def is_own_heading(heading: str) -> bool:
+    """Whether a column under this heading would be taken for one of the request sheet's own."""
+    return any(level_key(heading) in _spellings(own) for own in (ROW, ASKED, ANSWER, CHECK))
+
+
 @cache
 def _spellings(heading: Message) -> set[str]:
     """The sheet may have been made in another language."""

@@ -15,6 +15,7 @@ from eduamvm_core.sheets.grid import display
 
 _SAMPLE = 2000  # rows
 _NEARLY_ALL = 0.9
+_CODE_WORDS = 3  # codes share a few prefixes, such as APP; more words than that may be names
 _PERSONAL_NAME = re.compile(r"[^\W\d_][^\d@:/]{0,30}(?: [^\d@:/ ]{1,30}){1,5}")
 
 
@@ -32,6 +33,7 @@ def choose_naming(table: Table, columns: Sequence[ColumnProfile], chosen: Sequen
     worded = [
         j for j, c in enumerate(columns) if j != identifier and not c.kind.is_numeric and c.kind is not Kind.EMPTY
     ]
+    worded = [j for j in worded if not holds_addresses(table.columns[j])]  # even under a heading such as “Username”
     parts = [j for j in worded if Hint.NAME_PART in hints(columns[j].name)]
     named = [j for j in worded if Hint.PERSON in hints(columns[j].name) and (columns[j].set_aside or j in parts)]
     named = named or [j for j in worded if columns[j].kind is Kind.TEXT and holds_names(table.columns[j])]
@@ -69,6 +71,13 @@ def holds_addresses(column: Column) -> bool:
     """Whether a column holds e-mail addresses, under any heading."""
     texts = [text for text in _sample(column) if text]
     return sum("@" in text for text in texts) > len(texts) / 2
+
+
+def is_anonymous(column: Column) -> bool:
+    """Whether identifiers give no name away: they are codes, and neither addresses nor such as “ani.lestari21”."""
+    cells = cell_texts(column)
+    words = {word.casefold() for text in cells for word in re.findall(r"[^\W\d_]{3,}", text)}
+    return _holds_digits(column) and len(words) <= _CODE_WORDS and not any("@" in text for text in cells)
 
 
 def _holds_digits(column: Column) -> bool:

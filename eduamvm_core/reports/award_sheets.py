@@ -1,26 +1,42 @@
 """The ranked list and the request sheet as workbooks."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cache
 from math import isnan
 from pathlib import Path
 
 import numpy as np
 
-from eduamvm_core.awards.verify import Request, first_applicants
+from eduamvm_core.awards.verify import Request, Requests, first_applicants
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.table import Cell
-from eduamvm_core.dataset.request_sheet import ANSWER, ASKED, CHECK, ROW
-from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, how_ranked
+from eduamvm_core.dataset.request_sheet import ANSWER, ASKED, CHECK, ROW, is_own_heading
+from eduamvm_core.dataset.shown import Shown
+from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, first_cautions, how_ranked
 from eduamvm_core.reports.awards import STATUS_WORDS, AwardWords
 from eduamvm_core.reports.policy import policy_lines
+from eduamvm_core.settings.papers import Papers
+from eduamvm_core.sheets.atomic import write_atomically
+from eduamvm_core.sheets.edits import WIDTH_SAMPLE, column_widths
 from eduamvm_core.sheets.exports import write_csv, write_xlsx
+from eduamvm_core.sheets.formats.xlsx.styled import styled_workbook
 
 Rows = Iterator[Iterable[Cell]]
 RANKING_SHEET, POLICY_SHEET = msg("Ranking"), msg("Policy")
+DECISION_SHEETS = msg("Decision"), msg("Scores"), msg("Scales")
 _ROWS_AT_ONCE = 2000
+_ANSWER_WIDTH = 28  # characters
+
+
+def as_shown(words: AwardWords, papers: Papers) -> AwardWords:
+    """Return the same ranking, with each applicant's columns as the settings for papers ask."""
+    shown = copy(words)
+    shown.identity = Shown(words.table, words.decision.rules.profile, papers)
+    return shown
 
 
 def export_ranking(destination: Path, words: AwardWords, progress: Progress = SILENT) -> None:
@@ -35,7 +51,28 @@ def export_requests(destination: Path, words: AwardWords, applicants: int, progr
     if destination.suffix.lower() == ".csv":
         write_csv(destination, rows)
     else:
-        write_xlsx(destination, {tr("Requests"): rows})
+        _write_with_drop_downs(destination, words, requests, [list(row) for row in rows])
+
+
+def _write_with_drop_downs(destination: Path, words: AwardWords, requests: Requests, rows: list[list[Cell]]) -> None:
+    """The answers on offer lie on a hidden sheet, since a list in the cell itself can hold no comma."""
+    columns, answer_at = words.decision.rules.profile.columns, rows[0].index(str(ANSWER))
+    offered = [j for j in np.unique(requests.columns).tolist() if columns[j].kind.has_levels]
+    names = [tr("Requests"), *[tr("Possible answers")] * bool(offered)]
+    with write_atomically(destination) as file, styled_workbook(file, names) as (sheet, *hidden):
+        sheet.put_row(0, rows[0], bold=True)
+        for line, row in enumerate(rows[1:], 1):
+            sheet.put_row(line, row)
+        sheet.set_widths(column_widths(rows[:WIDTH_SAMPLE]) | {answer_at: _ANSWER_WIDTH})
+        sheet.set_page(None, headed=True)
+        for lists in hidden:
+            lists.hide()
+            for k, j in enumerate(offered):
+                levels = columns[j].reading.levels
+                for i, level in enumerate(levels):
+                    lists.put(i, k, level.label)
+                for line in np.flatnonzero(requests.columns == j).tolist():
+                    sheet.offer(line + 1, answer_at, f"={lists.down(k, 0, len(levels) - 1)}")
 
 
 def _ranking(words: AwardWords, progress: Progress) -> Rows:
@@ -92,10 +129,11 @@ def _place(placed: bool, estimated: bool) -> str:
 
 def _about(words: AwardWords) -> Rows:
     decision = words.decision
+    blind = isinstance(words.identity, Shown) and words.identity.blind  # an open question may quote names
     for text in (
         conclusion(decision),
         *filter(None, [at_the_deadline(decision)]),
-        *cautions(decision),
+        *([first_cautions(decision, sys.maxsize)] if blind else cautions(decision)),
         "",
         *policy_lines(decision.rules),
         "",
@@ -106,7 +144,7 @@ def _about(words: AwardWords) -> Rows:
 
 def _requests(words: AwardWords, requests: Iterable[Request], codes: list[str]) -> Rows:
     yield [
-        *words.identity.headings,
+        *(f"{name} (2)" if is_own_heading(name) else name for name in words.identity.headings),
         str(ROW),
         str(ASKED),
         str(ANSWER),

@@ -32,6 +32,7 @@ class ResultTable:
     caption: str = ""
     explanations: Mapping[str, str] = field(default_factory=dict)  # of headings
     applicants: Sequence[int] | Ints = field(default=(), compare=False)  # the table's row that each line is about
+    total: Sequence[str] = ()  # a last line, on paper
 
     def as_text(self) -> str:
         """Return the table in aligned columns, for a console."""

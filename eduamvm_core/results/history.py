@@ -11,6 +11,7 @@ from eduamvm_core.base.messages import Message, listing, msg
 from eduamvm_core.dataset.corrections import Correction, Corrections, rows_of
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.dataset.other_files import WINNERS, Join
+from eduamvm_core.results.setting_words import setting_name, setting_value
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
 
@@ -92,19 +93,20 @@ def _cell_change(who: Message, column: str, old: Correction | None, new: Correct
 
 
 def settings_changes(before: Settings, after: Settings) -> Iterator[Message]:
-    """A line for each setting that differs, named as in a settings file."""
+    """A line for each setting that differs, in the window's words."""
     old, new = (dict(_leaves(msgspec.to_builtins(settings) | {"answers": None})) for settings in (before, after))
     for path in new | old:
-        setting = " › ".join(path)
+        setting = setting_name(path)
+        was, now = (setting_value(path, own[path]) if path in own else None for own in (old, new))
         if path not in old:
-            yield msg("{setting}: set to {new}.", setting=setting, new=new[path])
+            yield msg("{setting}: set to {new}.", setting=setting, new=now)
         elif path not in new:
-            yield msg("{setting}: no longer {old}.", setting=setting, old=old[path])
+            yield msg("{setting}: no longer {old}.", setting=setting, old=was)
         elif old[path] != new[path]:
-            yield msg("{setting}: changed from {old} to {new}.", setting=setting, old=old[path], new=new[path])
+            yield msg("{setting}: changed from {old} to {new}.", setting=setting, old=was, new=now)
 
 
-def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
     if isinstance(value, dict):
         for key, part in value.items():
             yield from _leaves(part, (*path, key))
@@ -114,5 +116,5 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
             name = part.get("column", str(number))
             names.append(f"{name} ({number})" if name in names else name)
             yield from _leaves({key: own for key, own in part.items() if key != "column"}, (*path, names[-1]))
-    elif value not in (None, (), []):
-        yield path, value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    elif value not in (None, (), [], ""):
+        yield path, value

@@ -136,7 +136,7 @@ def _keeps_profile(before: Round, change: Change) -> bool:
 
 def _for_fills(settings: Settings) -> Settings:
     """Strip the settings of what no fill depends on. Whatever is not listed counts, so a new setting is safe."""
-    return structs.replace(settings, policy=_USUAL.policy, answers=(), reading=_USUAL.reading)
+    return structs.replace(settings, policy=_USUAL.policy, answers=(), reading=_USUAL.reading, papers=_USUAL.papers)
 
 
 def _for_profile(settings: Settings) -> Settings:

@@ -16,8 +16,9 @@ from eduamvm_core.base.progress import Progress
 from eduamvm_core.dataset.other_files import EarlierYear
 from eduamvm_core.dataset.request_sheet import request_lines
 from eduamvm_core.project.storage import SUFFIX, holds_other_work
-from eduamvm_core.reports.award_sheets import POLICY_SHEET, RANKING_SHEET
+from eduamvm_core.reports.award_sheets import DECISION_SHEETS, POLICY_SHEET, RANKING_SHEET
 from eduamvm_core.reports.completed import HEADINGS as COMPLETED_HEADINGS
+from eduamvm_core.reports.pdf.writing import DECISION_MARK
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings import load_settings
 from eduamvm_core.sheets.audit.csv_sidecar import audit_path_beside
@@ -40,6 +41,7 @@ class Output(Enum):
     RANKING = auto()
     REQUESTS = auto()
     REPORT = auto()
+    DECISION = auto()
     CHART = auto()
 
 
@@ -49,6 +51,7 @@ ENDINGS = {
     Output.RANKING: (".xlsx",),
     Output.REQUESTS: (".xlsx", ".csv"),
     Output.REPORT: (".pdf",),
+    Output.DECISION: (".pdf", ".xlsx"),
     Output.CHART: (".png", ".svg", ".pdf"),
 }
 
@@ -185,9 +188,16 @@ def _made_by(pattern: bytes) -> Callable[[Path], bool]:
     return lambda path: bool(re.search(pattern, path.read_bytes()))
 
 
-def _is_ranking(path: Path) -> bool:
+def _has_sheets(path: Path, *names: Message) -> bool:
     sheets = sheet_names(open_source(path))
-    return any(sheets == (RANKING_SHEET.in_language(own), POLICY_SHEET.in_language(own)) for own in LANGUAGES.values())
+    return any(sheets == tuple(name.in_language(own) for name in names) for own in LANGUAGES.values())
+
+
+_is_our_pdf, _is_decision_pdf = _made_by(rb"/Creator \(EDU-AMVM"), _made_by(rf"/Subject \({DECISION_MARK}\)".encode())
+
+
+def _is_decision(path: Path) -> bool:
+    return _is_decision_pdf(path) if path.suffix.lower() == ".pdf" else _has_sheets(path, *DECISION_SHEETS)
 
 
 _IS_KIND: dict[Output, Callable[[Path], bool]] = {
@@ -195,7 +205,8 @@ _IS_KIND: dict[Output, Callable[[Path], bool]] = {
     Output.AUDIT: is_audit_csv,
     Output.COMPLETED: _is_completed_tables,
     Output.SETTINGS: lambda path: bool(load_settings(path)),
-    Output.RANKING: _is_ranking,
-    Output.REPORT: _made_by(rb"/Creator \(EDU-AMVM"),
+    Output.RANKING: lambda path: _has_sheets(path, RANKING_SHEET, POLICY_SHEET),
+    Output.REPORT: lambda path: _is_our_pdf(path) and not _is_decision_pdf(path),
+    Output.DECISION: _is_decision,
     Output.CHART: _made_by(rb"Matplotlib v"),
 }

@@ -12,7 +12,7 @@ from eduamvm_core.charts.figures import Draw, save_figure
 from eduamvm_core.imputation.draws import plausible_values
 from eduamvm_core.project.storage import write_project
 from eduamvm_core.reports.audit import changes_of
-from eduamvm_core.reports.award_sheets import export_ranking, export_requests
+from eduamvm_core.reports.award_sheets import as_shown, export_ranking, export_requests
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.completed import write_completed_tables
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
@@ -76,7 +76,7 @@ def save_ranking(
 ) -> None:
     """Write the ranked list as a workbook."""
     check_outputs(now, [(Output.RANKING, path)], overwrite=overwrite)
-    export_ranking(path, words, progress)
+    export_ranking(path, as_shown(words, now.settings.papers), progress)
 
 
 def save_requests(
@@ -84,7 +84,7 @@ def save_requests(
 ) -> None:
     """Write the request sheet, for the first so many applicants on the list to verify."""
     check_outputs(now, [(Output.REQUESTS, path)], overwrite=overwrite)
-    export_requests(path, words, applicants, progress)
+    export_requests(path, as_shown(words, now.settings.papers), applicants, progress)
 
 
 def save_report(

@@ -11,6 +11,7 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg
 from eduamvm_core.settings.choices import Choices
 from eduamvm_core.settings.migrations import VERSION, migrated
+from eduamvm_core.settings.papers import Papers
 from eduamvm_core.settings.policy import Policy
 
 LEAVE_BLANK = "leave-blank"  # stands wherever a method's id can
@@ -193,6 +194,7 @@ class Settings(Choices, frozen=True):
     calculations: tuple[Calculation, ...] = ()
     answers: tuple[GivenAnswer, ...] = ()
     policy: Policy = Policy()
+    papers: Papers = Papers()
 
     def column(self, name: str) -> ColumnSettings:
         """Return the settings of the column with this heading, or the usual ones."""

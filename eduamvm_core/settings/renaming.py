@@ -46,6 +46,7 @@ def _renamed(settings: Settings, new: Callable[[str], str]) -> Settings:
         settings,
         policy=policy,
         columns={new(name): own for name, own in settings.columns.items()},
+        papers=replace(settings.papers, carried=tuple(map(new, settings.papers.carried))),
         naming=tuple(map(new, settings.naming)),
         panels=tuple(replace(panel, columns=tuple(map(new, panel.columns))) for panel in settings.panels),
         calculations=tuple(replace(own, formula=renamed(own.formula, new)) for own in settings.calculations),

@@ -1,6 +1,5 @@
 """Asking where to open from and save to, and remembering the answers."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from eduamvm_core.base.resources import SAMPLE
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 _MOST_RECENT = 6
-_LONGEST_NAME = 80
 
 
 def recent_files() -> list[Path]:
@@ -52,9 +50,10 @@ def choose_destination(parent: QWidget, title: str, stem: str, suffixes: Sequenc
     return chosen
 
 
-def as_file_name(words: str) -> str:
-    """Return a name's letters and digits in a form that every system takes as a file's name."""
-    return " ".join(re.findall(r"[\w-]+", words))[:_LONGEST_NAME]
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    """Ask for a folder to save into, and return None if the user cancels."""
+    name = QFileDialog.getExistingDirectory(parent, title, str(_folder()))
+    return Path(name) if name else None
 
 
 def _folder() -> Path:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 from eduamvm_core.base.messages import tr
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.history import Entry
+from eduamvm_core.results.setting_words import in_plain_words
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import stack, text
 from eduamvm_gui.widgets.figures import ResultTableView
@@ -40,4 +41,4 @@ class HistoryDialog(QDialog):
         self.resize(860, 580)
 
     def _show(self, index: QModelIndex) -> None:
-        self.details.setPlainText("\n".join(map(str, self._entries[index.row()].details)))
+        self.details.setPlainText("\n".join(str(in_plain_words(line)) for line in self._entries[index.row()].details))

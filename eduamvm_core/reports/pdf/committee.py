@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import Message, figure, msg, plural, tr
@@ -20,6 +21,7 @@ from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.panel import ranked_panels
 from eduamvm_core.reports.pdf.accuracy import accuracy
 from eduamvm_core.reports.pdf.blocks import Block, Role, Text
+from eduamvm_core.reports.pdf.decision import AwardLists
 from eduamvm_core.reports.pdf.record import MOST_LINES, at_most, identification, record
 from eduamvm_core.reports.policy import policy_lines
 from eduamvm_core.reports.result_table import ResultTable
@@ -28,10 +30,14 @@ from eduamvm_core.results.round import Round
 from eduamvm_core.settings.terms import title
 from eduamvm_core.sheets.addresses import letters
 
-TITLE = msg("Report on missing data")
 _PANELS = 6  # of known against filled values, in one picture
 _MOST_PANELS, _MOST_REQUESTS = 36, 20
 _MOST_LISTED = 3000  # in all groups together
+
+
+def title_of(words: AwardWords | Message | None) -> Message:
+    """Return the report's title, which is about the awards once there are some."""
+    return msg("Report for the committee") if isinstance(words, AwardWords) else msg("Report on missing data")
 
 
 def committee_report(now: Round, words: AwardWords | Message | None, progress: Progress) -> list[Block]:
@@ -51,17 +57,17 @@ def committee_report(now: Round, words: AwardWords | Message | None, progress: P
             )
         )
     if words:
-        findings.append(award_summary.conclusion(words.decision) if isinstance(words, AwardWords) else words)
+        findings.insert(0, award_summary.conclusion(words.decision) if isinstance(words, AwardWords) else str(words))
     return [
-        Text(TITLE, Role.TITLE),
+        Text(title_of(words), Role.TITLE),
         identification(now),
         Text(tr("In short"), Role.HEADING),
         *(Text(finding, Role.BULLET) for finding in findings),
         Text(tr("An estimate is not a fact. Verify it before it decides anyone’s award."), Role.BULLET),
+        *_awards(now, words),
         *_missing(now, diagnosis),
         *_done(now, diagnosis),
         *measured,
-        *_awards(words),
         *record(now),
     ]
 
@@ -130,7 +136,7 @@ def _done(now: Round, diagnosis: Diagnosis) -> Iterator[Block]:
         yield replace(diagnostics.comparison_table(diagnosis), title="")
 
 
-def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
+def _awards(now: Round, words: AwardWords | Message | None) -> Iterator[Block]:
     if not words:
         return
     yield Text(tr("Awards"), Role.HEADING)
@@ -138,6 +144,11 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
         yield str(words)
         return
     decision, ranking = words.decision, words.decision.ranking
+    lists = AwardLists(now, words, structs.replace(now.settings.papers, carried=(), blind=False))
+    if not decision.is_settled:
+        yield tr("This is the list as it stands. It is not final.")
+    yield from (*lists.totals(), *lists.lists(), *lists.rulings())
+    yield Text(tr("How the awards were decided"), Role.HEADING)
     yield Text(award_summary.conclusion(decision), Role.LEAD)
     yield from filter(None, [award_summary.at_the_deadline(decision)])
     yield from award_summary.cautions(decision)
@@ -145,12 +156,12 @@ def _awards(words: AwardWords | Message | None) -> Iterator[Block]:
     yield award_summary.how_ranked(decision)
     if ranking.places:
         yield cut_off_chart(around_cut_off(decision, decision.most_open_group))
-    listed = ranking.verdict != Verdict.OUT
-    lists = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rules.groups)))]
-    longest = _longest_list([len(rows) for rows in lists])
-    for name, rows in zip(decision.rules.groups, lists, strict=True):
+    listed = (ranking.verdict != Verdict.OUT) & (ranking.verdict != Verdict.IN)
+    groups = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rules.groups)))]
+    longest = _longest_list([len(rows) for rows in groups])
+    for name, rows in zip(decision.rules.groups, groups, strict=True):
         if len(rows):
-            heading = tr("Who gets a place, or still may")
+            heading = tr("Whose award is still open")
             yield at_most(words.ranking_table(rows, f"{heading}: {name}" if name else heading), longest)
     if decision.requests:
         yield at_most(words.request_table(decision.requests), _MOST_REQUESTS)

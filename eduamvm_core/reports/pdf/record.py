@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 from importlib import import_module
 
-import msgspec
 import numpy as np
 
 from eduamvm_core import __version__
@@ -19,8 +18,9 @@ from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.result_table import Lines, ResultTable
-from eduamvm_core.results.history import Entry
+from eduamvm_core.results.history import Entry, settings_changes
 from eduamvm_core.results.round import Round
+from eduamvm_core.results.setting_words import in_plain_words
 from eduamvm_core.settings import Settings
 from eduamvm_core.sheets.grid import display
 
@@ -68,10 +68,9 @@ def record(now: Round) -> Iterator[Block]:
             tr("Method"): str(label(settings.method or settings.strategy)),
         }
     )
-    own, usual = msgspec.to_builtins(settings), msgspec.to_builtins(Settings(policy=settings.policy))  # told in words
-    if changed := {name: value for name, value in own.items() if value != usual[name]}:
-        written = msgspec.json.format(msgspec.json.encode(changed), indent=0).decode()
-        yield Text(tr("Settings that differ from the usual: {settings}", settings=written), Role.NOTE)
+    usual = Settings(policy=settings.policy, papers=settings.papers)  # which show in the report itself
+    if changed := [[str(line)] for line in settings_changes(usual, settings)]:
+        yield at_most(ResultTable("", [tr("Settings that differ from the usual")], changed))
 
 
 def at_most(table: ResultTable, lines: int = MOST_LINES) -> ResultTable:
@@ -100,7 +99,7 @@ def _event_lines(event: Entry) -> Iterator[list[str]]:
     """Details go a few to a line, since a cell cannot run over a page."""
     yield [_moment(event.when), event.who, str(event.what)]
     for start in range(0, len(event.details), _DETAILS_A_LINE):
-        yield ["", "", str(sentences(event.details[start : start + _DETAILS_A_LINE]))]
+        yield ["", "", str(sentences(map(in_plain_words, event.details[start : start + _DETAILS_A_LINE])))]
 
 
 def _moment(when: datetime) -> str:

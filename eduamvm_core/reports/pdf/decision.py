@@ -1,0 +1,191 @@
+"""The decision to sign: who gets what, who is next, and what the committee decided itself."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+from eduamvm_core.awards.award_list import FundList, fund_lists
+from eduamvm_core.base.messages import Message, figure, msg, plural, tr
+from eduamvm_core.base.rulings import RulingKind
+from eduamvm_core.base.shortening import short
+from eduamvm_core.dataset.shown import Shown
+from eduamvm_core.reports.awards import NONE, AwardWords
+from eduamvm_core.reports.pdf.blocks import AwardTable, Block, Letterhead, Role, Signatures, Text
+from eduamvm_core.reports.pdf.record import identification
+from eduamvm_core.reports.policy import policy_lines
+from eduamvm_core.reports.result_table import ResultTable
+from eduamvm_core.results.round import Round
+from eduamvm_core.settings.papers import Papers, Signatory
+
+TITLES = {"minutes": msg("Decision on the awards"), "attachment": msg("List of award winners")}
+_TO_WRITE_ON = "." * 24
+_HEADING = 30  # letters, so that a form's long question leaves room for the rest
+_RULINGS = {
+    RulingKind.CHOSEN: msg("Chosen by the committee"),
+    RulingKind.DECLINED: msg("Declined"),
+    RulingKind.NO_REPLY: msg("Did not reply"),
+    RulingKind.EXCLUDED: msg("Excluded"),
+}
+
+
+def money(amount: float | None) -> str:
+    """Write an amount, with cents only if it has some."""
+    return NONE if amount is None else figure(amount, ",.0f" if round(amount, 2) % 1 == 0 else ",.2f")
+
+
+class AwardLists:
+    """The winners, reserves and rulings as blocks, for the decision and for the committee's report."""
+
+    def __init__(self, now: Round, words: AwardWords, papers: Papers) -> None:
+        self._words, self._papers, self._rulings = words, papers, now.rulings
+        self._shown = Shown(now.table, now.profile, papers)
+        self._headings = [short(label, _HEADING) for label in self._shown.labels] or [tr("Row")]
+        self.funds = fund_lists(words.decision)
+
+    def totals(self) -> Iterator[Block]:
+        """Yield how many awards are given and what they cost, fund by fund if there are several."""
+        funds, count = self.funds, sum(len(fund.winners) for fund in self.funds)
+        totals = [fund.total for fund in funds if fund.total is not None]
+        given = str(plural("{count:,} award is given.", "{count:,} awards are given.", count))
+        if len(totals) == len(funds):
+            given += " " + tr("The total is {total}.", total=money(sum(totals)))
+        yield Text(given, Role.LEAD)
+        if len(funds) == 1 and funds[0].budget is None:
+            return
+        columns = {tr("Fund"): [fund.name or NONE for fund in funds]} if len(funds) > 1 else {}
+        columns[tr("Awards given")] = [figure(len(fund.winners)) for fund in funds]
+        amounts = {
+            tr("Each award"): [fund.amount for fund in funds],
+            tr("Total"): [fund.total for fund in funds],
+            tr("Budget"): [fund.budget for fund in funds],
+            tr("Left over"): [None if fund.budget is None else fund.budget - (fund.total or 0) for fund in funds],
+        }
+        columns |= {name: list(map(money, own)) for name, own in amounts.items() if set(own) != {None}}
+        yield ResultTable("", list(columns), list(zip(*columns.values(), strict=True)), int(len(funds) > 1))
+
+    def lists(self) -> Iterator[Block]:
+        """Yield each fund's winners and its first reserves."""
+        for fund in self.funds:
+            title = tr("Winners: {fund}", fund=fund.name) if fund.name else tr("Winners")
+            if len(fund.winners):
+                yield self._table(title, fund.winners.tolist(), fund.amount)
+            else:
+                yield Text(f"{title}: {NONE}", Role.LEAD)
+            if reserves := self._first_reserves(fund):
+                title = tr("Reserves: {fund}", fund=fund.name) if fund.name else tr("Reserves")
+                order = tr("Reserves move up in this order.")
+                if self._words.decision.rules.group_by is not None:
+                    order = tr("Reserves move up in this order, within their own group.")
+                if len(reserves) < len(fund.reserves):
+                    order += " " + tr(
+                        "The first {shown:,} of {all:,} are shown.", shown=len(reserves), all=len(fund.reserves)
+                    )
+                yield self._table(title, reserves, None, order)
+
+    def rulings(self) -> Iterator[Block]:
+        """Yield what was decided about particular applicants, the committee's own choices first."""
+        lines = [
+            [
+                *self._who(row),
+                f"{words}: {ruling.fund}" if ruling.fund else str(words),
+                tr("Withheld") if self._papers.blind and ruling.reason else ruling.reason or NONE,  # it may name them
+            ]
+            for kind, words in _RULINGS.items()
+            for row, ruling in sorted(self._rulings.items())
+            if ruling.kind is kind
+        ]
+        if lines:
+            headings = [*self._headings, tr("Decision"), tr("Reason")]
+            yield ResultTable(tr("Decisions about particular applicants"), headings, lines, len(headings))
+
+    def estimates(self) -> Iterator[Block]:
+        """Yield the statement on winners' values that nobody has verified."""
+        winners = dict.fromkeys(row for fund in self.funds for row in fund.winners.tolist())
+        unverified = [row for row in winners if self._words.decision.ranking.open_cells[row]]
+        if not unverified:
+            yield tr("No winner’s score uses an estimate.")
+            return
+        if self._words.decision.rules.policy.deadline == "estimate":
+            yield Text(tr("The policy allows estimates to stand where no answer came."), Role.LEAD)
+        statement = plural(
+            "{count:,} winner has values that are estimated or not known. An estimate is not a fact.",
+            "{count:,} winners have values that are estimated or not known. An estimate is not a fact.",
+            len(unverified),
+        )
+        lines = [[*self._who(row), self._words.unknown_cells(row) or NONE] for row in unverified]
+        headings = [*self._headings, tr("Not known")]
+        yield ResultTable(tr("Values that were not verified"), headings, lines, len(headings), str(statement))
+
+    def _who(self, row: int) -> list[str]:
+        return self._shown.cells(row) or [self._words.table.row_name(row)]
+
+    def _first_reserves(self, fund: FundList) -> list[int]:
+        """Groups share the list as they share the awards, and each that has an award has a reserve."""
+        group = self._words.decision.ranking.group
+        winners = Counter(group[fund.winners].tolist())
+        room = Counter({g: ceil(self._papers.reserves * count / len(fund.winners)) for g, count in winners.items()})
+        listed = []
+        for row in fund.reserves.tolist():
+            if room[group[row]] > 0:
+                room[group[row]] -= 1
+                listed.append(row)
+        return sorted(listed, key=lambda row: group[row])
+
+    def _table(self, title: str, rows: Sequence[int], amount: float | None, caption: str = "") -> AwardTable:
+        words, ranking, by = self._words, self._words.decision.ranking, self._words.decision.rules.group_by
+        columns = [(tr("No."), [figure(number) for number in range(1, len(rows) + 1)])]
+        columns += zip(self._headings, map(list, zip(*map(self._who, rows), strict=True)), strict=True)
+        if by is not None and (column := words.decision.rules.profile.columns[by]).name not in self._shown.headings:
+            columns.append((short(column.label, _HEADING), [words.group(row) or NONE for row in rows]))
+        if any(notes := list(map(self._note, rows))):
+            columns.append((tr("Note"), notes))
+        text_columns = len(columns)
+        columns.append((tr("Score"), [figure(ranking.score[row], f".{words.decimals}f") for row in rows]))
+        if amount is not None:
+            columns.append((tr("Amount"), [money(amount)] * len(rows)))
+        headings, lines = [name for name, _ in columns], list(zip(*(cells for _, cells in columns), strict=True))
+        total = [] if amount is None else ["", tr("Total"), *[""] * (len(columns) - 3), money(amount * len(rows))]
+        return AwardTable(title, headings, lines, text_columns, caption, applicants=rows, amount=amount, total=total)
+
+    def _note(self, row: int) -> str:
+        chosen = row in self._rulings and self._rulings[row].kind is RulingKind.CHOSEN
+        unverified = bool(self._words.decision.ranking.open_cells[row])
+        return "; ".join([str(_RULINGS[RulingKind.CHOSEN])] * chosen + [tr("Has unverified values")] * unverified)
+
+
+def decision_paper(now: Round, words: AwardWords) -> list[Block]:
+    """Return the decision's blocks. The signatures come below all that they vouch for."""
+    papers = now.settings.papers
+    lists = AwardLists(now, words, papers)
+    facts = identification(now).pairs
+    nobody = (Signatory(tr("Chair of the committee")), Signatory(tr("Secretary")))
+    return [
+        *([Letterhead(papers.heading)] if papers.heading else []),
+        *_opening(papers, int((~words.decision.draws.absent).sum())),
+        *lists.totals(),
+        *lists.lists(),
+        *lists.rulings(),
+        *lists.estimates(),
+        Text(tr("How the awards were decided"), Role.SUBHEADING),
+        *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules)),
+        Signatures(", ".join(filter(None, [papers.town, papers.date or _TO_WRITE_ON])), papers.signatories or nobody),
+        Text("; ".join(f"{name}: {fact}" for name, fact in facts.items()), Role.NOTE),
+    ]
+
+
+def _opening(papers: Papers, applicants: int) -> Iterator[Block]:
+    number, date = papers.number or _TO_WRITE_ON, papers.date or _TO_WRITE_ON
+    reference: Message = msg("Number: {number}", number=number)
+    if papers.form == "attachment":
+        reference = msg("Attachment to decree number {number}, dated {date}", number=number, date=date)
+    yield Text(TITLES[papers.form], Role.CENTRED_TITLE)
+    yield from (Text(line, Role.CENTRED) for line in (papers.subject, reference) if line)
+    if papers.form == "minutes":
+        yield str(
+            plural(
+                "On {date} the committee, having considered {count:,} applicant, decided as follows.",
+                "On {date} the committee, having considered {count:,} applicants, decided as follows.",
+                applicants,
+                date=date,
+            )
+        )
