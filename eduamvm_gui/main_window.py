@@ -68,6 +68,7 @@ class MainWindow(QMainWindow):
         self.outputs = OutputCommands(self, document)
         self.menus = Menus(self, document, self.commands, self.outputs, self.table.tools.edit_actions)
         self.header, self.welcome = Header(document, self.menus), Welcome()
+        self.menus.add_before_settings(self.awards.deciding.menu)
         self._pages, centre = QStackedWidget(), QWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.tabs)
