@@ -42,7 +42,7 @@ def degradation_chart(evaluation: Evaluation, palette: Palette = LIGHT) -> Figur
         axes.xaxis.set_major_formatter(PercentFormatter())
         axes.set_xlabel(tr("Change in RMSE. Lines span the middle 80% of the repeats."))
         axes.use_sticky_edges = False
-        axes.margins(x=0.22)
+        axes.margins(x=0.32)
         axes.invert_yaxis()
         axes.grid(axis="x")
     return figure

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from eduamvm_core.base.messages import Message, msg, tr
 from eduamvm_core.charts.evaluation import EVALUATION_CHARTS
@@ -45,8 +45,6 @@ class ResultsTab(QWidget):
         self.dependent.clicked.connect(lambda: self._start())
         self.charts, self.tables = {name: Chart(document, name) for name in EVALUATION_CHARTS}, TableBrowser(None)
         self.trust, self.methods = ResultTableView(), text(role="strong")
-
-        self.trust.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
 
         self._body, page = QWidget(), QWidget()
         self._body.setLayout(stack(self.trust, self.methods, row(*self.charts.values())))
@@ -119,6 +117,7 @@ class ResultsTab(QWidget):
         if evaluation:
             lines = column_trust(self._document.now, evaluation)
             self.trust.show_table(table := trust_table(lines))
+            self.trust.pad_columns(4 * GAP)
             self.trust.fit_rows(_COLUMNS_IN_VIEW)
             self.trust.setVisible(bool(lines))
             self.methods.setText(conclusion(evaluation))

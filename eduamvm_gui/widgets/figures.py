@@ -67,6 +67,11 @@ class ResultTableView(QTableView):
         self.setAccessibleName(table.title)
         self.resizeColumnsToContents()
 
+    def pad_columns(self, pixels: int) -> None:
+        """Widen every column, for a small table that has room to spare."""
+        for j in range(self._model.columnCount()):
+            self.setColumnWidth(j, self.columnWidth(j) + pixels)
+
     def fit_rows(self, most: int) -> None:
         """Be as high as the rows, up to `most` of them, with room for a scroll bar."""
         rows = min(self._model.rowCount(), most) * self.verticalHeader().defaultSectionSize()

@@ -85,7 +85,15 @@ def test_the_first_page_has_the_office_the_winners_and_the_reserves(tmp_path, si
     save_decision(round_of(tmp_path, papers=structs.replace(OFFICE, size=size, reserves=2)), tmp_path / "d.pdf")
     page = PdfReader(tmp_path / "d.pdf").pages[0]
     text, names = " ".join(page.extract_text().split()), [row["Name"] for row in people()[::-1]]
-    wanted = ["Made-up University", "Number: 7/2027", *names[:5], "Reserves", *names[5:7], "Exampleton, 4 May 2027", "NIP 001"]
+    wanted = [
+        "Made-up University",
+        "Number: 7/2027",
+        *names[:5],
+        "Reserves",
+        *names[5:7],
+        "Exampleton, 4 May 2027",
+        "NIP 001",
+    ]
     assert [text.index(each) for each in wanted] == sorted(text.index(each) for each in wanted)
     assert names[7] not in text
     assert round(page.mediabox.width) == width

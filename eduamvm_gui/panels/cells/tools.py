@@ -45,7 +45,7 @@ class CellTools(QWidget):
             "suspect": tr("With a suspect cell"),
             "verified": tr("With a verified cell"),
             "left out": tr("Left out"),
-            "depends": tr("Place depends on an estimate"),
+            "depends": tr("Award depends on an estimate"),
         }
         self.filter, self.count = DropDown(names.items(), name=tr("Show")), OneLine(role="muted")
         self.search = QLineEdit(placeholderText=tr("Find"), clearButtonEnabled=True)
