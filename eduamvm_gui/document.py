@@ -16,9 +16,8 @@ from eduamvm_core.project.storage import is_project
 from eduamvm_core.results.history import Entry
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import FILL, open_project, open_round, with_evaluation
-from eduamvm_core.round.changes import Change, apply, is_quick, moved_to, noted, unfinished
+from eduamvm_core.round.changes import Change, apply, is_quick, moved_to, noted, unfinished, why_refused
 from eduamvm_core.round.closing import close_round, reopen_round
-from eduamvm_core.round.lock import why_locked
 from eduamvm_core.round.newer_export import Updated, preview_update
 from eduamvm_core.round.outputs import saving_step
 from eduamvm_core.settings import ReadOptions, Settings
@@ -265,7 +264,7 @@ class Document(QObject):
             if warning:  # after the step, which clears the banner
                 self.failed.emit(warning)
 
-        if why := why_locked(self.now):
+        if why := why_refused(self.now, change):
             self._give_up(why)
             return
         if is_quick(self.now, change):

@@ -35,5 +35,5 @@ RULING_WORDS = {
     RulingKind.DECLINED: msg("Declined"),
     RulingKind.NO_REPLY: msg("Did not reply"),
     RulingKind.EXCLUDED: msg("Excluded"),
-    RulingKind.CHOSEN: msg("Chosen by the committee"),
+    RulingKind.CHOSEN: msg("Committee’s choice"),
 }

@@ -7,11 +7,10 @@ from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import SILENT, Progress
-from eduamvm_core.base.rulings import Ruling
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import ADDED, Mark, Origin, Table
 from eduamvm_core.dataset.answered import answered_profile, misfits
-from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected, rows_of, under_headings_of
+from eduamvm_core.dataset.corrections import CellKey, Correction, Corrections, corrected, under_headings_of
 from eduamvm_core.dataset.derived import with_derived, with_derived_cells, with_workbook_formulas
 from eduamvm_core.dataset.earlier_rows import with_earlier_rows
 from eduamvm_core.dataset.identity import Identity
@@ -54,12 +53,6 @@ class Dataset:
     def applicants(self) -> Ints:
         """Each row's number in the roster."""
         return self.roster.applicants_in(self.table)
-
-    @property
-    def rulings(self) -> dict[int, Ruling]:
-        """What has been decided about particular applicants, by their row."""
-        rulings = self.corrections.rulings
-        return {row: rulings[applicant] for applicant, row in rows_of(rulings, self.applicants).items()}
 
     @property
     def identity(self) -> Identity:

@@ -49,7 +49,7 @@ class ApplicantView:
     def tables(self) -> list[ResultTable]:
         """Return their points, what to ask them, their history and their cells, leaving out what is empty."""
         ranked = [self._points(self._words), self._to_ask(self._words)] if self._words else []
-        return [table for table in (*ranked, *self._cells(), self._history()) if table.rows]
+        return [table for table in (*ranked, self._history(), *self._cells()) if table.rows]
 
     def _points(self, words: AwardWords) -> ResultTable:
         row, decision, lines = self._row, words.decision, []

@@ -1,6 +1,6 @@
 """The reserve list and the list of decisions, and the order in which a list of applicants can be sorted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from eduamvm_core.awards.award_list import fund_lists
 from eduamvm_core.awards.ranking import VERDICTS
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.messages import figure, tr
-from eduamvm_core.base.rulings import RULING_WORDS, Ruling
+from eduamvm_core.base.rulings import RULING_WORDS
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.dataset.finding import name_index
 from eduamvm_core.reports.awards import AwardWords
@@ -41,11 +41,10 @@ def reserve_table(words: AwardWords) -> ResultTable:
     return ResultTable(tr("Reserves"), headings, Lines(range(len(rows)), line), len(headings), "", about, rows)
 
 
-def rulings_table(words: AwardWords, rulings: Mapping[int, Ruling]) -> ResultTable:
+def rulings_table(words: AwardWords) -> ResultTable:
     """Return what has been decided about particular applicants, a line for each person."""
-    person = words.decision.rules.profile.person
-    counted = words.decision.draws.counted
-    rows = list({person[row]: row for row in sorted(rulings, key=lambda row: (counted[row] == row, row))}.values())
+    rulings = words.decision.rulings
+    rows = sorted(rulings)
     funded = any(own.fund for own in rulings.values())
     lines = [
         [words.identity.label(row), str(RULING_WORDS[own.kind]), *[own.fund] * funded, own.reason]
@@ -64,6 +63,7 @@ def sort_key(words: AwardWords, dataset: Dataset, table: ResultTable, column: in
         tr("Applicant"): lambda: name_index(dataset).turns[rows],
         tr("Score"): lambda: ranking.score[rows],
         tr("Chance"): lambda: ranking.chance[rows],
+        tr("Award"): lambda: 1 - ranking.placed[rows],
         tr("Place"): lambda: 1 - ranking.placed[rows],
         tr("Group"): lambda: ranking.group[rows],
         tr("Verdict"): lambda: 2 * np.argsort(list(VERDICTS))[ranking.verdict[rows]] + ranking.ineligible[rows],

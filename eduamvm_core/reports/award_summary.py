@@ -119,7 +119,7 @@ def how_ranked(decision: Decision) -> str:
 
 
 def _about_the_list(decision: Decision) -> Iterator[Message]:
-    for part in (_about_choices, _about_ties, what_answers_showed, _about_incomplete, _about_places, _about_people):
+    for part in (about_choices, _about_ties, what_answers_showed, _about_incomplete, _about_places, _about_people):
         yield from part(decision)
 
 
@@ -145,7 +145,8 @@ def _about_people(decision: Decision) -> Iterator[Message]:
         )
 
 
-def _about_choices(decision: Decision) -> Iterator[Message]:
+def about_choices(decision: Decision) -> Iterator[Message]:
+    """Yield how the committee's choices depart from the policy."""
     if count := decision.chosen_too_many:
         yield plural(
             "The committee has chosen {count:,} applicant more than there are awards for.",

@@ -13,7 +13,7 @@ from eduamvm_core.awards.verify import Request, Requests
 from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import either, figure, listing, msg, plural, tr
-from eduamvm_core.base.rulings import RulingKind
+from eduamvm_core.base.rulings import RULING_WORDS
 from eduamvm_core.base.shortening import short
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
@@ -42,12 +42,6 @@ STATUS_WORDS = {
     Status.CALCULATED: msg("calculated from a blank"),
     Status.LEFT_OUT: msg("left out"),
     Status.DISPUTED: msg("entries differ"),
-}
-RULING_WORDS = {
-    RulingKind.DECLINED: msg("Declined"),
-    RulingKind.NO_REPLY: msg("Did not reply"),
-    RulingKind.EXCLUDED: msg("Excluded"),
-    RulingKind.CHOSEN: msg("Committee’s choice"),
 }
 
 

@@ -8,7 +8,7 @@ from eduamvm_core.base.arrays import Bools, Floats, Ints
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.rulings import Ruling
 from eduamvm_core.base.table import Table
-from eduamvm_core.dataset.corrections import Corrections
+from eduamvm_core.dataset.corrections import Corrections, rows_of
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.evaluation.result import Evaluation
 from eduamvm_core.imputation.fills import Fills
@@ -80,7 +80,8 @@ class Round:
     @property
     def rulings(self) -> dict[int, Ruling]:
         """What has been decided about particular applicants, by their row."""
-        return self.dataset.rulings
+        rulings = self.corrections.rulings
+        return {row: rulings[applicant] for applicant, row in rows_of(rulings, self.dataset.applicants).items()}
 
     @property
     def filled(self) -> Fills:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
+from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.dataset.corrections import Corrections
@@ -17,7 +18,7 @@ from eduamvm_core.imputation.fills import Fills
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.results.history import Entry, correction_changes, entry, settings_changes
 from eduamvm_core.results.round import Round
-from eduamvm_core.round.lock import refuse_if_closed
+from eduamvm_core.round.lock import refuse_if_closed, why_locked
 from eduamvm_core.selection.rules import plan_by_rules
 from eduamvm_core.selection.tested import tested
 from eduamvm_core.settings import LEAVE_BLANK, ColumnSettings, ReadOptions, Settings
@@ -39,11 +40,14 @@ class Change:
 
 def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
     """The round after a change, which its history records. A closed round refuses it."""
-    refuse_if_closed(before)
+    if why := why_refused(before, change):
+        raise UserError(why)
     settings = change.settings
     dataset = _dataset_after(before, change, progress.part(0, _PROFILING if change.filled else 1))
     same_profile = dataset.unanswered is before.dataset.unanswered
-    after = Round(dataset, settings, (*before.history, entry(change.step, differences(before, change))))
+    after = Round(
+        dataset, settings, (*before.history, entry(change.step, differences(before, change))), closed=before.closed
+    )
     if same_profile and settings.seed == before.settings.seed:
         after = replace(after, evaluation=before.evaluation)
     if same_profile and before.first_fills and _for_fills(settings) == _for_fills(before.settings):
@@ -56,6 +60,13 @@ def apply(before: Round, change: Change, progress: Progress = SILENT) -> Round:
     if not change.filled:
         return after
     return with_fills(after, fill_blanks(dataset.unanswered, settings, progress.part(_PROFILING, 1)))
+
+
+def why_refused(before: Round, change: Change) -> Message | None:
+    """Say why a closed round refuses a change. What its papers say may change, since they are made after closing."""
+    same_settings = structs.replace(change.settings, papers=before.settings.papers) == before.settings
+    same_fills = change.filled == bool(before.fills) and not change.afresh
+    return None if same_settings and same_fills and change.corrections == before.corrections else why_locked(before)
 
 
 def is_quick(before: Round, change: Change) -> bool:
@@ -73,10 +84,11 @@ def unfinished(before: Round, change: Change) -> Round:
 
 def moved_to(now: Round, target: Round, event: Entry) -> Round:
     """Go over to another state of the same round, as undo does. The history only ever grows."""
-    refuse_if_closed(now)
+    if target.closed != now.closed:
+        refuse_if_closed(now)
     still_valid = now.dataset.unanswered is target.dataset.unanswered and now.settings.seed == target.settings.seed
     evaluation = (now.evaluation if still_valid else None) or target.evaluation
-    return replace(target, history=(*now.history, event), evaluation=evaluation)
+    return replace(target, history=(*now.history, event), evaluation=evaluation, closed=now.closed)
 
 
 def noted(before: Round, what: Message, details: Iterable[Message] = ()) -> Round:

@@ -10,43 +10,34 @@ from eduamvm_core.awards.award_list import fund_lists
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, msg, plural, sentences
+from eduamvm_core.base.messages import Message, msg, sentences
 from eduamvm_core.base.shortening import some_of
+from eduamvm_core.reports.award_summary import about_choices, conclusion
 from eduamvm_core.results.history import applicant_in
 from eduamvm_core.results.round import Closing, Round
 from eduamvm_core.round.changes import noted
 from eduamvm_core.round.lock import awards_given, refuse_if_closed
 
-_MOST_NAMED = 3  # so that what is open fits a banner
+_MOST_NAMED, _MOST_QUESTIONS = 3, 2  # so that what is open fits a banner
 
 
-def what_is_open(now: Round, decision: Decision) -> Message | None:
-    """Say what keeps the round from being closed, or return None if nothing does."""
-    if decision.is_settled:
-        return None
-    ranking, parts = decision.ranking, [msg("The round cannot be closed yet.")]
-    if (count := ranking.places - ranking.settled) > 0:
-        parts.append(plural("{count:,} award is not settled.", "{count:,} awards are not settled.", count))
-        rows = np.flatnonzero(ranking.placed & (ranking.verdict != Verdict.IN)).tolist()
-        if names := list(map(now.dataset.identity.label, rows)):
-            parts.append(msg("In doubt: {names}.", names=some_of(names, _MOST_NAMED)))
-        parts.append(msg("Enter the true values, break any tie, or record a decision on those applicants."))
-    if questions := decision.open_questions:
-        parts.append(
-            plural(
-                "{count:,} question on the Check tab could change who gets an award.",
-                "{count:,} questions on the Check tab could change who gets an award.",
-                len(questions),
-            )
-        )
-    return sentences(parts)
+def open_points(now: Round, decision: Decision) -> Message:
+    """Say what is open in a decision that is not settled, and what to do about it."""
+    ranking, parts = decision.ranking, [Message("{text}", {"text": conclusion(decision)})]
+    if waiting := np.flatnonzero(ranking.placed & (ranking.verdict != Verdict.IN)).tolist():
+        names = list(map(now.dataset.identity.label, waiting))
+        parts.append(msg("Still open: {who}.", who=some_of(names, _MOST_NAMED)))
+    parts += [msg("Open question: {question}", question=own.text) for own in decision.open_questions[:_MOST_QUESTIONS]]
+    if decision.chosen_too_many or decision.chosen_without_fund:
+        return sentences([*parts, *about_choices(decision)])
+    return sentences([*parts, msg("Verify what is missing, or record the committee’s own choice.")])
 
 
 def close_round(now: Round, decision: Decision) -> Round:
     """Return the round closed on this ranking of it. The history lists the winners."""
     refuse_if_closed(now)
-    if why := what_is_open(now, decision):
-        raise UserError(why)
+    if not decision.is_settled:
+        raise UserError(msg("The round cannot be closed yet. {why}", why=open_points(now, decision)))
     after = noted(now, msg("Close the round"), _winners(now, decision))
     event = after.history[-1]
     return replace(after, outcome=None, closed=Closing(event.when, event.who, __version__, awards_given(now, decision)))

@@ -1,4 +1,4 @@
-"""What a closed round refuses. Every change passes `refuse_if_closed`, and every ranking `refuse_another_list`."""
+"""What a closed round refuses. Every change asks `why_locked`, and every ranking passes `refuse_another_list`."""
 
 from eduamvm_core.awards.award_list import fund_lists
 from eduamvm_core.awards.decision import Decision

@@ -15,7 +15,7 @@ from eduamvm_core.round.lock import refuse_if_closed
 
 def fund_names(now: Round) -> list[str]:
     """Return the funds among which a choice has to say which, or none where there is only one."""
-    names = [fund.name for fund in getattr(now.settings.policy, "funds", ())]
+    names = [fund.name for fund in now.settings.policy.funds]
     return names if len(names) > 1 else []
 
 

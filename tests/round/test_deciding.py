@@ -22,7 +22,9 @@ from eduamvm_core.round.outputs import save_project
 from eduamvm_core.round.ranking import award_outcome, rank
 from eduamvm_core.round.replay import replay
 from eduamvm_core.round.ruling import ruling_on
-from tests.awards.applicants import award, made_up, write_rows
+from eduamvm_core.settings.papers import Papers
+from eduamvm_core.settings.policy import Fund
+from tests.awards.applicants import NEED_AND_MERIT, award, made_up, write_rows
 from tests.project.rounds import verifying
 
 DECLINED = Ruling(RulingKind.DECLINED, "Moved abroad")
@@ -66,6 +68,18 @@ def test_a_choice_needs_a_reason(complete):
         ruling_on(open_round(complete), 0, Ruling(RulingKind.CHOSEN, "  "))
 
 
+def test_a_choice_names_its_fund_and_too_many_choices_keep_the_round_open(complete):
+    now = award(complete, structs.replace(NEED_AND_MERIT, funds=(Fund("Alumni", 5), Fund("Rector", 1)))).round
+    with pytest.raises(UserError, match="Alumni or Rector"):
+        ruling_on(now, 0, Ruling(RulingKind.CHOSEN, "Orphaned"))
+    choice = Ruling(RulingKind.CHOSEN, "Orphaned", "rector")
+    now = apply(now, ruling_on(now, 0, choice))
+    assert str(close_round(now, rank(now)).history[-1].details[-1]) == "Row 2 (007001) gets an award from Rector."
+    now = apply(now, ruling_on(now, 1, choice))
+    with pytest.raises(UserError, match="1 applicant more than"):
+        close_round(now, rank(now))
+
+
 def test_an_applicant_is_found_by_identifier_or_name_and_never_guessed(tmp_path):
     first, last = ("Ana", "Budi", "Citra", "Dewi", "Eko", "José"), ("Lim", "Putra", "Sari", "Tan", "Wijaya")
     rows = [{"Name": f"{first[i % 6]} {last[i // 6]}"} | row for i, row in enumerate(made_up(30, blanks=0))]
@@ -81,7 +95,7 @@ def test_an_applicant_is_found_by_identifier_or_name_and_never_guessed(tmp_path)
 
 def test_closing_says_what_is_open(tmp_path):
     done = award(write_rows(tmp_path / "a.csv", made_up()))
-    with pytest.raises(UserError, match=r"awards are not settled\. In doubt: 007"):
+    with pytest.raises(UserError, match=r"cannot be closed yet\..* Still open: 007"):
         close_round(done.round, done.decision)
 
 
@@ -99,6 +113,8 @@ def test_a_closed_round_refuses_every_change_until_it_is_reopened(complete, tmp_
         with pytest.raises(UserError, match="was closed on"):
             change()
     assert (rank(closed).ranking.placed == done.ranking.placed).all()
+    letter = structs.replace(closed.settings, papers=Papers(number="12/2027"))
+    assert revise(closed, step, letter).closed == closed.closed
     assert not replay(closed).differences
     assert len(closed.history[-1].details) == 20
 

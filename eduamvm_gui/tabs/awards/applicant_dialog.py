@@ -30,6 +30,7 @@ class ApplicantDialog(QDialog):
         self._applicant, self._row = int(self._document.now.dataset.applicants[at]), at
         self.name, self.standing, self.page = OneLine(role="headline"), text(role="strong"), QTextBrowser()
         self.page.setAccessibleName(tr("Details"))
+        self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.page.document().setDocumentMargin(GAP)
         self.rulings = {kind: button(f"{words}…", partial(self._rule, kind)) for kind, words in RULING_WORDS.items()}
         self.take_back = button(tr("Take the decision back"), partial(self._rule, None))
@@ -79,5 +80,5 @@ def _as_html(table: ResultTable) -> str:
 
     lines = line(table.headings, f"color: {colours.muted}") + "".join(map(line, table.rows))
     caption = f'<p style="color: {colours.muted}; margin-top: 4px">{escape(table.caption)}</p>' if table.caption else ""
-    grid = f'<table width="100%" cellpadding="4" style="border-collapse: collapse">{lines}</table>'
+    grid = f'<table width="99%" cellpadding="4" style="border-collapse: collapse">{lines}</table>'
     return f'<h3 style="margin-bottom: 2px">{escape(table.title)}</h3>{grid}{caption}'

@@ -52,7 +52,7 @@ class ApplicantList(ListView):
     def search(self, typed: str) -> None:
         """Show only the applicants whose name or identifier holds these words."""
         self._sought = typed.strip()
-        self._arrange()
+        self._arrange(self.position)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -69,11 +69,12 @@ class ApplicantList(ListView):
         """A heading sorts up, then down, and then gives the list its own order back."""
         up, down = ((self._table.headings[column], descending) for descending in (False, True))
         self._sorted = down if self._sorted == up else None if self._sorted == down else up
-        self._arrange()
+        self._arrange(self.position)
         if up == self._sorted and not self.horizontalHeader().isSortIndicatorShown():
             self._session.document.failed.emit(msg("This list is too long to sort by {heading}.", heading=up[0]))
 
-    def _arrange(self) -> None:
+    def _arrange(self, keeping: int | None = None) -> None:
+        """An applicant may have several lines, so the position to keep highlighted says which."""
         table, words, dataset = self._table, self._words, self._dataset
         rows, key = np.asarray(table.applicants, int), None
         positions, header = np.arange(len(rows)), self.horizontalHeader()
@@ -89,6 +90,8 @@ class ApplicantList(ListView):
         self._positions, self._rows = positions, rows[positions]
         lines = Lines(positions, lambda at: list(table.rows[int(at)]))
         super().show_table(replace(table, rows=lines, applicants=self._rows))
+        if keeping is not None and keeping in positions and rows[keeping] == self._selection.row_in(dataset):
+            self.go_to(keeping)
         self._follow()
 
     def _select(self, line: QModelIndex) -> None:

@@ -103,7 +103,7 @@ class Session(QObject):
         if not rules or not now.fills:
             self.words = None
             return
-        subject = now.dataset, now.fills, now.settings.policy.columns
+        subject = now.profile, now.fills, now.settings.policy.columns
 
         def award(drawn: _Drawn) -> None:
             self._drawn = drawn

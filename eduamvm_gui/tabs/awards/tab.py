@@ -27,7 +27,7 @@ from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import DropDown, button, frame, row, scrolling, stack, text
 from eduamvm_gui.widgets.chart import Chart
 
-_CHART_HEIGHTS = (200, 380)
+_CHART_HEIGHTS = (170, 380)
 _CAUTION_LETTERS = 190  # two lines beside the button in a small window. The page of notes has the rest
 
 
@@ -110,7 +110,7 @@ class AwardsTab(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         least, most = _CHART_HEIGHTS
-        self.chart.setFixedHeight(min(max(self.height() * 2 // 5, least), most))
+        self.chart.setFixedHeight(min(max(self.height() * 3 // 10, least), most))
 
     def _follow(self) -> None:
         """Nothing is drawn or ranked for a tab that nobody is looking at."""
@@ -170,9 +170,8 @@ class AwardsTab(QWidget):
         has_panel = any(rule.column.is_panel and rule.criteria for rule in decision.rules.columns.values())
         self.pages.setTabVisible(self.pages.indexOf(self.reviewers), has_panel)
         self.to_questions.setVisible(bool(decision.open_questions))
-        assert self.session.ranked
         self.reserves.show_table(reserve_table(words))
-        decided, place = rulings_table(words, self.session.ranked.rulings), self.pages.indexOf(self.decisions)
+        decided, place = rulings_table(words), self.pages.indexOf(self.decisions)
         self.decisions.show_table(decided)
         self.pages.setTabText(place, tr("Decisions ({count})", count=len(decided.rows)))
         self.pages.setTabVisible(place, bool(decided.rows))

@@ -79,11 +79,11 @@ class VerifyPage(QWidget):
         place = self._place_of(self._cell, requests) if self._cell and self.answer.text() else None
         answered = not self._words or self._words.table is not words.table
         self._words = words
-        if place is None:
-            self.answer.clear()
         self.view.show_table(words.request_table(requests))
         if place is not None or answered:  # after an answer, the most useful request comes next
             self.view.go_to(place)
+        if place is None or place != self.view.position:  # a search may hide its line
+            self.answer.clear()
         self.count.setRange(1, max(requests.applicants, 1))
         self.count.setValue(words.decision.worth_asking)
         for part in (self.answer, self.enter, self._ask, self.count):
