@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
@@ -21,7 +22,9 @@ from eduamvm_core.round.closing import close_round, reopen_round
 from eduamvm_core.round.lock import why_locked
 from eduamvm_core.round.newer_export import Updated, preview_update
 from eduamvm_core.round.outputs import saving_step
+from eduamvm_core.round.papers import CHANGE, with_new_papers
 from eduamvm_core.settings import ReadOptions, Settings
+from eduamvm_core.settings.papers import Papers
 from eduamvm_gui.background.jobs import Jobs
 from eduamvm_gui.selection import Selection
 from eduamvm_gui.undo import Step
@@ -170,6 +173,14 @@ class Document(QObject):
         )
         if (change.settings, change.corrections) != (self.settings, self.corrections):
             self._pursue(change, warning)
+
+    def set_papers(self, papers: Papers) -> None:
+        """Change the settings for papers. A closed round allows that, though it has no undo."""
+        if self.now.closed:
+            self.round = with_new_papers(self.now, papers)
+            self.changed.emit()
+        else:
+            self.revise(CHANGE, structs.replace(self.settings, papers=papers))
 
     def close_round(self, decision: Decision) -> None:
         """Close the round on its ranking, or raise a `UserError`. Only reopening takes that back, so undo ends here."""

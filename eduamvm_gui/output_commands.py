@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from msgspec import structs
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QWidget
 
@@ -11,7 +10,6 @@ from eduamvm_core.base.messages import Message, msg, sentences, tr
 from eduamvm_core.base.shortening import as_file_name
 from eduamvm_core.results.round import Round
 from eduamvm_core.round import outputs, papers
-from eduamvm_core.settings.papers import Papers
 from eduamvm_core.sheets.changes import Saved, suffixes
 from eduamvm_gui.dialogs import files
 from eduamvm_gui.dialogs.papers import PapersDialog
@@ -102,11 +100,8 @@ class OutputCommands(QObject):
     def _papers_dialog(self, title: str) -> PapersDialog:
         document = self._document
 
-        def keep(chosen: Papers) -> None:
-            document.revise(msg("Change the papers"), structs.replace(document.settings, papers=chosen))
-
         dialog = PapersDialog(self._window, title, document.now.profile, document.settings.papers)
-        dialog.chosen.connect(keep)
+        dialog.chosen.connect(document.set_papers)
         dialog.open()
         return dialog
 

@@ -16,8 +16,8 @@ from eduamvm_core.charts.awards import around_cut_off, cut_off_chart
 from eduamvm_core.cli import common
 from eduamvm_core.cli.awards_json import fairness_data, ranking_data, what_if_data
 from eduamvm_core.cli.common import Outcome
-from eduamvm_core.cli.papers import add_papers_options, with_papers
 from eduamvm_core.cli.deciding import add_deciding_options, deciding_data, project_to_save, with_rulings
+from eduamvm_core.cli.papers import add_papers_options, with_papers
 from eduamvm_core.cli.policy import add_policy_options, policy_from
 from eduamvm_core.dataset.request_sheet import read_answers
 from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion, left_unasked

@@ -4,11 +4,11 @@ import argparse
 
 from msgspec.structs import replace
 
-from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.messages import tr
 from eduamvm_core.cli.common import given, whole_number
 from eduamvm_core.profiling.typed import column_named
 from eduamvm_core.results.round import Round
-from eduamvm_core.round.actions import revise
+from eduamvm_core.round.papers import with_new_papers
 from eduamvm_core.settings.papers import FORMS, SIZES, Signatory
 
 # An option's destination is its setting's name after this, so that it cannot clash with another of the command's.
@@ -38,6 +38,7 @@ def add_papers_options(parser: argparse.ArgumentParser) -> None:
     add("--number", "number", tr("the decision’s number"), metavar="TEXT")
     add("--town", "town", tr("where it is signed"), metavar="TEXT")
     add("--date", "date", tr("when it is signed"), metavar="TEXT")
+    add("--currency", "currency", tr("printed before each amount, such as Rp or $"), metavar="TEXT")
     signed = tr("a signature block")
     add("--signed-by", "signatories", signed, action="append", type=_signatory, metavar="POSITION;NAME;NUMBER")
     add("--reserves", "reserves", tr("how many reserves it lists (default: 10)"), type=whole_number(0), metavar="N")
@@ -54,5 +55,4 @@ def with_papers(now: Round, arguments: argparse.Namespace) -> Round:
     if own.get("carried"):
         own["carried"] = [now.table.columns[column_named(now.profile, name)].name for name in own["carried"]]
     changes = {name: tuple(value) if isinstance(value, list) else value for name, value in given(**own).items()}
-    papers = replace(now.settings.papers, **changes)
-    return revise(now, msg("Change the papers"), replace(now.settings, papers=papers))
+    return with_new_papers(now, replace(now.settings.papers, **changes))

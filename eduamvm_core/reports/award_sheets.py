@@ -1,7 +1,7 @@
 """The ranked list and the request sheet as workbooks."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import cache
 from math import isnan
@@ -81,6 +81,7 @@ def _ranking(words: AwardWords, progress: Progress) -> Rows:
     yield [
         *([tr("Group")] if rules.group_by is not None else []),
         *(tr("Rank"), *words.identity.headings, str(ROW), tr("Gets a place"), tr("Verdict"), tr("Chance (%)")),
+        *_award_columns(words),
         *(tr("Rests on an estimate"), tr("Score"), tr("Score from"), tr("Score to")),
         *(tr("Place at the deadline"), tr("Score at the deadline")),
         *(tr("{column}: points", column=rules.columns[j].column.name) for j in ranking.points),
@@ -102,6 +103,7 @@ def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
     yield map(cache(_place), ranking.placed[rows].tolist(), map(bool, rests_on))
     yield map(words.verdict, each)
     yield [round(100 * chance, 1) for chance in ranking.chance[rows].tolist()]
+    yield from (map(cell, each) for cell in _award_columns(words).values())
     yield rests_on
 
     def scores(figures: Floats) -> list[float | None]:
@@ -115,6 +117,13 @@ def _ranking_columns(words: AwardWords, rows: Ints) -> Iterator[Iterable[Cell]]:
         values, reading = _numbers(draws.columns[j].best[rows]), rule.column.reading
         yield [None if value is None else reading.show(value) for value in values] if reading.levels else values
         yield [sources[status] for status in draws.columns[j].status[rows].tolist()]
+
+
+def _award_columns(words: AwardWords) -> dict[str, Callable[[int], Cell]]:
+    """The fund and the amount, where the policy has them."""
+    funds = words.decision.rules.policy.funds_in_full
+    columns: dict[str, Callable[[int], Cell]] = {tr("Fund"): words.fund} if funds[0].name else {}
+    return columns | ({tr("Amount"): words.decision.amount_of} if any(fund.amount for fund in funds) else {})
 
 
 def _numbers(values: Floats | Ints) -> list[float | None]:

@@ -94,7 +94,8 @@ class _Letter:
             self._text(table.title, bold=True)
         self._line(table, table.headings, {}, _HEADED)
         top, amount = self._row, table.amount if isinstance(table, AwardTable) else None
-        money = "#,##0.00" if amount and amount % 1 else "#,##0"
+        sign = table.currency.replace('"', "") if isinstance(table, AwardTable) else ""
+        money = f'"{sign} "' * bool(sign) + ("#,##0.00" if amount and amount % 1 else "#,##0")
         for i, line in enumerate(table.rows):
             figures: dict[int, tuple[float | Formula, str]] = {}
             if isinstance(table, AwardTable):

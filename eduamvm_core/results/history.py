@@ -142,8 +142,9 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
     elif isinstance(value, list | tuple) and value and isinstance(value[0], dict):
         names: list[str] = []  # by column, so that removing one criterion does not seem to change the next
         for number, part in enumerate(value, 1):
-            name = part.get("column", str(number))
+            naming = "column" if "column" in part else "name"
+            name = part.get(naming) or str(number)
             names.append(f"{name} ({number})" if name in names else name)
-            yield from _leaves({key: own for key, own in part.items() if key != "column"}, (*path, names[-1]))
+            yield from _leaves({key: own for key, own in part.items() if key != naming}, (*path, names[-1]))
     elif value not in (None, (), [], ""):
         yield path, value

@@ -92,6 +92,13 @@ NAMES = {
     "lot": msg("Lot number"),
     "scaling": msg("Scoring"),
     "deadline": msg("At the deadline"),
+    "amount": msg("Amount"),
+    "budget": msg("Budget"),
+    "funds": msg("Funds"),
+    "several_awards": msg("Several awards for one person"),
+    "priority": msg("Comes first"),
+    "shared": msg("Shared in proportion"),
+    "currency": msg("Currency"),
     "papers": msg("Papers"),
     "size": msg("Paper size"),
     "form": msg("Serves as"),
@@ -109,7 +116,7 @@ NAMES = {
 }
 # What follows one of these in a path is the user's own word, or a number.
 _COLLECTIONS = {"columns", "meanings", "points", "group_places", "criteria", "conditions", "tie_breaks", "bands"}
-_COLLECTIONS |= {"panels", "calculations", "signatories"}
+_COLLECTIONS |= {"panels", "calculations", "signatories", "funds", "priority"}
 _METHODS = {"strategy", "method", "low", "medium", "high"}
 _LABELS = {"seed", "lot"}  # numbers that count nothing, and so take no separators
 _CHOICES: dict[str, Mapping[str, Message]] = {

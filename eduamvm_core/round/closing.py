@@ -24,7 +24,12 @@ def what_is_open(now: Round, decision: Decision) -> Message | None:
     """Say what keeps the round from being closed, or return None if nothing does."""
     if decision.is_settled:
         return None
-    ranking, parts = decision.ranking, [msg("The round cannot be closed yet.")]
+    return sentences([msg("The round cannot be closed yet."), *open_points(now, decision)])
+
+
+def open_points(now: Round, decision: Decision) -> list[Message]:
+    """List what is neither settled nor decided."""
+    ranking, parts = decision.ranking, list[Message]()
     if (count := ranking.places - ranking.settled) > 0:
         parts.append(plural("{count:,} award is not settled.", "{count:,} awards are not settled.", count))
         rows = np.flatnonzero(ranking.placed & (ranking.verdict != Verdict.IN)).tolist()
@@ -39,7 +44,9 @@ def what_is_open(now: Round, decision: Decision) -> Message | None:
                 len(questions),
             )
         )
-    return sentences(parts)
+    if decision.chosen_too_many or decision.chosen_without_fund:
+        parts.append(msg("The committee’s choices do not fit the awards. See the notes on the ranking."))
+    return parts
 
 
 def close_round(now: Round, decision: Decision) -> Round:

@@ -2,41 +2,47 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
+from msgspec import structs
 
 from eduamvm_core.awards.award_list import fund_lists
-from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg, plural, sentences, tr
 from eduamvm_core.base.progress import SILENT, Progress
-from eduamvm_core.base.shortening import as_file_name, some_of
+from eduamvm_core.base.shortening import as_file_name
 from eduamvm_core.reports.award_sheets import as_shown
-from eduamvm_core.reports.award_summary import conclusion
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_decision
+from eduamvm_core.results.history import settings_changes
 from eduamvm_core.results.round import Round
+from eduamvm_core.round.changes import noted
+from eduamvm_core.round.closing import open_points
 from eduamvm_core.round.guard import Output, check_outputs
 from eduamvm_core.round.ranking import ranking_if_any
+from eduamvm_core.settings.papers import Papers
 from eduamvm_core.sheets.atomic import make_folder, write_atomically
 
 BATCHES = {"all": msg("Every applicant"), "winners": msg("The winners"), "others": msg("Those who get no award")}
 _NO_POLICY = msg("Nobody has been ranked yet. Set the policy first.")
-_MOST_NAMED, _MOST_QUESTIONS = 5, 2  # so that what is open fits the window's banner
+CHANGE = msg("Change the papers")
+
+
+def with_new_papers(now: Round, papers: Papers) -> Round:
+    """Return the round with other settings for papers. A closed round takes them too, since its decree comes later."""
+    settings = structs.replace(now.settings, papers=papers)
+    if settings == now.settings:
+        return now
+    return noted(replace(now, settings=settings), CHANGE, settings_changes(now.settings, settings))
 
 
 def what_is_open(now: Round, words: AwardWords | None = None, progress: Progress = SILENT) -> Message | None:
     """Say why there is no decision to sign yet, or return None if there is one."""
-    words = words or _ranked(now, progress)
-    decision, ranking = words.decision, words.decision.ranking
+    decision = (words or _ranked(now, progress)).decision
     if decision.is_settled:
         return None
-    parts = [msg("The decision cannot be signed yet. {why}", why=conclusion(decision))]
-    if waiting := np.flatnonzero(ranking.placed & (ranking.verdict != Verdict.IN)).tolist():
-        parts.append(msg("Still open: {who}.", who=some_of(list(map(words.identity.label, waiting)), _MOST_NAMED)))
-    parts += [msg("Open question: {question}", question=own.text) for own in decision.open_questions[:_MOST_QUESTIONS]]
-    return sentences([*parts, msg("Verify what is missing, or record the committee’s own choice.")])
+    return sentences([msg("The decision cannot be signed yet."), *open_points(now, decision)])
 
 
 def save_decision(

@@ -31,6 +31,7 @@ class Papers(Choices, frozen=True):
     number: str = ""
     town: str = ""
     date: str = ""  # as typed
+    currency: str = ""  # printed before each amount, such as Rp or $
     signatories: tuple[Signatory, ...] = ()
     reserves: Annotated[int, msgspec.Meta(ge=0)] = 10  # listed for each fund
     carried: tuple[str, ...] = ()  # columns beside the identifier and the name

@@ -34,6 +34,7 @@ class PapersDialog(FormDialog):
         self.subject = _field(papers.subject, tr("Scholarship"), tr("the scholarship and its year"))
         self.number = _field(papers.number, tr("Document number"), by_hand)
         self.town, self.date = _field(papers.town, tr("Town"), tr("Town")), _field(papers.date, tr("Date"), by_hand)
+        self.currency = _field(papers.currency, tr("Currency"), tr("printed before each amount, such as Rp or $"))
         self.reserves = QSpinBox(maximum=max(9999, papers.reserves), value=papers.reserves)
         self.form.addRow(tr("Serves as"), self.serves_as)
         self.form.addRow(tr("Paper size"), self.paper)
@@ -41,6 +42,7 @@ class PapersDialog(FormDialog):
         self.form.addRow(tr("Scholarship"), self.subject)
         self.form.addRow(tr("Document number"), self.number)
         self.form.addRow(tr("Town and date"), row(self.town, self.date))
+        self.form.addRow(tr("Currency"), self.currency)
         self.form.addRow(tr("Reserves listed"), self.reserves)
         self.form.addRow(tr("Signed by"), self._signature_rows(papers.signatories))
         self._add_columns(profile, papers)
@@ -83,6 +85,7 @@ class PapersDialog(FormDialog):
             number=self.number.text().strip(),
             town=self.town.text().strip(),
             date=self.date.text().strip(),
+            currency=self.currency.text().strip(),
             signatories=tuple(person for person in people if person != Signatory()),
             reserves=self.reserves.value(),
             carried=tuple(name for name, wanted in zip(self._names, ticked, strict=True) if wanted),

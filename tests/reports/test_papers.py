@@ -20,12 +20,13 @@ from eduamvm_core.results.history import settings_changes
 from eduamvm_core.results.setting_words import NAMES, in_plain_words
 from eduamvm_core.round import outputs
 from eduamvm_core.round.actions import fill, open_round, revise
+from eduamvm_core.round.closing import close_round
 from eduamvm_core.round.guard import WouldLoseWork
 from eduamvm_core.round.papers import save_applicant_sheets, save_decision
 from eduamvm_core.round.ranking import ranking_if_any
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.papers import Papers, Signatory
-from eduamvm_core.settings.policy import Band, Criterion, Policy
+from eduamvm_core.settings.policy import Band, Criterion, Fund, Policy
 from tests.awards.applicants import write_rows
 from tests.reports.test_pdf import words_of
 
@@ -85,7 +86,15 @@ def test_the_first_page_has_the_office_the_winners_and_the_reserves(tmp_path, si
     save_decision(round_of(tmp_path, papers=structs.replace(OFFICE, size=size, reserves=2)), tmp_path / "d.pdf")
     page = PdfReader(tmp_path / "d.pdf").pages[0]
     text, names = " ".join(page.extract_text().split()), [row["Name"] for row in people()[::-1]]
-    wanted = ["Made-up University", "Number: 7/2027", *names[:5], "Reserves", *names[5:7], "Exampleton, 4 May 2027", "NIP 001"]
+    wanted = [
+        "Made-up University",
+        "Number: 7/2027",
+        *names[:5],
+        "Reserves",
+        *names[5:7],
+        "Exampleton, 4 May 2027",
+        "NIP 001",
+    ]
     assert [text.index(each) for each in wanted] == sorted(text.index(each) for each in wanted)
     assert names[7] not in text
     assert round(page.mediabox.width) == width
@@ -101,6 +110,19 @@ def test_rulings_are_printed_with_their_reasons_also_in_a_decrees_attachment(tmp
     assert "Moved abroad" in words_of(tmp_path / "d.pdf")
 
 
+def test_a_closed_round_still_takes_its_number_and_its_funds_add_up(tmp_path):
+    now = round_of(
+        tmp_path, policy=Policy(0, BY_GPA.criteria, funds=(Fund("Oak", 2, 1500), Fund("Elm", None, 400, 1300)))
+    )
+    project, out = tmp_path / "r.eduamvm", tmp_path / "d.pdf"
+    outputs.save_project(close_round(now, ranking_if_any(now).decision), project)
+    options = ["--number", "9/2027", "--currency", "$", "-o", str(tmp_path / "list.xlsx")]
+    assert main(["awards", str(project), "--decision", str(out), *options]) == 0
+    wanted = ["Number: 9/2027", "The total is $4,200.", "Elm 3 $400 $1,200 $1,300 $100", "Total $3,000"]
+    assert not [text for text in wanted if text not in words_of(out)]
+    assert all_text(tmp_path / "list.xlsx").count("Elm 400") == 3
+
+
 def test_the_command_refuses_a_decision_while_an_award_is_open(tmp_path, capsys):
     rows, out = people(), tmp_path / "d.pdf"
     options = ["--places", "5", "--higher", "GPA=1", "--decision", str(out), "--signed-by", "Dean;Dr Example"]
@@ -110,7 +132,7 @@ def test_the_command_refuses_a_decision_while_an_award_is_open(tmp_path, capsys)
     out.unlink()
     rows[34]["GPA"] = rows[35]["GPA"]
     assert main(["awards", str(write_rows(tmp_path / "a.csv", rows)), *options]) == 2
-    assert "1 is tied. Still open: " in capsys.readouterr().err
+    assert "1 award is not settled. In doubt: " in capsys.readouterr().err
     assert not out.exists()
 
 

@@ -50,6 +50,7 @@ class AwardTable(ResultTable):
     """A numbered list of applicants, whose figures are the score and any amount."""
 
     amount: float | None = None
+    currency: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from math import ceil
 
 from eduamvm_core.awards.award_list import FundList, fund_lists
 from eduamvm_core.base.messages import Message, figure, msg, plural, tr
-from eduamvm_core.base.rulings import RulingKind
+from eduamvm_core.base.rulings import RULING_WORDS, RulingKind
 from eduamvm_core.base.shortening import short
 from eduamvm_core.dataset.shown import Shown
 from eduamvm_core.reports.awards import NONE, AwardWords
 from eduamvm_core.reports.pdf.blocks import AwardTable, Block, Letterhead, Role, Signatures, Text
 from eduamvm_core.reports.pdf.record import identification
-from eduamvm_core.reports.policy import policy_lines
+from eduamvm_core.reports.policy import policy_lines, show_money
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings.papers import Papers, Signatory
@@ -20,24 +20,14 @@ from eduamvm_core.settings.papers import Papers, Signatory
 TITLES = {"minutes": msg("Decision on the awards"), "attachment": msg("List of award winners")}
 _TO_WRITE_ON = "." * 24
 _HEADING = 30  # letters, so that a form's long question leaves room for the rest
-_RULINGS = {
-    RulingKind.CHOSEN: msg("Chosen by the committee"),
-    RulingKind.DECLINED: msg("Declined"),
-    RulingKind.NO_REPLY: msg("Did not reply"),
-    RulingKind.EXCLUDED: msg("Excluded"),
-}
-
-
-def money(amount: float | None) -> str:
-    """Write an amount, with cents only if it has some."""
-    return NONE if amount is None else figure(amount, ",.0f" if round(amount, 2) % 1 == 0 else ",.2f")
+_CHOICES_FIRST = sorted(RulingKind, key=lambda kind: kind is not RulingKind.CHOSEN)
 
 
 class AwardLists:
     """The winners, reserves and rulings as blocks, for the decision and for the committee's report."""
 
     def __init__(self, now: Round, words: AwardWords, papers: Papers) -> None:
-        self._words, self._papers, self._rulings = words, papers, now.rulings
+        self._words, self._papers, self._rulings = words, papers, words.decision.rulings
         self._shown = Shown(now.table, now.profile, papers)
         self._headings = [short(label, _HEADING) for label in self._shown.labels] or [tr("Row")]
         self.funds = fund_lists(words.decision)
@@ -48,7 +38,7 @@ class AwardLists:
         totals = [fund.total for fund in funds if fund.total is not None]
         given = str(plural("{count:,} award is given.", "{count:,} awards are given.", count))
         if len(totals) == len(funds):
-            given += " " + tr("The total is {total}.", total=money(sum(totals)))
+            given += " " + tr("The total is {total}.", total=self._money(sum(totals)))
         yield Text(given, Role.LEAD)
         if len(funds) == 1 and funds[0].budget is None:
             return
@@ -60,7 +50,7 @@ class AwardLists:
             tr("Budget"): [fund.budget for fund in funds],
             tr("Left over"): [None if fund.budget is None else fund.budget - (fund.total or 0) for fund in funds],
         }
-        columns |= {name: list(map(money, own)) for name, own in amounts.items() if set(own) != {None}}
+        columns |= {name: list(map(self._money, own)) for name, own in amounts.items() if set(own) != {None}}
         yield ResultTable("", list(columns), list(zip(*columns.values(), strict=True)), int(len(funds) > 1))
 
     def lists(self) -> Iterator[Block]:
@@ -87,10 +77,10 @@ class AwardLists:
         lines = [
             [
                 *self._who(row),
-                f"{words}: {ruling.fund}" if ruling.fund else str(words),
+                f"{RULING_WORDS[kind]}: {ruling.fund}" if ruling.fund else str(RULING_WORDS[kind]),
                 tr("Withheld") if self._papers.blind and ruling.reason else ruling.reason or NONE,  # it may name them
             ]
-            for kind, words in _RULINGS.items()
+            for kind in _CHOICES_FIRST
             for row, ruling in sorted(self._rulings.items())
             if ruling.kind is kind
         ]
@@ -115,6 +105,10 @@ class AwardLists:
         lines = [[*self._who(row), self._words.unknown_cells(row) or NONE] for row in unverified]
         headings = [*self._headings, tr("Not known")]
         yield ResultTable(tr("Values that were not verified"), headings, lines, len(headings), str(statement))
+
+    def _money(self, amount: float | None) -> str:
+        sign = self._papers.currency
+        return NONE if amount is None else f"{sign}{' ' * sign[-1:].isalpha()}{show_money(amount)}"
 
     def _who(self, row: int) -> list[str]:
         return self._shown.cells(row) or [self._words.table.row_name(row)]
@@ -142,15 +136,25 @@ class AwardLists:
         text_columns = len(columns)
         columns.append((tr("Score"), [figure(ranking.score[row], f".{words.decimals}f") for row in rows]))
         if amount is not None:
-            columns.append((tr("Amount"), [money(amount)] * len(rows)))
+            columns.append((tr("Amount"), [self._money(amount)] * len(rows)))
         headings, lines = [name for name, _ in columns], list(zip(*(cells for _, cells in columns), strict=True))
-        total = [] if amount is None else ["", tr("Total"), *[""] * (len(columns) - 3), money(amount * len(rows))]
-        return AwardTable(title, headings, lines, text_columns, caption, applicants=rows, amount=amount, total=total)
+        total = [] if amount is None else ["", tr("Total"), *[""] * (len(columns) - 3), self._money(amount * len(rows))]
+        return AwardTable(
+            title,
+            headings,
+            lines,
+            text_columns,
+            caption,
+            applicants=rows,
+            amount=amount,
+            currency=self._papers.currency,
+            total=total,
+        )
 
     def _note(self, row: int) -> str:
         chosen = row in self._rulings and self._rulings[row].kind is RulingKind.CHOSEN
         unverified = bool(self._words.decision.ranking.open_cells[row])
-        return "; ".join([str(_RULINGS[RulingKind.CHOSEN])] * chosen + [tr("Has unverified values")] * unverified)
+        return "; ".join([str(RULING_WORDS[RulingKind.CHOSEN])] * chosen + [tr("Has unverified values")] * unverified)
 
 
 def decision_paper(now: Round, words: AwardWords) -> list[Block]:
