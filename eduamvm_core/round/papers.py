@@ -4,22 +4,32 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from eduamvm_core.awards.award_list import fund_lists
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import Message, msg, plural, tr
+from eduamvm_core.base.messages import Message, msg, plural, sentences, tr
 from eduamvm_core.base.progress import SILENT, Progress
 from eduamvm_core.base.shortening import as_file_name
 from eduamvm_core.reports.award_sheets import as_shown
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_decision
 from eduamvm_core.results.round import Round
+from eduamvm_core.round.actions import revise
 from eduamvm_core.round.closing import open_points
 from eduamvm_core.round.guard import Output, check_outputs
 from eduamvm_core.round.ranking import ranking_if_any
+from eduamvm_core.settings.papers import Papers
 from eduamvm_core.sheets.atomic import make_folder, write_atomically
 
 BATCHES = {"all": msg("Every applicant"), "winners": msg("The winners"), "others": msg("Those who get no award")}
 _NO_POLICY = msg("Nobody has been ranked yet. Set the policy first.")
+CHANGE = msg("Change the papers")
+
+
+def with_new_papers(now: Round, papers: Papers) -> Round:
+    """Return the round with other settings for papers. A closed round takes them too, since its decree comes later."""
+    return revise(now, CHANGE, structs.replace(now.settings, papers=papers))
 
 
 def what_is_open(now: Round, words: AwardWords | None = None, progress: Progress = SILENT) -> Message | None:
@@ -27,7 +37,7 @@ def what_is_open(now: Round, words: AwardWords | None = None, progress: Progress
     decision = (words or _ranked(now, progress)).decision
     if decision.is_settled:
         return None
-    return msg("The decision cannot be signed yet. {why}", why=open_points(now, decision))
+    return sentences([msg("The decision cannot be signed yet."), *open_points(now, decision)])
 
 
 def save_decision(

@@ -76,7 +76,7 @@ def test_a_choice_names_its_fund_and_too_many_choices_keep_the_round_open(comple
     now = apply(now, ruling_on(now, 0, choice))
     assert str(close_round(now, rank(now)).history[-1].details[-1]) == "Row 2 (007001) gets an award from Rector."
     now = apply(now, ruling_on(now, 1, choice))
-    with pytest.raises(UserError, match="1 applicant more than"):
+    with pytest.raises(UserError, match="choices do not fit"):
         close_round(now, rank(now))
 
 
@@ -95,7 +95,7 @@ def test_an_applicant_is_found_by_identifier_or_name_and_never_guessed(tmp_path)
 
 def test_closing_says_what_is_open(tmp_path):
     done = award(write_rows(tmp_path / "a.csv", made_up()))
-    with pytest.raises(UserError, match=r"cannot be closed yet\..* Still open: 007"):
+    with pytest.raises(UserError, match=r"awards are not settled\. In doubt: 007"):
         close_round(done.round, done.decision)
 
 
