@@ -81,6 +81,11 @@ class Ranking:
         """Each fund's own ranking. Its scores include the lead of a priority group, so they are not for showing."""
         return self.parts or (self,)
 
+    @property
+    def fund(self) -> Ints:
+        """The first fund from which each row gets an award; 0 too without one."""
+        return np.asarray(np.argmax([own.placed for own in self.funds], axis=0))
+
     def count(self, verdict: Verdict) -> int:
         """Return how many applicants have a verdict."""
         return int(np.count_nonzero(self.verdict == verdict))

@@ -34,6 +34,7 @@ def outcome_in_rows(outcome: AwardOutcome, rows: Ints, new_rows: Ints) -> AwardO
         np.append(outcome.chance, nothing)[order],
         np.append(outcome.verdict, nothing + Verdict.INCOMPLETE)[order],
         np.append(outcome.placed, nothing > 0)[order],
+        np.append(outcome.fund, nothing)[order],
     )
 
 

@@ -55,4 +55,4 @@ def award_outcome(now: Round, progress: Progress = SILENT) -> AwardOutcome | Non
     if not isinstance(words, AwardWords):
         return None
     ranking = words.decision.ranking
-    return AwardOutcome(ranking.rank, ranking.chance, ranking.verdict, ranking.placed)
+    return AwardOutcome(ranking.rank, ranking.chance, ranking.verdict, ranking.placed, ranking.fund)

@@ -80,7 +80,7 @@ def awards(user, tmp_path, monkeypatch):
 
 def test_a_policy_is_set_in_the_form_and_a_weight_reranks_without_drawing_again(awards):
     tab, form = awards.tab, awards.tab.policy
-    awards.type(form.places, "20", Qt.Key.Key_Return)
+    awards.type(form.funds.places, "20", Qt.Key.Key_Return)
     for name, direction in (("Income", "Lower"), ("GPA", "Higher"), ("<b>Extra</b>", "Higher")):
         awards.add(form.add_criterion, name, direction)
     assert awards.policy.criteria[:2] == (Criterion("Income", 50, "lower"), Criterion("GPA", 50, "higher"))
@@ -111,7 +111,7 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypa
     awards.accept(dialog)
 
     awards.add(form.add_criterion, "Dependants", "Higher")
-    awards.user.click([each for each in awards.shown(type(form.each_group)) if each.text() == "Change…"][1])
+    awards.user.click([each for each in awards.shown(type(form.funds.each_group)) if each.text() == "Change…"][1])
     dialog = awards.dialog()
     awards.qtbot.keyClick(dialog.way, Qt.Key.Key_Down)
     for box, words in zip((*dialog.bands[0], dialog.rest), ("3", "0", "2,5"), strict=True):
@@ -121,8 +121,8 @@ def test_points_bands_conditions_and_groups_are_set_in_the_form(awards, monkeypa
     awards.add(form.add_condition, "GPA")
     awards.type(awards.dialog().limit, "3", Qt.Key.Key_Return)
     awards.add(form.add_tie_break, "Test", "Lower")
-    awards.qtbot.keyClick(form.per, Qt.Key.Key_Down)
-    awards.user.click(form.each_group)
+    awards.qtbot.keyClick(form.funds.per, Qt.Key.Key_Down)
+    awards.user.click(form.funds.each_group)
     awards.type(awards.dialog().places.controls["Law"], "2", Qt.Key.Key_Return)
     assert awards.policy.criteria[0].points == {"Owned": 0, "Rented": 10}
     assert awards.policy.criteria[1] == Criterion("Dependants", bands=(Band(3, 0), Band(None, 2.5)))

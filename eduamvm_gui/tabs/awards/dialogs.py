@@ -1,20 +1,21 @@
 """The parts of a policy that need more room than the form has."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain, pairwise
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from eduamvm_core.awards.columns import by_level, has_order, holds_numbers, plain_number
 from eduamvm_core.awards.scales import usual_ends
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import figure, msg, spoken, tr
 from eduamvm_core.base.status import Status
+from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.reports.policy import COMPARISONS, direction_by_example, show_number
-from eduamvm_core.settings.policy import Band, Comparison, Condition, Criterion, Direction, Policy, Scaling
+from eduamvm_core.settings.policy import Band, Condition, Criterion, Direction, Scaling
 from eduamvm_gui.dialogs.form import FormDialog
 from eduamvm_gui.tabs.awards.answer_list import AnswerList, named
 from eduamvm_gui.tabs.awards.fields import LimitBox
@@ -128,12 +129,18 @@ class CriterionDialog(FormDialog):
 
 
 class ConditionDialog(FormDialog):
-    """Asks which values of a column are eligible."""
+    """Asks which values of a column are eligible, or with `priority` come first."""
 
-    def __init__(self, parent: QWidget, column: ColumnProfile, old: Condition | None, usual: Comparison) -> None:
-        super().__init__(parent, tr("Eligibility"))
+    def __init__(self, parent: QWidget, column: ColumnProfile, old: Condition | None, priority: bool = False) -> None:
+        super().__init__(parent, tr("Priority group") if priority else tr("Eligibility"))
+        usual = "<=" if Hint.MONEY in hints(column.name) else ">="
+        title = (
+            tr("Comes first if {column} is", column=column.label)
+            if priority
+            else tr("Eligible only if {column} is", column=column.label)
+        )
         self._column = column
-        self.form.addRow(text(tr("Eligible only if {column} is", column=column.label), "strong"))
+        self.form.addRow(text(title, "strong"))
         self.test = DropDown(COMPARISONS.items(), old.test if old else usual, tr("Comparison"))
         self.limit = LimitBox(column, old.value if old else None)
         self.limit.setAccessibleName(tr("Limit"))
@@ -146,7 +153,12 @@ class ConditionDialog(FormDialog):
             self.form.addRow(row(self.test, self.limit))
             self.limit.setFocus()
         outcomes = [(True, tr("Is eligible")), (False, tr("Is not eligible"))]
+        if priority:
+            outcomes = [(False, tr("Does not come first")), (True, tr("Comes first"))]
         self.not_applicable = _not_applicable(self, column, outcomes, old and old.not_applicable)
+        if priority:  # where nothing is said, they simply do not come first
+            self.not_applicable.offer([(None, outcomes[0][1]), outcomes[1]])
+            self.not_applicable.choose((old and old.not_applicable) or None)
 
     def value(self) -> Condition:
         name, not_applicable = self._column.name, self.not_applicable.value
@@ -157,20 +169,10 @@ class ConditionDialog(FormDialog):
         raise UserError(msg("Tick at least one answer."))
 
 
-class GroupPlacesDialog(FormDialog):
-    """Asks for each group's own number of places."""
-
-    def __init__(self, parent: QWidget, column: ColumnProfile, policy: Policy) -> None:
-        super().__init__(parent, tr("Places in each {column}", column=column.label))
-        own, self._usual = by_level(column, policy.group_places), policy.places
-        self.places = AnswerList(
-            column.reading.levels,
-            lambda i, _: QSpinBox(maximum=10**6, value=int(min(own.get(i, policy.places), 10**6))),
-        )
-        self.form.addRow(self.places)
-
-    def value(self) -> dict[str, int]:
-        return {label: box.value() for label, box in self.places.controls.items() if box.value() != self._usual}
+def ask(dialog: FormDialog, chosen: Callable[[Any], object]) -> None:
+    """Open a dialog, and hand its value to `chosen` if it is accepted."""
+    dialog.chosen.connect(chosen)
+    dialog.open()
 
 
 def _not_applicable(
