@@ -64,7 +64,7 @@ def sort_key(words: AwardWords, dataset: Dataset, table: ResultTable, column: in
         tr("Score"): lambda: ranking.score[rows],
         tr("Chance"): lambda: ranking.chance[rows],
         tr("Award"): lambda: 1 - ranking.placed[rows],
-        tr("Place"): lambda: 1 - ranking.placed[rows],
+        tr("Column"): lambda: words.decision.requests.columns,  # only the list to verify has one
         tr("Group"): lambda: ranking.group[rows],
         tr("Verdict"): lambda: 2 * np.argsort(list(VERDICTS))[ranking.verdict[rows]] + ranking.ineligible[rows],
         tr("At the deadline"): lambda: 2 - 2 * ranking.deadline.won[rows] - ranking.deadline.tied[rows],
