@@ -36,3 +36,7 @@ class Papers(Choices, frozen=True):
     reserves: Annotated[int, msgspec.Meta(ge=0)] = 10  # listed for each fund
     carried: tuple[str, ...] = ()  # columns beside the identifier and the name
     blind: bool = False  # only the identifier, whatever `carried` says
+
+    def money(self, amount: str) -> str:
+        """Put the currency before a written amount."""
+        return f"{self.currency}{' ' * self.currency[-1:].isalpha()}{amount}"

@@ -110,6 +110,16 @@ def test_rulings_are_printed_with_their_reasons_also_in_a_decrees_attachment(tmp
     assert "Moved abroad" in words_of(tmp_path / "d.pdf")
 
 
+def test_an_estimate_in_the_score_of_the_committees_choice_is_stated(tmp_path):
+    rows = people()
+    rows[10]["GPA"] = ""
+    now = round_of(tmp_path, rows, structs.replace(BY_GPA, deadline="estimate"))
+    rulings = {int(now.dataset.applicants[10]): Ruling(RulingKind.CHOSEN, "Home visit")}
+    save_decision(revise(now, Message(""), corrections=replace(now.corrections, rulings=rulings)), tmp_path / "d.pdf")
+    wanted = ["Home visit", "allows estimates to stand", f"{rows[10]['Name']} GPA (estimated)"]
+    assert not [text for text in wanted if text not in words_of(tmp_path / "d.pdf")]
+
+
 def test_a_closed_round_still_takes_its_number_and_its_funds_add_up(tmp_path):
     now = round_of(
         tmp_path, policy=Policy(0, BY_GPA.criteria, funds=(Fund("Oak", 2, 1500), Fund("Elm", None, 400, 1300)))

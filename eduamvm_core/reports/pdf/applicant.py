@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import Message, msg, plural, tr
+from eduamvm_core.base.rulings import RulingKind
 from eduamvm_core.base.shortening import short, some_of
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
@@ -17,13 +18,13 @@ from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.record import at_most, identification
-from eduamvm_core.reports.policy import policy_lines
+from eduamvm_core.reports.policy import policy_lines, show_money
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
 from eduamvm_core.sheets.addresses import describe_origin
 from eduamvm_core.sheets.grid import display
 
-TITLE = msg("Missing data in one application")
+TITLE = msg("Applicant’s sheet")
 _NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the answers whose chances are given
 
 
@@ -54,8 +55,8 @@ class ApplicantSheet:
         return [
             Text(TITLE, Role.TITLE),
             Facts(who | identification(now).pairs),
-            *self._missing(lines, letters),
             *self._outcome(lines, letters),
+            *self._missing(lines, letters),
         ]
 
     def _missing(self, lines: int, letters: int) -> Iterator[Block]:
@@ -112,16 +113,19 @@ class ApplicantSheet:
             return
         ranking, rules = words.decision.ranking, words.decision.rules
         yield Text(_standing(words, row), Role.LEAD)
+        amount = words.decision.amount_of(row)
         facts = {
             tr("Verdict"): words.verdict(row),
+            tr("Fund"): words.fund(row),
+            tr("Amount"): self._round.settings.papers.money(show_money(amount)) if amount else "",
             tr("Chance of a place"): words.chance(row),
             tr("Place if no more answers come"): words.at_deadline(row) if words.has_deadline else "",
             tr("Score"): words.score(row),
             tr("Points"): words.points(row, self._columns),
         }
-        facts[tr("Rank")] = tr(
-            "{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=rules.places[ranking.group[row]]
-        )
+        if len(rules.funds) == 1 and row not in words.decision.rulings:  # or no one rank says how near they came
+            places = rules.places[ranking.group[row]]
+            facts[tr("Rank")] = tr("{rank:,}, with {places:,} to be awarded", rank=ranking.rank[row], places=places)
         facts[tr("Group")] = words.group(row) or ""
         facts[tr("Known values used")] = "; ".join(
             f"{self._columns[j].label}: {rule.column.reading.show(float(own.best[row]))}"
@@ -142,6 +146,9 @@ class ApplicantSheet:
         decision, row = words.decision, self._row
         if decision.draws.absent[row]:
             yield tr("Only a correction to the list of applicants could.")
+            return
+        if row in decision.rulings:
+            yield tr("Only a new decision of the office or the committee could.")
             return
         if decision.ranking.ineligible[row]:
             failed = [
@@ -179,6 +186,10 @@ def _standing(words: AwardWords, row: int) -> Message:
         return words.decision.rules.profile.why_left_out(row)
     if words.decision.draws.absent[row]:
         return msg("This row does not compete: it is left out, or the applicant competes under another.")
+    if ruling := words.decision.rulings.get(row):  # whose reason may speak of others, and so is left out
+        if ruling.kind is RulingKind.CHOSEN:
+            return msg("The committee has given this applicant an award.")
+        return msg("This applicant is out of the round.")
     if ranking.verdict[row] == Verdict.TIED:
         return msg("This applicant ties with others for the last place, and the policy does not yet part them.")
     if ranking.verdict[row] == Verdict.PROVISIONAL:

@@ -1,15 +1,18 @@
 """The decision to sign: who gets what, who is next, and what the committee decided itself."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import ceil
 
 from eduamvm_core.awards.award_list import FundList, fund_lists
+from eduamvm_core.awards.scores import open_cells
 from eduamvm_core.base.messages import Message, figure, msg, plural, tr
 from eduamvm_core.base.rulings import RULING_WORDS, RulingKind
 from eduamvm_core.base.shortening import short
+from eduamvm_core.base.status import Status
 from eduamvm_core.dataset.shown import Shown
-from eduamvm_core.reports.awards import NONE, AwardWords
+from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import AwardTable, Block, Letterhead, Role, Signatures, Text
 from eduamvm_core.reports.pdf.record import identification
 from eduamvm_core.reports.policy import policy_lines, show_money
@@ -19,8 +22,14 @@ from eduamvm_core.settings.papers import Papers, Signatory
 
 TITLES = {"minutes": msg("Decision on the awards"), "attachment": msg("List of award winners")}
 _TO_WRITE_ON = "." * 24
-_HEADING = 30  # letters, so that a form's long question leaves room for the rest
+_HEADING = 40  # letters, so that a form's long question leaves room for the rest
 _CHOICES_FIRST = sorted(RulingKind, key=lambda kind: kind is not RulingKind.CHOSEN)
+
+
+def _brief(labels: Sequence[str]) -> list[str]:
+    """A form's instructions in brackets are left off, unless they tell two columns apart."""
+    bare = [re.sub(r"(?<=\S)\s*\(.*\)\s*$", "", label) for label in labels]
+    return [short(label, _HEADING) for label in (bare if len(set(bare)) == len(bare) else labels)]
 
 
 class AwardLists:
@@ -29,7 +38,10 @@ class AwardLists:
     def __init__(self, now: Round, words: AwardWords, papers: Papers) -> None:
         self._words, self._papers, self._rulings = words, papers, words.decision.rulings
         self._shown = Shown(now.table, now.profile, papers)
-        self._headings = [short(label, _HEADING) for label in self._shown.labels] or [tr("Row")]
+        self._headings = _brief(self._shown.labels) or [tr("Row")]
+        self._naming = len(now.profile.naming.columns) or 1  # the first so many headings say who it is
+        draws = words.decision.draws
+        self._open = {j: open_cells(draws, j, rule) for j, rule in words.decision.rules.columns.items()}
         self.funds = fund_lists(words.decision)
 
     def totals(self) -> Iterator[Block]:
@@ -54,13 +66,14 @@ class AwardLists:
         yield ResultTable("", list(columns), list(zip(*columns.values(), strict=True)), int(len(funds) > 1))
 
     def lists(self) -> Iterator[Block]:
-        """Yield each fund's winners and its first reserves."""
+        """Yield every fund's winners, and then their first reserves."""
         for fund in self.funds:
             title = tr("Winners: {fund}", fund=fund.name) if fund.name else tr("Winners")
             if len(fund.winners):
                 yield self._table(title, fund.winners.tolist(), fund.amount)
             else:
                 yield Text(f"{title}: {NONE}", Role.LEAD)
+        for fund in self.funds:
             if reserves := self._first_reserves(fund):
                 title = tr("Reserves: {fund}", fund=fund.name) if fund.name else tr("Reserves")
                 order = tr("Reserves move up in this order.")
@@ -76,7 +89,7 @@ class AwardLists:
         """Yield what was decided about particular applicants, the committee's own choices first."""
         lines = [
             [
-                *self._who(row),
+                *self._who(row)[: self._naming],
                 f"{RULING_WORDS[kind]}: {ruling.fund}" if ruling.fund else str(RULING_WORDS[kind]),
                 tr("Withheld") if self._papers.blind and ruling.reason else ruling.reason or NONE,  # it may name them
             ]
@@ -85,13 +98,13 @@ class AwardLists:
             if ruling.kind is kind
         ]
         if lines:
-            headings = [*self._headings, tr("Decision"), tr("Reason")]
+            headings = [*self._headings[: self._naming], tr("Decision"), tr("Reason")]
             yield ResultTable(tr("Decisions about particular applicants"), headings, lines, len(headings))
 
     def estimates(self) -> Iterator[Block]:
         """Yield the statement on winners' values that nobody has verified."""
         winners = dict.fromkeys(row for fund in self.funds for row in fund.winners.tolist())
-        unverified = [row for row in winners if self._words.decision.ranking.open_cells[row]]
+        unverified = [row for row in winners if self._not_known(row)]
         if not unverified:
             yield tr("No winner’s score uses an estimate.")
             return
@@ -102,13 +115,21 @@ class AwardLists:
             "{count:,} winners have values that are estimated or not known. An estimate is not a fact.",
             len(unverified),
         )
-        lines = [[*self._who(row), self._words.unknown_cells(row) or NONE] for row in unverified]
-        headings = [*self._headings, tr("Not known")]
+        lines = [[*self._who(row)[: self._naming], self._not_known(row)] for row in unverified]
+        headings = [*self._headings[: self._naming], tr("Not known")]
         yield ResultTable(tr("Values that were not verified"), headings, lines, len(headings), str(statement))
 
     def _money(self, amount: float | None) -> str:
-        sign = self._papers.currency
-        return NONE if amount is None else f"{sign}{' ' * sign[-1:].isalpha()}{show_money(amount)}"
+        return NONE if amount is None else self._papers.money(show_money(amount))
+
+    def _not_known(self, row: int) -> str:
+        """No cell decides for one whom the committee chose, but the score printed for them may still use some."""
+        decision, ranking = self._words.decision, self._words.decision.ranking
+        scored = [j for j, own in self._open.items() if own[row] and (j in ranking.points or row in self._rulings)]
+        columns = dict.fromkeys([*scored, *(j for j, own in ranking.deciding.items() if own[row])])
+        names = _brief([decision.rules.profile.columns[j].label for j in columns])
+        states = [STATUS_WORDS[Status(decision.draws.columns[j].status[row])] for j in columns]
+        return "; ".join(f"{name} ({state})" for name, state in zip(names, states, strict=True))
 
     def _who(self, row: int) -> list[str]:
         return self._shown.cells(row) or [self._words.table.row_name(row)]
@@ -153,7 +174,7 @@ class AwardLists:
 
     def _note(self, row: int) -> str:
         chosen = row in self._rulings and self._rulings[row].kind is RulingKind.CHOSEN
-        unverified = bool(self._words.decision.ranking.open_cells[row])
+        unverified = bool(self._not_known(row))
         return "; ".join([str(RULING_WORDS[RulingKind.CHOSEN])] * chosen + [tr("Has unverified values")] * unverified)
 
 
@@ -162,6 +183,8 @@ def decision_paper(now: Round, words: AwardWords) -> list[Block]:
     papers = now.settings.papers
     lists = AwardLists(now, words, papers)
     facts = identification(now).pairs
+    date = papers.date or _TO_WRITE_ON
+    when = f"{papers.town}, {date}" if papers.town else tr("Date: {date}", date=date)
     nobody = (Signatory(tr("Chair of the committee")), Signatory(tr("Secretary")))
     return [
         *([Letterhead(papers.heading)] if papers.heading else []),
@@ -172,7 +195,7 @@ def decision_paper(now: Round, words: AwardWords) -> list[Block]:
         *lists.estimates(),
         Text(tr("How the awards were decided"), Role.SUBHEADING),
         *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules)),
-        Signatures(", ".join(filter(None, [papers.town, papers.date or _TO_WRITE_ON])), papers.signatories or nobody),
+        Signatures(when, papers.signatories or nobody),
         Text("; ".join(f"{name}: {fact}" for name, fact in facts.items()), Role.NOTE),
     ]
 
