@@ -202,6 +202,7 @@ class Awarded(Struct):
     chance: Array
     verdict: Array  # 0 in, 1 depends, 2 out, 3 incomplete
     placed: Array
+    fund: Array | None = None  # files from before there were funds have none
 
 
 class Results(Struct):

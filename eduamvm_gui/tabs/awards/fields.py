@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import get_args
+from typing import TypeVar, get_args
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton
+from PySide6.QtWidgets import QDoubleSpinBox, QLayout, QLineEdit, QMenu, QPushButton, QToolButton, QWidget
 
 from eduamvm_core.awards.columns import has_order
 from eduamvm_core.base.messages import tr
@@ -13,9 +13,33 @@ from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.profiling.typed import typed_number
 from eduamvm_core.reports.policy import direction_by_example, show_number
 from eduamvm_core.settings.policy import Direction
-from eduamvm_gui.widgets.basic import tip, with_role
+from eduamvm_gui import theme
+from eduamvm_gui.widgets.basic import stack, tip, with_role
+
+Part = TypeVar("Part")
 
 _LONGEST_NAME = 480  # pixels
+
+
+def spliced(parts: tuple[Part, ...], place: int | None, part: Part | None) -> tuple[Part, ...]:
+    """Return the parts with one replaced. Without a place, the part is added. Without a part, the place is emptied."""
+    at = len(parts) if place is None else place
+    return *parts[:at], *([] if part is None else [part]), *parts[at + 1 :]
+
+
+def block(*lines: QWidget | QLayout) -> QLayout:
+    """Return the lines of one part of the policy."""
+    return stack(*lines, gap=2, margin=theme.GAP - 2)
+
+
+def remover(name: str, remove: Callable[[], object]) -> QToolButton:
+    """Return the cross that takes a part out of the policy."""
+    cross = QToolButton()
+    cross.setIcon(theme.icon("close"))
+    cross.setAccessibleName(tr("Remove {column}", column=name))
+    cross.setToolTip(tip(cross.accessibleName()))
+    cross.clicked.connect(lambda: remove())
+    return cross
 
 
 class ColumnButton(QPushButton):

@@ -7,22 +7,21 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QSignalBlocker
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QSpinBox, QToolButton, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QToolButton, QWidget
 
 from eduamvm_core.awards.columns import can_be_used, find_column, has_order
 from eduamvm_core.awards.scoring import weight_shares
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import figure, msg, tr
 from eduamvm_core.base.status import Status
-from eduamvm_core.profiling.headings import Hint, hints
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.reports.policy import DEADLINES, DIRECTIONS, SCALINGS, requirement, scale, scoring
 from eduamvm_core.settings.policy import Condition, Criterion, Direction, Policy, TieBreak
 from eduamvm_gui import theme
-from eduamvm_gui.dialogs.form import FormDialog
-from eduamvm_gui.tabs.awards.dialogs import ConditionDialog, CriterionDialog, GroupPlacesDialog
-from eduamvm_gui.tabs.awards.fields import ColumnButton, WeightBox
+from eduamvm_gui.tabs.awards.dialogs import ConditionDialog, CriterionDialog, ask
+from eduamvm_gui.tabs.awards.fields import ColumnButton, WeightBox, block, remover, spliced
+from eduamvm_gui.tabs.awards.funds import FundsSection
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import (
@@ -40,48 +39,45 @@ from eduamvm_gui.widgets.basic import (
 )
 
 _USUAL_WEIGHT = 50.0
-_MOST_GROUPS = 200
 _LOTS = range(100_000, 1_000_000)  # six digits are easy to read out and to put in the minutes
 
 
 class PolicyForm(QFrame):
-    """The places, criteria, conditions, ties and deadline rule of the document's policy."""
+    """The awards, criteria, conditions, ties and deadline rule of the document's policy."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._shown: tuple[Profile, Policy] | None = None
-        self.places = QSpinBox(maximum=10**6)
-        self.places.setKeyboardTracking(False)
-        self.places.setAccessibleName(tr("Places"))
-        self.places.valueChanged.connect(lambda places: self._set(replace(self._policy, places=places), shown=True))
-        self.per = DropDown([], name=tr("Places are counted"))
-        self.per.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.per.activated.connect(self._choose_groups)
-        self.each_group = button("", self._edit_groups, "link")
+        self.funds = FundsSection(lambda: self._policy, self._set)
         self.add_criterion = ColumnButton(tr("Add a criterion"), self._new_criterion, directed=True)
-        self.add_condition = ColumnButton(tr("Add a condition"), lambda column, _: self._new_condition(column))
+        self.add_condition = ColumnButton(
+            tr("Add a condition"), lambda column, _: self._ask_condition("conditions", column)
+        )
+        self.add_priority = ColumnButton(
+            tr("Add a priority group"), lambda column, _: self._ask_condition("priority", column)
+        )
         self.add_tie_break = ColumnButton(tr("Add a tie-break"), self._new_tie_break, directed=True)
         self.scaling = self._choice("scaling", [(way, str(name)) for way, name in SCALINGS.items()], tr("Scoring"))
         rules = [("lowest", tr("Scores lowest, or fails")), ("estimate", tr("Keeps its estimate"))]
         self.deadline = self._choice("deadline", rules, tr("A cell still unanswered at the deadline"))
         self.lot, self._lot_note = button("", self._draw_lots, "link"), text(role="muted")
         self._shares: dict[int, QLabel] = {}  # by the criterion's place
-        self._lists = {field: stack(gap=GAP // 2) for field in ("criteria", "conditions", "tie_breaks")}
+        self._lists = {field: stack(gap=GAP // 2) for field in ("criteria", "conditions", "priority", "tie_breaks")}
 
-        page, places = QWidget(), row(self.places, self.per)
-        places.setStretch(1, 1)
+        page = QWidget()
         sections = (
-            stack(row(text(tr("Places"), "strong"), None, self.each_group), places, gap=GAP // 2),
+            stack(self.funds),
             self._section(tr("Rank by"), self.add_criterion, "criteria"),
             self._section(tr("Eligible only if"), self.add_condition, "conditions"),
+            self._section(tr("Comes first if"), self.add_priority, "priority"),
             self._section(tr("Ties"), self.add_tie_break, "tie_breaks"),
             stack(text(self.deadline.accessibleName(), "strong"), self.deadline, gap=GAP // 2),
         )
         sections[1].addWidget(self.scaling)
         lots = row(self._lot_note, self.lot)
         lots.setStretch(0, 1)
-        sections[3].addLayout(lots)
+        sections[4].addLayout(lots)
         page.setLayout(stack(*sections, None, gap=GAP + 4, margin=GAP))
         area = scrolling(page)
         for part in (page, area.viewport()):
@@ -120,9 +116,7 @@ class PolicyForm(QFrame):
 
     def _put(self, field: str, place: int | None, part: object, shown: bool = False) -> None:
         """Without a place, the part is added. Without a part, the place is emptied."""
-        parts = list(getattr(self._policy, field))
-        parts[slice(len(parts), None) if place is None else slice(place, place + 1)] = [part] if part else []
-        self._set(replace(self._policy, **{field: tuple(parts)}), shown)
+        self._set(replace(self._policy, **{field: spliced(getattr(self._policy, field), place, part)}), shown)
 
     def _adjust(self, field: str, place: int, **changes: object) -> None:
         self._put(field, place, replace(getattr(self._policy, field)[place], **changes), shown=True)
@@ -137,18 +131,9 @@ class PolicyForm(QFrame):
 
     def _rebuild(self, profile: Profile, policy: Policy) -> None:
         usable = [column for column in profile.columns if can_be_used(column)]
-        self.add_criterion.columns = self.add_condition.columns = usable
+        self.add_criterion.columns = self.add_condition.columns = self.add_priority.columns = usable
         self.add_tie_break.columns = [column for column in usable if has_order(column)]
-        groupings = [column.name for column in usable if 1 < len(column.reading.levels) <= _MOST_GROUPS]
-        names = dict.fromkeys([*groupings, *filter(None, [policy.group_by])])
-        self.per.offer(
-            [(None, tr("in all")), *((name, tr("in each {column}", column=self._label(name))) for name in names)]
-        )
-        self.per.choose(policy.group_by)
-        self.each_group.setVisible(policy.group_by in groupings)
-        self.each_group.setText(tr("Some have their own number…") if policy.group_places else tr("Vary by group…"))
-        with QSignalBlocker(self.places):
-            self.places.setValue(min(policy.places, self.places.maximum()))
+        self.funds.show_policy(profile, policy)
         self.scaling.choose(policy.scaling)
         self.scaling.setVisible(bool(policy.criteria))
         self.deadline.choose(policy.deadline)
@@ -157,7 +142,9 @@ class PolicyForm(QFrame):
         by_lot = tr("Any tie that remains goes by lot number {lot}.", lot=str(policy.lot))
         self._lot_note.setText(tr("What is still tied stays open.") if policy.lot is None else by_lot)
         self._shares.clear()
-        for field, make in (("criteria", self._criterion), ("conditions", self._condition), ("tie_breaks", self._tie)):
+        makers: dict[str, Callable[[int, Any], QLayout]] = {"criteria": self._criterion, "tie_breaks": self._tie}
+        makers |= {field: partial(self._condition, field) for field in ("conditions", "priority")}
+        for field, make in makers.items():
             clear(self._lists[field])
             for place, part in enumerate(getattr(policy, field)):
                 self._lists[field].addWidget(frame(make(place, part), "aside"))
@@ -183,7 +170,7 @@ class PolicyForm(QFrame):
         column, remove = self._column(criterion.column), self._remover("criteria", place, criterion.column)
         name = OneLine(self._label(criterion.column), "strong")
         if not column:
-            return _block(row(name, remove), text(tr("This file has no such column to go by."), "muted"))
+            return block(row(name, remove), text(tr("This file has no such column to go by."), "muted"))
         edit = button(tr("Change…"), lambda: self._ask_criterion(column, self._policy.criteria[place], place), "link")
         share = self._shares[place] = text(role="strong", wrap=False)
         share.setToolTip(tip(tr("This criterion’s share of all the weights.")))
@@ -191,7 +178,7 @@ class PolicyForm(QFrame):
         if criterion.points or criterion.bands or not has_order(column):
             points = scoring(column, criterion, scaling) if criterion.points or criterion.bands else tr("none yet")
             times = "" if criterion.weight == 1 else f"{figure(criterion.weight, 'g')} × "
-            return _block(title, OneLine(times + tr("Points: {points}", points=points), "muted"))
+            return block(title, OneLine(times + tr("Points: {points}", points=points), "muted"))
         weight = WeightBox(criterion.weight, tr("Weight of {column}", column=column.label))
         weight.valueChanged.connect(lambda value: self._adjust("criteria", place, weight=value))
         controls = row(
@@ -201,20 +188,20 @@ class PolicyForm(QFrame):
             how = _capital(scale(column, criterion, scaling))
         except UserError as error:
             how = str(error.message)
-        return _block(title, controls, OneLine(how, "muted"))
+        return block(title, controls, OneLine(how, "muted"))
 
-    def _condition(self, place: int, condition: Condition) -> QLayout:
-        column, remove = self._column(condition.column), self._remover("conditions", place, condition.column)
+    def _condition(self, field: str, place: int, condition: Condition) -> QLayout:
+        column, remove = self._column(condition.column), self._remover(field, place, condition.column)
         if not column:
-            return _block(row(OneLine(condition.column), remove))
-        edit = button(tr("Change…"), partial(self._new_condition, column, condition, place), "link")
+            return block(row(OneLine(condition.column), remove))
+        edit = button(tr("Change…"), partial(self._ask_condition, field, column, condition, place), "link")
         line = row(text(requirement(column, condition)), edit, remove)
         line.setStretch(0, 1)
-        return _block(line)
+        return block(line)
 
     def _tie(self, place: int, part: TieBreak) -> QLayout:
         remove = self._remover("tie_breaks", place, part.column)
-        return _block(row(OneLine(self._label(part.column)), self._direction("tie_breaks", place, part.better), remove))
+        return block(row(OneLine(self._label(part.column)), self._direction("tie_breaks", place, part.better), remove))
 
     def _direction(self, field: str, place: int, better: Direction) -> DropDown:
         choice = DropDown(((way, _capital(str(words))) for way, words in DIRECTIONS.items()), better, tr("Direction"))
@@ -222,12 +209,7 @@ class PolicyForm(QFrame):
         return choice
 
     def _remover(self, field: str, place: int, name: str) -> QToolButton:
-        remove = QToolButton()
-        remove.setIcon(theme.icon("close"))
-        remove.setAccessibleName(tr("Remove {column}", column=self._label(name)))
-        remove.setToolTip(tip(remove.accessibleName()))
-        remove.clicked.connect(lambda: self._put(field, place, None))
-        return remove
+        return remover(self._label(name), partial(self._put, field, place, None))
 
     def _new_criterion(self, column: ColumnProfile, better: Direction | None) -> None:
         """Answers without an order have no direction, and are given points."""
@@ -238,11 +220,12 @@ class PolicyForm(QFrame):
             self._ask_criterion(column, criterion, None)
 
     def _ask_criterion(self, column: ColumnProfile, criterion: Criterion, place: int | None) -> None:
-        _ask(CriterionDialog(self, column, criterion, self._policy.scaling), partial(self._put, "criteria", place))
+        ask(CriterionDialog(self, column, criterion, self._policy.scaling), partial(self._put, "criteria", place))
 
-    def _new_condition(self, column: ColumnProfile, old: Condition | None = None, place: int | None = None) -> None:
-        dialog = ConditionDialog(self, column, old, "<=" if Hint.MONEY in hints(column.name) else ">=")
-        _ask(dialog, partial(self._put, "conditions", place))
+    def _ask_condition(
+        self, field: str, column: ColumnProfile, old: Condition | None = None, place: int | None = None
+    ) -> None:
+        ask(ConditionDialog(self, column, old, priority=field == "priority"), partial(self._put, field, place))
 
     def _new_tie_break(self, column: ColumnProfile, better: Direction | None) -> None:
         assert better  # only columns with an order are offered
@@ -253,24 +236,6 @@ class PolicyForm(QFrame):
         step = msg("Remove the lot") if lot is None else msg("Draw lot number {lot}", lot=str(lot))
         self._session.set_policy(step, replace(self._policy, lot=lot))
         self.follow()
-
-    def _choose_groups(self) -> None:
-        if self.per.value != self._policy.group_by:
-            self._set(replace(self._policy, group_by=self.per.value, group_places={}))
-
-    def _edit_groups(self) -> None:
-        if column := self._column(self._policy.group_by or ""):
-            dialog = GroupPlacesDialog(self, column, self._policy)
-            _ask(dialog, lambda places: self._set(replace(self._policy, group_places=places)))
-
-
-def _ask(dialog: FormDialog, chosen: Callable[[Any], object]) -> None:
-    dialog.chosen.connect(chosen)
-    dialog.open()
-
-
-def _block(*lines: QWidget | QLayout) -> QLayout:
-    return stack(*lines, gap=2, margin=GAP - 2)
 
 
 def _capital(words: str) -> str:
