@@ -17,12 +17,11 @@ from eduamvm_core.project.storage import is_project
 from eduamvm_core.results.history import Entry
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.actions import FILL, open_project, open_round, with_evaluation
-from eduamvm_core.round.changes import Change, apply, is_quick, moved_to, noted, unfinished
+from eduamvm_core.round.changes import Change, apply, is_quick, moved_to, noted, unfinished, why_refused
 from eduamvm_core.round.closing import close_round, reopen_round
-from eduamvm_core.round.lock import why_locked
 from eduamvm_core.round.newer_export import Updated, preview_update
 from eduamvm_core.round.outputs import saving_step
-from eduamvm_core.round.papers import CHANGE, with_new_papers
+from eduamvm_core.round.papers import CHANGE
 from eduamvm_core.settings import ReadOptions, Settings
 from eduamvm_core.settings.papers import Papers
 from eduamvm_gui.background.jobs import Jobs
@@ -175,12 +174,8 @@ class Document(QObject):
             self._pursue(change, warning)
 
     def set_papers(self, papers: Papers) -> None:
-        """Change the settings for papers. A closed round allows that, though it has no undo."""
-        if self.now.closed:
-            self.round = with_new_papers(self.now, papers)
-            self.changed.emit()
-        else:
-            self.revise(CHANGE, structs.replace(self.settings, papers=papers))
+        """Change the settings for papers. A closed round allows that."""
+        self.revise(CHANGE, structs.replace(self.settings, papers=papers))
 
     def close_round(self, decision: Decision) -> None:
         """Close the round on its ranking, or raise a `UserError`. Only reopening takes that back, so undo ends here."""
@@ -276,7 +271,7 @@ class Document(QObject):
             if warning:  # after the step, which clears the banner
                 self.failed.emit(warning)
 
-        if why := why_locked(self.now):
+        if why := why_refused(self.now, change):
             self._give_up(why)
             return
         if is_quick(self.now, change):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from msgspec import structs
@@ -15,9 +14,8 @@ from eduamvm_core.base.shortening import as_file_name
 from eduamvm_core.reports.award_sheets import as_shown
 from eduamvm_core.reports.awards import AwardWords
 from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_decision
-from eduamvm_core.results.history import settings_changes
 from eduamvm_core.results.round import Round
-from eduamvm_core.round.changes import noted
+from eduamvm_core.round.actions import revise
 from eduamvm_core.round.closing import open_points
 from eduamvm_core.round.guard import Output, check_outputs
 from eduamvm_core.round.ranking import ranking_if_any
@@ -31,10 +29,7 @@ CHANGE = msg("Change the papers")
 
 def with_new_papers(now: Round, papers: Papers) -> Round:
     """Return the round with other settings for papers. A closed round takes them too, since its decree comes later."""
-    settings = structs.replace(now.settings, papers=papers)
-    if settings == now.settings:
-        return now
-    return noted(replace(now, settings=settings), CHANGE, settings_changes(now.settings, settings))
+    return revise(now, CHANGE, structs.replace(now.settings, papers=papers))
 
 
 def what_is_open(now: Round, words: AwardWords | None = None, progress: Progress = SILENT) -> Message | None:
