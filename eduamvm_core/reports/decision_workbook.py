@@ -1,7 +1,7 @@
 """The decision as a workbook: the same paper on its first sheet, and its scores as formulas on the others."""
 
 from collections.abc import Mapping, Sequence
-from math import ceil
+from textwrap import wrap
 from typing import BinaryIO
 
 from eduamvm_core.base.progress import Progress
@@ -73,8 +73,8 @@ class _Letter:
         self._end_row([(text, 0, self._count - 1)], 6 * (look.get("font_size") == 14))
 
     def _end_row(self, texts: Sequence[tuple[str, int, int]], more: float = 0) -> None:
-        lines = max(ceil((len(text) + 1) / sum(self._widths[first : last + 1])) for text, first, last in texts)
-        self._sheet.set_height(self._row, lines * _LINE + more)
+        lines = max(len(wrap(text, int(sum(self._widths[first : last + 1])))) for text, first, last in texts)
+        self._sheet.set_height(self._row, max(lines, 1) * _LINE + more)
         self._row += 1
 
     @staticmethod
@@ -95,7 +95,7 @@ class _Letter:
         self._line(table, table.headings, {}, _HEADED)
         top, amount = self._row, table.amount if isinstance(table, AwardTable) else None
         sign = table.currency.replace('"', "") if isinstance(table, AwardTable) else ""
-        money = f'"{sign} "' * bool(sign) + ("#,##0.00" if amount and amount % 1 else "#,##0")
+        money = f'"{sign}"' * bool(sign) + ("#,##0.00" if amount and amount % 1 else "#,##0")
         for i, line in enumerate(table.rows):
             figures: dict[int, tuple[float | Formula, str]] = {}
             if isinstance(table, AwardTable):

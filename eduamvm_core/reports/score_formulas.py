@@ -20,7 +20,8 @@ from eduamvm_core.sheets.formats.xlsx.styled import Formula, StyledSheet
 
 Expression = Callable[[str], str]  # from the address of a value
 _NOT_KNOWN = {"bg_color": "#FFF2CC", "italic": True}
-_WIDTH = 18  # characters
+_WIDTH = 20  # characters
+_HEADINGS_HEIGHT = 60  # points, for a form's long questions
 
 
 def score_format(words: AwardWords) -> str:
@@ -42,6 +43,7 @@ def write_scores(scores: StyledSheet, scales: StyledSheet, words: AwardWords, pr
     headings = [*words.identity.headings, str(ROW), *labels, *(tr("{column}: points", column=own) for own in labels)]
     scores.put_row(0, [*headings, tr("Score"), tr("Verdict"), tr("Not known")], bold=True, text_wrap=True, valign="top")
     scores.set_widths(dict.fromkeys(range(score_at + 2), _WIDTH) | {score_at + 2: 3 * _WIDTH})
+    scores.set_height(0, _HEADINGS_HEIGHT)
     links, shown = {}, score_format(words)
     for line, row in enumerate(progress.over(ranking.order[~decision.draws.absent[ranking.order]].tolist(), SAVING), 1):
         scores.put_row(line, [*words.identity.cells(row), words.table.row_cell(row)])
@@ -60,7 +62,7 @@ def write_scores(scores: StyledSheet, scales: StyledSheet, words: AwardWords, pr
         score = float(ranking.score[row])
         total = Formula(f"SUM({letters(points_from)}{line + 1}:{letters(score_at - 1)}{line + 1})", score)
         scores.put(line, score_at, total, num_format=shown, bold=True)
-        scores.put(line, score_at + 1, words.verdict(row))
+        scores.put(line, score_at + 1, words.verdict(row), indent=1)
         scores.put(line, score_at + 2, "; ".join(unknown))
         links[row] = Formula(scores.down(score_at, line, line), score)
     return links

@@ -187,9 +187,8 @@ def _standing(words: AwardWords, row: int) -> Message:
     if words.decision.draws.absent[row]:
         return msg("This row does not compete: it is left out, or the applicant competes under another.")
     if ruling := words.decision.rulings.get(row):  # whose reason may speak of others, and so is left out
-        if ruling.kind is RulingKind.CHOSEN:
-            return msg("The committee has given this applicant an award.")
-        return msg("This applicant is out of the round.")
+        chosen = msg("The committee has given this applicant an award.")
+        return chosen if ruling.kind is RulingKind.CHOSEN else msg("This applicant is out of the round.")
     if ranking.verdict[row] == Verdict.TIED:
         return msg("This applicant ties with others for the last place, and the policy does not yet part them.")
     if ranking.verdict[row] == Verdict.PROVISIONAL:

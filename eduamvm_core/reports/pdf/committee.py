@@ -147,7 +147,7 @@ def _awards(now: Round, words: AwardWords | Message | None) -> Iterator[Block]:
     lists = AwardLists(now, words, structs.replace(now.settings.papers, carried=(), blind=False))
     if not decision.is_settled:
         yield tr("This is the list as it stands. It is not final.")
-    yield from (*lists.totals(), *lists.lists(), *lists.rulings())
+    yield from (*lists.totals(), *lists.lists(), *lists.rulings(), *lists.estimates())
     yield Text(tr("How the awards were decided"), Role.HEADING)
     yield Text(award_summary.conclusion(decision), Role.LEAD)
     yield from filter(None, [award_summary.at_the_deadline(decision)])
@@ -156,7 +156,8 @@ def _awards(now: Round, words: AwardWords | Message | None) -> Iterator[Block]:
     yield award_summary.how_ranked(decision)
     if ranking.places:
         yield cut_off_chart(around_cut_off(decision, decision.most_open_group))
-    listed = (ranking.verdict != Verdict.OUT) & (ranking.verdict != Verdict.IN)
+    hopeless = (ranking.verdict == Verdict.INCOMPLETE) & ~ranking.undecided & ~ranking.placed
+    listed = ~np.isin(ranking.verdict, (Verdict.IN, Verdict.OUT)) & ~hopeless
     groups = [rows[listed[rows]] for rows in map(ranking.of_group, range(len(decision.rules.groups)))]
     longest = _longest_list([len(rows) for rows in groups])
     for name, rows in zip(decision.rules.groups, groups, strict=True):
@@ -167,7 +168,8 @@ def _awards(now: Round, words: AwardWords | Message | None) -> Iterator[Block]:
         yield at_most(words.request_table(decision.requests), _MOST_REQUESTS)
     for panel in ranked_panels(words):
         yield panel.leans()
-        yield at_most(panel.readings(), _MOST_REQUESTS)
+        if (readings := panel.readings()).rows:
+            yield at_most(readings, _MOST_REQUESTS)
 
 
 def _longest_list(lengths: list[int]) -> int:

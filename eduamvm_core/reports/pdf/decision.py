@@ -168,7 +168,7 @@ class AwardLists:
             caption,
             applicants=rows,
             amount=amount,
-            currency=self._papers.currency,
+            currency=self._papers.money(""),
             total=total,
         )
 
