@@ -80,7 +80,7 @@ def test_a_short_request_sheet_says_that_it_leaves_open_places_unasked(path, tmp
 def test_the_text_opens_with_the_conclusion(path, tmp_path, capsys):
     files = tmp_path / "list.xlsx", tmp_path / "chart.svg"
     assert main(["awards", str(path), *BASIC, "--fairness", "-o", str(files[0]), "--chart", str(files[1])]) == 0
-    assert "of 20 places are settled" in capsys.readouterr().out.splitlines()[0]
+    assert "of 20 awards are settled" in capsys.readouterr().out.splitlines()[0]
     assert all(file.stat().st_size for file in files)
 
 
@@ -88,7 +88,7 @@ def test_the_text_opens_with_the_conclusion(path, tmp_path, capsys):
     ("words", "complaint"),
     [
         ("--places 5", "at least one criterion"),
-        ("--higher GPA=1", "how many places"),
+        ("--higher GPA=1", "how many awards"),
         ("--places 5 --higher Marks=1", "no column called “Marks”"),
         ("--places 5 --higher GPA=much", "not a number"),
         ("--places 5 --higher GPA=-1", "weight of 0 or more"),
