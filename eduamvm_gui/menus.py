@@ -39,10 +39,12 @@ class Menus:
         bar = window.menuBar()
         file, edit = bar.addMenu(tr("&File")), bar.addMenu(tr("&Edit"))
         data, settings = bar.addMenu(tr("&Data")), bar.addMenu(tr("&Settings"))
+        self._insert = partial(bar.insertMenu, settings.menuAction())
         self.open = _action(file, tr("&Open…"), commands.browse, _Key.Open)
         self._recent = file.addMenu(tr("Open &recent"))
         file.aboutToShow.connect(self._list_recent)
         _action(file, tr("Open the made-up sa&mple"), partial(commands.open, SAMPLE))
+        _action(file, tr("Open the made-up round"), commands.open_sample_round)
         file.addSeparator()
         self.fill = _action(file, tr("&Fill"), document.fill, "Ctrl+R")
         self.save = _action(file, tr("&Save the spreadsheet…"), outputs.spreadsheet, _Key.Save)
@@ -56,8 +58,10 @@ class Menus:
         self.update = _action(file, tr("&Update from a newer export…"), commands.project.update)
         self.history = _action(file, tr("&History…"), commands.project.show_history)
         file.addSeparator()
+        self.decision = _action(file, tr("The decisio&n to sign…"), outputs.decision)
         self.report = _action(file, tr("Report for the &committee…"), outputs.committee_report)
         self.applicant_sheet = _action(file, tr("Sheet for the se&lected applicant…"), outputs.applicant_sheet)
+        self.applicant_sheets = _action(file, tr("Sheets for applicants, in a &batch…"), outputs.applicant_sheets)
         document.selection.changed.connect(self._name_the_applicant)
         self._export = _action(file, tr("&Export completed tables…"), outputs.completed_tables)
         file.addSeparator()
@@ -82,6 +86,7 @@ class Menus:
             _action(data, tr("&Panel of reviewers…"), partial(edit_panel, window, document)),
             _action(settings, tr("&Where the table is…"), commands.correct_reading),
             _action(settings, tr("&Rules and options…"), commands.edit_rules),
+            _action(settings, tr("&Papers and exports…"), outputs.edit_papers),
             _action(settings, tr("&Load settings…"), commands.load_settings),
             _action(settings, tr("&Save settings…"), outputs.settings),
         ]
@@ -92,6 +97,10 @@ class Menus:
             _action(help_menu, tr("Third-party &licences"), partial(notices.show_notices, window))
         _action(help_menu, tr("&About"), commands.about).setMenuRole(QAction.MenuRole.AboutRole)
 
+    def add_before_settings(self, menu: QMenu) -> None:
+        """Put a tab's own menu into the bar."""
+        self._insert(menu)
+
     def refresh(self) -> None:
         """Enable the actions that the document's state allows, and name the step that Undo takes back."""
         document = self._document
@@ -100,7 +109,7 @@ class Menus:
         for action in self._need_a_file:
             action.setEnabled(document.dataset is not None)
         self.fill.setEnabled(document.can_fill and not document.busy)
-        for action in (self.save, self.report, self._export):
+        for action in (self.save, self.decision, self.report, self.applicant_sheets, self._export):
             action.setEnabled(document.fills is not None and not document.busy and not document.saving)
         for action in (self.save_project, self.save_project_as, self.update):
             action.setEnabled(document.dataset is not None and not document.busy and not document.saving)

@@ -1,6 +1,5 @@
 """Asking where to open from and save to, and remembering the answers."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,11 +7,10 @@ from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from eduamvm_core.base.messages import tr
-from eduamvm_core.base.resources import SAMPLE
+from eduamvm_core.base.resources import RESOURCES
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 _MOST_RECENT = 6
-_LONGEST_NAME = 80
 
 
 def recent_files() -> list[Path]:
@@ -23,7 +21,7 @@ def recent_files() -> list[Path]:
 
 def remember(path: Path) -> None:
     """Put a file at the top of the recent ones, unless it is the sample."""
-    if path != SAMPLE and path.is_file():
+    if not path.is_relative_to(RESOURCES) and path.is_file():
         paths = dict.fromkeys([path.resolve(), *recent_files()])
         QSettings().setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
 
@@ -52,9 +50,10 @@ def choose_destination(parent: QWidget, title: str, stem: str, suffixes: Sequenc
     return chosen
 
 
-def as_file_name(words: str) -> str:
-    """Return a name's letters and digits in a form that every system takes as a file's name."""
-    return " ".join(re.findall(r"[\w-]+", words))[:_LONGEST_NAME]
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    """Ask for a folder to save into, and return None if the user cancels."""
+    name = QFileDialog.getExistingDirectory(parent, title, str(_folder()))
+    return Path(name) if name else None
 
 
 def _folder() -> Path:

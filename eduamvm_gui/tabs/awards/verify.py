@@ -51,6 +51,7 @@ class VerifyPage(QWidget):
         controls.insertSpacing(3, 3 * GAP)
         self.setLayout(stack(self.view, controls))
         self.view.selectionModel().currentRowChanged.connect(self._name_the_cell)
+        self.view.model().modelReset.connect(self._name_the_cell)
         self.view.activated.connect(lambda: self.answer.setFocus())
         session.changed.connect(self._refresh)
 
@@ -59,12 +60,12 @@ class VerifyPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._chosen:  # the list is there to be worked through from its top
-            self.view.setCurrentIndex(self.view.model().index(0, 0))
+            self.view.go_to(None)
 
     @property
     def _chosen(self) -> Request | None:
-        place = self.view.currentIndex().row()
-        return self._words.decision.requests[place] if self._words and place >= 0 else None
+        place = self.view.position
+        return self._words.decision.requests[place] if self._words and place is not None else None
 
     def _refresh(self) -> None:
         words = self._session.words
@@ -76,11 +77,13 @@ class VerifyPage(QWidget):
         # A half-typed answer must stay with its applicant when the list changes under it.
         requests = words.decision.requests
         place = self._place_of(self._cell, requests) if self._cell and self.answer.text() else None
+        answered = not self._words or self._words.table is not words.table
         self._words = words
-        if place is None:
-            self.answer.clear()
         self.view.show_table(words.request_table(requests))
-        self.view.setCurrentIndex(self.view.model().index(place or 0, 0))
+        if place is not None or answered:  # after an answer, the most useful request comes next
+            self.view.go_to(place)
+        if place is None or place != self.view.position:  # a search may hide its line
+            self.answer.clear()
         self.count.setRange(1, max(requests.applicants, 1))
         self.count.setValue(words.decision.worth_asking)
         for part in (self.answer, self.enter, self._ask, self.count):
