@@ -75,7 +75,11 @@ def at_the_deadline(decision: Decision) -> str:
         rule = msg("If no more answers come, an unanswered cell scores lowest or fails.")
     lost = np.sum(ranking.placed & ~ranking.deadline.won & ~ranking.deadline.tied)
     outcome = plural("{count:,} on the list then loses the award.", "{count:,} on the list then lose the award.", lost)
-    return str(sentences([rule, outcome if lost else msg("Nobody on the list then loses the award.")]))
+    left = np.any([fund.placed & ~fund.deadline.won for fund in ranking.funds], axis=0)
+    moved = np.sum(left & ranking.deadline.won & (not decision.rules.policy.several_awards))
+    moves = plural("{count:,} then moves to another fund.", "{count:,} then move to another fund.", moved)
+    outcome = outcome if lost else msg("Nobody on the list then loses the award.")
+    return str(sentences([rule, outcome, *[moves] * bool(moved)]))
 
 
 def cautions(decision: Decision) -> list[str]:

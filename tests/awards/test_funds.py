@@ -15,8 +15,8 @@ from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.sharing import in_proportion, number_of_awards
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.rulings import Ruling, RulingKind
-from eduamvm_core.reports.award_summary import cautions
-from eduamvm_core.round.ranking import in_words
+from eduamvm_core.reports.award_summary import at_the_deadline, cautions
+from eduamvm_core.round.ranking import award_outcome, in_words
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Condition, Criterion, Fund, Policy
 from eduamvm_core.settings.renaming import with_headings
@@ -222,3 +222,17 @@ def test_answering_every_request_ends_with_the_true_winners_of_every_fund(tmp_pa
         set(own.winners) for own in fund_lists(true.decision)
     ]
     assert done.decision.is_settled
+
+
+def test_whoever_holds_a_funds_award_on_an_estimate_moves_to_the_next_at_the_deadline(tmp_path):
+    rows = made_up(60, blanks=0)
+    best = max(range(60), key=lambda i: rows[i]["GPA"])
+    rows[best]["Test"] = ""
+    policy = replace(with_funds([(2, (Condition("Test", ">", 50),)), (3, ())]), criteria=(Criterion("GPA"),), lot=1)
+    done = award(write_rows(tmp_path / "a.csv", rows), policy)
+    words = done.words
+    assert (words.award(best), words.verdict(best), words.at_deadline(best)) == ("Fund 0", "Provisional", "Fund 1")
+    assert words.what_it_decides(done.decision.requests[0]).startswith("Fund 0: ")
+    assert at_the_deadline(done.decision).endswith("2 then move to another fund.")
+    stored = award_outcome(done.round)
+    assert np.bincount(stored.fund[stored.placed]).tolist() == [2, 3]
