@@ -26,7 +26,7 @@ class AroundCutOff:
     """The few applicants whom the chart shows."""
 
     group: str
-    last: int  # the rank of the last place
+    last: int  # the rank of the last award
     step: int  # one applicant in so many is shown
     cut_off: Floats  # low end, middle and high end
     ranks: Ints
@@ -79,7 +79,7 @@ def cut_off_chart(shown: AroundCutOff, palette: Palette = LIGHT) -> Figure:
         if not np.isnan(middle):
             axes.axhspan(low, high, color=palette.accent, alpha=0.15, linewidth=0)
             axes.axhline(middle, color=palette.accent, linewidth=1, zorder=1, label=tr("Cut-off score"))
-        axes.axvline(shown.last + 0.5, color=palette.text, linewidth=0.9, linestyle="--", label=tr("Last place"))
+        axes.axvline(shown.last + 0.5, color=palette.text, linewidth=0.9, linestyle="--", label=tr("Last award"))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         rank = tr("Rank") if step == 1 else tr("Rank (1 applicant in {step:,} is shown)", step=step)
         axes.set_xlabel(tr("{rank}. A line holds the true score 9 times in 10.", rank=rank))

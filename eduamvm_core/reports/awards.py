@@ -28,7 +28,7 @@ from eduamvm_core.sheets.grid import display
 
 NONE = "–"
 _NAME = 30  # letters of a column's name in a list, so that a form's long question leaves room for the rest
-_MOST_NAMED = 20  # of the answers that get a place
+_MOST_NAMED = 20  # of the answers that get an award
 STATUS_WORDS = {
     Status.KNOWN: msg("known"),
     Status.VERIFIED: msg("verified"),

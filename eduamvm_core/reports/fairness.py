@@ -15,7 +15,7 @@ def fairness_conclusion(fairness: Fairness) -> str:
         return tr("There are not two groups of {least} or more applicants to compare.", least=SMALLEST_GROUP)
     lowest, *_, highest = sorted(fairness.groups, key=lambda group: group.award_rate)
     return tr(
-        "The share who get a place runs from {low:.1%} ({lowest}) to {high:.1%} ({highest}).",
+        "The share who get an award runs from {low:.1%} ({lowest}) to {high:.1%} ({highest}).",
         low=lowest.award_rate,
         lowest=lowest.name,
         high=highest.award_rate,
@@ -27,11 +27,11 @@ def fairness_table(decision: Decision, fairness: Fairness) -> ResultTable:
     """Return the groups' figures as a table."""
     columns = decision.rules.profile.columns
     tried = sorted({j for group in fairness.groups for j in group.bias})
-    missing, placed, expected = tr("Missing"), tr("Get a place"), tr("Expected")
+    missing, placed, expected = tr("Missing"), tr("Get an award"), tr("Expected")
     errors = [tr("Error in {column}", column=columns[j].label) for j in tried]
     explanations = {
         missing: tr("The share of the group’s cells that the policy needs and that are not known."),
-        placed: tr("The share of the group that gets a place if the list is taken as it stands."),
+        placed: tr("The share of the group that gets an award if the list is taken as it stands."),
         expected: tr("The share that would get one if every blank were known. More than get one: verify this group."),
     } | dict.fromkeys(errors, tr("Estimate minus truth, on average, when the group’s known cells are hidden."))
     lines = [

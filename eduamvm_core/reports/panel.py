@@ -81,8 +81,8 @@ class RankedPanel:
             return [who, self.words.verdict(rows[place]), *figures, f"{self.turning[rows[place]]:.0%}"]
 
         title = plural(
-            "{count:,} applicant is so near the cut-off that one more reading could settle their place.",
-            "{count:,} applicants are so near the cut-off that one more reading could settle their places.",
+            "{count:,} applicant is so near the cut-off that one more reading could settle their award.",
+            "{count:,} applicants are so near the cut-off that one more reading could settle their awards.",
             len(self.worth_reading),
         )
         headings = [scores.headings[0], tr("Verdict"), *scores.headings[1:], tr("Chance of a change")]

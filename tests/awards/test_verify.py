@@ -14,7 +14,7 @@ def entering(path, done, row, column, value):
 
 
 def one_blank(tmp_path, policy, column, **cells):
-    """The applicant in the last place loses a cell, so its value must matter."""
+    """The applicant in the last award loses a cell, so its value must matter."""
     rows = made_up(blanks=0)
     row = int(award(write_rows(tmp_path / "a.csv", rows), policy).ranking.order[policy.places - 1])
     rows[row] |= {column: "", **cells}

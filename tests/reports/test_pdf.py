@@ -119,7 +119,7 @@ def test_an_applicant_with_no_chance_still_learns_what_the_blank_decides(path, s
     project = project_of(path)
     chance = award(path, settings=project.settings).ranking.chance
     words = sheet(project, next(row for row in NO_INCOME if chance[row] == 0))
-    assert "does not get a place" in words
+    assert "does not get an award" in words
     assert "value of Income" in words.partition("What would change the outcome")[2]
 
 

@@ -144,12 +144,12 @@ class AwardsTab(QWidget):
             self.headline.setText(tr("The policy cannot be applied yet."))
             self.detail.setText(str(self.session.trouble))
         else:
-            self.headline.setText(tr("Ranking…") if ready and working else tr("Who gets a place?"))
+            self.headline.setText(tr("Ranking…") if ready and working else tr("Who gets an award?"))
             how = tr(
-                "Every blank is given many plausible values, and the places are awarded each time. You will see "
-                "which places are settled, which depend on missing data, and whom to ask for documents."
+                "Every blank is given many plausible values, and the awards are given each time. You will see "
+                "which awards are settled, which depend on missing data, and whom to ask for documents."
             )
-            first = tr("Start on the right: say how many places there are, and add what to rank by.")
+            first = tr("Start on the right: say how many awards there are, and add what to rank by.")
             self.detail.setText(how if ready else f"{first}\n\n{how}")
 
     def _show(self, words: AwardWords) -> None:

@@ -108,7 +108,7 @@ class VerifyPage(QWidget):
             self.note.setText(tr("Select a line to type its true value:"))
         else:
             self.note.setAlignment(LEFT)
-            self.note.setText(tr("Nothing needs verifying: no blank changes who gets a place."))
+            self.note.setText(tr("Nothing needs verifying: no blank changes who gets an award."))
 
     def _enter(self) -> None:
         request, words, typed = self._chosen, self._words, self.answer.text().strip()
