@@ -16,7 +16,7 @@ from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.history import lines_about
 from eduamvm_core.results.round import Round
 from eduamvm_core.sheets.addresses import describe_origin
-from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.shown import as_shown
 
 _CHANCES = 3  # of a category's answers
 
@@ -107,7 +107,7 @@ class ApplicantView:
         return Status(self._round.statuses(j, slice(self._row, self._row + 1))[0])
 
     def _written(self, j: int) -> str:
-        column, written = self._round.profile.columns[j], display(self._round.table.columns[j].cell(self._row)).strip()
+        column, written = self._round.profile.columns[j], as_shown(self._round.table.columns[j], self._row).strip()
         value = float(column.values[self._row])
         return column.reading.show(value) if (column.derived_from or not written) and not np.isnan(value) else written
 

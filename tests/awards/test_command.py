@@ -135,7 +135,14 @@ def test_the_options_after_a_fund_are_its_own_and_those_before_the_first_are_com
 
 @pytest.mark.parametrize(
     "words",
-    ["--budget 900", "--amount 0 --places 3", "--amount x --places 3", "--fund A", "--places 3 --fund A --fund a", "--places 3 --share"],
+    [
+        "--budget 900",
+        "--amount 0 --places 3",
+        "--amount x --places 3",
+        "--fund A",
+        "--places 3 --fund A --fund a",
+        "--places 3 --share",
+    ],
 )
 def test_money_and_funds_that_make_no_sense_are_refused(path, words):
     assert main(["awards", str(path), "--higher", "GPA=1", *words.split()]) == 2

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialogButtonBox
 
 from eduamvm_core.base.messages import Message
 from eduamvm_core.base.rulings import RulingKind
+from eduamvm_core.settings.papers import Papers
 from eduamvm_gui.tabs.awards.applicant_dialog import ApplicantDialog
 from eduamvm_gui.tabs.awards.ruling_dialogs import ReopenDialog, RulingDialog
 from tests.awards.applicants import NEED_AND_MERIT, QUICK, made_up, write_rows
@@ -108,7 +109,7 @@ def test_a_winner_declines_the_reserve_moves_up_and_the_closed_round_is_locked(u
     assert (document.selected, tab.decisions.model().rowCount()) == (winner, 1)
 
     user.click(tab.deciding.closing)
-    assert not any(each.isEnabled() for each in (user.window.menus.undo, tab.policy, tab.deciding.decide))
+    assert not any(each.isEnabled() for each in (user.window.menus.undo, tab.policy.fields, tab.deciding.decide))
     user.save_project(tmp_path / "p.eduamvm")
     user.open(tmp_path / "p.eduamvm")
     closed = document.now
@@ -117,8 +118,12 @@ def test_a_winner_declines_the_reserve_moves_up_and_the_closed_round_is_locked(u
     assert (document.settings, document.busy) == (closed.settings, False)
     user.window.tabs.setCurrentWidget(tab)
     assert wait(user).placed[reserve]
+    document.set_papers(Papers(number="12/2027"))
+    assert (document.settings.papers.number, document.now.closed) == ("12/2027", closed.closed)
+    user.window.menus.undo.trigger()
+    assert (document.settings.papers.number, document.now.closed) == ("", closed.closed)
     user.click(tab.deciding.closing)
     give_reason(user, ReopenDialog, "An appeal")
     assert (document.now.closed, str(document.now.history[-1].what)) == (None, "Reopen the round: An appeal")
     assert document.has_unsaved_work
-    assert tab.policy.isEnabled()
+    assert tab.policy.fields.isEnabled()

@@ -35,7 +35,9 @@ def test_funds_and_a_priority_group_are_set_in_the_form_and_can_be_undone(awards
     form = awards.tab.policy
     add_fund(awards, name="General", amount="1000")
     add_fund(awards, name="Law", amount="2,500", budget="11,000")
-    choose_answer(awards, [own for own in awards.shown(ColumnButton) if form.funds.isAncestorOf(own)][1], "Faculty", "Law")
+    choose_answer(
+        awards, [own for own in awards.shown(ColumnButton) if form.funds.isAncestorOf(own)][1], "Faculty", "Law"
+    )
     awards.user.click(next(own for own in awards.shown(QPushButton) if own.text() == "Move up"))
     choose_answer(awards, form.add_priority, "Housing", "Owned")
     law = Fund("Law", None, 2500, 11000, (Condition("Faculty", among=("Law",)),))

@@ -79,7 +79,7 @@ class PolicyForm(QFrame):
         lots.setStretch(0, 1)
         sections[4].addLayout(lots)
         page.setLayout(stack(*sections, None, gap=GAP + 4, margin=GAP))
-        area = scrolling(page)
+        self.fields, area = page, scrolling(page)  # a closed round disables the fields, and can still scroll
         for part in (page, area.viewport()):
             part.setAutoFillBackground(False)
         self.setLayout(stack(area, margin=2))

@@ -128,7 +128,7 @@ class AwardsTab(QWidget):
         self.export.setEnabled(not working)
         locked = why_locked(self._document.now) if self._document.round else None
         self.deciding.setVisible(bool(words or locked))
-        self.policy.setEnabled(not locked)
+        self.policy.fields.setEnabled(not locked)
         self._closed.setText(str(locked or ""))
         self._closed.setVisible(bool(locked))
         self.group.setVisible(bool(words and words.decision.rules.group_by is not None))
