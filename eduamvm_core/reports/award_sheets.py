@@ -80,10 +80,10 @@ def _ranking(words: AwardWords, progress: Progress) -> Rows:
     names = [rule.column.name for rule in rules.columns.values()]
     yield [
         *([tr("Group")] if rules.group_by is not None else []),
-        *(tr("Rank"), *words.identity.headings, str(ROW), tr("Gets a place"), tr("Verdict"), tr("Chance (%)")),
+        *(tr("Rank"), *words.identity.headings, str(ROW), tr("Gets an award"), tr("Verdict"), tr("Chance (%)")),
         *_award_columns(words),
         *(tr("Rests on an estimate"), tr("Score"), tr("Score from"), tr("Score to")),
-        *(tr("Place at the deadline"), tr("Score at the deadline")),
+        *(tr("Award at the deadline"), tr("Score at the deadline")),
         *(tr("{column}: points", column=rules.columns[j].column.name) for j in ranking.points),
         *(text for name in names for text in (name, tr("{column}: source", column=name))),
     ]

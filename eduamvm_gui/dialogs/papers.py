@@ -7,6 +7,7 @@ from eduamvm_core.base.messages import tr
 from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.settings.papers import FORMS, SIZES, Papers, Signatory
 from eduamvm_gui.dialogs.form import FormDialog
+from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import DropDown, check_box, row, stack, text
 
 _SIGNATURES = 4  # rows on offer; a settings file may hold more
@@ -49,6 +50,7 @@ class PapersDialog(FormDialog):
 
     def _signature_rows(self, people: tuple[Signatory, ...]) -> QGridLayout:
         grid, names = QGridLayout(), (tr("Position"), tr("Name"), tr("Staff number"))
+        grid.setSpacing(GAP // 2)
         self.signatories: list[list[QLineEdit]] = []
         for i, person in enumerate([*people, *[Signatory()] * (_SIGNATURES - len(people))]):
             values = person.role, person.name, person.staff_number

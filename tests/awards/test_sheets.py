@@ -36,13 +36,13 @@ def test_the_ranked_list_marks_every_outcome_that_rests_on_an_estimate(tmp_path,
     headings, *lines = book["Ranking"].values
     lines = [dict(zip(headings, line, strict=True)) for line in lines]
     assert [line["Rank"] for line in lines] == list(range(1, 121))
-    assert sum(line["Gets a place"].startswith("Yes") for line in lines) == 20
+    assert sum(line["Gets an award"].startswith("Yes") for line in lines) == 20
     for line in lines:
         estimated = "estimated" in (line["Income: source"], line["GPA: source"]) or 0 < line["Chance (%)"] < 100
-        assert line["Gets a place"].endswith("on an estimate") == bool(line["Rests on an estimate"]) >= estimated
+        assert line["Gets an award"].endswith("on an estimate") == bool(line["Rests on an estimate"]) >= estimated
         assert line["Income: points"] + line["GPA: points"] == pytest.approx(line["Score"], abs=1e-3)
-    assert any(line["Gets a place"] == "Yes" for line in lines)
-    assert sum(line["Place at the deadline"] == "Yes" for line in lines) == 20
+    assert any(line["Gets an award"] == "Yes" for line in lines)
+    assert sum(line["Award at the deadline"] == "Yes" for line in lines) == 20
     assert {cell.data_type for cell in book["Ranking"]["C"]} == {"s"}
     assert any("Income, weight 60 (60%): lower is better" in str(text) for (text,) in book["Policy"].values)
 

@@ -60,7 +60,7 @@ def test_a_projects_report_has_all_that_an_auditor_asks_for(path, tmp_path, caps
     assert main(["report", str(tmp_path / "round.eduamvm"), "-o", str(tmp_path / "r.pdf"), "--json"]) == 0
     words, fingerprint = words_of(tmp_path / "r.pdf"), hashlib.sha256(path.read_bytes()).hexdigest()
     assert json.loads(capsys.readouterr().out)["sha256"] == fingerprint
-    wanted = [fingerprint, "What was missing", "You chose KNN", "Measured accuracy", "of 20 places", "1234000"]
+    wanted = [fingerprint, "What was missing", "You chose KNN", "Measured accuracy", "of 20 awards", "1234000"]
     assert not [text for text in [*wanted, "History", __version__, "seed 7", "Little’s test"] if text not in words]
     assert "run for this report" not in words
     pages = PdfReader(tmp_path / "r.pdf").pages
@@ -119,7 +119,7 @@ def test_an_applicant_with_no_chance_still_learns_what_the_blank_decides(path, s
     project = project_of(path)
     chance = award(path, settings=project.settings).ranking.chance
     words = sheet(project, next(row for row in NO_INCOME if chance[row] == 0))
-    assert "does not get a place" in words
+    assert "does not get an award" in words
     assert "value of Income" in words.partition("What would change the outcome")[2]
 
 

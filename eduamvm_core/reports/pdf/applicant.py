@@ -118,8 +118,8 @@ class ApplicantSheet:
             tr("Verdict"): words.verdict(row),
             tr("Fund"): words.fund(row),
             tr("Amount"): self._round.settings.papers.money(show_money(amount)) if amount else "",
-            tr("Chance of a place"): words.chance(row),
-            tr("Place if no more answers come"): words.at_deadline(row) if words.has_deadline else "",
+            tr("Chance of an award"): words.chance(row),
+            tr("Award if no more answers come"): words.at_deadline(row) if words.has_deadline else "",
             tr("Score"): words.score(row),
             tr("Points"): words.points(row, self._columns),
         }
@@ -190,19 +190,19 @@ def _standing(words: AwardWords, row: int) -> Message:
         chosen = msg("The committee has given this applicant an award.")
         return chosen if ruling.kind is RulingKind.CHOSEN else msg("This applicant is out of the round.")
     if ranking.verdict[row] == Verdict.TIED:
-        return msg("This applicant ties with others for the last place, and the policy does not yet part them.")
+        return msg("This applicant ties with others for the last award, and the policy does not yet part them.")
     if ranking.verdict[row] == Verdict.PROVISIONAL:
-        return msg("This applicant holds a place provisionally, until the missing values are verified.")
+        return msg("This applicant holds an award provisionally, until the missing values are verified.")
     if ranking.ineligible[row]:
         return msg("This applicant is not eligible, by known values.")
     if ranking.verdict[row] == Verdict.INCOMPLETE:
         return msg("This application is incomplete: the policy needs a value that is neither known nor estimated.")
     if ranking.questioned[row]:
-        return msg("Whether this applicant gets a place depends on an open question about the list.")
+        return msg("Whether this applicant gets an award depends on an open question about the list.")
     if not words.rests_on(row):
         if ranking.placed[row]:
-            return msg("This applicant gets a place, by known values.")
-        return msg("This applicant does not get a place, by known values.")
+            return msg("This applicant gets an award, by known values.")
+        return msg("This applicant does not get an award, by known values.")
     if ranking.placed[row]:
-        return msg("As the list stands, this applicant gets a place. Estimates play a part in that.")
-    return msg("As the list stands, this applicant does not get a place. Estimates play a part in that.")
+        return msg("As the list stands, this applicant gets an award. Estimates play a part in that.")
+    return msg("As the list stands, this applicant does not get an award. Estimates play a part in that.")

@@ -22,7 +22,7 @@ from eduamvm_core.settings.papers import Papers, Signatory
 
 TITLES = {"minutes": msg("Decision on the awards"), "attachment": msg("List of award winners")}
 _TO_WRITE_ON = "." * 24
-_HEADING = 40  # letters, so that a form's long question leaves room for the rest
+_HEADING = 50  # letters, so that a form's long question leaves room for the rest
 _CHOICES_FIRST = sorted(RulingKind, key=lambda kind: kind is not RulingKind.CHOSEN)
 
 
@@ -108,16 +108,19 @@ class AwardLists:
         if not unverified:
             yield tr("No winner’s score uses an estimate.")
             return
+        yield Text(tr("Values that were not verified"), Role.SUBHEADING)
         if self._words.decision.rules.policy.deadline == "estimate":
-            yield Text(tr("The policy allows estimates to stand where no answer came."), Role.LEAD)
-        statement = plural(
-            "{count:,} winner has values that are estimated or not known. An estimate is not a fact.",
-            "{count:,} winners have values that are estimated or not known. An estimate is not a fact.",
-            len(unverified),
+            yield tr("The policy allows estimates to stand where no answer came.")
+        yield str(
+            plural(
+                "{count:,} winner has values that are estimated or not known. An estimate is not a fact.",
+                "{count:,} winners have values that are estimated or not known. An estimate is not a fact.",
+                len(unverified),
+            )
         )
         lines = [[*self._who(row)[: self._naming], self._not_known(row)] for row in unverified]
         headings = [*self._headings[: self._naming], tr("Not known")]
-        yield ResultTable(tr("Values that were not verified"), headings, lines, len(headings), str(statement))
+        yield ResultTable("", headings, lines, len(headings))
 
     def _money(self, amount: float | None) -> str:
         return NONE if amount is None else self._papers.money(show_money(amount))
