@@ -73,7 +73,7 @@ def test_from_an_office_list_to_a_reopened_project(user, tmp_path):
     ranked = openpyxl.load_workbook(saved("list.xlsx", lambda: user.click(awards.tab.export))).active
     assert ranked.max_row == 121
     report = pypdf.PdfReader(saved("report.pdf", window.menus.report.trigger))
-    assert f"{ranking.settled} of 20 places" in " ".join(page.extract_text() for page in report.pages)
+    assert f"{ranking.settled} of 20 awards" in " ".join(page.extract_text() for page in report.pages)
     window.table.view.go_to(int(ranking.order[19]), 0)
     assert len(pypdf.PdfReader(saved("appeal.pdf", window.menus.applicant_sheet.trigger)).pages) == 1
     user.save(tmp_path / "filled.xlsx")
