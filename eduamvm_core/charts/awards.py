@@ -26,7 +26,7 @@ class AroundCutOff:
     """The few applicants whom the chart shows."""
 
     group: str
-    last: int  # the rank of the last place
+    last: int  # the rank of the last award
     step: int  # one applicant in so many is shown
     cut_off: Floats  # low end, middle and high end
     ranks: Ints

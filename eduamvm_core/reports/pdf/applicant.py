@@ -1,6 +1,6 @@
 """One page about one applicant, for an appeal. It may be handed over, so it names no other row and no reviewer.
 
-Nor does it give a value that would win a place, from which the cut-off could be worked out.
+Nor does it give a value that would win an award, from which the cut-off could be worked out.
 """
 
 from collections.abc import Iterator
