@@ -47,7 +47,7 @@ def test_from_an_office_list_to_a_reopened_project(user, tmp_path):
     user.fill()
 
     awards.go_to(window.tabs, awards.tab)
-    awards.type(awards.tab.policy.places, "20", Qt.Key.Key_Return)
+    awards.type(awards.tab.policy.funds.places, "20", Qt.Key.Key_Return)
     for name, direction in (("Penghasilan", "Lower"), ("IPK", "Higher")):
         awards.add(awards.tab.policy.add_criterion, name, direction)
     before = awards.decision.ranking.settled
