@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
 
         self.outputs = OutputCommands(self, document)
         self.menus = Menus(self, document, self.commands, self.outputs, self.table.tools.edit_actions)
+        self.awards.decision_wanted.connect(self.menus.decision.trigger)
         self.header, self.welcome = Header(document, self.menus), Welcome()
         self.menus.add_before_settings(self.awards.deciding.menu)
         self._pages, centre = QStackedWidget(), QWidget()

@@ -33,8 +33,10 @@ class Identity:
 
     def label(self, row: int) -> str:
         """An applicant in a few words."""
-        shown = (as_shown(self._table.columns[j], row).strip() for j in self._naming.columns)
-        return " · ".join(filter(None, shown)) or tr("Row {row}", row=self._table.row_name(row))
+        shown = {j: as_shown(self._table.columns[j], row).strip() for j in self._naming.columns}
+        identifier = "" if self._naming.identifier is None else shown.pop(self._naming.identifier)
+        name = " ".join(filter(None, shown.values()))
+        return " · ".join(filter(None, (identifier, name))) or tr("Row {row}", row=self._table.row_name(row))
 
     def check_codes(self, rows: Ints) -> list[str]:
         """A digest of what the source says in each row, which finds the row again after sorting and renumbering.

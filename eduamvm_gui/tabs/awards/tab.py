@@ -45,6 +45,7 @@ class AwardsTab(QWidget):
     """The policy, and the ranking that it gives."""
 
     questions_wanted = Signal()
+    decision_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -57,6 +58,7 @@ class AwardsTab(QWidget):
         warning.setStretch(0, 1)
         self._caution_box = frame(warning, "question")
         self._closed = text(role="strong")
+        self.to_sign = button(tr("The decision to sign") + "…", self.decision_wanted.emit, "primary")
         self.start = button("", self.session.retry, "primary")
         self.export = button(tr("Export the list…"), self._export)
         self.group = DropDown([], name=tr("Group shown"))
@@ -83,7 +85,7 @@ class AwardsTab(QWidget):
         self.pages.setMinimumHeight(200)
         self.deciding.serve(self.pages.findChildren(ApplicantList))
 
-        top, page = row(self.headline, self.group, self.export), QWidget()
+        top, page = row(self.headline, self.group, self.export, self.to_sign), QWidget()
         top.setStretch(0, 1)
         results = stack(
             top,
@@ -131,8 +133,9 @@ class AwardsTab(QWidget):
         self.policy.fields.setEnabled(not locked)
         self._closed.setText(str(locked or ""))
         self._closed.setVisible(bool(locked))
+        self.to_sign.setVisible(bool(words and locked))
         self.group.setVisible(bool(words and words.decision.rules.group_by is not None))
-        self.detail.setVisible(not words or words.has_deadline)
+        self.detail.setVisible(not words or (words.has_deadline and not locked))
         self._caution_box.setVisible(bool(words and self.caution.text()))
         ready = bool(self._document.settings.policy.criteria) and not self.session.trouble
         self.start.setVisible(ready and not words and not working)
