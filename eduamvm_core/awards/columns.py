@@ -8,7 +8,7 @@ import numpy as np
 from eduamvm_core.base.arrays import Floats
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import listing, msg
-from eduamvm_core.base.numerals import read_numerals
+from eduamvm_core.base.numerals import UNITS, read_numerals
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
@@ -17,6 +17,8 @@ from eduamvm_core.settings import Kind
 from eduamvm_core.settings.terms import term
 
 _NAMES_LISTED = 12
+_CENTS = 2  # the decimals that money can have
+_THREE_DIGITS = re.compile(r"\d([.,])\d{3}(?!\d)")
 
 
 def find_column(profile: Profile, name: str) -> int:
@@ -66,17 +68,27 @@ def amounts(column: ColumnProfile, values: Floats) -> Floats:
     return np.take([level.keys[0] for level in column.reading.levels], values.astype(int))
 
 
-def plain_number(text: str, decimal: str = ".") -> float:
+def plain_number(text: str) -> float:
     """Read a typed weight or number of points."""
-    number = float(read_numerals([text], usual_decimal=decimal).values[0])
+    number = float(read_numerals([text], usual_decimal=".").values[0])
     if not np.isfinite(number):
         raise UserError(msg("“{text}” is not a number.", text=text))
     return number
 
 
 def typed_money(text: str) -> float:
-    """Read an amount or a budget. Money has at most two decimals, so 2.500 and 2,500 are both thousands."""
-    return plain_number(text, "," if re.search(r"\d\.\d{3}(?!\d)(?!\s*[^\W\d])", text) else ".")
+    """Read an amount or a budget. Money has at most two decimals, so 2.500 and 2,500 are both thousands.
+
+    What may be a thousand times more or less than was meant, such as 1,250 jt or 1500.000, is refused.
+    """
+    three_digits = _THREE_DIGITS.search(text)
+    read = read_numerals([text], decimal="," if three_digits and three_digits[1] == "." else ".")
+    money, style = float(read.values[0]), read.style
+    if not np.isfinite(money) or re.search(f"(?:{UNITS})$", style.suffix, re.IGNORECASE):
+        raise UserError(msg("“{text}” is not an amount of money.", text=text))
+    if (three_digits and style.scale != 1) or style.places > _CENTS or round(money, _CENTS) != money:
+        raise UserError(msg("“{text}” can be read in two ways. Write the amount in full, such as 1250000.", text=text))
+    return money
 
 
 def by_level(column: ColumnProfile, by_label: Mapping[str, float]) -> dict[int, float]:

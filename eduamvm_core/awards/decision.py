@@ -10,6 +10,7 @@ from eduamvm_core.awards.draws import Draws
 from eduamvm_core.awards.funds import give_out, rulings_in_force
 from eduamvm_core.awards.open_questions import could_change_places
 from eduamvm_core.awards.ranking import Ranking, Verdict
+from eduamvm_core.awards.scores import open_cells
 from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.verify import Requests, cells_to_verify, is_pressing
 from eduamvm_core.base.progress import SILENT, Progress
@@ -52,6 +53,18 @@ class Decision:
         choices = [own for own in self.rulings.values() if own.kind is RulingKind.CHOSEN]
         return sum(self.rules.fund_named(own.fund) is None for own in choices) if len(self.rules.funds) > 1 else 0
 
+    @property
+    def chosen_without_group(self) -> int:
+        """How many of the committee's choices are in no known group, so that it is a guess whose award they take."""
+        if (j := self.rules.group_by) is None:
+            return 0
+        return int(np.sum(self.ranking.chosen & open_cells(self.draws, j, self.rules.columns[j])))
+
+    @property
+    def choices_fit(self) -> bool:
+        """Whether each of the committee's choices has an award of a known fund and group to take."""
+        return not (self.chosen_too_many or self.chosen_without_fund or self.chosen_without_group)
+
     @cached_property
     def open_questions(self) -> list[Question]:
         """The file's open questions whose answers could give a place to someone else."""
@@ -66,8 +79,7 @@ class Decision:
     @property
     def is_settled(self) -> bool:
         """Whether every award is settled or decided by the committee, and no open question could change that."""
-        faults = self.open_questions or self.chosen_too_many or self.chosen_without_fund
-        return self.ranking.settled == self.ranking.places and not faults
+        return self.ranking.settled == self.ranking.places and self.choices_fit and not self.open_questions
 
     @property
     def pressing(self) -> int:

@@ -19,7 +19,7 @@ _PERCENTILES = ((2, 98), (0, 100))  # what an unset floor and cap meant; the sec
 _DIGITS = 5  # of the distance between the two, to which they were rounded
 _OTHER_RULES = msg(
     "An earlier version ranked this project. Suspect cells, repeated applicants and blanks now count otherwise, "
-    "so compare the places with any list that you have published."
+    "so compare the awards with any list that you have published."
 )
 
 

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from eduamvm_core.awards.award_list import fund_lists
 from eduamvm_core.awards.decision import Decision
 from eduamvm_core.awards.people import NOBODY
 from eduamvm_core.awards.ranking import Verdict
@@ -13,7 +14,9 @@ from eduamvm_core.base.messages import Message, listing, msg, plural, sentences,
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.questions import Topic
 from eduamvm_core.reports.answer_checks import what_answers_showed
+from eduamvm_core.reports.policy import show_money
 
+CHOICES_DO_NOT_FIT = msg("The committee’s choices do not fit the policy.")
 _ABOUT_ROWS = (Topic.ROWS, Topic.DUPLICATES, Topic.SHEETS)
 _MOST_QUESTIONS = 5  # that are spelled out
 _REMEDIES = {
@@ -32,8 +35,8 @@ def conclusion(decision: Decision) -> str:
     ranking = decision.ranking
     if not ranking.places:
         return tr("Nobody is eligible for an award.")
-    if decision.chosen_too_many or decision.chosen_without_fund:
-        return tr("The committee’s choices do not fit the policy.")
+    if not decision.choices_fit:
+        return str(CHOICES_DO_NOT_FIT)
     if decision.is_settled and ranking.chosen.any():
         return tr("Every award is settled or decided: {count:,} in all.", count=ranking.places)
     if decision.is_settled:
@@ -59,7 +62,9 @@ def conclusion(decision: Decision) -> str:
         plural("{count:,} is provisional", "{count:,} are provisional", provisional),
         plural("{count:,} is tied", "{count:,} are tied", tied),
         plural("{count:,} depends on an open question", "{count:,} depend on an open question", questioned),
-        plural("{count:,} depends on missing data", "{count:,} depend on missing data", others),
+        plural("{count:,} depends on a tie", "{count:,} depend on a tie", others)
+        if tied and not ranking.open_cells[~ranking.ineligible].any()
+        else plural("{count:,} depends on missing data", "{count:,} depend on missing data", others),
     ]
     return tr("{settled}; {rest}.", settled=settled, rest=listing(part for part in parts if part.params["count"]))
 
@@ -123,8 +128,22 @@ def how_ranked(decision: Decision) -> str:
 
 
 def _about_the_list(decision: Decision) -> Iterator[Message]:
+    yield from _about_the_budget(decision)
     for part in (_about_choices, _about_ties, what_answers_showed, _about_incomplete, _about_places, _about_people):
         yield from part(decision)
+
+
+def _about_the_budget(decision: Decision) -> Iterator[Message]:
+    """A budget that is stated once for several funds is easily taken for their joint limit."""
+    policy = decision.rules.policy
+    if policy.budget is None or len(policy.funds) < 2:
+        return
+    if (total := round(sum(fund.total or 0 for fund in fund_lists(decision)), 2)) > policy.budget:
+        yield msg(
+            "The awards come to {total}. The common budget of {budget} holds for each fund, not for all together.",
+            total=show_money(total),
+            budget=show_money(policy.budget),
+        )
 
 
 def _about_questions(decision: Decision) -> Iterator[Message]:
@@ -149,7 +168,8 @@ def _about_people(decision: Decision) -> Iterator[Message]:
         )
 
 
-def _about_choices(decision: Decision) -> Iterator[Message]:
+def why_choices_do_not_fit(decision: Decision) -> Iterator[Message]:
+    """Say what about the committee's choices keeps the round open."""
     if count := decision.chosen_too_many:
         yield plural(
             "The committee has chosen {count:,} applicant more than there are awards for.",
@@ -162,6 +182,19 @@ def _about_choices(decision: Decision) -> Iterator[Message]:
             "{count:,} choices of the committee name none of the funds. Record them again.",
             count,
         )
+    if (j := decision.rules.group_by) is not None and (count := decision.chosen_without_group):
+        yield plural(
+            "{column} is not known for {count:,} applicant whom the committee chose. Enter it, since they take one "
+            "of their group’s awards.",
+            "{column} is not known for {count:,} applicants whom the committee chose. Enter it, since each takes one "
+            "of their group’s awards.",
+            count,
+            column=decision.rules.columns[j].column.label,
+        )
+
+
+def _about_choices(decision: Decision) -> Iterator[Message]:
+    yield from why_choices_do_not_fit(decision)
     if count := sum(int(np.sum(fund.chosen & fund.ineligible)) for fund in decision.ranking.funds):
         yield plural(
             "{count:,} applicant whom the committee chose does not meet the conditions.",
@@ -205,7 +238,7 @@ def _about_incomplete(decision: Decision) -> Iterator[Message]:
 
 def _about_places(decision: Decision) -> Iterator[Message]:
     ranking = decision.ranking
-    if ranking.places and (spare := int(decision.rules.places.sum()) - ranking.places):
+    if ranking.places and (spare := int(decision.rules.places.sum()) + decision.chosen_too_many - ranking.places):
         yield plural(
             "{count:,} award has no eligible applicant.", "{count:,} awards have no eligible applicant.", spare
         )

@@ -12,6 +12,7 @@ from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import Message, msg, plural, sentences
 from eduamvm_core.base.shortening import some_of
+from eduamvm_core.reports.award_summary import CHOICES_DO_NOT_FIT, why_choices_do_not_fit
 from eduamvm_core.results.history import applicant_in
 from eduamvm_core.results.round import Closing, Round
 from eduamvm_core.round.changes import noted
@@ -44,8 +45,8 @@ def open_points(now: Round, decision: Decision) -> list[Message]:
                 len(questions),
             )
         )
-    if decision.chosen_too_many or decision.chosen_without_fund:
-        parts.append(msg("The committee’s choices do not fit the awards. See the notes on the ranking."))
+    if not decision.choices_fit:
+        parts += [CHOICES_DO_NOT_FIT, *why_choices_do_not_fit(decision)]
     return parts
 
 

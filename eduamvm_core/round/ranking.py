@@ -27,7 +27,7 @@ def draw(now: Round, progress: Progress = SILENT) -> Draws:
 
 
 def rank(now: Round, draws: Draws | None = None, progress: Progress = SILENT) -> Decision:
-    """Who gets a place and whom to ask, in a filled round. It draws first, unless it is given the draws."""
+    """Who gets an award and whom to ask, in a filled round. It draws first, unless it is given the draws."""
     rules = scoring_rules(now)
     if not draws:
         draws, progress = draw(now, progress.part(0, _DRAWING)), progress.part(_DRAWING, 1)

@@ -41,12 +41,15 @@ def ruling_on(now: Round, row: int, ruling: Ruling | None, over: Corrections | N
 
 
 def _checked(now: Round, ruling: Ruling) -> Ruling:
-    reason, funds = " ".join(ruling.reason.split()), fund_names(now)
+    reason = " ".join(ruling.reason.split())
     if ruling.kind is not RulingKind.CHOSEN:
         return Ruling(ruling.kind, reason)
     if not reason:
         raise UserError(msg("The committee’s own choice needs a reason."))
-    fund = next((name for name in funds if name.casefold() == ruling.fund.strip().casefold()), "")
-    if funds and not fund:
-        raise UserError(msg("Say which fund gives the award: {funds}.", funds=either(funds)))
+    names, typed = [own.name for own in now.settings.policy.funds], ruling.fund.strip()
+    fund = next((name for name in names if name.casefold() == typed.casefold()), "")
+    if not fund and (typed or fund_names(now)):
+        if not names:
+            raise UserError(msg("The policy has no fund called “{name}”.", name=typed))
+        raise UserError(msg("Say which fund gives the award: {funds}.", funds=either(names)))
     return Ruling(ruling.kind, reason, fund)

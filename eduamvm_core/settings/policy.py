@@ -121,8 +121,8 @@ class Policy(Choices, frozen=True):
         """The funds with the common amount, number and budget written in. A policy without any has one, unnamed."""
 
         def in_full(fund: Fund) -> Fund:
-            size = self if fund.places is None and fund.budget is None else fund
-            return Fund(fund.name, size.places, fund.amount or self.amount, size.budget, fund.conditions)
+            places = self.places if fund.places is None and fund.budget is None else fund.places
+            return Fund(fund.name, places, fund.amount or self.amount, fund.budget or self.budget, fund.conditions)
 
         return tuple(map(in_full, self.funds or (Fund(""),)))
 

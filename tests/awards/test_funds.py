@@ -15,7 +15,7 @@ from eduamvm_core.awards.scoring import ScoringRules
 from eduamvm_core.awards.sharing import in_proportion, number_of_awards
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.rulings import Ruling, RulingKind
-from eduamvm_core.reports.award_summary import at_the_deadline, cautions
+from eduamvm_core.reports.award_summary import at_the_deadline, cautions, conclusion
 from eduamvm_core.round.ranking import award_outcome, in_words
 from eduamvm_core.settings import Settings
 from eduamvm_core.settings.policy import Condition, Criterion, Fund, Policy
@@ -28,7 +28,7 @@ RENTS, LAW, ABLE = (
     Condition("Test", ">", 70),
 )
 EVERY_COLUMN = replace(NEED_AND_MERIT, conditions=(RENTS, LAW, ABLE))
-DECLINED = Ruling(RulingKind.DECLINED)
+DECLINED, CHOSEN = Ruling(RulingKind.DECLINED), Ruling(RulingKind.CHOSEN, "Orphaned")
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +185,43 @@ def test_a_budget_pays_for_whole_awards():
 @pytest.mark.parametrize("text", ["2500", "2,500", "2.500", "$2,500.00", "Rp 2.500", "2,5rb", "2.500,00"])
 def test_money_is_read_as_people_write_it(text):
     assert typed_money(text) == 2500
+
+
+@pytest.mark.parametrize("text", ["1,250 jt", "Rp 1.250jt", "1500.000", "0.125", "10%", "12 months"])
+def test_money_that_may_be_misread_is_refused(text):
+    with pytest.raises(UserError):
+        typed_money(text)
+
+
+def test_a_common_budget_limits_a_fund_with_its_own_number_and_a_larger_sum_is_noted(complete):
+    policy = replace(NEED_AND_MERIT, amount=1000, budget=3000, funds=(Fund("A", 8),))
+    alone = under(complete, policy)
+    assert ([fund.total for fund in fund_lists(alone)], cautions(alone)) == ([3000], [])
+    (note,) = cautions(under(complete, replace(policy, funds=(Fund("A", 8), Fund("B", 2)))))
+    assert note.startswith("The awards come to 5,000. The common budget of 3,000 holds for each fund")
+
+
+def test_too_many_choices_leave_no_award_spare(complete):
+    decision = under(complete, replace(NEED_AND_MERIT, places=1), {0: CHOSEN, 1: CHOSEN})
+    assert cautions(decision) == ["The committee has chosen 1 applicant more than there are awards for."]
+
+
+def test_a_choice_whose_group_is_not_known_settles_nothing(tmp_path):
+    rows, policy = made_up(60, blanks=0), replace(NEED_AND_MERIT, places=2, group_by="Faculty")
+    rows[0]["Faculty"] = ""
+    done = award(write_rows(tmp_path / "a.csv", rows), policy)
+    decision = under(done, policy, {0: CHOSEN})
+    assert not decision.is_settled
+    assert any(note.startswith("Faculty is not known for 1 applicant") for note in cautions(decision))
+    assert under(done, policy, {0: DECLINED, 1: CHOSEN}).is_settled
+
+
+def test_a_tie_in_an_earlier_fund_is_not_called_missing_data(tmp_path):
+    rows = made_up(30, blanks=0)
+    for i, row in enumerate(rows):
+        row["GPA"] = 3.9 - max(i, 1) / 20
+    policy = Policy(criteria=(Criterion("GPA"),), funds=(Fund("A", 1), Fund("B", 2)))
+    assert conclusion(award(write_rows(tmp_path / "a.csv", rows), policy).decision).endswith("1 depends on a tie.")
 
 
 @given(st.integers(0, 500), st.lists(st.integers(1, 300), min_size=1, max_size=8))

@@ -68,6 +68,13 @@ def test_a_choice_needs_a_reason(complete):
         ruling_on(open_round(complete), 0, Ruling(RulingKind.CHOSEN, "  "))
 
 
+@pytest.mark.parametrize("funds", [(), (Fund("Alumni", 5),)])
+def test_a_choice_from_a_fund_that_the_policy_lacks_is_refused(complete, funds):
+    now = award(complete, structs.replace(NEED_AND_MERIT, funds=funds)).round
+    with pytest.raises(UserError, match="fund"):
+        ruling_on(now, 0, Ruling(RulingKind.CHOSEN, "Orphaned", "Rector"))
+
+
 def test_a_choice_names_its_fund_and_too_many_choices_keep_the_round_open(complete):
     now = award(complete, structs.replace(NEED_AND_MERIT, funds=(Fund("Alumni", 5), Fund("Rector", 1)))).round
     with pytest.raises(UserError, match="Alumni or Rector"):
