@@ -86,11 +86,7 @@ class Menus:
             _action(data, tr("&Panel of reviewers…"), partial(edit_panel, window, document)),
             _action(settings, tr("&Where the table is…"), commands.correct_reading),
             _action(settings, tr("&Rules and options…"), commands.edit_rules),
-<<<<<<< HEAD
-            _action(settings, tr("Papers and &exports…"), outputs.edit_papers),
-=======
             _action(settings, tr("Papers and e&xports…"), outputs.edit_papers),
->>>>>>> screens
             _action(settings, tr("&Load settings…"), commands.load_settings),
             _action(settings, tr("&Save settings…"), outputs.settings),
         ]
