@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from eduamvm_core.base.messages import figure as number
 from eduamvm_core.base.messages import tr
 from eduamvm_core.base.palette import LIGHT, Palette
-from eduamvm_core.base.shortening import short, short_labels
+from eduamvm_core.base.shortening import short_labels
 from eduamvm_core.charts.figures import new_figure
 from eduamvm_core.diagnostics.diagnosis import Diagnosis
 from eduamvm_core.diagnostics.distributions import KnownAndFilled
@@ -80,15 +81,16 @@ def links_chart(diagnosis: Diagnosis, palette: Palette = LIGHT) -> Figure:
         (tr("Blank there"), [link.share for link in links], palette.series[1]),
         (tr("Blank elsewhere"), [link.share_elsewhere for link in links], palette.muted),
     )
-    with new_figure(palette, (_WIDTH, 0.9 + 0.5 * len(links))) as figure:
+    with new_figure(palette, (_WIDTH, 0.9 + 0.6 * len(links))) as figure:
         figure.suptitle(tr("Which columns predict a blank"), x=0.01, ha="left")
         axes = figure.add_subplot()
         for i, (name, shares, colour) in enumerate(bars):
             drawn = axes.barh(np.arange(len(links)) + 0.36 * (i - 0.5), shares, 0.34, color=colour, label=name)
             axes.bar_label(drawn, [number(share, ".0%") for share in shares], padding=3, size=8)
         _name_rows(axes, [diagnosis.names[link.column] for link in links])
-        groups = [short(tr("where {group}", group=link.group), 44) for link in links]
-        names = [f"{short(diagnosis.names[k.column], 44)}\n{group}" for k, group in zip(links, groups, strict=True)]
+        groups = [fill(tr("where {group}", group=link.group), 44, max_lines=2, placeholder="…") for link in links]
+        labels = short_labels(diagnosis.names, 44)
+        names = [f"{labels[link.column]}\n{group}" for link, group in zip(links, groups, strict=True)]
         axes.set_yticks(range(len(links)), names)
         axes.set_xticks([])
         axes.margins(x=0.18)

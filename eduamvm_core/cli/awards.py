@@ -92,7 +92,9 @@ def run(arguments: argparse.Namespace) -> Outcome:
     saved = [path for path in files.values() if path]
     if not a.json:  # which has an entry for every applicant
         saved_lines = "\n".join(common.saved_lines(saved))
-        return Outcome({}, "\n\n".join(filter(None, [*_text(words, cases, compared), saved_lines])))
+        return Outcome(
+            {}, "\n\n".join(filter(None, [*_text(words, cases, compared, now.settings.papers.currency), saved_lines]))
+        )
     data = ranking_data(words) | {"mismatches": mismatches, "saved": saved}
     data["panels"] = [panel.data() for panel in ranked_panels(words)]
     data |= deciding_data(now)
@@ -131,10 +133,10 @@ def _save(a: argparse.Namespace, now: Round, words: AwardWords, progress: Progre
         save_decision(now, a.decision, words, overwrite=a.overwrite, progress=progress)
 
 
-def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness]) -> Iterator[str]:
+def _text(words: AwardWords, cases: list[WhatIf], compared: list[Fairness], currency: str) -> Iterator[str]:
     decision, ranking = words.decision, words.decision.ranking
     yield "\n".join(filter(None, [conclusion(decision), at_the_deadline(decision), *cautions(decision)]))
-    yield "\n".join(policy_lines(decision.rules))
+    yield "\n".join(policy_lines(decision.rules, currency=currency))
     for fund in fund_lists(decision) if len(ranking.funds) > 1 else ():
         yield words.ranking_table(fund.winners[-_LINES:], fund.name).as_text() if len(fund.winners) else ""
     for group, (name, places) in enumerate(zip(decision.rules.groups, decision.rules.places.tolist(), strict=True)):

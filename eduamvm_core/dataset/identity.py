@@ -29,12 +29,11 @@ class Identity:
 
     def cells(self, row: int) -> list[str]:
         """What an applicant has under `headings`."""
-        return [display(self._table.columns[j].cell(row)).strip() for j in self._naming.columns]
+        return [as_shown(self._table.columns[j], row).strip() for j in self._naming.columns]
 
     def label(self, row: int) -> str:
         """An applicant in a few words."""
-        shown = (as_shown(self._table.columns[j], row).strip() for j in self._naming.columns)
-        return " · ".join(filter(None, shown)) or tr("Row {row}", row=self._table.row_name(row))
+        return " · ".join(filter(None, self.cells(row))) or tr("Row {row}", row=self._table.row_name(row))
 
     def check_codes(self, rows: Ints) -> list[str]:
         """A digest of what the source says in each row, which finds the row again after sorting and renumbering.

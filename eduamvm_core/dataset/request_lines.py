@@ -11,11 +11,12 @@ from eduamvm_core.base.matching import Listing, Unmatched, is_running_number, ma
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.progress import Progress
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import Mark, Origin
+from eduamvm_core.base.table import Column, Mark, Origin
 from eduamvm_core.dataset.dataset import Dataset
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.naming import cell_texts, names_of
 from eduamvm_core.settings import Kind
+from eduamvm_core.sheets.shown import as_shown
 
 _COINCIDENCE = 0.01  # the most that it may be chance that every line lands on a cell that is not known
 
@@ -45,6 +46,11 @@ def find_applicants(
     return _Finder(lines, asked, dataset).rows(progress) if lines else []
 
 
+def _as_stored(column: Column) -> dict[str, str]:
+    """A request sheet gives 01002 where the file stores 1002 and only shows the zero, and likewise with dates."""
+    return {as_shown(column, row).strip(): text for row, text in enumerate(cell_texts(column))}
+
+
 class _Finder:
     def __init__(self, lines: Sequence[RequestLine], asked: Sequence[int | None], dataset: Dataset) -> None:
         self._dataset, self._asked = dataset, asked
@@ -61,11 +67,13 @@ class _Finder:
         self._only_counts = is_running_number(self._identifiers)
         at_number = table.rows_by_name()
         self._clues = []
+        stored = {j: _as_stored(table.columns[j]) for j in (self._identifier, *names) if j is not None}
         for line in lines:
+            texts = {j: own.get(line.texts[given[j]], line.texts[given[j]]) for j, own in stored.items()}
             row = at_number.get(line.row_number)
             place = "" if row is None else places[row]
-            identifier = place if self._identifier is None else line.texts[given[self._identifier]]
-            name = " ".join(line.texts[given[j]] for j in names).strip()
+            identifier = place if self._identifier is None else texts[self._identifier]
+            name = " ".join(texts[j] for j in names).strip()
             self._clues.append(_Clue(identifier, name, line.check_code.upper(), row))
 
     def rows(self, progress: Progress) -> list[int | Message]:

@@ -1,11 +1,33 @@
-"""Which of an applicant's cells leave the program on a list: some more than the name, or not even that."""
+"""How an applicant's cells are written, and which of them leave the program on a list."""
 
-from eduamvm_core.base.table import Mark, Table
+from math import isfinite, isnan
+
+from eduamvm_core.base.table import ADDED, Column, Mark, Table
 from eduamvm_core.dataset.identity import Identity
 from eduamvm_core.profiling.naming import is_anonymous
-from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings.papers import Papers
-from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.shown import as_shown
+
+
+def known_text(cells: Column, column: ColumnProfile, row: int) -> str:
+    """Return a cell as the file shows it, with its date format, currency or leading zeros.
+
+    An estimate in a reopened file is left out, since it would pass as a fact. So is a formula's stored result,
+    which may have taken a blank for 0.
+    """
+    cell = None if column.formula or cells.marks[row] & Mark.ESTIMATE.value else cells.cell(row)
+    if cell is None:  # it still has a value if it is calculated, or if the user has said what a blank means
+        return "" if isnan(value := float(column.values[row])) else column.reading.show(value)
+    if isinstance(cell, float) and column.kind.is_numeric and isfinite(cell) and not _is_bare(cells, row):
+        return column.reading.show(cell)
+    return " ".join(as_shown(cells, row).split())
+
+
+def _is_bare(cells: Column, row: int) -> bool:
+    """Whether the file shows a whole number as nothing but its digits."""
+    in_file = cells.position != ADDED and not cells.marks[row] & Mark.VERIFIED.value
+    return in_file and set(cells.number_format) <= {"0"} and float(cells.numbers[row]).is_integer()
 
 
 class Shown(Identity):
@@ -13,7 +35,7 @@ class Shown(Identity):
 
     def __init__(self, table: Table, profile: Profile, papers: Papers) -> None:
         super().__init__(table, profile)
-        self.blind, identifier = papers.blind, profile.naming.identifier
+        self.papers, self._columns, identifier = papers, profile.columns, profile.naming.identifier
         if papers.blind:
             self._shown = [identifier] if identifier is not None and is_anonymous(table.columns[identifier]) else []
         else:
@@ -27,6 +49,4 @@ class Shown(Identity):
         return [self._table.columns[j].name for j in self._shown]
 
     def cells(self, row: int) -> list[str]:
-        """An estimate in a reopened file is left out, since here it would pass as a fact."""
-        columns = (self._table.columns[j] for j in self._shown)
-        return ["" if own.marks[row] & Mark.ESTIMATE.value else display(own.cell(row)).strip() for own in columns]
+        return [known_text(self._table.columns[j], self._columns[j], row) for j in self._shown]

@@ -1,9 +1,10 @@
 """Tell which columns are a panel's, and propose one where columns look like it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 
-from eduamvm_core.base.messages import tr
+from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.profiling.blank_patterns import BlankPatterns
 from eduamvm_core.profiling.levels import level_key
@@ -22,6 +23,20 @@ def reviewers_columns(profile: Profile) -> set[int]:
     columns = profile.columns
     patterns = BlankPatterns(dict(enumerate(columns)), [c.blank for c in columns], columns[0].states != Status.LEFT_OUT)
     return set().union(*patterns.shared_out(), *(column.derived_from for column in columns if column.is_panel))
+
+
+def without_reviewers(profile: Profile, reviewers: set[int]) -> Profile:
+    """Return the profile for a paper that leaves the office.
+
+    A reviewer's name is in their column's heading, and in each formula that uses the column.
+    """
+    columns = list(profile.columns)
+    for j, column in enumerate(profile.columns):
+        if j in reviewers:
+            columns[j] = replace(column, short_name=tr("a reviewer’s mark"))
+        elif reviewers.intersection(column.derived_from):
+            columns[j] = replace(column, set_aside=msg("Worked out from the reviewers’ marks."))
+    return replace(profile, columns=tuple(columns))
 
 
 def proposed_panel(columns: Sequence[ColumnProfile], settings: Settings, among: Sequence[int] = ()) -> Panel:

@@ -9,6 +9,7 @@ from eduamvm_core.base.arrays import Floats
 from eduamvm_core.base.messages import figure, tr
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
+from eduamvm_core.dataset.shown import known_text
 from eduamvm_core.imputation.reasons import Reasons, describe_chances
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.policy import scoring
@@ -16,7 +17,6 @@ from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.history import lines_about
 from eduamvm_core.results.round import Round
 from eduamvm_core.sheets.addresses import describe_origin
-from eduamvm_core.sheets.shown import as_shown
 
 _CHANCES = 3  # of a category's answers
 
@@ -107,9 +107,7 @@ class ApplicantView:
         return Status(self._round.statuses(j, slice(self._row, self._row + 1))[0])
 
     def _written(self, j: int) -> str:
-        column, written = self._round.profile.columns[j], as_shown(self._round.table.columns[j], self._row).strip()
-        value = float(column.values[self._row])
-        return column.reading.show(value) if (column.derived_from or not written) and not np.isnan(value) else written
+        return known_text(self._round.table.columns[j], self._round.profile.columns[j], self._row)
 
     def _value(self, j: int) -> str:
         status, show = self._status(j), self._round.profile.columns[j].reading.show

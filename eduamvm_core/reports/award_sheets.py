@@ -138,13 +138,13 @@ def _place(placed: bool, estimated: bool) -> str:
 
 def _about(words: AwardWords) -> Rows:
     decision = words.decision
-    blind = isinstance(words.identity, Shown) and words.identity.blind  # an open question may quote names
+    papers = words.identity.papers if isinstance(words.identity, Shown) else Papers()
     for text in (
         conclusion(decision),
         *filter(None, [at_the_deadline(decision)]),
-        *([first_cautions(decision, sys.maxsize)] if blind else cautions(decision)),
+        *([first_cautions(decision, sys.maxsize)] if papers.blind else cautions(decision)),  # they may quote names
         "",
-        *policy_lines(decision.rules),
+        *policy_lines(decision.rules, currency=papers.currency),
         "",
         how_ranked(decision),
     ):

@@ -14,7 +14,7 @@ from eduamvm_core.awards.what_if import WhatIf
 from eduamvm_core.base.arrays import Ints
 from eduamvm_core.base.messages import either, figure, listing, msg, plural, tr
 from eduamvm_core.base.rulings import RULING_WORDS
-from eduamvm_core.base.shortening import short
+from eduamvm_core.base.shortening import short_labels
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Table
 from eduamvm_core.dataset.identity import Identity
@@ -58,6 +58,7 @@ class AwardWords:
     def __init__(self, decision: Decision, table: Table, identity: Identity) -> None:
         self.decision, self.table, self.identity = decision, table, identity
         self._columns = decision.rules.profile.columns
+        self._names = short_labels([column.short_name or column.name for column in self._columns], _NAME)
         self.has_deadline = bool(decision.ranking.open_cells.any())  # or that outcome is the list itself
         top = float(np.abs(decision.ranking.high).max())
         self.decimals = int(np.clip(4 - np.ceil(np.log10(max(top, 1e-6))), 1, 6))
@@ -137,7 +138,7 @@ class AwardWords:
         names: dict[Status, list[str]] = {}
         for j, cells in decision.ranking.deciding.items():
             if cells[row]:
-                name = short(self._columns[j].label, _NAME)
+                name = self._names[j]
                 names.setdefault(Status(decision.draws.columns[j].status[row]), []).append(name)
         if names:
             return "; ".join(f"{listing(own)} ({STATUS_WORDS[status]})" for status, own in names.items())
@@ -214,7 +215,7 @@ class AwardWords:
         ]
 
     def _request_line(self, request: Request) -> list[str]:
-        who, column = self.identity.label(request.row), short(self._columns[request.column].label, _NAME)
+        who, column = self.identity.label(request.row), self._names[request.column]
         outcome = self.verdict(request.row), self.chance(request.row)
         return [who, column, self.now(request), self.what_it_decides(request, brief=True), *outcome]
 

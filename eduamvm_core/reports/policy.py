@@ -23,14 +23,14 @@ DEADLINES = {
 }
 
 
-def policy_lines(rules: ScoringRules, named_as: Profile | None = None) -> Iterator[str]:
+def policy_lines(rules: ScoringRules, named_as: Profile | None = None, currency: str = "") -> Iterator[str]:
     """Yield the whole policy, a rule to a line. `named_as` is the rules' profile with other words for its columns."""
     policy, profile = rules.policy, named_as or rules.profile
 
     def named(name: str) -> ColumnProfile:
         return profile.columns[find_column(rules.profile, name)]
 
-    yield from _fund_lines(rules, profile)
+    yield from _fund_lines(rules, profile, currency)
     if any(named(name).formula for name in policy.columns):  # all of them, since one may use another
         calculated = (column for column in profile.columns if column.formula and not column.is_panel)
         yield from (tr("{column}: {note}", column=column.label, note=column.set_aside) for column in calculated)
@@ -57,14 +57,14 @@ def policy_lines(rules: ScoringRules, named_as: Profile | None = None) -> Iterat
     yield str(DEADLINES[policy.deadline])
 
 
-def _fund_lines(rules: ScoringRules, profile: Profile) -> Iterator[str]:
+def _fund_lines(rules: ScoringRules, profile: Profile, currency: str) -> Iterator[str]:
     policy = rules.policy
 
     def clause(condition: Condition) -> str:
         return requirement(profile.columns[find_column(rules.profile, condition.column)], condition)
 
     for own in rules.funds:
-        name, line = own.fund.name, _awards_line(own)
+        name, line = own.fund.name, _awards_line(own, currency)
         yield tr("{fund}: {text}", fund=name, text=line) if name else line
         for condition in own.fund.conditions:
             yield tr("{fund}: only if {condition}", fund=name, condition=clause(condition))
@@ -75,24 +75,29 @@ def _fund_lines(rules: ScoringRules, profile: Profile) -> Iterator[str]:
         yield tr("Comes first if {condition}", condition=clause(condition))
 
 
-def show_money(money: float) -> str:
+def currency_prefix(currency: str) -> str:
+    """Return what goes before an amount. A space follows letters, as in Rp 500, but not a sign, as in $500."""
+    return currency + " " * currency[-1:].isalpha()
+
+
+def show_money(money: float, currency: str = "") -> str:
     """Write an amount, with cents only if it has any."""
-    return figure(money, ",.0f" if round(money, 2) % 1 == 0 else ",.2f")
+    return currency_prefix(currency) + figure(money, ",.0f" if round(money, 2) % 1 == 0 else ",.2f")
 
 
-def awards_total(fund: Fund, number: int) -> str:
+def awards_total(fund: Fund, number: int, currency: str = "") -> str:
     """Say what a number of a fund's awards comes to."""
     line = str(plural("{count:,} award", "{count:,} awards", number))
     if fund.amount:
-        money = {"amount": show_money(fund.amount), "total": show_money(fund.amount * number)}
+        money = {"amount": show_money(fund.amount, currency), "total": show_money(fund.amount * number, currency)}
         line = tr("{awards} of {amount} each, {total} in all", awards=line, **money)
     if fund.budget:
-        line = tr("{awards}, from a budget of {budget}", awards=line, budget=show_money(fund.budget))
+        line = tr("{awards}, from a budget of {budget}", awards=line, budget=show_money(fund.budget, currency))
     return line
 
 
-def _awards_line(rules: ScoringRules) -> str:
-    fund, line = rules.fund, awards_total(rules.fund, int(rules.places.sum()))
+def _awards_line(rules: ScoringRules, currency: str) -> str:
+    fund, line = rules.fund, awards_total(rules.fund, int(rules.places.sum()), currency)
     if rules.group_by is None:
         return line
     column = rules.profile.columns[rules.group_by].label

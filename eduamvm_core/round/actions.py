@@ -113,9 +113,14 @@ def shortening(profile: Profile, column: ColumnProfile, typed: str) -> dict[str,
 def settings_from(path: Path, over: Settings | None = None) -> Settings:
     """The settings in a settings file or a project, laid over a round's own.
 
-    Where a table lies belongs to its file, so a round keeps that, and a project does not lend it.
+    Where a table lies belongs to its file, so a round keeps that, and a project does not lend it. The same goes for
+    the decision's number and date, unless someone has written them into a settings file.
     """
+    own = over or Settings()
     if is_project(path):
-        return structs.replace(stored_settings(path), reading=(over or Settings()).reading)
+        stored = stored_settings(path)
+        return structs.replace(stored, reading=own.reading, papers=stored.papers.dated_as(own.papers))
     settings = load_settings(path, over)
+    if not (settings.papers.number or settings.papers.date):
+        settings = structs.replace(settings, papers=settings.papers.dated_as(own.papers))
     return structs.replace(settings, reading=over.reading) if over else settings

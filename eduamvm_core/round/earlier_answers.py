@@ -3,6 +3,7 @@
 from msgspec import structs
 
 from eduamvm_core.settings import ColumnSettings, Settings
+from eduamvm_core.settings.papers import Papers
 
 
 def carry_over(earlier: Settings, current: Settings) -> Settings:
@@ -13,10 +14,11 @@ def carry_over(earlier: Settings, current: Settings) -> Settings:
         columns[name] = structs.replace(before, **_decided(own) | {"meanings": before.meanings | own.meanings})
     answers = tuple(dict.fromkeys([*earlier.answers, *current.answers]))
     merged = _decided(current) | {"columns": columns, "answers": answers, "reading": current.reading}
+    merged["papers"] = structs.replace(earlier.papers, **_decided(current.papers))
     return structs.replace(earlier, **merged)
 
 
-def _decided(settings: Settings | ColumnSettings) -> dict[str, object]:
+def _decided(settings: Settings | ColumnSettings | Papers) -> dict[str, object]:
     """Return the fields that differ from the usual."""
     usual = type(settings)()
     return {name: value for name, value in structs.asdict(settings).items() if value != getattr(usual, name)}

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from msgspec import structs
+
 from eduamvm_core.base.messages import Message, msg
 from eduamvm_core.base.palette import LIGHT
 from eduamvm_core.base.progress import SILENT, Progress
@@ -19,6 +21,7 @@ from eduamvm_core.reports.pdf.writing import write_applicant_sheet, write_report
 from eduamvm_core.results.round import Round
 from eduamvm_core.round.guard import ENDINGS, Output, check_outputs
 from eduamvm_core.round.ranking import award_outcome, ranking_if_any
+from eduamvm_core.settings.papers import Papers
 from eduamvm_core.sheets.atomic import make_folder, write_atomically
 from eduamvm_core.sheets.changes import Saved
 from eduamvm_core.sheets.saving import save
@@ -58,10 +61,11 @@ def save_project(now: Round, path: Path, *, overwrite: bool = False, progress: P
 
 
 def save_settings(now: Round, path: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> None:
-    """Write the settings and the policy, for another round."""
+    """Write the settings and the policy, for another round, which will have a number and a date of its own."""
     check_outputs(now, [(Output.SETTINGS, path)], overwrite=overwrite)
+    undated = structs.replace(now.settings, papers=now.settings.papers.dated_as(Papers()))
     with write_atomically(path, progress) as file:
-        file.write(now.settings.to_json())
+        file.write(undated.to_json())
 
 
 def save_completed(now: Round, path: Path, count: int, *, overwrite: bool = False, progress: Progress = SILENT) -> None:

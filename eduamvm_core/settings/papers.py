@@ -37,6 +37,6 @@ class Papers(Choices, frozen=True):
     carried: tuple[str, ...] = ()  # columns beside the identifier and the name
     blind: bool = False  # only the identifier, whatever `carried` says
 
-    def money(self, amount: str) -> str:
-        """Put the currency before a written amount."""
-        return f"{self.currency}{' ' * self.currency[-1:].isalpha()}{amount}"
+    def dated_as(self, other: "Papers") -> "Papers":
+        """Return these with another's number and date, which belong to one decision and to no later one."""
+        return msgspec.structs.replace(self, number=other.number, date=other.date)

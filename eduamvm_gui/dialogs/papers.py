@@ -21,7 +21,7 @@ def _field(value: str, name: str, hint: str = "") -> QLineEdit:
 
 
 class PapersDialog(FormDialog):
-    """Edits the settings for papers. They are kept for the next paper, and for next year."""
+    """Edits the settings for papers. All but the number and the date are kept for next year too."""
 
     def __init__(self, parent: QWidget, title: str, profile: Profile, papers: Papers) -> None:
         super().__init__(parent, title)

@@ -102,3 +102,13 @@ def test_a_long_table_is_tested_on_a_sample_and_says_so():
     diagnosis = diagnosed(with_gaps(applicants(51_000)))
     assert "a sample of 50,000 of the 51,000 rows" in explanation(diagnosis)
     assert "sample" not in explanation(diagnosed(with_gaps(applicants())))
+
+
+def test_the_predictors_chart_keeps_two_long_headings_apart():
+    table = silent_seniors()
+    names = [f"What is the monthly income of your {who} before any taxes" for who in ("father", "mother")]
+    table[names[1]] = table["Parental income"][::-1].fillna(900).to_numpy()
+    table.loc[table["Parental income"].isna(), names[1]] = None
+    diagnosis = diagnosed(table.rename(columns={"Parental income": names[0]}), fill=True)
+    labels = [label.get_text().split("\n")[0] for label in links_chart(diagnosis).axes[0].get_yticklabels()]
+    assert len(set(labels)) == len(labels) >= 2

@@ -64,3 +64,16 @@ def test_the_made_up_round_opens_on_its_questions_with_nothing_to_save(user):
     assert user.window.tabs.currentWidget() is user.window.check
     assert user.document.dataset.joins
     assert not user.document.has_unsaved_work
+
+
+def test_the_list_of_columns_shows_where_two_long_headings_differ(user, tmp_path):
+    lines = ["Monthly income after taxes of the father,Monthly income after taxes of the mother"]
+    lines += [f"{900 + row * 7 % 23 * 50},{800 + row * 5 % 19 * 70}" for row in range(30)]
+    (tmp_path / "list.csv").write_text("\n".join(lines))
+    user.open(tmp_path / "list.csv")
+    user.window.show_page(user.window.check)
+    view = user.window.check.columns.view
+    user.until(view.isVisible)
+    labels = [view.model().index(row, 0).data() for row in range(2)]
+    assert [label.split()[-1] for label in labels] == ["father", "mother"]
+    assert max(map(view.fontMetrics().horizontalAdvance, labels)) < view.columnWidth(0)

@@ -100,14 +100,16 @@ def test_the_first_page_has_the_office_the_winners_and_the_reserves(tmp_path, si
     assert round(page.mediabox.width) == width
 
 
-def test_rulings_are_printed_with_their_reasons_also_in_a_decrees_attachment(tmp_path):
-    now = round_of(tmp_path, papers=structs.replace(OFFICE, form="attachment"))
+@pytest.mark.parametrize("form", ["minutes", "attachment"])
+def test_who_is_out_and_why_is_in_the_minutes_but_not_in_a_decrees_attachment(tmp_path, form):
+    now = round_of(tmp_path, papers=structs.replace(OFFICE, form=form))
     rulings = {int(now.dataset.applicants[39]): Ruling(RulingKind.DECLINED, "Moved abroad")}
     now = revise(now, Message(""), corrections=replace(now.corrections, rulings=rulings))
     speak(LANGUAGES["id"])
     save_decision(now, tmp_path / "d.pdf")
-    assert "Lampiran Surat Keputusan Nomor 7/2027" in words_of(tmp_path / "d.pdf")
-    assert "Moved abroad" in words_of(tmp_path / "d.pdf")
+    text = words_of(tmp_path / "d.pdf")
+    assert ("Lampiran Surat Keputusan Nomor 7/2027" in text) == (form == "attachment")
+    assert ("Moved abroad" in text) == (people()[39]["Name"] in text) == (form == "minutes")
 
 
 def test_an_estimate_in_the_score_of_the_committees_choice_is_stated(tmp_path):
@@ -129,8 +131,10 @@ def test_a_closed_round_still_takes_its_number_and_its_funds_add_up(tmp_path):
     options = ["--number", "9/2027", "--currency", "$", "-o", str(tmp_path / "list.xlsx")]
     assert main(["awards", str(project), "--decision", str(out), *options]) == 0
     wanted = ["Number: 9/2027", "The total is $4,200.", "Elm 3 $400 $1,200 $1,300 $100", "Total $3,000"]
+    wanted += ["3 awards of $400 each, $1,200 in all, from a budget of $1,300"]
     assert not [text for text in wanted if text not in words_of(out)]
     assert all_text(tmp_path / "list.xlsx").count("Elm 400") == 3
+    assert "$1,500 each" in all_text(tmp_path / "list.xlsx")
 
 
 def test_the_command_refuses_a_decision_while_an_award_is_open(tmp_path, capsys):

@@ -4,7 +4,6 @@ Nor does it give a value that would win an award, from which the cut-off could b
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import Message, msg, plural, tr
@@ -12,9 +11,9 @@ from eduamvm_core.base.rulings import RulingKind
 from eduamvm_core.base.shortening import short, some_of
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark
+from eduamvm_core.dataset.shown import known_text
 from eduamvm_core.imputation.reasons import Reasons, describe_chances
-from eduamvm_core.profiling.panels import reviewers_columns
-from eduamvm_core.profiling.profile import Profile
+from eduamvm_core.profiling.panels import reviewers_columns, without_reviewers
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
 from eduamvm_core.reports.pdf.record import at_most, identification
@@ -22,7 +21,6 @@ from eduamvm_core.reports.policy import policy_lines, show_money
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
 from eduamvm_core.sheets.addresses import describe_origin
-from eduamvm_core.sheets.grid import display
 
 TITLE = msg("Applicant’s sheet")
 _NAME, _CHANCES = 60, 3  # the characters of a heading or an answer, and the answers whose chances are given
@@ -34,7 +32,7 @@ class ApplicantSheet:
     def __init__(self, now: Round, awards: AwardWords | Message | None, row: int) -> None:
         self._round, self._row, self._awards = now, row, awards
         reviewers = reviewers_columns(now.profile)
-        self._profile = _without_reviewers(now.profile, reviewers)  # every column is named and described from this
+        self._profile = without_reviewers(now.profile, reviewers)  # every column is named and described from this
         self._columns, self._reasons = self._profile.columns, Reasons(self._profile, now.filled)
         identity = now.dataset.identity
         self.who, self._named = short(identity.label(row), 120), any(identity.cells(row))
@@ -78,7 +76,11 @@ class ApplicantSheet:
 
     def _cell(self, j: int) -> list[str] | None:
         row, column, cells = self._row, self._columns[j], self._round.table.columns[j]
-        name, typed, show = short(column.label, _NAME), short(display(cells.cell(row)), _NAME), column.reading.show
+        name, typed, show = (
+            short(column.label, _NAME),
+            short(known_text(cells, column, row), _NAME),
+            column.reading.show,
+        )
         if cells.marks[row] & Mark.VERIFIED.value and typed:  # a cell that was made blank is a blank like any other
             origin = cells.origins.get(row)
             source = origin and tr("The true value, from {place}.", place=describe_origin(origin))
@@ -113,11 +115,11 @@ class ApplicantSheet:
             return
         ranking, rules = words.decision.ranking, words.decision.rules
         yield Text(_standing(words, row), Role.LEAD)
-        amount = words.decision.amount_of(row)
+        amount, currency = words.decision.amount_of(row), self._round.settings.papers.currency
         facts = {
             tr("Verdict"): words.verdict(row),
             tr("Fund"): words.fund(row),
-            tr("Amount"): self._round.settings.papers.money(show_money(amount)) if amount else "",
+            tr("Amount"): show_money(amount, currency) if amount else "",
             tr("Chance of an award"): words.chance(row),
             tr("Award if no more answers come"): words.at_deadline(row) if words.has_deadline else "",
             tr("Score"): words.score(row),
@@ -139,7 +141,7 @@ class ApplicantSheet:
             yield Text(plural("And {count:,} more.", "And {count:,} more.", more), Role.BULLET)
         if ranking.rests_on_others[row]:
             yield Text(tr("The cut-off can still move when other applicants’ blanks are verified."), Role.BULLET)
-        policy = ". ".join(line.rstrip(".") for line in policy_lines(rules, self._profile))
+        policy = ". ".join(line.rstrip(".") for line in policy_lines(rules, self._profile, currency))
         yield Text(short(tr("The policy. {rules}.", rules=policy), 5 * letters), Role.NOTE)
 
     def _what_would_change(self, words: AwardWords) -> Iterator[str]:
@@ -167,17 +169,6 @@ class ApplicantSheet:
             yield tr("This applicant’s own score uses no estimate, so only a correction can change it.")
         elif not asked:
             yield tr("Whatever this applicant’s missing values turn out to be, they are unlikely to change it.")
-
-
-def _without_reviewers(profile: Profile, reviewers: set[int]) -> Profile:
-    """A reviewer's name is in their column's heading, and in each formula that uses the column."""
-    columns = list(profile.columns)
-    for j, column in enumerate(profile.columns):
-        if j in reviewers:
-            columns[j] = replace(column, short_name=tr("a reviewer’s mark"))
-        elif reviewers.intersection(column.derived_from):
-            columns[j] = replace(column, set_aside=msg("Worked out from the reviewers’ marks."))
-    return replace(profile, columns=tuple(columns))
 
 
 def _standing(words: AwardWords, row: int) -> Message:

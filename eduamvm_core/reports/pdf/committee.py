@@ -152,7 +152,7 @@ def _awards(now: Round, words: AwardWords | Message | None) -> Iterator[Block]:
     yield Text(award_summary.conclusion(decision), Role.LEAD)
     yield from filter(None, [award_summary.at_the_deadline(decision)])
     yield from award_summary.cautions(decision)
-    yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rules))
+    yield from (Text(line, Role.BULLET) for line in policy_lines(decision.rules, currency=now.settings.papers.currency))
     yield award_summary.how_ranked(decision)
     if ranking.places:
         yield cut_off_chart(around_cut_off(decision, decision.most_open_group))

@@ -9,13 +9,15 @@ from eduamvm_core.awards.award_list import FundList, fund_lists
 from eduamvm_core.awards.scores import open_cells
 from eduamvm_core.base.messages import Message, figure, msg, plural, tr
 from eduamvm_core.base.rulings import RULING_WORDS, RulingKind
-from eduamvm_core.base.shortening import short
+from eduamvm_core.base.shortening import short, short_labels
 from eduamvm_core.base.status import Status
 from eduamvm_core.dataset.shown import Shown
+from eduamvm_core.profiling.panels import reviewers_columns, without_reviewers
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import AwardTable, Block, Letterhead, Role, Signatures, Text
 from eduamvm_core.reports.pdf.record import identification
-from eduamvm_core.reports.policy import policy_lines, show_money
+from eduamvm_core.reports.policy import currency_prefix, policy_lines, show_money
 from eduamvm_core.reports.result_table import ResultTable
 from eduamvm_core.results.round import Round
 from eduamvm_core.settings.papers import Papers, Signatory
@@ -29,13 +31,14 @@ _CHOICES_FIRST = sorted(RulingKind, key=lambda kind: kind is not RulingKind.CHOS
 def _brief(labels: Sequence[str]) -> list[str]:
     """A form's instructions in brackets are left off, unless they tell two columns apart."""
     bare = [re.sub(r"(?<=\S)\s*\(.*\)\s*$", "", label) for label in labels]
-    return [short(label, _HEADING) for label in (bare if len(set(bare)) == len(bare) else labels)]
+    return short_labels(bare if len(set(bare)) == len(bare) else labels, _HEADING)
 
 
 class AwardLists:
     """The winners, reserves and rulings as blocks, for the decision and for the committee's report."""
 
-    def __init__(self, now: Round, words: AwardWords, papers: Papers) -> None:
+    def __init__(self, now: Round, words: AwardWords, papers: Papers, named_as: Profile | None = None) -> None:
+        self._columns = (named_as or words.decision.rules.profile).columns
         self._words, self._papers, self._rulings = words, papers, words.decision.rulings
         self._shown = Shown(now.table, now.profile, papers)
         self._headings = _brief(self._shown.labels) or [tr("Row")]
@@ -123,14 +126,14 @@ class AwardLists:
         yield ResultTable("", headings, lines, len(headings))
 
     def _money(self, amount: float | None) -> str:
-        return NONE if amount is None else self._papers.money(show_money(amount))
+        return NONE if amount is None else show_money(amount, self._papers.currency)
 
     def _not_known(self, row: int) -> str:
         """No cell decides for one whom the committee chose, but the score printed for them may still use some."""
         decision, ranking = self._words.decision, self._words.decision.ranking
         scored = [j for j, own in self._open.items() if own[row] and (j in ranking.points or row in self._rulings)]
         columns = dict.fromkeys([*scored, *(j for j, own in ranking.deciding.items() if own[row])])
-        names = _brief([decision.rules.profile.columns[j].label for j in columns])
+        names = _brief([self._columns[j].label for j in columns])
         states = [STATUS_WORDS[Status(decision.draws.columns[j].status[row])] for j in columns]
         return "; ".join(f"{name} ({state})" for name, state in zip(names, states, strict=True))
 
@@ -171,7 +174,7 @@ class AwardLists:
             caption,
             applicants=rows,
             amount=amount,
-            currency=self._papers.money(""),
+            currency=currency_prefix(self._papers.currency),
             total=total,
         )
 
@@ -182,9 +185,14 @@ class AwardLists:
 
 
 def decision_paper(now: Round, words: AwardWords) -> list[Block]:
-    """Return the decision's blocks. The signatures come below all that they vouch for."""
-    papers = now.settings.papers
-    lists = AwardLists(now, words, papers)
+    """Return the decision's blocks. The signatures come below all that they vouch for.
+
+    A decree is published, so its attachment names no reviewer and nobody who is out, and gives no ruling's reason.
+    """
+    papers, profile = now.settings.papers, words.decision.rules.profile
+    if public := papers.form == "attachment":
+        profile = without_reviewers(profile, reviewers_columns(profile))
+    lists = AwardLists(now, words, papers, profile)
     facts = identification(now).pairs
     date = papers.date or _TO_WRITE_ON
     when = f"{papers.town}, {date}" if papers.town else tr("Date: {date}", date=date)
@@ -194,10 +202,10 @@ def decision_paper(now: Round, words: AwardWords) -> list[Block]:
         *_opening(papers, int((~words.decision.draws.absent).sum())),
         *lists.totals(),
         *lists.lists(),
-        *lists.rulings(),
+        *([] if public else lists.rulings()),
         *lists.estimates(),
         Text(tr("How the awards were decided"), Role.SUBHEADING),
-        *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules)),
+        *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules, profile, papers.currency)),
         Signatures(when, papers.signatories or nobody),
         Text("; ".join(f"{name}: {fact}" for name, fact in facts.items()), Role.NOTE),
     ]

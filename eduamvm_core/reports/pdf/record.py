@@ -14,6 +14,7 @@ from eduamvm_core.base.messages import sentences, tr
 from eduamvm_core.base.shortening import short
 from eduamvm_core.base.table import Mark
 from eduamvm_core.dataset.joining.joined import with_further_columns
+from eduamvm_core.dataset.shown import known_text
 from eduamvm_core.methods.registry import label
 from eduamvm_core.reports.awards import NONE
 from eduamvm_core.reports.pdf.blocks import Block, Facts, Role, Text
@@ -22,7 +23,7 @@ from eduamvm_core.results.history import Entry, settings_changes
 from eduamvm_core.results.round import Round
 from eduamvm_core.results.setting_words import in_plain_words
 from eduamvm_core.settings import Settings
-from eduamvm_core.sheets.grid import display
+from eduamvm_core.sheets.shown import as_shown
 
 MOST_LINES, _DETAILS_A_LINE = 1000, 4
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "sklearn", "pandas": "pandas"}
@@ -88,8 +89,8 @@ def _verified(now: Round) -> ResultTable:
 
     def line(cell: Ints) -> list[str]:
         row, j = cell.tolist()
-        values = [display(each.columns[j].cell(row)) or NONE for each in (before, table)]
-        return [table.row_name(row), identity.label(row), table.columns[j].name, *values]
+        values = [as_shown(before.columns[j], row), known_text(table.columns[j], now.profile.columns[j], row)]
+        return [table.row_name(row), identity.label(row), table.columns[j].name, *(own or NONE for own in values)]
 
     lines = Lines(np.argwhere(marked), line)
     return ResultTable("", [tr("Row"), tr("Applicant"), tr("Column"), tr("In the file"), tr("True value")], lines, 3)

@@ -7,10 +7,9 @@ import numpy as np
 
 from eduamvm_core.base.arrays import Bools, Ints
 from eduamvm_core.base.status import Status
-from eduamvm_core.base.table import ADDED, Column, Mark
+from eduamvm_core.dataset.shown import known_text
 from eduamvm_core.imputation.fills import Calculated, Deduced, Estimated, place_of
 from eduamvm_core.results.round import Round
-from eduamvm_core.sheets.shown import as_shown
 from eduamvm_gui.panels.cells.lookup import ShownColumn
 
 
@@ -45,17 +44,10 @@ class Content:
 
     def shown(self, row: int, column: int) -> str:
         """Return a cell's text: a fill as its column is written, and anything else as it was typed."""
-        cells, reading = self.dataset.table.columns[column], self.dataset.profile.columns[column].reading
-        if self.dataset.profile.columns[column].formula:  # what a workbook has stored may have taken a blank for 0
-            return "" if np.isnan(value := self.value(row, column)) else reading.show(value)
-        if self.status(row, column) in (Status.ESTIMATED, Status.DEDUCED):
-            return reading.show(self.value(row, column))
-        cell = None if cells.marks[row] & Mark.ESTIMATE.value else cells.cell(row)
-        if cell is None and not np.isnan(value := self.value(row, column)):  # the user has said what a blank means
-            return reading.show(value)
-        if isinstance(cell, float) and reading.kind.is_numeric and np.isfinite(cell) and not _is_bare(cells, row):
-            return reading.show(cell)
-        return "" if cell is None else " ".join(as_shown(cells, row).split())
+        own = self.dataset.profile.columns[column]
+        if own.formula or self.status(row, column) in (Status.ESTIMATED, Status.DEDUCED):
+            return "" if np.isnan(value := self.value(row, column)) else own.reading.show(value)
+        return known_text(self.dataset.table.columns[column], own, row)
 
     def rows_with(self, *statuses: Status) -> Bools:
         """Return which rows have a cell with one of these statuses."""
@@ -71,9 +63,3 @@ class Content:
 
     def _parts(self, j: int) -> list[Estimated | Deduced | Calculated]:
         return self.fills.parts(j) if self.fills else []
-
-
-def _is_bare(cells: Column, row: int) -> bool:
-    """Whether the file shows a whole number as nothing but its digits."""
-    in_file = cells.position != ADDED and not cells.marks[row] & Mark.VERIFIED.value
-    return in_file and set(cells.number_format) <= {"0"} and float(cells.numbers[row]).is_integer()

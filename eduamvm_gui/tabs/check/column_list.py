@@ -1,6 +1,6 @@
 """The one list of which columns are estimated and which are learned from, with the means to say more about each."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import asdict, replace
 from PySide6.QtCore import QAbstractTableModel, Qt
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.messages import msg, tr
+from eduamvm_core.base.shortening import short_labels
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.round.actions import estimating, learning_from, shortening
 from eduamvm_gui.dialogs.meanings import MeaningsDialog
@@ -19,6 +20,7 @@ from eduamvm_gui.widgets.figures import LEFT, NO_PARENT, Index
 from eduamvm_gui.widgets.flow import FlowLayout
 
 NAME, ESTIMATED, LEARNED = range(3)
+_LETTERS = range(60, 19, -4)  # of a name, from what a wide list holds to what still says something
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 
 
@@ -29,6 +31,8 @@ class _Model(QAbstractTableModel):
         super().__init__(document)
         self._document = document
         self.columns: tuple[ColumnProfile, ...] = ()
+        self._labels: list[str] = []
+        self._fits: Callable[[str], bool] = bool
         self._awaited: dict[tuple[int, int], bool] = {}  # ticks that show while their effect is being worked out
         self._headings = tr("Column"), tr("Estimated"), tr("Learned from")
         document.changed.connect(self._follow)
@@ -60,7 +64,9 @@ class _Model(QAbstractTableModel):
         if index.column() == NAME:
             if role == _Role.ToolTipRole:
                 return tip(column.name)
-            return " ".join(column.label.split()) if role in (_Role.DisplayRole, _Role.EditRole) else None
+            if role == _Role.EditRole:
+                return " ".join(column.label.split())
+            return self._labels[index.row()] if role == _Role.DisplayRole else None
         if role == _Role.CheckStateRole and column.could_be_used:
             ticked = column.estimated if index.column() == ESTIMATED else column.learned_from
             ticked = self._awaited.get((index.row(), index.column()), ticked)
@@ -88,6 +94,20 @@ class _Model(QAbstractTableModel):
         settings = self._document.settings.with_column(column.name, **changes)
         self._document.revise(msg("Change {column}", column=column.label), settings)
 
+    def fit_labels(self, fits: Callable[[str], bool]) -> None:
+        """Cut the names until they fit. The view would cut off their ends, which may be all that tells two apart."""
+        self._fits = fits
+        self._show(self.columns)
+
+    def _show(self, columns: tuple[ColumnProfile, ...]) -> None:
+        self._take(columns)
+        self.dataChanged.emit(self.index(0, 0), self.index(len(columns) - 1, LEARNED))
+
+    def _take(self, columns: tuple[ColumnProfile, ...]) -> None:
+        self.columns, names = columns, [column.short_name or column.name for column in columns]
+        cuts = (short_labels(names, most) for most in _LETTERS)
+        self._labels = next((own for own in cuts if all(map(self._fits, own))), short_labels(names, _LETTERS[-1]))
+
     def _follow(self) -> None:
         columns = self._document.round.profile.columns if self._document.round else ()
         settled = bool(self._awaited) and not self._document.busy
@@ -95,11 +115,10 @@ class _Model(QAbstractTableModel):
             self._awaited = {}
         if len(columns) != len(self.columns):
             self.beginResetModel()
-            self.columns = columns
+            self._take(columns)
             self.endResetModel()
         elif settled or columns is not self.columns:
-            self.columns = columns
-            self.dataChanged.emit(self.index(0, 0), self.index(len(columns) - 1, LEARNED))
+            self._show(columns)
 
 
 class ColumnList(QWidget):
@@ -119,6 +138,7 @@ class ColumnList(QWidget):
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         for section in (ESTIMATED, LEARNED):
             header.resizeSection(section, header.sectionSizeHint(section))
+        header.sectionResized.connect(lambda *_: self.model.fit_labels(self._fits))
         self.why = text(role="muted")
         self.why.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.why.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
@@ -130,6 +150,9 @@ class ColumnList(QWidget):
         self.setMinimumWidth(340)
         self.view.selectionModel().currentChanged.connect(self._explain)
         document.changed.connect(self._explain)
+
+    def _fits(self, label: str) -> bool:
+        return self.view.fontMetrics().horizontalAdvance(label) <= self.view.columnWidth(NAME) - 2 * GAP
 
     @property
     def _chosen(self) -> int | None:
