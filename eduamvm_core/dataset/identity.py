@@ -29,14 +29,13 @@ class Identity:
 
     def cells(self, row: int) -> list[str]:
         """What an applicant has under `headings`."""
-        return [display(self._table.columns[j].cell(row)).strip() for j in self._naming.columns]
+        return [as_shown(self._table.columns[j], row).strip() for j in self._naming.columns]
 
     def label(self, row: int) -> str:
         """An applicant in a few words."""
-        shown = {j: as_shown(self._table.columns[j], row).strip() for j in self._naming.columns}
-        identifier = "" if self._naming.identifier is None else shown.pop(self._naming.identifier)
-        name = " ".join(filter(None, shown.values()))
-        return " · ".join(filter(None, (identifier, name))) or tr("Row {row}", row=self._table.row_name(row))
+        cells, codes = self.cells(row), int(self._naming.identifier is not None)
+        name = " ".join(filter(None, cells[codes:]))
+        return " · ".join(filter(None, [*cells[:codes], name])) or tr("Row {row}", row=self._table.row_name(row))
 
     def check_codes(self, rows: Ints) -> list[str]:
         """A digest of what the source says in each row, which finds the row again after sorting and renumbering.
