@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eduamvm_core.base.errors import UserError
-from eduamvm_core.base.messages import either, msg
+from eduamvm_core.base.messages import Message, either, msg
 from eduamvm_core.base.rulings import RULING_WORDS, Ruling, RulingKind
 from eduamvm_core.dataset.corrections import Corrections
 from eduamvm_core.results.round import Round
@@ -33,11 +33,22 @@ def ruling_on(now: Round, row: int, ruling: Ruling | None, over: Corrections | N
     step = msg("Take back the decision on {who}", who=who)
     if ruling:
         ruling = _checked(now, ruling)
-        if ruling.kind is RulingKind.CHOSEN and all(own in now.table.left_out for own in rows.tolist()):
-            raise UserError(msg("{who} is left out of the round, and so cannot be chosen.", who=who))
+        if all(own in now.table.left_out for own in rows.tolist()):
+            raise UserError(_why_left_out_is_refused(who, ruling))
         rulings |= dict.fromkeys(theirs, ruling)
         step = msg("{decision}: {who}", decision=RULING_WORDS[ruling.kind], who=who)
     return Change(step, now.settings, replace(corrections, rulings=rulings), now.fills is not None)
+
+
+def _why_left_out_is_refused(who: str, ruling: Ruling) -> Message:
+    """The row may be an earlier submission, and a ruling on it would leave the later one its award."""
+    if ruling.kind is RulingKind.CHOSEN:
+        return msg("{who} is left out of the round, and so cannot be chosen.", who=who)
+    return msg(
+        "This row of {who} is left out of the round. "
+        "If they applied again, record the decision on the row that counts.",
+        who=who,
+    )
 
 
 def _checked(now: Round, ruling: Ruling) -> Ruling:
