@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import ceil
 
 from eduamvm_core.awards.award_list import FundList, fund_lists
@@ -32,6 +33,12 @@ def _brief(labels: Sequence[str]) -> list[str]:
     """A form's instructions in brackets are left off, unless they tell two columns apart."""
     bare = [re.sub(r"(?<=\S)\s*\(.*\)\s*$", "", label) for label in labels]
     return short_labels(bare if len(set(bare)) == len(bare) else labels, _HEADING)
+
+
+def _uncut(profile: Profile) -> Profile:
+    """A rule that is signed gives its heading to the end: the last word may be the one that matters."""
+    columns = (replace(own, cut_heading=None) if "…" in own.label else own for own in profile.columns)
+    return replace(profile, columns=tuple(columns))
 
 
 class AwardLists:
@@ -70,6 +77,8 @@ class AwardLists:
 
     def lists(self) -> Iterator[Block]:
         """Yield every fund's winners, and then their first reserves."""
+        if self._words.decision.rules.policy.priority:  # or a lower score above a higher would look like a mistake
+            yield tr("Applicants in a priority group come before the others, whatever their score.")
         for fund in self.funds:
             title = tr("Winners: {fund}", fund=fund.name) if fund.name else tr("Winners")
             if len(fund.winners):
@@ -205,7 +214,7 @@ def decision_paper(now: Round, words: AwardWords) -> list[Block]:
         *([] if public else lists.rulings()),
         *lists.estimates(),
         Text(tr("How the awards were decided"), Role.SUBHEADING),
-        *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules, profile, papers.currency)),
+        *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules, _uncut(profile), papers.currency)),
         Signatures(when, papers.signatories or nobody),
         Text("; ".join(f"{name}: {fact}" for name, fact in facts.items()), Role.NOTE),
     ]

@@ -58,7 +58,11 @@ def typeset(
     page = _PAGES[paper]
     across, down = page[0] - 2 * _MARGIN, page[1] - 2 * _MARGIN - 6
     setter, file, doing = _Setter(size, across), BytesIO(), msg("Writing the report")
-    story = [part for block in progress.part(0, 0.8).over(blocks, doing) for part in setter.parts(block)]
+    # The signatures share a page with the line above them, and with the small print below.
+    last = next((i - 1 for i, block in enumerate(blocks) if i and isinstance(block, Signatures)), len(blocks))
+    story = [part for block in progress.part(0, 0.8).over(blocks[:last], doing) for part in setter.parts(block)]
+    if ending := [part for block in blocks[last:] for part in setter.parts(block)]:
+        story.append(KeepTogether(ending))
     if setter.lacked_letters:
         story += setter.parts(Text(tr("□ stands for a letter that this report’s font cannot print."), Role.NOTE))
 
@@ -120,7 +124,7 @@ class _Setter:
                 yield self._paragraph(line, self._centred[REGULAR] if i else self._office)
             yield HRFlowable("100%", 1.5, color=LIGHT.text, spaceBefore=self._size / 2, spaceAfter=self._size)
         elif isinstance(block, Signatures):
-            yield KeepTogether([Spacer(0, self._size), *self._signatures(block), Spacer(0, self._size)])
+            yield from (Spacer(0, self._size), *self._signatures(block), Spacer(0, self._size))
         else:
             yield _picture(block, self._across)
 
