@@ -16,6 +16,7 @@ _HEADING_LINES = 4
 
 def _field(value: str, name: str, hint: str = "") -> QLineEdit:
     field = QLineEdit(value, placeholderText=hint)
+    field.setCursorPosition(0)  # a long text shows its start
     field.setAccessibleName(name)
     return field
 

@@ -7,6 +7,7 @@ from eduamvm_core.base.messages import tr
 from eduamvm_gui.tabs.awards.fields import ColumnButton
 
 LEFT = Qt.MouseButton.LeftButton
+MOST_STEPS = 30  # so that a step which changes nothing fails, and does not repeat for ever
 
 
 class Officer:
@@ -79,6 +80,7 @@ class Officer:
         self.go_to(self.window.check)
         answered = 0
         while self.document.now.profile.questions:
+            assert answered < MOST_STEPS, self.document.last_step
             self.user.click(self.window.check.cards[0].buttons[0])
             self.user.settle()
             answered += 1
@@ -120,6 +122,7 @@ class Officer:
         """Type the first cell to verify from the true rows, until there is none. Return how many were typed."""
         page, typed = self.awards.verify, 0
         while requests := (decision := self.decision).requests:
+            assert typed < MOST_STEPS, self.document.last_step
             self.go_to(page, self.awards.pages)
             self.click_line(page.view, 0)
             identifier = self.document.now.dataset.identity.cells(requests[0].row)[0]
@@ -139,6 +142,7 @@ class Officer:
         self.go_to(self.awards.ranking, self.awards.pages)
         self.type(bar.search, who)
         self.click_line(self.awards.ranking, 0)
+        assert who in bar.view.text()
         bar.decide.menu().popup(bar.decide.mapToGlobal(QPoint()))  # a click would wait until the menu has closed
         self.press(bar.decide.menu(), bar.rulings[kind].text())
         self.confirm(reason=reason)

@@ -19,6 +19,7 @@ GIVEN = ("Adi", "Bunga", "Citra", "Dimas", "Endah", "Farid", "Gita", "Hasan", "I
 FAMILY = ("Rekaan", "Contoh", "Umpama", "Misal", "Andai", "Kiasan")
 REVIEWERS = ("Reviewer: Ash", "Reviewer: Birch", "Reviewer: Cedar", "Reviewer: Damson")
 KIP_RULE = 'OR([Kartu KIP]="Ya";[Penghasilan]<=4000000;[Penghasilan]/[Anggota keluarga]<=750000)'
+OTHER_AWARD = "Apakah Anda sedang menerima beasiswa lain pada semester ini?"
 A4, LETTER = (595, 842), (612, 792)
 
 
@@ -43,7 +44,7 @@ def students(year):
             "Penghasilan": int(random.integers(8, 70)) * 100_000,
             "Anggota keluarga": int(random.integers(2, 9)),
             "Kartu KIP": "Tidak" if i % 10 else "Ya",
-            "Beasiswa lain": "Tidak" if i % 7 else "Ya",
+            OTHER_AWARD: "Tidak" if i % 7 else "Ya",
         }
         for i in range(60)
     ]
@@ -65,10 +66,10 @@ def kip_order(truth, programme):
         row
         for row in truth
         if row["IPK"] >= 3
-        and row["Beasiswa lain"] == "Tidak"
+        and row[OTHER_AWARD] == "Tidak"
         and (row["Kartu KIP"] == "Ya" or row["Penghasilan"] <= max(4_000_000, 750_000 * row["Anggota keluarga"]))
     ]
-    least, best = min(row["Penghasilan"] for row in eligible), max(row["IPK"] for row in eligible)
+    least, best = min(row["Penghasilan"] for row in truth), max(row["IPK"] for row in truth)
     eligible.sort(key=lambda row: (row["Kartu KIP"] != "Ya", -least / row["Penghasilan"] - row["IPK"] / best))
     return [row["NIM"] for row in eligible if row["Program Studi"] == programme]
 
@@ -145,7 +146,7 @@ def test_an_indonesian_round_ends_in_a_decree_and_next_year_reuses_its_settings(
     officer.add(form.add_criterion, "IPK", "higher")
     officer.pick(form.scaling, "saw")
     officer.require(form.add_condition, "IPK", limit="3,00")
-    officer.require(form.add_condition, "Beasiswa lain", "Tidak")
+    officer.require(form.add_condition, "Apakah Anda", "Tidak")
     officer.require(form.add_condition, "Layak KIP", "TRUE")
     officer.require(form.add_priority, "Kartu KIP", "Ya")
     user.click(awards.start)
@@ -156,6 +157,13 @@ def test_an_indonesian_round_ends_in_a_decree_and_next_year_reuses_its_settings(
     law, management = kip_order(truth, "Hukum"), kip_order(truth, "Manajemen")
     assert officer.verify(truth)
     assert set(*winners(officer)) == {*law[:3], *management[:6]}
+    officer.go_to(user.window.table)
+    user.window.table.view.go_to(5, 0)  # the earlier of two submissions
+    awards.deciding.rulings[RulingKind.DECLINED].trigger()
+    officer.dialog.accept()
+    assert "baris yang dipakai" in officer.dialog.banner.label.text()
+    officer.dialog.reject()
+    officer.go_to(awards)
     officer.record(law[0], RulingKind.DECLINED, "Pindah kampus")
     officer.verify(truth)
     assert set(*winners(officer)) == (final := {*law[1:4], *management[:6]})
@@ -172,6 +180,9 @@ def test_an_indonesian_round_ends_in_a_decree_and_next_year_reuses_its_settings(
     words = words_of(decree)
     assert all(each in words for each in ("Lampiran", "12/KM/2027", "Rp 43.200.000", "Rektor", *final))
     assert law[0] not in words
+    assert all(each in words for each in ("berapa pun skornya", OTHER_AWARD))
+    last_page = pypdf.PdfReader(decree).pages[-1].extract_text()
+    assert all(each in last_page for each in ("batas waktu", "Rektor", "SHA-256"))
     assert page_size(decree) == A4
 
     project, policy = officer.save("Save &project", tmp_path / "2027.eduamvm"), user.document.settings.policy
@@ -184,12 +195,15 @@ def test_an_indonesian_round_ends_in_a_decree_and_next_year_reuses_its_settings(
     user.click(awards.start)
     officer.verify(truth)
     assert (user.document.settings.policy.amount, user.document.now.closed) == (policy.amount, None)
+    assert (user.document.settings.papers.form, user.document.settings.papers.number) == ("attachment", "")
     assert set(*winners(officer)) == {*kip_order(truth, "Hukum")[:3], *kip_order(truth, "Manajemen")[:6]}
 
 
 def test_an_american_round_gives_out_two_funds_and_stays_closed_in_its_project(officer, tmp_path):
     user, form, awards, truth = officer.user, officer.form, officer.awards, applications()
-    typed = [row | {name: None for name, at in (("GPA", 1), ("Income", 4)) if i % 7 == at} for i, row in enumerate(truth)]
+    typed = [
+        row | {name: None for name, at in (("GPA", 1), ("Income", 4)) if i % 7 == at} for i, row in enumerate(truth)
+    ]
     open_quickly(user, workbook(tmp_path / "portal.xlsx", typed))
     assert officer.answer_questions()
     registrar = [{name: row[name] for name in ("Student ID", "GPA")} for row in truth[5:]]
@@ -211,6 +225,7 @@ def test_an_american_round_gives_out_two_funds_and_stays_closed_in_its_project(o
     officer.record(general[0], RulingKind.DECLINED, "Going elsewhere")
     officer.verify(truth)
     assert winners(officer) == (final := [hill, [*general[1:], alternate]])
+    assert user.document.now.dataset.identity.label(0) == "APP-100 · Adi Rekaan"
     by_id = {row["Application ID"]: row for row in truth}
     assert [by_id[each]["County"] for each in hill] == ["Hill"] * 3
     assert [by_id[each]["Status"] for each in {*hill, *final[1]}] == ["Submitted"] * 8

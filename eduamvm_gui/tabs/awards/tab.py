@@ -84,6 +84,7 @@ class AwardsTab(QWidget):
         self.pages.addTab(self.notes, tr("Notes"))
         self.pages.setMinimumHeight(200)
         self.deciding.serve(self.pages.findChildren(ApplicantList))
+        self.deciding.search.textChanged.connect(self._search_all_groups)
 
         top, page = row(self.headline, self.group, self.export, self.to_sign), QWidget()
         top.setStretch(0, 1)
@@ -183,8 +184,21 @@ class AwardsTab(QWidget):
     def _show_group(self) -> None:
         words, group = self.session.words, self.group.value
         assert words
-        self.ranking.show_table(words.ranking_table(words.decision.ranking.of_group(group), tr("Ranking")))
+        self._list_ranking()
         self.chart.show_chart(partial(cut_off_chart, around_cut_off(words.decision, group)))
+
+    def _search_all_groups(self) -> None:
+        if not self.group.isHidden():
+            self._list_ranking()
+
+    def _list_ranking(self) -> None:
+        """Whoever is sought may be in another group than the one shown."""
+        if words := self.session.words:
+            ranking, absent = words.decision.ranking, words.decision.draws.absent
+            rows = ranking.of_group(self.group.value)
+            if self.deciding.search.text().strip():  # the row that counts comes before an earlier submission
+                rows = ranking.order[absent[ranking.order].argsort(kind="stable")]
+            self.ranking.show_table(words.ranking_table(rows, tr("Ranking")))
 
     def _export(self) -> None:
         if path := files.choose_destination(self, tr("Export the list"), tr("ranked list"), (".xlsx",)):

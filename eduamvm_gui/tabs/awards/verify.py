@@ -23,7 +23,6 @@ from eduamvm_gui.tabs.awards.applicant_list import ApplicantList
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
 from eduamvm_gui.widgets.basic import OneLine, button, row, stack, text, tip, with_role
-from eduamvm_gui.widgets.figures import LEFT, RIGHT
 
 _MOST_MISMATCHES = 1000
 
@@ -47,9 +46,8 @@ class VerifyPage(QWidget):
         self.count.setToolTip(tip(tr("How many applicants go on the request sheet, from the top of this list.")))
         self.request = button(tr("Request sheet…"), self._export)
         self.merge = button(tr("Merge answers…"), self._merge)
-        controls = row(self.note, self.answer, self.enter, self._ask, self.count, self.request, self.merge)
-        controls.insertSpacing(3, 3 * GAP)
-        self.setLayout(stack(self.view, controls))
+        controls = row(self.answer, self.enter, None, self._ask, self.count, self.request, self.merge)
+        self.setLayout(stack(self.view, self.note, controls, gap=GAP // 2))
         self.view.selectionModel().currentRowChanged.connect(self._name_the_cell)
         self.view.model().modelReset.connect(self._name_the_cell)
         self.view.activated.connect(lambda: self.answer.setFocus())
@@ -101,13 +99,10 @@ class VerifyPage(QWidget):
         self._cell = dataset.key(request.row, request.column) if request and dataset else None
         if request and words:
             who, column = words.identity.label(request.row), words.decision.rules.profile.columns[request.column].label
-            self.note.setAlignment(RIGHT)
             self.note.setText(tr("{applicant}, {column}:", applicant=who, column=column))
         elif words and words.decision.requests:
-            self.note.setAlignment(RIGHT)
             self.note.setText(tr("Select a line to type its true value:"))
         else:
-            self.note.setAlignment(LEFT)
             self.note.setText(tr("Nothing needs verifying: no blank changes who gets an award."))
 
     def _enter(self) -> None:
