@@ -247,3 +247,4 @@ def test_an_american_round_gives_out_two_funds_and_stays_closed_in_its_project(o
     officer.go_to(awards)
     assert winners(officer) == final
     assert user.document.now.closed
+    assert user.document.selected == officer.decision.ranking.order[0]

@@ -164,6 +164,8 @@ class AwardsTab(QWidget):
         if not before:
             if decision.requests and self.isVisible():  # or the user has gone on to choose someone elsewhere
                 self._document.selection.select(self.session.ranked, int(decision.requests.rows[0]))
+            elif self._document.now.closed and self.isVisible():  # it opens on its winners
+                self._document.selection.select(self.session.ranked, int(decision.ranking.order[0]))
             self.pages.setCurrentWidget(self.verify if decision.requests else self.ranking)
         self._at_the_deadline = at_the_deadline(decision)
         notes, place = cautions(decision), self.pages.indexOf(self.notes)
