@@ -49,9 +49,9 @@ class Decision:
 
     @property
     def chosen_without_fund(self) -> int:
-        """How many of the committee's choices name none of several funds. They count toward the first meanwhile."""
-        choices = [own for own in self.rulings.values() if own.kind is RulingKind.CHOSEN]
-        return sum(self.rules.fund_named(own.fund) is None for own in choices) if len(self.rules.funds) > 1 else 0
+        """How many of the committee's choices name no fund of the policy. They count toward the first meanwhile."""
+        names = [own.fund for own in self.rulings.values() if own.kind is RulingKind.CHOSEN]
+        return sum(self.rules.fund_named(name) is None for name in names if name or len(self.rules.funds) > 1)
 
     @property
     def chosen_without_group(self) -> int:

@@ -201,6 +201,12 @@ def test_a_common_budget_limits_a_fund_with_its_own_number_and_a_larger_sum_is_n
     assert note.startswith("The awards come to 5,000. The common budget of 3,000 holds for each fund")
 
 
+def test_a_choice_from_a_removed_fund_does_not_pass_to_the_one_that_is_left(complete):
+    policy = replace(NEED_AND_MERIT, funds=(Fund("A", 3),))
+    settled = [under(complete, policy, {0: CHOSEN._replace(fund=name)}).is_settled for name in ("", "A", "B")]
+    assert settled == [True, True, False]
+
+
 def test_too_many_choices_leave_no_award_spare(complete):
     decision = under(complete, replace(NEED_AND_MERIT, places=1), {0: CHOSEN, 1: CHOSEN})
     assert cautions(decision) == ["The committee has chosen 1 applicant more than there are awards for."]
