@@ -4,7 +4,7 @@ from math import isfinite, isnan
 
 from eduamvm_core.base.table import ADDED, Column, Mark, Table
 from eduamvm_core.dataset.identity import Identity
-from eduamvm_core.profiling.naming import is_anonymous
+from eduamvm_core.profiling.naming import is_anonymous, is_personal
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
 from eduamvm_core.settings.papers import Papers
 from eduamvm_core.sheets.shown import as_shown
@@ -31,17 +31,21 @@ def _is_bare(cells: Column, row: int) -> bool:
 
 
 class Shown(Identity):
-    """Names applicants as the settings for papers ask. A carried column that the table lacks is passed over."""
+    """Names applicants as the settings for papers ask. A carried column that the table lacks is passed over.
 
-    def __init__(self, table: Table, profile: Profile, papers: Papers) -> None:
+    A `public` list gives a personal identifier only if it is carried. `naming` counts the columns that say who it is.
+    """
+
+    def __init__(self, table: Table, profile: Profile, papers: Papers, *, public: bool = False) -> None:
         super().__init__(table, profile)
         self.papers, self._columns, identifier = papers, profile.columns, profile.naming.identifier
+        places = {column.name: j for j, column in enumerate(table.columns)}
+        naming, carried = list(profile.naming.columns), [places[name] for name in papers.carried if name in places]
         if papers.blind:
-            self._shown = [identifier] if identifier is not None and is_anonymous(table.columns[identifier]) else []
-        else:
-            places = {column.name: j for j, column in enumerate(table.columns)}
-            carried = [places[name] for name in papers.carried if name in places]
-            self._shown = list(dict.fromkeys([*profile.naming.columns, *carried]))
+            naming, carried = [j for j in naming if j == identifier and is_anonymous(table.columns[j])], []
+        elif public:
+            naming = [j for j in naming if j != identifier or not is_personal(table.columns[j])]
+        self.naming, self._shown = len(naming), list(dict.fromkeys([*naming, *carried]))
         self.labels = [profile.columns[j].label for j in self._shown]
 
     @property

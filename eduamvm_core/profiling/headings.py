@@ -33,6 +33,7 @@ class Hint(Enum):
         sakit hamil kehamilan saúde deficiência sağlık engel* citizen* nationality nacionality immigra* visa refugee
         country+of+birth kewarganegaraan warga+negara nacionalidade uyruk convict* criminal crime felony arrest*
         offence* offense* prison incarcerat* pidana kriminal narapidana sabıka*"""
+    PERSONAL_NUMBER = """nik ktp ssn passport paspor phone telephone mobile telp telepon hp wa whatsapp"""
     IDENTIFIER = """id urut nim npm nrp nis nisn nik nip ktp ssn serial phone mobile telp telepon hp email e+mail
         rekening passport nomor nomer"""
     NUMBERED = "no nr num number index kk wa registration ref reference account"  # an identifier, or else a quantity

@@ -1,6 +1,7 @@
 """Choose the columns that say who an applicant is: one identifier, and the name."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,7 @@ from eduamvm_core.sheets.grid import display
 _SAMPLE = 2000  # rows
 _NEARLY_ALL = 0.9
 _CODE_WORDS = 3  # codes share a few prefixes, such as APP; more words than that may be names
+_TELEPHONE = re.compile(r"\+[\d ()-]{8,}|(0\d{1,4}|\(\d{2,4}\))([ -]\d{3,4}){2,}")
 _PERSONAL_NAME = re.compile(r"[^\W\d_][^\d@:/]{0,30}(?: [^\d@:/ ]{1,30}){1,5}")
 
 
@@ -76,8 +78,16 @@ def holds_addresses(column: Column) -> bool:
 def is_anonymous(column: Column) -> bool:
     """Whether identifiers give no name away: they are codes, and neither addresses nor such as “ani.lestari21”."""
     cells = cell_texts(column)
-    words = {word.casefold() for text in cells for word in re.findall(r"[^\W\d_]{3,}", text)}
-    return _holds_digits(column) and len(words) <= _CODE_WORDS and not any("@" in text for text in cells)
+    words = Counter(word.casefold() for text in cells for word in re.findall(r"[^\W\d_]{3,}", text))
+    only_prefixes = len(words) <= _CODE_WORDS and 1 not in words.values()
+    return _holds_digits(column) and only_prefixes and not is_personal(column)
+
+
+def is_personal(column: Column) -> bool:
+    """Whether identifiers are addresses, or telephone or national numbers, which are not the office's to publish."""
+    cells = cell_texts(column)
+    dialled = sum(bool(_TELEPHONE.fullmatch(text)) for text in cells) > len(cells) / 2
+    return dialled or Hint.PERSONAL_NUMBER in hints(column.name) or any("@" in text for text in cells)
 
 
 def _holds_digits(column: Column) -> bool:

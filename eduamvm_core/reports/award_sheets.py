@@ -13,6 +13,7 @@ from eduamvm_core.awards.verify import Request, Requests, first_applicants
 from eduamvm_core.base.arrays import Floats, Ints
 from eduamvm_core.base.messages import msg, tr
 from eduamvm_core.base.progress import SILENT, Progress
+from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell
 from eduamvm_core.dataset.request_sheet import ANSWER, ASKED, CHECK, ROW, is_own_heading
 from eduamvm_core.dataset.shown import Shown
@@ -136,9 +137,22 @@ def _place(placed: bool, estimated: bool) -> str:
     return tr("Yes") if placed else tr("No")
 
 
+def _papers(words: AwardWords) -> Papers:
+    return words.identity.papers if isinstance(words.identity, Shown) else Papers()
+
+
+def _for_now(words: AwardWords, request: Request) -> str:
+    """Under blind review a stray word in a cell is not quoted, since it may be a name that slipped a column."""
+    typed = words.table.columns[request.column].cell(request.row)
+    suspect = words.decision.rules.profile.columns[request.column].states[request.row] == Status.SUSPECT
+    if _papers(words).blind and suspect and isinstance(typed, str) and any(map(str.isalpha, typed)):
+        return tr("Suspect: {value}", value=tr("Withheld"))
+    return words.now(request)
+
+
 def _about(words: AwardWords) -> Rows:
     decision = words.decision
-    papers = words.identity.papers if isinstance(words.identity, Shown) else Papers()
+    papers = _papers(words)
     for text in (
         conclusion(decision),
         *filter(None, [at_the_deadline(decision)]),
@@ -165,4 +179,5 @@ def _requests(words: AwardWords, requests: Iterable[Request], codes: list[str]) 
     for request, code in zip(requests, codes, strict=True):
         who: list[Cell] = [*words.identity.cells(request.row), words.table.row_cell(request.row)]
         asked = words.table.columns[request.column].name
-        yield [*who, asked, None, words.now(request), words.what_it_decides(request), words.verdict(request.row), code]
+        for_now = _for_now(words, request)
+        yield [*who, asked, None, for_now, words.what_it_decides(request), words.verdict(request.row), code]

@@ -103,3 +103,27 @@ def test_the_list_to_verify_keeps_two_long_headings_apart(tmp_path):
         row[ALIKE[0]] = row[ALIKE[1]] = row["Income"] = ""
     words = ranking_if_any(round_of(tmp_path, rows, Policy(15, tuple(map(Criterion, ALIKE)))))
     assert len({line[1] for line in words.request_table(words.decision.requests).rows}) == 2
+
+
+@pytest.mark.parametrize("papers", [Papers(blind=True), Papers(form="attachment")])
+@pytest.mark.parametrize(
+    ("heading", "pattern"), [("Phone", "81255{}"), ("Applicant ID", "+62 812 555 {}"), ("NIK", "990101010101{}")]
+)
+def test_a_personal_number_is_neither_a_blind_identifier_nor_published(tmp_path, papers, heading, pattern):
+    numbers = [pattern.format(1000 + i * 37 % 101) for i in range(40)]
+    rows = [{heading: own, "Name": row["Name"], "GPA": row["GPA"]} for own, row in zip(numbers, people(), strict=True)]
+    now = round_of(tmp_path, rows, papers=papers)
+    save_decision(now, tmp_path / "d.pdf")
+    assert now.profile.naming.identifier == 0
+    assert numbers[39] not in words_of(tmp_path / "d.pdf")
+    assert ("No. Row Score 1 41" if papers.blind else "1 Hadi Sari") in words_of(tmp_path / "d.pdf")
+
+
+def test_blind_review_withholds_a_name_in_one_identifier_or_in_a_suspect_cell(tmp_path):
+    rows = people()
+    rows[0]["Student no"], rows[39]["GPA"] = "lubis77", "Hadi Sari"
+    now = round_of(tmp_path, rows, papers=Papers(blind=True))
+    outputs.save_ranking(now, tmp_path / "list.xlsx", ranking_if_any(now))
+    outputs.save_requests(now, tmp_path / "requests.xlsx", ranking_if_any(now), 9)
+    assert "lubis" not in all_text(tmp_path / "list.xlsx")
+    assert "Suspect: Withheld" in all_text(tmp_path / "requests.xlsx")

@@ -13,7 +13,6 @@ from eduamvm_core.base.shortening import short, short_labels
 from eduamvm_core.base.status import Status
 from eduamvm_core.dataset.shown import Shown
 from eduamvm_core.profiling.panels import reviewers_columns, without_reviewers
-from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import AwardTable, Block, Letterhead, Role, Signatures, Text
 from eduamvm_core.reports.pdf.record import identification
@@ -37,12 +36,13 @@ def _brief(labels: Sequence[str]) -> list[str]:
 class AwardLists:
     """The winners, reserves and rulings as blocks, for the decision and for the committee's report."""
 
-    def __init__(self, now: Round, words: AwardWords, papers: Papers, named_as: Profile | None = None) -> None:
-        self._columns = (named_as or words.decision.rules.profile).columns
+    def __init__(self, now: Round, words: AwardWords, papers: Papers, *, public: bool = False) -> None:
+        profile = words.decision.rules.profile
+        self.named_as = without_reviewers(profile, reviewers_columns(profile)) if public else profile
         self._words, self._papers, self._rulings = words, papers, words.decision.rulings
-        self._shown = Shown(now.table, now.profile, papers)
-        self._headings = _brief(self._shown.labels) or [tr("Row")]
-        self._naming = len(now.profile.naming.columns) or 1  # the first so many headings say who it is
+        self._shown = Shown(now.table, now.profile, papers, public=public)
+        self._headings = [tr("Row")] * (not self._shown.naming) + _brief(self._shown.labels)
+        self._naming = self._shown.naming or 1  # the first so many headings say who it is
         draws = words.decision.draws
         self._open = {j: open_cells(draws, j, rule) for j, rule in words.decision.rules.columns.items()}
         self.funds = fund_lists(words.decision)
@@ -133,12 +133,12 @@ class AwardLists:
         decision, ranking = self._words.decision, self._words.decision.ranking
         scored = [j for j, own in self._open.items() if own[row] and (j in ranking.points or row in self._rulings)]
         columns = dict.fromkeys([*scored, *(j for j, own in ranking.deciding.items() if own[row])])
-        names = _brief([self._columns[j].label for j in columns])
+        names = _brief([self.named_as.columns[j].label for j in columns])
         states = [STATUS_WORDS[Status(decision.draws.columns[j].status[row])] for j in columns]
         return "; ".join(f"{name} ({state})" for name, state in zip(names, states, strict=True))
 
     def _who(self, row: int) -> list[str]:
-        return self._shown.cells(row) or [self._words.table.row_name(row)]
+        return [self._words.table.row_name(row)] * (not self._shown.naming) + self._shown.cells(row)
 
     def _first_reserves(self, fund: FundList) -> list[int]:
         """Groups share the list as they share the awards, and each that has an award has a reserve."""
@@ -189,10 +189,9 @@ def decision_paper(now: Round, words: AwardWords) -> list[Block]:
 
     A decree is published, so its attachment names no reviewer and nobody who is out, and gives no ruling's reason.
     """
-    papers, profile = now.settings.papers, words.decision.rules.profile
-    if public := papers.form == "attachment":
-        profile = without_reviewers(profile, reviewers_columns(profile))
-    lists = AwardLists(now, words, papers, profile)
+    papers = now.settings.papers
+    public = papers.form == "attachment"
+    lists = AwardLists(now, words, papers, public=public)
     facts = identification(now).pairs
     date = papers.date or _TO_WRITE_ON
     when = f"{papers.town}, {date}" if papers.town else tr("Date: {date}", date=date)
@@ -205,7 +204,7 @@ def decision_paper(now: Round, words: AwardWords) -> list[Block]:
         *([] if public else lists.rulings()),
         *lists.estimates(),
         Text(tr("How the awards were decided"), Role.SUBHEADING),
-        *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules, profile, papers.currency)),
+        *(Text(line, Role.BULLET) for line in policy_lines(words.decision.rules, lists.named_as, papers.currency)),
         Signatures(when, papers.signatories or nobody),
         Text("; ".join(f"{name}: {fact}" for name, fact in facts.items()), Role.NOTE),
     ]

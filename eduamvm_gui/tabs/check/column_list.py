@@ -97,7 +97,8 @@ class _Model(QAbstractTableModel):
     def fit_labels(self, fits: Callable[[str], bool]) -> None:
         """Cut the names until they fit. The view would cut off their ends, which may be all that tells two apart."""
         self._fits = fits
-        self._show(self.columns)
+        if self.columns:
+            self._show(self.columns)
 
     def _show(self, columns: tuple[ColumnProfile, ...]) -> None:
         self._take(columns)
