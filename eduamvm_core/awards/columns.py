@@ -68,9 +68,9 @@ def amounts(column: ColumnProfile, values: Floats) -> Floats:
     return np.take([level.keys[0] for level in column.reading.levels], values.astype(int))
 
 
-def plain_number(text: str) -> float:
+def plain_number(text: str, decimal: str = ".") -> float:
     """Read a typed weight or number of points."""
-    number = float(read_numerals([text], usual_decimal=".").values[0])
+    number = float(read_numerals([text], usual_decimal=decimal).values[0])
     if not np.isfinite(number):
         raise UserError(msg("“{text}” is not a number.", text=text))
     return number
