@@ -14,6 +14,7 @@ from eduamvm_core.base.shortening import short, short_labels
 from eduamvm_core.base.status import Status
 from eduamvm_core.dataset.shown import Shown
 from eduamvm_core.profiling.panels import reviewers_columns, without_reviewers
+from eduamvm_core.profiling.profile import Profile
 from eduamvm_core.reports.awards import NONE, STATUS_WORDS, AwardWords
 from eduamvm_core.reports.pdf.blocks import AwardTable, Block, Letterhead, Role, Signatures, Text
 from eduamvm_core.reports.pdf.record import identification
