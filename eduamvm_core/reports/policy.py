@@ -9,6 +9,8 @@ from eduamvm_core.awards.scales import SawScale, scale_of
 from eduamvm_core.awards.scoring import ScoringRules, weight_shares
 from eduamvm_core.base.messages import either, figure, msg, plural, tr
 from eduamvm_core.profiling.profile import ColumnProfile, Profile
+from eduamvm_core.profiling.typed import column_named
+from eduamvm_core.reports.formula_words import formula_in_words
 from eduamvm_core.settings.policy import Condition, Criterion, Direction, Fund, Scaling
 
 COMPARISONS = {">=": msg("at least"), ">": msg("above"), "<=": msg("at most"), "<": msg("below")}
@@ -30,10 +32,16 @@ def policy_lines(rules: ScoringRules, named_as: Profile | None = None, currency:
     def named(name: str) -> ColumnProfile:
         return profile.columns[find_column(rules.profile, name)]
 
+    def headed(name: str) -> ColumnProfile:
+        return profile.columns[column_named(rules.profile, name)]
+
     yield from _fund_lines(rules, profile, currency)
     if any(named(name).formula for name in policy.columns):  # all of them, since one may use another
         calculated = (column for column in profile.columns if column.formula and not column.is_panel)
-        yield from (tr("{column}: {note}", column=column.label, note=column.set_aside) for column in calculated)
+        for column in calculated:
+            assert column.formula
+            meaning = formula_in_words(column.formula.text, lambda name: headed(name).label)
+            yield tr("“{column}” means: {formula}", column=column.label, formula=meaning)
     if policy.scaling == "saw":
         yield str(SCALINGS["saw"])
     for criterion, share in zip(policy.criteria, weight_shares(policy), strict=True):
@@ -166,6 +174,8 @@ def show_number(column: ColumnProfile, number: float) -> str:
 
 def requirement(column: ColumnProfile, condition: Condition) -> str:
     """Write a condition as a clause, such as "GPA is at least 3"."""
+    if column.formula and tuple(map(str.upper, condition.among)) == ("TRUE",) and not condition.not_applicable:
+        return tr("“{column}” holds", column=column.label)
     if condition.value is None:
         test = str(either(condition.among))
     else:

@@ -263,3 +263,10 @@ def test_the_command_can_overrule_what_is_proposed(run):
     (own,) = run("profile list.csv --join registry.csv --join-pair =IPK --join-key", "student id=mahasiswa")["joins"]
     assert (own["pairs"], own["added"]) == ([], ["Credits", "IPK", "In registry.csv"])
     assert "no column called" in run("profile list.csv --join registry.csv --join-key Name=Nope", status=2)
+
+
+def test_a_value_that_was_taken_out_as_untrue_gets_the_true_one(tmp_path):
+    now = typing(joined(tmp_path), {(SUSPECT, 3): None})
+    assert cells(now, GPA)[SUSPECT] == f"{TRUE[SUSPECT]:.2f}"
+    assert now.dataset.origin(SUSPECT, 3).file == "registry.csv"
+    assert now.profile.columns[3].values[SUSPECT] == TRUE[SUSPECT]

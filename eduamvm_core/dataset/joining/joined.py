@@ -139,7 +139,12 @@ def with_pairs(joins: Sequence[Joined], table: Table, profile: Profile) -> tuple
 def with_true_values(corrections: Corrections, joins: Sequence[Joined], applicants: Ints) -> Corrections:
     """The user's corrections, laid over the true values of the joins."""
     cells = dict(each for joined in joins for each in joined.true_values(applicants))
-    return replace(corrections, cells=cells | dict(corrections.cells)) if cells else corrections
+    # A join fills a corrected cell only where its value was taken out. It then replaces that, and answers no blank.
+    cells |= {
+        key: cells[key]._replace(is_answer=False) if own.value is None and key in cells else own
+        for key, own in corrections.cells.items()
+    }
+    return replace(corrections, cells=cells) if cells != corrections.cells else corrections
 
 
 def _yes_or_no(present: Bools, unsure: Bools) -> Column:

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints, Texts
+from eduamvm_core.base.arrays import Bools, Floats, Ints, Texts
 from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell, Column, Mark
@@ -17,6 +17,7 @@ from eduamvm_core.dataset.other_files import Pair, Winner
 from eduamvm_core.profiling.profile import ColumnProfile
 from eduamvm_core.profiling.typed import typed_cell
 from eduamvm_core.settings import Kind
+from eduamvm_core.sheets.grid import display
 
 _DOUBTED = (Status.SUSPECT, Status.NIL, Status.LOCKED)
 
@@ -68,7 +69,7 @@ def decide(
         (offer.conflicting, Fate.CONFLICTING),
         (~offered, Fate.NONE),
         (comparison.agrees_with(standing), Fate.AGREES),
-        (cells.marks & Mark.VERIFIED.value > 0, Fate.CORRECTED),
+        ((cells.marks & Mark.VERIFIED.value > 0) & ~_taken_out(cells), Fate.CORRECTED),
         (locked, Fate.LOCKED),
         (blank, Fate.FILLS),
         (doubted, Fate.REPLACES if wins in (Winner.THEIRS, Winner.SUSPECTS) else Fate.DIFFERS_FROM_SUSPECT),
@@ -80,6 +81,13 @@ def decide(
     written = np.array(list(map(spell, comparison.theirs[rows].tolist(), offer.cells.cells(rows).tolist())), object)
     fates[rows[np.equal(written, np.array(None))]] = Fate.UNFIT
     return fates, written[np.isin(fates[rows], (Fate.FILLS, Fate.REPLACES))]
+
+
+def _taken_out(cells: Column) -> Bools:
+    """The cells whose value the user has called untrue without giving another, so that a true one is welcome."""
+    taken = np.zeros(len(cells.marks), bool)
+    taken[[row for row, before in cells.replaced.items() if display(before).strip()]] = True
+    return np.asarray(taken & ~holds_something(cells))
 
 
 def _spelled(column: ColumnProfile, value: float, cell: Cell) -> Cell:

@@ -7,7 +7,9 @@ from dataclasses import replace
 from math import ceil
 
 from eduamvm_core.awards.award_list import FundList, fund_lists
+from eduamvm_core.awards.columns import find_column
 from eduamvm_core.awards.scores import open_cells
+from eduamvm_core.awards.scoring import ColumnRules
 from eduamvm_core.base.messages import Message, figure, msg, plural, tr
 from eduamvm_core.base.rulings import RULING_WORDS, RulingKind
 from eduamvm_core.base.shortening import short, short_labels
@@ -191,7 +193,25 @@ class AwardLists:
     def _note(self, row: int) -> str:
         chosen = row in self._rulings and self._rulings[row].kind is RulingKind.CHOSEN
         unverified = bool(self._not_known(row))
-        return "; ".join([str(RULING_WORDS[RulingKind.CHOSEN])] * chosen + [tr("Has unverified values")] * unverified)
+        notes = {
+            str(RULING_WORDS[RulingKind.CHOSEN]): chosen,
+            tr("Priority group"): self._has_priority(row),
+            tr("Has unverified values"): unverified,
+        }
+        return "; ".join(note for note, applies in notes.items() if applies)
+
+    def _has_priority(self, row: int) -> bool:
+        """By a value that is no estimate."""
+        decision = self._words.decision
+        for condition in decision.rules.policy.priority:
+            j = find_column(decision.rules.profile, condition.column)
+            cells, rule = (
+                decision.draws.columns[j],
+                ColumnRules(decision.rules.profile.columns[j], (), (), (condition,), False),
+            )
+            if cells.status[row] < Status.ESTIMATED and rule.passes(cells.best[[row]])[0]:
+                return True
+        return False
 
 
 def decision_paper(now: Round, words: AwardWords) -> list[Block]:
