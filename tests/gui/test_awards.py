@@ -211,6 +211,7 @@ def test_a_ranking_is_listed_and_checked(awards):
     awards.user.until(lambda: "Income are really 30% higher" in tab.what_if.sentence.text())
     awards.go_to(tab.pages, tab.fairness)
     awards.user.until(lambda: "Error in Income" in tab.fairness.view.model().table.headings)
+    assert tab.fairness.view.model().rowCount() == 2
     assert awards.user.window.minimumSizeHint().width() <= 1280
 
 

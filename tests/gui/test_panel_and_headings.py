@@ -30,6 +30,8 @@ def test_a_panel_is_made_ranked_on_and_removed(user, tmp_path):
     user.until(lambda: awards.session.words)
     awards.pages.setCurrentWidget(awards.reviewers)
     user.until(lambda: "one more reading" in awards.reviewers.sentence.text())
+    user.qtbot.keyClick(awards.reviewers.shown, Qt.Key.Key_Down)
+    assert awards.reviewers.view.model().rowCount() == 3
 
     edit_panel(user.window, document)
     user.click(QApplication.activeModalWidget().remove)

@@ -60,13 +60,15 @@ class ApplicantList(ListView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self._sought and not len(self._rows):
+        if self._sought and not self.model().rowCount():
             with QPainter(self.viewport()) as painter:
                 nobody = tr("Nobody in this list matches “{typed}”.", typed=self._sought)
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, nobody)
 
     def _sort(self, column: int) -> None:
         """A heading sorts up, then down, and then gives the list its own order back."""
+        if not len(self._table.applicants):
+            return
         up, down = ((self._table.headings[column], descending) for descending in (False, True))
         self._sorted = down if self._sorted == up else None if self._sorted == down else up
         self._arrange(self.position)
@@ -77,6 +79,10 @@ class ApplicantList(ListView):
         """An applicant may have several lines, so the position to keep highlighted says which."""
         table, words, dataset = self._table, self._words, self._dataset
         rows, key = np.asarray(table.applicants, int), None
+        if len(rows) != len(table.rows):  # its lines are about groups or reviewers, and are shown as they are
+            self._positions = self._rows = rows
+            super().show_table(table)
+            return
         positions, header = np.arange(len(rows)), self.horizontalHeader()
         if words and dataset:
             if self._sorted and self._sorted[0] in table.headings:
