@@ -98,8 +98,8 @@ class Dataset:
         """Check what the user gave for a cell against its column, and return it as a correction. None blanks it."""
         if why := self.why_locked(row, j):
             raise UserError(why)
-        if typed is None:
-            return Correction(None, origin)
+        if typed is None:  # with the origin of a joined value, so that the join does not put it back
+            return Correction(None, origin or self.table.columns[j].origins.get(row))
         earlier = self.corrections.cells.get(self.key(row, j))
         is_answer = (
             earlier.is_answer

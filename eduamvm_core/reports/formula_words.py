@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial, reduce
 
 from eduamvm_core.base.messages import Message, figure, msg, tr
@@ -19,6 +20,7 @@ _TESTS = {
 _JOINED = {"AND": msg("{a}, and {b}"), "OR": msg("{a}, or {b}")}
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "^": "^"}
 _BINDING = {"OR": 1, "AND": 1, "IF": 1, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5} | dict.fromkeys(_TESTS, 2)
+_GROUPED_FROM = 10_000  # so that a year gets no mark between thousands
 _WHOLE = 6  # how tightly a number, a heading or any other function holds together
 
 
@@ -32,7 +34,7 @@ def _words(label: Callable[[str], str], node: Node, around: int) -> str:
     if node.kind == "column":
         return f"“{label(node.word)}”"
     if node.kind != "call":
-        return f"“{node.word}”" if node.kind == "text" else figure(float(node.word), ",.15g")
+        return f"“{node.word}”" if node.kind == "text" else _number(node.word)
     binding = _BINDING.get(node.word, _WHOLE)
     text = _call(node, partial(_words, label), binding)
     return f"({text})" if binding <= around else text
@@ -51,6 +53,12 @@ def _call(node: Node, words: Callable[[Node, int], str], binding: int) -> str:
     if name == "%":
         return f"{words(node.arguments[0], _WHOLE - 1)}%"
     return f"{name}({'; '.join(parts)})" if parts else name
+
+
+def _number(written: str) -> str:
+    number = Decimal(written).normalize()
+    decimals = max(-int(number.as_tuple().exponent), 0)
+    return figure(float(number), f"{',' * (number >= _GROUPED_FROM)}.{decimals}f")
 
 
 def _clause(template: Message, a: str, b: str) -> str:

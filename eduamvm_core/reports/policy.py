@@ -37,11 +37,15 @@ def policy_lines(rules: ScoringRules, named_as: Profile | None = None, currency:
 
     yield from _fund_lines(rules, profile, currency)
     if any(named(name).formula for name in policy.columns):  # all of them, since one may use another
-        calculated = (column for column in profile.columns if column.formula and not column.is_panel)
-        for column in calculated:
-            assert column.formula
-            meaning = formula_in_words(column.formula.text, lambda name: headed(name).label)
-            yield tr("“{column}” means: {formula}", column=column.label, formula=meaning)
+        for column, own in zip(profile.columns, rules.profile.columns, strict=True):
+            if column.formula and not column.is_panel:
+                withheld = column.set_aside != own.set_aside  # as one over reviewers' columns is
+                meaning = (
+                    column.set_aside
+                    if withheld
+                    else formula_in_words(column.formula.text, lambda name: headed(name).label)
+                )
+                yield tr("“{column}” means: {formula}", column=column.label, formula=meaning)
     if policy.scaling == "saw":
         yield str(SCALINGS["saw"])
     for criterion, share in zip(policy.criteria, weight_shares(policy), strict=True):

@@ -270,3 +270,5 @@ def test_a_value_that_was_taken_out_as_untrue_gets_the_true_one(tmp_path):
     assert cells(now, GPA)[SUSPECT] == f"{TRUE[SUSPECT]:.2f}"
     assert now.dataset.origin(SUSPECT, 3).file == "registry.csv"
     assert now.profile.columns[3].values[SUSPECT] == TRUE[SUSPECT]
+    refused = typing(now, {(SUSPECT, 3): None, (0, 3): None})  # the second is what the registry says too
+    assert (cells(refused, GPA)[SUSPECT], cells(refused, GPA)[0]) == (None, None)

@@ -14,8 +14,9 @@ from eduamvm_core.dataset.joining.comparing import Comparison
 from eduamvm_core.dataset.joining.linking import Offer, holds_something
 from eduamvm_core.dataset.joining.other_table import Places
 from eduamvm_core.dataset.other_files import Pair, Winner
+from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.profile import ColumnProfile
-from eduamvm_core.profiling.typed import typed_cell
+from eduamvm_core.profiling.typed import number_typed_in, typed_cell
 from eduamvm_core.settings import Kind
 from eduamvm_core.sheets.grid import display
 
@@ -69,7 +70,7 @@ def decide(
         (offer.conflicting, Fate.CONFLICTING),
         (~offered, Fate.NONE),
         (comparison.agrees_with(standing), Fate.AGREES),
-        ((cells.marks & Mark.VERIFIED.value > 0) & ~_taken_out(cells), Fate.CORRECTED),
+        ((cells.marks & Mark.VERIFIED.value > 0) & ~_taken_out(cells, column, comparison.theirs), Fate.CORRECTED),
         (locked, Fate.LOCKED),
         (blank, Fate.FILLS),
         (doubted, Fate.REPLACES if wins in (Winner.THEIRS, Winner.SUSPECTS) else Fate.DIFFERS_FROM_SUSPECT),
@@ -83,11 +84,18 @@ def decide(
     return fates, written[np.isin(fates[rows], (Fate.FILLS, Fate.REPLACES))]
 
 
-def _taken_out(cells: Column) -> Bools:
-    """The cells whose value the user has called untrue without giving another, so that a true one is welcome."""
+def _taken_out(cells: Column, column: ColumnProfile, theirs: Floats) -> Bools:
+    """The cells whose value the user called untrue, where the file has another. One from a file was refused itself."""
     taken = np.zeros(len(cells.marks), bool)
-    taken[[row for row, before in cells.replaced.items() if display(before).strip()]] = True
-    return np.asarray(taken & ~holds_something(cells))
+    for row, before in cells.replaced.items():
+        if (typed := display(before).strip()) and cells.cell(row) is None and row not in cells.origins:
+            if column.kind.is_numeric:
+                taken[row] = (
+                    before if isinstance(before, float) else number_typed_in(column.reading, typed)
+                ) != theirs[row]
+            else:
+                taken[row] = theirs[row] >= 0 and level_key(typed) != level_key(column.reading.show(theirs[row]))
+    return taken
 
 
 def _spelled(column: ColumnProfile, value: float, cell: Cell) -> Cell:

@@ -50,6 +50,7 @@ class AwardLists:
         profile = words.decision.rules.profile
         self.named_as = without_reviewers(profile, reviewers_columns(profile)) if public else profile
         self._words, self._papers, self._rulings = words, papers, words.decision.rulings
+        self._public = public
         self._shown = Shown(now.table, now.profile, papers, public=public)
         self._headings = [tr("Row")] * (not self._shown.naming) + _brief(self._shown.labels)
         self._naming = self._shown.naming or 1  # the first so many headings say who it is
@@ -195,7 +196,7 @@ class AwardLists:
         unverified = bool(self._not_known(row))
         notes = {
             str(RULING_WORDS[RulingKind.CHOSEN]): chosen,
-            tr("Priority group"): self._has_priority(row),
+            tr("Priority group"): not self._public and self._has_priority(row),  # it may tell of poverty or health
             tr("Has unverified values"): unverified,
         }
         return "; ".join(note for note, applies in notes.items() if applies)
