@@ -27,6 +27,8 @@ def nobody_is_asked(user, monkeypatch, tmp_path):
     monkeypatch.setattr(QMessageBox, "exec", lambda box: box.buttons()[-1].click())
     monkeypatch.setattr(QMessageBox, "about", lambda *_: None)
     monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (2, True))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda _, title, question, items, *more: (items[0], True))
+    monkeypatch.setattr(files, "choose_folder", lambda *_: tmp_path)
     monkeypatch.setattr(theme, "apply", lambda *_: None)  # which would reach the other tests' windows
 
 
