@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eduamvm_core.base.arrays import Floats, Ints, Texts
+from eduamvm_core.base.arrays import Bools, Floats, Ints, Texts
 from eduamvm_core.base.messages import Message
 
 Cell = float | str | bool | None
@@ -59,6 +59,11 @@ class Column:
     origins: Mapping[int, Origin] = field(default_factory=dict)  # by row: of verified values that came from a file
     formula: str = ""  # the one that the workbook has in its rows, with headings in brackets for their cells
     date_format: str = ""  # the Excel format of most of its dates
+
+    @property
+    def holds_something(self) -> Bools:
+        """For each row, whether its cell is not empty."""
+        return np.asarray((self.text_codes >= 0) | ~np.isnan(self.numbers))
 
     def cell(self, row: int) -> Cell:
         """Return a row's cell, or None if it is empty."""

@@ -67,11 +67,9 @@ def agrees(column: ColumnProfile, stored: Column, profile: Profile, table: Table
     same_cells = (column.states == Status.KNOWN) & (stored.marks & Mark.ERROR.value == 0)
     for k in column.formula.inputs:
         cells, own = table.columns[k], profile.columns[k]
-        held = (
-            cells.numbers == own.values if own.kind.is_numeric else (cells.text_codes >= 0) | ~np.isnan(cells.numbers)
-        )
+        held = cells.numbers == own.values if own.kind.is_numeric else cells.holds_something
         same_cells &= held & (own.states == Status.KNOWN) & (cells.marks & Mark.VERIFIED.value == 0)
-    rows = np.flatnonzero(same_cells & ((stored.text_codes >= 0) | ~np.isnan(stored.numbers)))
+    rows = np.flatnonzero(same_cells & stored.holds_something)
     if not column.reading.levels:
         return bool(np.allclose(column.values[rows], stored.numbers[rows], rtol=_CLOSE, atol=_CLOSE))
     pairs = set(zip(column.values[rows].astype(int).tolist(), stored.cells(rows).tolist(), strict=True))

@@ -51,8 +51,7 @@ def misfits(unanswered: Profile, table: Table, applicants: Ints, corrections: Co
 def _answered_rows(column: ColumnProfile, cells: Column) -> Ints:
     if not cells.marks.any():
         return np.empty(0, int)
-    holds_something = (cells.text_codes >= 0) | ~np.isnan(cells.numbers)
-    return np.flatnonzero((cells.marks & Mark.VERIFIED.value > 0) & column.blank & holds_something)
+    return np.flatnonzero((cells.marks & Mark.VERIFIED.value > 0) & column.blank & cells.holds_something)
 
 
 def _read(column: ColumnProfile, cells: Column, rows: Ints) -> tuple[Floats, Ints]:

@@ -85,7 +85,7 @@ class _Auditor:
         """The rows that get a line. Nothing changes in a left-out row, so only its first and empty cells do."""
         cells, column = self._table.columns[j], self._profile.columns[j]
         corrected = cells.marks & Mark.VERIFIED.value > 0
-        empty = (cells.text_codes < 0) & np.isnan(cells.numbers) & (cells.marks == 0)
+        empty = ~cells.holds_something & (cells.marks == 0)
         empty[list(cells.copied)] = True
         listed = corrected | column.blank
         listed[column.meant] = True

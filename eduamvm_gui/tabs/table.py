@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from eduamvm_core.awards.ranking import Verdict
 from eduamvm_core.base.messages import tr
@@ -15,7 +15,7 @@ from eduamvm_gui.panels.columns import ColumnsPanel
 from eduamvm_gui.panels.inspector import Inspector
 from eduamvm_gui.tabs.awards.session import Session
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import OneLine, button, row, stack
+from eduamvm_gui.widgets.basic import OneLine, button, row, stack, with_side_panel
 from eduamvm_gui.widgets.looks import Legend
 
 
@@ -45,14 +45,7 @@ class TableTab(QWidget):
         )
         layout.setStretch(2, 1)
         left.setLayout(layout)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP + 4)
-        splitter.addWidget(left)
-        splitter.addWidget(self.columns)
-        splitter.setStretchFactor(0, 1)
-        splitter.setSizes([850, 390])
-        whole = row(splitter)
-        whole.setContentsMargins(0, GAP, 0, 0)
-        self.setLayout(whole)
+        self.setLayout(with_side_panel(left, self.columns, [850, 390]))
 
         self.view.heading_clicked.connect(self.model.cycle_sorting)
         self.columns.column_chosen.connect(self._reveal)

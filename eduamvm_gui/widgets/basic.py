@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSplitter,
     QVBoxLayout,
     QWidget,
 )
@@ -86,6 +87,18 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     return area
+
+
+def with_side_panel(main: QWidget, panel: QWidget, widths: list[int]) -> QBoxLayout:
+    """Lay out a tab's main part and its side panel, with a divider that can be dragged."""
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP + 4)
+    splitter.addWidget(main)
+    splitter.addWidget(panel)
+    splitter.setStretchFactor(0, 1)
+    splitter.setSizes(widths)
+    whole = row(splitter)
+    whole.setContentsMargins(0, GAP, 0, 0)
+    return whole
 
 
 def clear(layout: QLayout) -> None:

@@ -9,7 +9,6 @@ from eduamvm_core.base.arrays import Bools, Floats
 from eduamvm_core.base.matching import identifier_key
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Column
-from eduamvm_core.dataset.joining.linking import holds_something
 from eduamvm_core.profiling.levels import level_key
 from eduamvm_core.profiling.naming import cell_texts
 from eduamvm_core.profiling.profile import ColumnProfile, Reading
@@ -44,10 +43,10 @@ def compare(cells: Column, column: ColumnProfile, offered: Column, their_reading
     """Compare a column of the table with the cells that a file offers for the same rows."""
     ours = meanings(cells, column)
     if not column.kind.is_numeric and not column.kind.has_levels:
-        return Comparison(ours, _digests(offered, holds_something(offered), column.kind))
+        return Comparison(ours, _digests(offered, offered.holds_something, column.kind))
     if column.kind.has_levels:
         theirs = read_as(offered, column.reading)[0]
-        new = np.isnan(theirs) & holds_something(offered)
+        new = np.isnan(theirs) & offered.holds_something
         return Comparison(ours, np.where(new, _digests(offered, new, column.kind), theirs))
     theirs = offered.numbers
     if len(offered.texts):

@@ -145,7 +145,7 @@ def _rivals(rows: Ints, places: Ints, sought: Listing) -> list[int]:
 def offer(other: OtherTable, j: int, linked: Link) -> Offer:
     """What a file's column says of each applicant. Rows of one person that disagree say nothing."""
     cells, column, first = other.true_cells(j), other.profile.columns[j], linked.first
-    giving = np.flatnonzero(holds_something(cells))[::-1]
+    giving = np.flatnonzero(cells.holds_something)[::-1]
     source = np.full(len(first) + 1, -1)
     source[first[giving]] = giving
     same = source[first[giving]]
@@ -164,11 +164,6 @@ def offer(other: OtherTable, j: int, linked: Link) -> Offer:
         marks=np.append(cells.marks, np.uint8(0)),
     )
     return Offer(with_a_blank.of_rows(rows), rows, conflicting[linked.rows])
-
-
-def holds_something(cells: Column) -> Bools:
-    """For each row, whether its cell is not empty."""
-    return np.asarray((cells.text_codes >= 0) | ~np.isnan(cells.numbers))
 
 
 def _listings(table: Table, other: OtherTable, key: Key, file: str) -> tuple[Listing, Listing]:

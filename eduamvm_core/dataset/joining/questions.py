@@ -9,7 +9,6 @@ from eduamvm_core.base.messages import Message, msg, plural, sentences
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Mark, Table
 from eduamvm_core.dataset.joining.joined import NO, YES, Joined
-from eduamvm_core.dataset.joining.linking import holds_something
 from eduamvm_core.dataset.joining.other_table import find_column
 from eduamvm_core.dataset.joining.true_values import Fate, Paired
 from eduamvm_core.dataset.other_files import Winner
@@ -33,7 +32,7 @@ def _questions(profile: Profile, table: Table, joined: Joined) -> Iterator[Quest
             yield _which_is_right(table, joined, own)
     if joined.presence and (j := find_column(table, joined.presence.name)) is not None:
         unsure = (
-            ~holds_something(joined.presence)
+            ~joined.presence.holds_something
             & (table.columns[j].marks & Mark.VERIFIED.value == 0)
             & (profile.columns[j].states != Status.LEFT_OUT)
         )

@@ -11,7 +11,7 @@ from eduamvm_core.base.errors import UserError
 from eduamvm_core.base.status import Status
 from eduamvm_core.base.table import Cell, Column, Mark
 from eduamvm_core.dataset.joining.comparing import Comparison
-from eduamvm_core.dataset.joining.linking import Offer, holds_something
+from eduamvm_core.dataset.joining.linking import Offer
 from eduamvm_core.dataset.joining.other_table import Places
 from eduamvm_core.dataset.other_files import Pair, Winner
 from eduamvm_core.profiling.levels import level_key
@@ -59,10 +59,10 @@ def decide(
     cells: Column, column: ColumnProfile, offer: Offer, comparison: Comparison, standing: Floats, wins: Winner
 ) -> tuple[Ints, Texts]:
     """Return each row's `Fate`, and the cells to write. `standing` has our values, with those of earlier joins."""
-    offered = holds_something(offer.cells)
+    offered = offer.cells.holds_something
     blank = column.blank & np.isnan(standing)
     # An empty cell that the settings read as 0 or "none" still hides whatever the file knows.
-    blank |= ~holds_something(cells) & (standing == comparison.ours) & ~comparison.agrees_with(standing)
+    blank |= ~cells.holds_something & (standing == comparison.ours) & ~comparison.agrees_with(standing)
     doubted = np.isin(column.states, _DOUBTED) & np.isnan(standing)
     locked = (cells.marks & (Mark.FORMULA | Mark.COVERED).value > 0) | (column.kind in (Kind.IDENTIFIER, Kind.DATE))
     cases = (

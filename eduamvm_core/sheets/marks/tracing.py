@@ -47,7 +47,7 @@ class MarksColumn:
         self.cells, self._columns, self._progress = cells, columns, progress
         self._notes: dict[int, list[str]] = defaultdict(list)
         self._by_name: dict[str, _Marks] = defaultdict(lambda: _Marks([], [], []))
-        used = np.flatnonzero((cells.text_codes >= 0) | ~np.isnan(cells.numbers))
+        used = np.flatnonzero(cells.holds_something)
         for some in chunks(len(used), 10, progress, READING):
             for row, cell in zip(used[some].tolist(), cells.cells(used[some]).tolist(), strict=True):
                 self._take(row, display(cell))

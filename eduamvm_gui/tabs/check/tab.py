@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from eduamvm_core.base.messages import plural, tr
 from eduamvm_core.profiling.questions import Option, Question
@@ -14,7 +14,7 @@ from eduamvm_gui.document import Document
 from eduamvm_gui.tabs.check.column_list import ColumnList
 from eduamvm_gui.tabs.check.question_card import QuestionCard
 from eduamvm_gui.theme import GAP
-from eduamvm_gui.widgets.basic import OneLine, button, clear, row, scrolling, stack, text
+from eduamvm_gui.widgets.basic import OneLine, button, clear, row, scrolling, stack, text, with_side_panel
 
 _MOST_CARDS = 30  # the rest follow as these are answered, so that a very wide table opens at once
 
@@ -39,14 +39,7 @@ class CheckTab(QWidget):
         top.setStretch(0, 1)
         self.last_step, self.undo = OneLine(role="muted"), button(tr("Undo"), document.take_back, "link")
         left.setLayout(stack(top, self.detail, self._area, row(self.last_step, self.undo)))
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=GAP + 4)
-        splitter.addWidget(left)
-        splitter.addWidget(self.columns)
-        splitter.setStretchFactor(0, 1)
-        splitter.setSizes([820, 420])
-        whole = row(splitter)
-        whole.setContentsMargins(0, GAP, 0, 0)
-        self.setLayout(whole)
+        self.setLayout(with_side_panel(left, self.columns, [820, 420]))
         document.changed.connect(self._follow)
         document.jobs.changed.connect(self._wait_for_answer)
         document.stepped.connect(self._wait_for_answer)
